@@ -1,0 +1,30 @@
+"""Array types, and arithmetic on ragged arrays: flat values with a start for each piece."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Array = TypeVar("Array", bound=np.ndarray)
+
+
+def starts_of(sizes: Ints) -> Ints:
+    """Where each piece begins when the pieces lie end to end, followed by their total size."""
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=starts[1:])
+    return starts
+
+
+def ranges(starts: Ints, sizes: Ints) -> Ints:
+    """The concatenation of `arange(start, start + size)` for each piece."""
+    packed = starts_of(sizes)
+    return np.arange(packed[-1]) + np.repeat(starts - packed[:-1], sizes)
+
+
+def read_only(array: Array) -> Array:
+    """The same array, locked against writing."""
+    array.flags.writeable = False
+    return array

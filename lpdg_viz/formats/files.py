@@ -1,0 +1,81 @@
+"""Files on disk and uploaded ones, behind one type."""
+
+import gzip
+import io
+import lzma
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from lpdg_viz.errors import InputError
+
+MAX_UNPACKED_BYTES = 256 * 2**20
+COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
+
+FilePath = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class File:
+    """A file's name and content. The name picks the format and is never opened as a path."""
+
+    name: str
+    content: bytes = field(repr=False)
+
+    @property
+    def format(self) -> str:
+        """The lower-case suffix, once any suffix of compression is taken off."""
+        return format_of(self.name)
+
+    def text(self) -> str:
+        """The content, unpacked if the name says so."""
+        content = self.content
+        if opener := COMPRESSORS.get(Path(self.name).suffix.lower()):
+            try:
+                with opener(io.BytesIO(content)) as stream:
+                    content = stream.read(MAX_UNPACKED_BYTES + 1)
+            except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+                raise InputError(f"cannot be unpacked ({error})") from None
+        _check_size(len(content))
+        try:
+            return content.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise InputError(f"not UTF-8 text (see byte {error.start}); save it as UTF-8") from None
+
+
+def format_of(name: FilePath) -> str:
+    """The lower-case suffix of a name, once any suffix of compression is taken off."""
+    path = Path(str(name).lower())
+    return Path(path.stem).suffix if path.suffix in COMPRESSORS else path.suffix
+
+
+@contextmanager
+def naming(name: FilePath) -> Iterator[None]:
+    """Put a file's name before the message of any fault that is met while handling it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    except OSError as error:
+        raise InputError(f"{name}: {error.strerror or error}") from None
+
+
+def load(source: File | FilePath) -> File:
+    """Read a path; an uploaded file passes through."""
+    if isinstance(source, File):
+        return source
+    path = Path(source)
+    with naming(path):
+        _check_size(path.stat().st_size)
+        return File(path.name, path.read_bytes())
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"larger than the limit of {MAX_UNPACKED_BYTES >> 20} MB unpacked; use a smaller file"
+        )

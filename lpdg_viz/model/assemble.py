@@ -1,0 +1,120 @@
+"""Turn factors as written into a model's canonical parts: sorted scopes, no repeats, compact edges."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from lpdg_viz.arrays import Floats, Ints, ranges, read_only, starts_of
+from lpdg_viz.model import limits
+from lpdg_viz.model.grid import find_grid
+from lpdg_viz.model.parts import Edges, Factor, FactorList, distance_table
+
+
+def assemble(label_counts: Ints, factors: FactorList) -> dict[str, Any]:
+    """The fields of the MRF that sums these factors. Scopes and table sizes must be valid."""
+    scope_starts = starts_of(factors.arities)[:-1]
+    pairs = np.flatnonzero(factors.arities == 2)
+    ends = factors.scopes[scope_starts[pairs, None] + np.arange(2)]
+    higher = _higher_order(label_counts, factors, scope_starts)
+    limits.check_memory(
+        regions=len(label_counts) + len(pairs),
+        table_entries=int(label_counts.sum()) + sum(factor.table.size for factor in higher),
+        message_entries=int(label_counts[ends].sum()),
+        advice="reduce the number of variables, labels or factors",
+    )
+    edges, edge_constant = _compact(label_counts, _merged_edges(label_counts, factors, pairs, ends))
+    constants = factors.values[factors.table_starts[factors.arities == 0]]
+    return {
+        "label_counts": label_counts,
+        "unary": _unary(label_counts, factors, scope_starts),
+        "edges": edges,
+        "factors": higher,
+        "constant": float(constants.sum()) + edge_constant,
+        "shape": find_grid(len(label_counts), edges.ends),
+    }
+
+
+def _unary(label_counts: Ints, factors: FactorList, scope_starts: Ints) -> Floats:
+    single = factors.arities == 1
+    nodes = factors.scopes[scope_starts[single]]
+    node_starts, sizes = starts_of(label_counts), label_counts[nodes]
+    unary = np.zeros(node_starts[-1])
+    values = factors.values[ranges(factors.table_starts[single], sizes)]
+    np.add.at(unary, ranges(node_starts[nodes], sizes), values)
+    return unary
+
+
+def _higher_order(label_counts: Ints, factors: FactorList, scope_starts: Ints) -> tuple[Factor, ...]:
+    tables: dict[tuple[int, ...], Floats] = {}
+    for index in np.flatnonzero(factors.arities > 2):
+        scope = factors.scopes[scope_starts[index] :][: factors.arities[index]]
+        shape = label_counts[scope].tolist()
+        table = factors.values[factors.table_starts[index] :][: math.prod(shape)].reshape(shape)
+        key = tuple(sorted(scope.tolist()))
+        tables[key] = np.ascontiguousarray(tables.get(key, 0.0) + table.transpose(np.argsort(scope)))
+    return tuple(Factor(scope, read_only(table)) for scope, table in tables.items())
+
+
+def _merged_edges(label_counts: Ints, factors: FactorList, pairs: Ints, ends: Ints) -> Edges:
+    """One edge for each pair of nodes. It stores no table if all of its factors share one compact form."""
+    node_count = len(label_counts)
+    keys, edge_of = np.unique(ends.min(axis=1) * node_count + ends.max(axis=1), return_inverse=True)
+    merged_ends = np.stack(np.divmod(keys, node_count), axis=1)
+    weights, caps, starts = factors.weights[pairs], factors.caps[pairs], factors.table_starts[pairs]
+    rows, columns = label_counts[ends].T
+    merged_caps = np.ones(len(keys))
+    merged_caps[edge_of] = caps
+    compact = (starts < 0) & (rows == columns) & (caps == merged_caps[edge_of])
+    compact &= np.isfinite(weights) & ((weights >= 0) | (caps == 1))
+    dense = np.zeros(len(keys), bool)
+    dense[edge_of[~compact]] = True
+    table_starts = starts_of(dense * label_counts[merged_ends].prod(axis=1))
+    limits.check_memory(len(keys), int(table_starts[-1]), 0, "reduce the number of labels or edges")
+    tables = np.zeros(table_starts[-1])
+
+    written = np.flatnonzero(starts >= 0)
+    sizes = (rows * columns)[written]
+    place = ranges(np.zeros_like(sizes), sizes)
+    values = factors.values[place + np.repeat(starts[written], sizes)]
+    flipped = np.flatnonzero(np.repeat(ends[written, 0] > ends[written, 1], sizes))
+    if len(flipped):
+        owner = np.repeat(written, sizes)[flipped]
+        row, column = np.divmod(place[flipped], columns[owner])
+        place[flipped] = column * rows[owner] + row
+    np.add.at(tables, place + np.repeat(table_starts[edge_of[written]], sizes), values)
+    for index in np.flatnonzero((starts < 0) & dense[edge_of]):
+        edge = edge_of[index]
+        height, width = label_counts[merged_ends[edge]]
+        table = distance_table(height, width, weights[index], caps[index])
+        tables[table_starts[edge] : table_starts[edge + 1]] += table.ravel()
+
+    merged_weights = np.zeros(len(keys))
+    np.add.at(merged_weights, edge_of, np.where(dense[edge_of], 0.0, weights))
+    return Edges(merged_ends, merged_weights, merged_caps, np.where(dense, table_starts[:-1], -1), tables)
+
+
+def _compact(label_counts: Ints, edges: Edges) -> tuple[Edges, float]:
+    """Drop the tables that spell out a constant plus a Potts or truncated-linear cost."""
+    rows, columns = label_counts[edges.ends].T
+    square = (edges.table_starts >= 0) & (rows == columns) & (rows > 2)
+    if not square.any():
+        return edges, 0.0
+    weights, caps, dense = edges.weights.copy(), edges.caps.copy(), edges.table_starts >= 0
+    constant = 0.0
+    for count in np.unique(rows[square]):
+        group = np.flatnonzero(square & (rows == count))
+        tables = edges.tables[edges.table_starts[group, None] + np.arange(count * count)]
+        finite = np.isfinite(tables).all(axis=1)
+        group, tables = group[finite], tables[finite]
+        base = tables[:, 0]
+        weight, top = tables[:, 1] - base, tables[:, count - 1] - base
+        cap = np.divide(top, weight, out=np.ones_like(top), where=weight != 0)
+        distance = distance_table(count, count, 1.0, count).ravel()
+        expected = weight[:, None] * np.minimum(distance, cap[:, None])
+        found = (tables - base[:, None] == expected).all(axis=1) & ((cap == 1) | ((cap > 1) & (weight > 0)))
+        weights[group[found]], caps[group[found]], dense[group[found]] = weight[found], cap[found], False
+        constant += float(base[found].sum())
+    sizes = dense * rows * columns
+    tables = edges.tables[ranges(edges.table_starts, sizes)]
+    return Edges(edges.ends, weights, caps, np.where(dense, starts_of(sizes)[:-1], -1), tables), constant

@@ -1,0 +1,45 @@
+"""The largest models that are accepted. Each limit is checked before the memory is allocated."""
+
+import numpy as np
+
+from lpdg_viz.arrays import Floats, Ints
+from lpdg_viz.errors import InputError
+
+MAX_NODES = 4_000_000
+MAX_LABELS = 4096
+MAX_TABLE_SIZE = 2**24
+MAX_ARITY = 32
+MAX_COST = 1e30
+MAX_MEMORY = 4 * 2**30
+
+# Bookkeeping that the solver holds for every node and edge, beside its costs and messages.
+_BYTES_PER_REGION = 200
+
+
+def check_label_counts(label_counts: Ints) -> None:
+    """Refuse too many nodes, and nodes with no label or too many."""
+    if not 1 <= len(label_counts) <= MAX_NODES:
+        raise InputError(f"a model needs 1 to {MAX_NODES:,} variables, not {len(label_counts):,}")
+    wrong = np.flatnonzero((label_counts < 1) | (label_counts > MAX_LABELS))
+    if len(wrong):
+        raise InputError(
+            f"variable {wrong[0]} has {label_counts[wrong[0]]:,} labels; it needs 1 to {MAX_LABELS:,}"
+        )
+
+
+def check_costs(costs: Floats, what: str) -> None:
+    """Refuse costs that have no place in a minimisation. Plus infinity is a forbidden state."""
+    if np.isnan(costs).any():
+        raise InputError(f"{what} must not contain NaN")
+    if costs.min(initial=0) < -MAX_COST or costs.max(initial=0, where=costs < np.inf) > MAX_COST:
+        raise InputError(f"{what} must lie between -{MAX_COST:g} and {MAX_COST:g}, or be +inf to forbid")
+
+
+def check_memory(regions: int, table_entries: int, message_entries: int, advice: str) -> None:
+    """Refuse a model whose solver would not fit. Tables are held three times, messages once."""
+    needed = _BYTES_PER_REGION * regions + 8 * (3 * table_entries + message_entries)
+    if needed > MAX_MEMORY:
+        raise InputError(
+            f"solving this model needs about {needed / 2**30:,.1f} GB, over the limit of "
+            f"{MAX_MEMORY / 2**30:g} GB: {advice}"
+        )

@@ -1,0 +1,221 @@
+"""A Markov random field as an energy to minimise.
+
+    E(x) = constant + sum_i unary_i(x_i) + sum_ij edge_ij(x_i, x_j) + sum_A factor_A(x_A)
+
+A cost of +inf forbids a state.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lpdg_viz.arrays import Floats, Ints, read_only, starts_of
+from lpdg_viz.errors import InputError
+from lpdg_viz.model import limits
+from lpdg_viz.model.assemble import assemble
+from lpdg_viz.model.grid import neighbour_pairs
+from lpdg_viz.model.parts import Edges, Factor, FactorList
+
+
+class Potts(NamedTuple):
+    """An edge that costs `weight`, of either sign, where the two labels differ."""
+
+    first: int
+    second: int
+    weight: float
+
+
+class TruncatedLinear(NamedTuple):
+    """An edge that costs weight * min(|a - b|, cap), with a cap of at least 1."""
+
+    first: int
+    second: int
+    weight: float
+    cap: float
+
+
+AnyFactor = Potts | TruncatedLinear | tuple[Sequence[int], ArrayLike]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MRF:
+    """An immutable model. Build one with `from_factors` or `from_cost_volume`."""
+
+    label_counts: Ints  # (nodes,)
+    unary: Floats  # the costs of every node, end to end
+    edges: Edges
+    factors: tuple[Factor, ...] = ()
+    constant: float = 0.0
+    shape: tuple[int, int] | None = None  # rows and columns, if the nodes are a row-major grid
+
+    def __post_init__(self) -> None:
+        read_only(self.label_counts)
+        read_only(self.unary)
+
+    def __repr__(self) -> str:
+        return f"MRF({self.node_count} nodes, {len(self.edges)} edges, {len(self.factors)} larger factors)"
+
+    @classmethod
+    def from_factors(cls, label_counts: ArrayLike, factors: Iterable[AnyFactor]) -> MRF:
+        """The sum of factors: `Potts`, `TruncatedLinear`, or `(nodes, table)` with an axis per node."""
+        counts = _whole_numbers(label_counts, "label counts").ravel()
+        limits.check_label_counts(counts)
+        scopes, tables, forms = [], [], []
+        for index, factor in enumerate(factors):
+            try:
+                scope, table, form = _unpack(factor, counts)
+            except ValueError as error:
+                raise InputError(f"factor {index}: {error}") from None
+            scopes.append(scope)
+            tables.append(table.ravel())
+            forms.append(form)
+        sizes = np.array([len(table) for table in tables], np.int64)
+        weights, caps = np.array(forms, float).reshape(-1, 2).T
+        written = FactorList(
+            arities=np.array([len(scope) for scope in scopes], np.int64),
+            scopes=np.concatenate([np.empty(0, np.int64), *scopes]),
+            table_starts=np.where(sizes > 0, starts_of(sizes)[:-1], -1),
+            values=np.concatenate([np.empty(0), *tables]),
+            weights=weights,
+            caps=caps,
+        )
+        return cls(**assemble(counts, written))
+
+    @classmethod
+    def from_cost_volume(
+        cls, costs: ArrayLike, horizontal: ArrayLike, vertical: ArrayLike, cap: float = 1
+    ) -> MRF:
+        """A 4-connected grid from costs of shape (rows, columns, labels).
+
+        Neighbours cost weight * min(|a - b|, cap), so the default cap gives a Potts model. The weights
+        are scalars, or arrays of shape (rows, columns - 1) and (rows - 1, columns).
+        """
+        volume = np.asarray(costs)
+        if volume.ndim != 3:
+            raise InputError(f"costs must have the shape (rows, columns, labels), not {volume.shape}")
+        rows, columns, labels = volume.shape
+        check_grid_size(rows, columns, labels)
+        unary = volume.astype(np.float64, order="C").ravel()
+        limits.check_costs(unary, "costs")
+        weights = np.concatenate(
+            [
+                _weights(horizontal, (rows, columns - 1), "horizontal"),
+                _weights(vertical, (rows - 1, columns), "vertical"),
+            ]
+        )
+        _check_cap(cap)
+        if cap > 1 and (weights < 0).any():
+            raise InputError("negative weights need a cap of 1 (the Potts form)")
+        ends = np.concatenate([neighbour_pairs((rows, columns), *step) for step in ((0, 1), (1, 0))])
+        order = np.argsort(ends[:, 0], kind="stable")
+        count = len(ends)
+        edges = Edges(
+            ends[order], weights[order], np.full(count, float(cap)), np.full(count, -1), np.empty(0)
+        )
+        return cls(np.full(rows * columns, labels), unary, edges, shape=(rows, columns))
+
+    @property
+    def node_count(self) -> int:
+        """The number of variables."""
+        return len(self.label_counts)
+
+    @cached_property
+    def unary_starts(self) -> Ints:
+        """Where each node's costs begin in `unary`, followed by its length."""
+        return read_only(starts_of(self.label_counts))
+
+    def check_labelling(self, labelling: ArrayLike) -> Ints:
+        """The labelling as a flat array, once every label is known to exist."""
+        labels = _whole_numbers(labelling, "labels").ravel()
+        if len(labels) != self.node_count:
+            raise InputError(f"a labelling needs {self.node_count} labels, not {len(labels)}")
+        wrong = np.flatnonzero((labels < 0) | (labels >= self.label_counts))
+        if len(wrong):
+            raise InputError(f"variable {wrong[0]} has no label {labels[wrong[0]]}")
+        return labels
+
+    def energy(self, labelling: ArrayLike) -> float:
+        """The energy of a labelling; infinite if it takes a forbidden state."""
+        labels = self.check_labelling(labelling)
+        total = self.constant + self.unary[self.unary_starts[:-1] + labels].sum()
+        total += self.edges.costs(labels, self.label_counts).sum()
+        return float(total + sum(table[tuple(labels[list(scope)])] for scope, table in self.factors))
+
+    def with_evidence(self, evidence: dict[int, int]) -> MRF:
+        """The model in which each given variable may take only its given label."""
+        unary = self.unary.copy()
+        for node, label in evidence.items():
+            if not 0 <= node < self.node_count:
+                raise InputError(f"the evidence names variable {node}, but there are {self.node_count}")
+            if not 0 <= label < self.label_counts[node]:
+                raise InputError(f"the evidence gives variable {node} the label {label}, which it lacks")
+            costs = unary[self.unary_starts[node] : self.unary_starts[node + 1]]
+            costs[np.arange(len(costs)) != label] = np.inf
+        return dataclasses.replace(self, unary=unary)
+
+
+def check_grid_size(rows: int, columns: int, labels: int) -> None:
+    """Refuse a 4-connected grid that is empty or too large to solve."""
+    pixels = rows * columns
+    if not 1 <= pixels <= limits.MAX_NODES:
+        raise InputError(
+            f"a grid needs 1 to {limits.MAX_NODES:,} pixels, not {columns}x{rows}: crop it or reduce the scale"
+        )
+    limits.check_label_counts(np.array([labels]))
+    advice = "crop the image, or reduce the scale or the number of labels"
+    limits.check_memory(3 * pixels, pixels * labels, 4 * pixels * labels, advice)
+
+
+def _whole_numbers(values: ArrayLike, what: str) -> Ints:
+    array = np.asarray(values)
+    if array.size and array.dtype.kind not in "iub":
+        raise InputError(f"{what} must be integers")
+    return array.astype(np.int64)
+
+
+def _check_cap(cap: float) -> None:
+    if not cap >= 1:
+        raise InputError(f"the cap must be at least 1, not {cap}")
+
+
+def _weights(weights: ArrayLike, shape: tuple[int, int], name: str) -> Floats:
+    array = np.asarray(weights, np.float64)
+    if array.shape not in ((), shape):
+        raise InputError(f"{name} weights must be a scalar or have the shape {shape}, not {array.shape}")
+    if not (np.abs(array) <= limits.MAX_COST).all():
+        raise InputError(f"{name} weights must be finite")
+    return np.broadcast_to(array, shape).ravel()
+
+
+def _unpack(factor: AnyFactor, label_counts: Ints) -> tuple[Ints, Floats, tuple[float, float]]:
+    """A factor's checked scope, its table (empty for a compact edge), and its weight and cap."""
+    if isinstance(factor, Potts | TruncatedLinear):
+        scope = _check_scope(factor[:2], len(label_counts))
+        cap = factor.cap if isinstance(factor, TruncatedLinear) else 1.0
+        _check_cap(cap)
+        limits.check_costs(np.array(factor.weight, np.float64), "the weight")
+        return scope, np.empty(0), (factor.weight, cap)
+    scope = _check_scope(factor[0], len(label_counts))
+    table, shape = np.asarray(factor[1], np.float64), tuple(label_counts[scope].tolist())
+    if table.shape != shape:
+        raise InputError(f"the table must have the shape {shape}, not {table.shape}")
+    if table.size > limits.MAX_TABLE_SIZE:
+        raise InputError(f"the table has {table.size:,} entries; the limit is {limits.MAX_TABLE_SIZE:,}")
+    limits.check_costs(table, "costs")
+    return scope, table, (0.0, 1.0)
+
+
+def _check_scope(nodes: Sequence[int], node_count: int) -> Ints:
+    scope = _whole_numbers(nodes, "variables").ravel()
+    if len(set(scope.tolist())) < len(scope) or ((scope < 0) | (scope >= node_count)).any():
+        raise InputError(f"the scope must hold distinct variables below {node_count}, not {scope.tolist()}")
+    if len(scope) > limits.MAX_ARITY:
+        raise InputError(f"the scope has {len(scope)} variables; the limit is {limits.MAX_ARITY}")
+    return scope

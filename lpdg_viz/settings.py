@@ -1,0 +1,58 @@
+"""Frozen, validated groups of settings. Flags and widgets are generated from their fields."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+from lpdg_viz.errors import InputError
+
+
+@dataclass(frozen=True)
+class Spec:
+    """What a setting is called, what it does and which values it takes."""
+
+    kind: type
+    label: str
+    help: str
+    low: float | None = None
+    high: float | None = None
+    choices: Mapping[str, str] | None = None  # value -> its name in the app
+
+    def check(self, name: str, value: Any) -> Any:
+        """The value as a plain Python scalar, or an error that says what is allowed."""
+        if self.choices is not None:
+            valid = isinstance(value, str) and value in self.choices
+            allowed = f"one of {', '.join(self.choices)}"
+        elif self.kind is bool:
+            valid, allowed = isinstance(value, bool), "true or false"
+        else:
+            number = isinstance(value, Integral if self.kind is int else Real)
+            valid = number and not isinstance(value, bool) and self.low <= value <= self.high
+            noun = "a whole number" if self.kind is int else "a number"
+            allowed = f"{noun} from {self.low:,} to {self.high:,}"
+        if not valid:
+            raise InputError(f"{name} must be {allowed}, not {value!r}")
+        return self.kind(value)
+
+
+def setting(default: Any, label: str, help: str, **allowed: Any) -> Any:
+    """A dataclass field that carries its `Spec`."""
+    return dataclasses.field(default=default, metadata={"spec": Spec(type(default), label, help, **allowed)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Base of every group of settings."""
+
+    def __post_init__(self) -> None:
+        for name, spec in self.specs().items():
+            object.__setattr__(self, name, spec.check(name, getattr(self, name)))
+
+    @classmethod
+    def specs(cls) -> dict[str, Spec]:
+        """The spec of each field, in order of declaration."""
+        return {field.name: field.metadata["spec"] for field in dataclasses.fields(cls)}

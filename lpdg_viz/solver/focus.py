@@ -1,0 +1,96 @@
+"""The part of the graph that sweeps visit, and the sweeps themselves."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lpdg_viz.arrays import Bools, Floats, Ints
+from lpdg_viz.solver.candidates import Scopes
+from lpdg_viz.solver.kernels import clusters, focus, gaps, sweeps
+from lpdg_viz.solver.kernels.layout import CYCLE
+from lpdg_viz.solver.relaxation import Relaxation
+
+# The least fraction of its belief that a node keeps under TRW-S.
+_RETAINED = 2.0**-10
+
+
+@dataclass(frozen=True, eq=False)
+class Focus:
+    """Active nodes, and the factors and clusters among them. Other clusters are frozen."""
+
+    active: Bools
+    regular: Bools  # active nodes that the lattice kernel may visit
+    nodes: Ints
+    clusters: Ints  # parents first, so that a sweep leaves each child's minimum current
+
+    def __deepcopy__(self, _memo: object) -> Focus:
+        return self
+
+    @classmethod
+    def on(cls, relaxation: Relaxation, active: Bools) -> Focus:
+        """On exactly these nodes."""
+        regions = relaxation.larger_regions[::-1].copy()
+        enclosed = np.empty(len(regions), bool)
+        focus.mark_enclosed(relaxation.graph, regions, active, enclosed)
+        regular = np.zeros_like(active)
+        if columns := relaxation.lattice.columns:
+            grid = active.reshape(-1, columns)
+            inside = grid[1:-1, 1:-1] & grid[:-2, 1:-1] & grid[2:, 1:-1] & grid[1:-1, :-2] & grid[1:-1, 2:]
+            regular.reshape(-1, columns)[1:-1, 1:-1] = inside
+            regular[Scopes.of(relaxation.graph.regions[regions], relaxation.graph.members).nodes] = False
+        return cls(active, regular, np.flatnonzero(active), regions[enclosed])
+
+    @classmethod
+    def everywhere(cls, relaxation: Relaxation) -> Focus:
+        """On the whole graph."""
+        return cls.on(relaxation, np.ones(relaxation.mrf.node_count, bool))
+
+    @classmethod
+    def around(cls, relaxation: Relaxation, loose: Bools, radius: int) -> Focus:
+        """On all nodes within `radius` edges of the loose ones."""
+        active, queue, seeds = loose.copy(), np.empty(len(loose), np.int64), np.flatnonzero(loose)
+        queue[: len(seeds)] = seeds
+        focus.dilate(relaxation.graph, active, queue, len(seeds), radius)
+        return cls.on(relaxation, active)
+
+    @property
+    def fraction(self) -> float:
+        """The share of all nodes that is active."""
+        return len(self.nodes) / len(self.active)
+
+    def operations(self, relaxation: Relaxation) -> int:
+        """A rough count of the operations in one sweep. Decisions count these, never seconds."""
+        clusters = relaxation.graph.regions[self.clusters]
+        per_entry = np.where(clusters["kind"] == CYCLE, clusters["columns"] // 4 + 1, 4)
+        in_clusters = clusters["size"] @ per_entry.astype(np.int64) + 30 * clusters["message_size"].sum()
+        return int(self.fraction * 3 * relaxation.pool_size + in_clusters) + 50_000
+
+    def sweep(self, relaxation: Relaxation, schedule: str) -> None:
+        """Update each active cluster, then each edge at an active node."""
+        graph = relaxation.graph
+        if len(self.clusters):
+            clusters.update_clusters(graph, self.clusters)
+        if schedule == "mplp":
+            sweeps.mplp_pass(graph, self.nodes, self.active)
+        else:
+            for forward in (True, False):
+                sweeps.trws_pass(
+                    graph, relaxation.lattice, self.nodes, self.active, self.regular, forward, _RETAINED
+                )
+
+    def measure(self, relaxation: Relaxation, labelling: Ints, out: Floats | None = None) -> Floats:
+        """Update `out` with the gaps of all regions at the active nodes."""
+        out = np.zeros(relaxation.region_count) if out is None else out
+        gaps.measure_gaps(
+            relaxation.graph, labelling, self.nodes, self.active, relaxation.larger_regions, out
+        )
+        return out
+
+
+def shares_of(relaxation: Relaxation, region_gaps: Floats, floor: float = 0.0) -> Floats:
+    """Each node's own gap plus an equal part of the gap of each region that holds it."""
+    shares = np.zeros(relaxation.mrf.node_count)
+    gaps.share_gaps(relaxation.graph, region_gaps, floor, shares)
+    return shares

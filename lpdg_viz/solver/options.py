@@ -1,0 +1,88 @@
+"""The solver's options: one type from which the flags and the widgets are generated."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from lpdg_viz.settings import Settings, setting
+from lpdg_viz.solver.families import FAMILIES
+from lpdg_viz.solver.scores import SCORES
+
+CERTIFICATE_GAP = 1e-4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(Settings):
+    """How to solve. The defaults are the fastest; `Options.paper()` is the method as published."""
+
+    score: str = setting(
+        "hybrid",
+        "Score",
+        "how candidate clusters are ranked",
+        choices={name: score.label for name, score in SCORES.items()},
+    )
+    batch: int = setting(100, "Batch", "clusters added in each round", low=1, high=100_000)
+    top_k: int = setting(
+        300,
+        "K",
+        "candidates that hybrid rescores and a search proposes; at least the batch",
+        low=1,
+        high=1_000_000,
+    )
+    sweeps_per_round: int = setting(20, "Sweeps per round", "sweeps after each addition", low=1, high=10_000)
+    tolerance: float = setting(CERTIFICATE_GAP, "Tolerance", "stop at this gap", low=0, high=10**12)
+    family: str = setting(
+        "auto",
+        "Clusters",
+        "which clusters are candidates; auto moves on to larger ones when progress slows",
+        choices={"auto": "Automatic"} | {name: family.label for name, family in FAMILIES.items()},
+    )
+    max_states: int = setting(
+        2**16, "Largest cluster (states)", "the most joint states of a grown cluster", low=8, high=2**22
+    )
+    schedule: str = setting(
+        "trws",
+        "Schedule",
+        "trws is TRW-S with momentum, focused on the gaps; mplp is the paper's",
+        choices={"trws": "Accelerated TRW-S", "mplp": "MPLP"},
+    )
+    decoder: str = setting(
+        "repair",
+        "Decoder",
+        "where the best labelling comes from",
+        choices={
+            "repair": "Sequential, with exact repair",
+            "sequential": "Sequential",
+            "independent": "Independent",
+        },
+    )
+    score_against: str = setting(
+        "best",
+        "Score against",
+        "the labelling whose gaps LPDG sums",
+        choices={"best": "Best labelling", "current": "Relaxation's decoding"},
+    )
+    stopping: str = setting(
+        "patient",
+        "Stopping",
+        "patient breaks ties by LPDG and judges a stall over several rounds; paper does neither",
+        choices={"patient": "Patient", "paper": "The paper's rules", "never": "Never stop"},
+    )
+    first_sweeps: int = setting(
+        1000, "First sweeps", "the most sweeps before any cluster", low=1, high=1_000_000
+    )
+    tighten: bool = setting(True, "Add clusters", "add clusters once the first relaxation is solved")
+    seed: int = setting(0, "Seed", "seeds the random score", low=0, high=2**32 - 1)
+
+    @classmethod
+    def paper(cls, **changes: Any) -> Self:
+        """The schedule, decoding, clusters and stopping rules of Batra, Nowozin and Kohli."""
+        published: dict[str, Any] = {
+            "schedule": "mplp",
+            "decoder": "independent",
+            "family": "dictionary",
+            "score_against": "current",
+            "stopping": "paper",
+            "batch": 20,
+            "top_k": 60,
+        }
+        return cls(**published | changes)

@@ -1,0 +1,149 @@
+"""Finding and choosing the next clusters (line 13 of Algorithm 1), and moving on to larger ones."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from lpdg_viz.arrays import Bools, Floats, Ints
+from lpdg_viz.solver.candidates import NO_CANDIDATES, Candidates
+from lpdg_viz.solver.families import FAMILIES
+from lpdg_viz.solver.families.base import Search
+from lpdg_viz.solver.kernels.gaps import lpdg_scores
+from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.relaxation import Relaxation
+from lpdg_viz.solver.scores import SCORES, Ballot
+
+# A round is slow if it closes less than this part of the gap.
+SLOW = 0.1
+_FIRST_STATES = 2**9
+_STATES_STEP = 8
+_REST = 4  # rounds before a family that found nothing is asked again
+# Past this many pairs of edges at a node, listing the triplets costs more than searching for them.
+_LISTABLE = 1_500_000
+# What one automatic round may add, in entries of joint tables.
+_STATES_PER_ROUND = 2**20
+
+
+class Rung(NamedTuple):
+    family: str
+    max_states: int
+
+
+def lpdg_of(relaxation: Relaxation, candidates: Candidates, gaps: Floats) -> Floats:
+    """Equation 9 for each candidate."""
+    scores = np.empty(len(candidates))
+    lpdg_scores(relaxation.graph, candidates.records, candidates.members, gaps, scores)
+    return scores
+
+
+class Pursuit:
+    """The latest candidates, and a record of how much each family has helped."""
+
+    def __init__(self, seed: int) -> None:
+        self.candidates = NO_CANDIDATES
+        self.is_open: Bools = np.zeros(0, bool)
+        self.rung: Rung | None = None
+        self.chosen = NO_CANDIDATES
+        self._picks: Ints = np.zeros(0, np.int64)
+        self._listed: tuple[str, int, Candidates] | None = None  # family, edges at the time, its members
+        self._is_current = False
+        self._progress: dict[Rung, float] = {}
+        self._resting: dict[Rung, int] = {}
+        self.reseed(seed)
+
+    def reseed(self, seed: int) -> None:
+        self._random = np.random.default_rng(seed)
+
+    def ladder(self, relaxation: Relaxation, options: Options) -> list[Rung]:
+        """The families to draw from, cheapest first."""
+        if options.family != "auto":
+            return [Rung(options.family, options.max_states)]
+        degrees = relaxation.graph.regions["arity"][: relaxation.mrf.node_count].astype(float)
+        is_dense = degrees @ degrees > max(2 * _LISTABLE, 100 * len(degrees))
+        states = min(_FIRST_STATES, options.max_states)
+        rungs = [Rung("greedy" if is_dense else "dictionary", 0), Rung("cliques", states), Rung("cycles", 0)]
+        rungs.append(Rung("patches", states))
+        while states < options.max_states:
+            states = min(_STATES_STEP * states, options.max_states)
+            rungs += [Rung("cliques", states), Rung("patches", states)]
+        return rungs
+
+    def choose(
+        self,
+        relaxation: Relaxation,
+        options: Options,
+        labelling: Callable[[], Ints],
+        gaps: Callable[[], Floats],
+    ) -> None:
+        """Score the candidates of the most promising family that has any to offer."""
+        gaps = cache(gaps)
+        for rung in self._by_promise(self.ladder(relaxation, options)):
+            count = max(options.top_k, options.batch)
+            self._propose(rung, Search(relaxation, labelling, gaps, count, rung.max_states))
+            ballot = Ballot(
+                open=np.flatnonzero(self.is_open),
+                lpdg=cache(lambda: lpdg_of(relaxation, self.candidates, gaps())),
+                sontag=partial(relaxation.sontag_scores, self.candidates),
+                random=self._random,
+                batch=options.batch,
+                top_k=options.top_k,
+                break_ties=options.stopping != "paper",
+            )
+            picks = SCORES[options.score].choose(ballot)
+            if options.family == "auto":
+                sizes = self.candidates.records["size"][picks]
+                picks = picks[np.cumsum(sizes) - sizes < _STATES_PER_ROUND]
+            self._picks = picks[: relaxation.affordable(self.candidates.take(picks))]
+            self.chosen = self.candidates.take(self._picks)
+            if self.chosen:
+                return
+            self._progress[rung], self._resting[rung] = 0.0, _REST
+
+    def add(self, relaxation: Relaxation) -> Ints:
+        """Add the chosen clusters, and return their regions."""
+        self.is_open[self._picks] = False
+        return relaxation.add_clusters(self.chosen)
+
+    def note_foreign(self, added: Candidates) -> None:
+        """Record clusters that were added from outside, in place of this round's choice."""
+        self.chosen, self._picks, self._is_current = added, self._picks[:0], False
+
+    def note_progress(self, closed: float) -> None:
+        """Credit the family in use with the part of the gap that the round closed."""
+        if self.rung is not None and self.chosen:
+            self._progress[self.rung] = closed
+
+    def _by_promise(self, ladder: list[Rung]) -> list[Rung]:
+        """The best family so far leads, unless it is slow and a dearer one is untried."""
+        self._resting = {rung: rounds - 1 for rung, rounds in self._resting.items() if rounds > 1}
+        awake = [rung for rung in ladder if rung not in self._resting]
+        tried = sorted(
+            (rung for rung in awake if rung in self._progress), key=lambda rung: -self._progress[rung]
+        )
+        untried = [rung for rung in awake if rung not in self._progress]
+        best = max((self._progress[rung] for rung in ladder if rung in self._progress), default=0.0)
+        # The dearer the clusters, the slower the others must be before they are worth it.
+        due = [
+            rung
+            for rung in untried
+            if best < SLOW * math.sqrt(_FIRST_STATES / max(rung.max_states, _FIRST_STATES))
+        ]
+        return due + tried + untried[len(due) :] or ladder[:1]
+
+    def _propose(self, rung: Rung, search: Search) -> None:
+        family, relaxation = FAMILIES[rung.family], search.relaxation
+        if not family.exhaustive:
+            self.candidates = family.propose(search)
+        elif self._listed is None or self._listed[:2] != (rung.family, len(relaxation.edges)):
+            self.candidates = family.propose(search)
+            self._listed = (rung.family, len(relaxation.edges), self.candidates)
+        elif self.candidates is self._listed[2] and self._is_current:
+            return
+        else:
+            self.candidates = self._listed[2]
+        self.rung, self.is_open, self._is_current = rung, relaxation.open_among(self.candidates), True

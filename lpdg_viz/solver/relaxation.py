@@ -1,0 +1,218 @@
+"""The dual state: regions, messages and the lower bound that they prove."""
+
+from __future__ import annotations
+
+import copy
+import itertools
+from typing import Any
+
+import numpy as np
+
+from lpdg_viz.arrays import Array, Bools, Floats, Ints, read_only, starts_of
+from lpdg_viz.model import MRF, limits
+from lpdg_viz.solver.candidates import Candidates
+from lpdg_viz.solver.costs import finite_costs
+from lpdg_viz.solver.kernels import clusters, structure, sweeps
+from lpdg_viz.solver.kernels.lattice import find_lattice
+from lpdg_viz.solver.kernels.layout import ABSENT, EDGE, HOLDER, INCIDENT, NODE, REGION, RETIRED, TABLE, Graph
+
+_REGIONS, _MEMBERS, _POOL = range(3)
+_CACHE_LINE = 64
+
+
+class Relaxation:
+    """Owns the region graph: builds it from a model, grows it, and keeps its minima current.
+
+    Regions are numbered nodes first, then the model's edges; the rest follow as they are added.
+    """
+
+    def __init__(self, mrf: MRF) -> None:
+        self.mrf = mrf
+        self.costs = finite_costs(mrf)
+        self.lattice = find_lattice(mrf)
+        self._used = np.zeros(3, np.int64)
+        self.edges = np.zeros(0, np.int64)  # the region of each edge, the model's first
+        self.ends = np.zeros((0, 2), np.int64)
+        self.factors = np.zeros(0, np.int64)
+        self.clusters = np.zeros(0, np.int64)  # oldest first, without those that larger ones absorbed
+        messages = int(mrf.label_counts[mrf.edges.ends].sum())
+        self.graph = Graph(
+            regions=np.zeros(0, REGION),
+            incident=np.zeros(0, INCIDENT),
+            members=np.zeros(0, np.int32),
+            holders=np.zeros(0, HOLDER),
+            pool=np.zeros(0),
+            costs=self.costs.values,
+            minima=np.zeros(0),
+            kept=np.ones(mrf.node_count),
+            scratch=np.zeros(2 * limits.MAX_LABELS),
+            indices=np.zeros(mrf.node_count + limits.MAX_ARITY**2, np.int64),
+        )
+        self._reserve(mrf.node_count + len(mrf.edges), 0, len(self.costs.values) + messages)
+        self._add_nodes()
+        self._add_model_edges()
+        self._add_factors()
+        self.refresh(np.arange(self.region_count))
+
+    def __deepcopy__(self, _memo: dict[int, Any]) -> Relaxation:
+        twin = copy.copy(self)
+        twin._used = self._used.copy()
+        regions, members, pool = self._used
+        sizes = {"regions": regions, "minima": regions, "members": members, "holders": members, "pool": pool}
+        copies = {name: getattr(self.graph, name)[:size].copy() for name, size in sizes.items()}
+        scratch = {
+            name: np.zeros(len(array), array.dtype)
+            for name in ("scratch", "indices")
+            for array in [getattr(self.graph, name)]
+        }
+        twin.graph = self.graph._replace(kept=self.graph.kept.copy(), **copies, **scratch)
+        return twin
+
+    @property
+    def region_count(self) -> int:
+        return int(self._used[_REGIONS])
+
+    @property
+    def pool_size(self) -> int:
+        return int(self._used[_POOL])
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that a copy takes."""
+        per_entry = [REGION.itemsize + 8, HOLDER.itemsize + 4, 8]
+        return int(self._used @ per_entry)
+
+    @property
+    def larger_regions(self) -> Ints:
+        """Factors and clusters, each before any that holds it."""
+        return np.concatenate([self.factors, self.clusters])
+
+    def lower_bound(self) -> float:
+        """The sum of all regions' minima."""
+        return self.costs.constant + float(self.graph.minima[: self.region_count].sum())
+
+    def refresh(self, regions: Ints) -> None:
+        """Recompute the minima of these regions."""
+        clusters.find_minima(self.graph, regions)
+
+    def verify(self) -> float:
+        """The bound, computed afresh from nothing but the model's costs and the messages."""
+        sweeps.rebuild_tables(self.graph, self.region_count)
+        self.refresh(np.arange(self.region_count))
+        return self.lower_bound()
+
+    def open_among(self, candidates: Candidates) -> Bools:
+        """Which candidates would tie together something that is not tied yet."""
+        is_open = np.ones(len(candidates), bool)
+        structure.mark_open(self.graph, candidates.records, candidates.members, is_open)
+        return is_open
+
+    def sontag_scores(self, candidates: Candidates, which: Ints) -> Floats:
+        """Equation 10 for some of the candidates."""
+        self.reserve_scratch(candidates.records[which])
+        scores = np.empty(len(which))
+        clusters.sontag_scores(self.graph, candidates.records, candidates.members, which, scores)
+        return scores
+
+    def affordable(self, candidates: Candidates) -> int:
+        """How many of the candidates, from the first on, fit in the memory limit."""
+        needed = self.nbytes + 16 * np.cumsum(candidates.records["message_size"])
+        return int(np.searchsorted(needed, limits.MAX_MEMORY))
+
+    def add_clusters(self, candidates: Candidates) -> Ints:
+        """Add the candidates that are still open, and return their regions."""
+        added = self._append(candidates, absorb=True)
+        live = np.concatenate([self.clusters, added])
+        self.clusters = live[self.graph.regions["kind"][live] != RETIRED]
+        if len(self.clusters) < len(live):
+            self.refresh(added)
+        return added
+
+    def add_chords(self, pairs: Ints) -> None:
+        """Join with edges of zero cost those of the ascending pairs that have no edge."""
+        digits = [self.mrf.node_count, 1]
+        missing = np.setdiff1d(pairs @ digits, self.ends @ digits)
+        if len(missing):
+            self._add_edges(np.stack(np.divmod(missing, digits[0]), axis=1), 0.0, 1.0, None)
+
+    def reserve_scratch(self, records: np.ndarray) -> None:
+        """Make room for the work on any one of these clusters."""
+        floats = 2 * int(records["message_size"].max(initial=0) + records["size"].max(initial=0))
+        self._grow(scratch=floats, indices=int(records["size"].max(initial=0)) if len(self.factors) else 0)
+
+    def _grow(self, **sizes: int) -> None:
+        grown = {name: _with_room(getattr(self.graph, name), size) for name, size in sizes.items()}
+        self.graph = self.graph._replace(**grown)
+
+    def _reserve(self, regions: int, members: int, pool: int) -> None:
+        regions, members, pool = (self._used + np.array([regions, members, pool])).tolist()
+        self._grow(regions=regions, minima=regions, members=members, holders=members, pool=pool)
+
+    def _add_nodes(self) -> None:
+        mrf = self.mrf
+        nodes = self.graph.regions[: mrf.node_count]
+        nodes["kind"], nodes["first"] = NODE, ABSENT
+        nodes["rows"] = nodes["size"] = mrf.label_counts
+        nodes["table"] = nodes["cost"] = mrf.unary_starts[:-1]
+        # The pool begins as a copy of the costs, so the model's tables have the same offset in both.
+        self.graph.pool[: len(self.costs.values)] = self.costs.values
+        self._used[:] = mrf.node_count, 0, len(self.costs.values)
+
+    def _add_model_edges(self) -> None:
+        edges = self.mrf.edges
+        tables = np.where(edges.table_starts >= 0, len(self.mrf.unary) + edges.table_starts, ABSENT)
+        self._add_edges(edges.ends, edges.weights, edges.caps, tables)
+
+    def _add_edges(
+        self, ends: Ints, weights: Floats | float, caps: Floats | float, costs: Ints | None
+    ) -> None:
+        """Append edges, whose `costs` locate the model's tables. Chords have none and get a table of zeros."""
+        rows, columns = self.mrf.label_counts[ends].T
+        messages, tables = starts_of(rows + columns), starts_of(rows * columns if costs is None else rows[:0])
+        self._reserve(len(ends), 0, int(messages[-1] + tables[-1]))
+        first, _, pool = self._used.tolist()
+        records = self.graph.regions[first : first + len(ends)]
+        records["kind"], records["arity"], records["children"] = EDGE, 2, 2
+        records["first"], records["second"] = ends.T
+        records["rows"], records["columns"], records["size"] = rows, columns, rows * columns
+        records["weight"], records["cap"], records["messages"] = weights, caps, pool + messages[:-1]
+        records["cost"] = ABSENT if costs is None else costs
+        records["table"] = pool + messages[-1] + tables[:-1] if costs is None else costs
+        self._used += len(ends), 0, messages[-1] + tables[-1]
+        self.edges = np.concatenate([self.edges, first + np.arange(len(ends))])
+        self.ends = read_only(np.concatenate([self.ends, ends]))
+        order = np.argsort(self.ends[:, 0] * self.mrf.node_count + self.ends[:, 1], kind="stable")
+        self.graph = self.graph._replace(incident=np.empty(2 * len(order), INCIDENT))
+        structure.link_edges(self.graph, self.mrf.node_count, self.edges[order])
+
+    def _add_factors(self) -> None:
+        scopes = [factor.scope for factor in self.mrf.factors]
+        if not scopes:
+            return
+        self.add_chords(np.array([pair for scope in scopes for pair in itertools.combinations(scope, 2)]))
+        nodes, sizes = np.concatenate(scopes), np.array([len(scope) for scope in scopes])
+        factors = Candidates.describe(self.graph, TABLE, sizes, nodes)
+        first = len(self.mrf.unary) + len(self.mrf.edges.tables)
+        factors.records["table"] = factors.records["cost"] = first + starts_of(factors.records["size"])[:-1]
+        self.factors = self._append(factors, absorb=False)
+        self.graph.regions["held"][nodes] = True
+
+    def _append(self, candidates: Candidates, absorb: bool) -> Ints:
+        records, first = candidates.records, self.region_count
+        members = int(records["arity"].sum() + records["children"].sum())
+        # Each child may need a table as large as its message.
+        self._reserve(len(records), members, 2 * int(records["message_size"].sum()))
+        self.reserve_scratch(records)
+        structure.append_clusters(self.graph, records, candidates.members, self._used, absorb)
+        return np.arange(first, self.region_count)
+
+
+def _with_room(array: Array, size: int) -> Array:
+    """The array, or a longer copy. Spare zeros cost nothing until they are written."""
+    if size <= len(array):
+        return array
+    # Rows that straddle cache lines make a sweep half as slow again.
+    raw = np.zeros((size + size // 2) * array.itemsize + _CACHE_LINE, np.uint8)
+    grown = raw[-raw.ctypes.data % _CACHE_LINE :][: len(raw) - _CACHE_LINE].view(array.dtype)
+    grown[: len(array)] = array
+    return grown  # type: ignore[return-value]

@@ -1,0 +1,252 @@
+"""Algorithm 1, one step at a time.
+
+    relax    sweep until the bound stops rising
+    score    rank the candidate clusters and choose a batch
+    add      put them into the relaxation, with zero messages
+    tighten  sweep from that warm start; then score again
+
+A step is one sweep, one scoring or one addition. Every decision counts work, never seconds, so
+a run depends only on the model, the options and the steps at which they changed.
+"""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lpdg_viz.arrays import Floats, Ints
+from lpdg_viz.model import MRF
+from lpdg_viz.solver import snapshot
+from lpdg_viz.solver.frame import Frame, Gaps, Phase, Status, gap_between, region_gaps, split_gaps
+from lpdg_viz.solver.incumbent import Incumbent
+from lpdg_viz.solver.options import CERTIFICATE_GAP, Options
+from lpdg_viz.solver.primal import decode_independently
+from lpdg_viz.solver.pursuit import SLOW, Pursuit
+from lpdg_viz.solver.relaxation import Relaxation
+from lpdg_viz.solver.sweeper import Sweeper
+
+_STALL = 1e-4  # the paper's least gain of a sweep or a round
+_PATIENCE = 12  # rounds over which the patient rule adds up that gain
+_PERIOD = 16  # sweeps between reviews of the first relaxation
+
+
+class Solver:
+    """Cluster pursuit on one model. Use it from one thread at a time."""
+
+    def __init__(self, mrf: MRF, options: Options | None = None) -> None:
+        self._options = options or Options()
+        self._relaxation = Relaxation(mrf)
+        self._best = Incumbent(self._relaxation)
+        self._sweeper = Sweeper(self._relaxation)
+        self._pursuit = Pursuit(self._options.seed)
+        self._step = self._sweeps = self._rounds = 0
+        self._phase: Phase = "start"
+        self._next: Phase = "relax"
+        self._status: Status | None = None
+        self._bound = self._relaxation.lower_bound()
+        self._pairwise_bound: float | None = None
+        self._marks = [self._bound]  # the bound at the end of recent periods or rounds
+        self._period_sweeps = 0
+        self._last_gain = np.inf
+        self._additions: list[tuple[int, int]] = []  # the first region of each addition, and its step
+
+    @property
+    def options(self) -> Options:
+        """Assign new options at any time. They take effect at the next step, and reopen an uncertified run."""
+        return self._options
+
+    @options.setter
+    def options(self, options: Options) -> None:
+        before, self._options = self._options, options
+        if options.seed != before.seed:
+            self._pursuit.reseed(options.seed)
+        if options.schedule != before.schedule:
+            self._aim()
+        if options != before and self._status is not None:
+            self._status, self._marks = None, [self._bound]
+            self._check_certificate()
+
+    @property
+    def status(self) -> Status | None:
+        """Why the run ended, or None while it goes on."""
+        return self._status
+
+    @property
+    def lower_bound(self) -> float:
+        """No labelling has a lower energy."""
+        return np.inf if self._status == "infeasible" else self._bound
+
+    @property
+    def energy(self) -> float:
+        """The energy of the best labelling so far."""
+        if self._best.energy <= self._relaxation.costs.ceiling:
+            return self._best.energy
+        return self._relaxation.mrf.energy(self._best.labelling)
+
+    def steps(self) -> Iterator[Frame]:
+        """The frame of each step, until the run ends."""
+        while self._status is None:
+            yield self.step()
+
+    def step(self) -> Frame:
+        """Take one step and return its frame."""
+        self.advance()
+        return self.frame()
+
+    def advance(self) -> None:
+        """Take one step without the cost of a frame. After the end it does nothing."""
+        if self._status is not None:
+            return
+        self._step, self._phase = self._step + 1, self._next
+        if self._phase == "relax":
+            self._sweep()
+            if self._is_relaxed():
+                self._next, self._marks = "score", [self._bound]
+                self._end_unless_tightening()
+        elif self._phase == "score":
+            self._pursuit.choose(self._relaxation, self._options, self._reference, self._reference_gaps)
+            self._next = "add"
+        elif self._phase == "add":
+            self._begin_round()
+        else:
+            self._sweep()
+            if self._period_sweeps >= self._options.sweeps_per_round:
+                self._next = "score"
+                self._end_round()
+        self._check_certificate()
+
+    def frame(self) -> Frame:
+        """The frame of the latest step. Asking for it does not affect the run."""
+        return snapshot.frame_of(self)
+
+    def gaps(self, labelling: ArrayLike) -> Gaps:
+        """The local gaps of the present relaxation against any labelling."""
+        labels = self._relaxation.mrf.check_labelling(labelling)
+        return split_gaps(self._relaxation, labels, region_gaps(self._relaxation, labels))
+
+    def copy(self) -> Solver:
+        """An independent solver in the same state."""
+        return copy.deepcopy(self)
+
+    @property
+    def _gap(self) -> float:
+        return gap_between(self._best.energy, self._bound)
+
+    def _reference(self) -> Ints:
+        """The labelling that scores are taken against."""
+        if self._options.score_against == "best":
+            return self._best.labelling
+        return decode_independently(self._relaxation)
+
+    def _reference_gaps(self) -> Floats:
+        return region_gaps(self._relaxation, self._reference())
+
+    def _sweep(self) -> None:
+        relaxation, options = self._relaxation, self._options
+        self._sweeper.sweep(relaxation, options.schedule)
+        self._sweeps, self._period_sweeps = self._sweeps + 1, self._period_sweeps + 1
+        self._last_gain, self._bound = relaxation.lower_bound() - self._bound, relaxation.lower_bound()
+        if options.schedule == "mplp" or options.decoder == "independent":
+            self._best.offer(relaxation, decode_independently(relaxation))
+            self._best.forget_gaps()
+
+    def _review(self) -> float:
+        """Close a period of sweeps: improve the labelling, and return the part of the gap that the bound closed."""
+        if self._options.schedule != "mplp" or self._options.decoder != "independent":
+            focus = self._sweeper.focus
+            self._best.earn(self._period_sweeps * focus.operations(self._relaxation))
+            self._best.review(self._relaxation, focus, self._options.decoder)
+        gain, self._period_sweeps = self._bound - self._marks[-1], 0
+        self._marks = [*self._marks[-_PATIENCE:], self._bound]
+        return gain / (gain + self._gap) if gain > 0 else 0.0
+
+    def _aim(self, everywhere: bool = False, also: Ints | None = None) -> None:
+        """Point the sweeps at the gaps, and `also` at the nodes of new clusters."""
+        loose = None if everywhere or self._options.schedule == "mplp" else self._best.loose
+        if loose is not None and also is not None:
+            loose = loose.copy()
+            loose[also] = True
+        self._sweeper.aim(self._relaxation, loose, graph_changed=also is not None)
+
+    def _is_relaxed(self) -> bool:
+        """Whether the first relaxation is solved as far as it is worth it."""
+        options = self._options
+        is_spent = self._sweeps >= options.first_sweeps
+        if options.schedule == "mplp":
+            is_spent |= self._last_gain < _STALL
+        is_early_look = self._sweeps == 4 and self._relaxation.pool_size < 10**6
+        if not (is_spent or is_early_look or self._period_sweeps >= _PERIOD):
+            return False
+        closed, was_everywhere = self._review(), self._sweeper.is_everywhere
+        if is_spent or options.schedule == "mplp":
+            return is_spent
+        has_stalled = self._marks[-1] - self._marks[-2] < _STALL
+        if (has_stalled and was_everywhere) or (options.tighten and (has_stalled or closed < SLOW / 100)):
+            return True
+        self._sweeper.adapt(is_slow=closed < SLOW)
+        self._aim(everywhere=was_everywhere and closed > 4 * SLOW)
+        return False
+
+    def _begin_round(self) -> None:
+        if self._pairwise_bound is None:
+            self._pairwise_bound = self._bound
+        first = self._relaxation.region_count
+        if len(self._pursuit.add(self._relaxation)):
+            self._additions.append((first, self._step))
+            self._bound = self._relaxation.lower_bound()
+            self._aim(also=self._pursuit.chosen.scopes().nodes)
+        else:
+            self._aim()
+        self._next, self._rounds, self._period_sweeps = "tighten", self._rounds + 1, 0
+
+    def _end_round(self) -> None:
+        closed = self._review()
+        self._pursuit.note_progress(closed)
+        self._sweeper.adapt(is_slow=closed < SLOW)
+        self._end_unless_tightening()
+        is_empty = not self._pursuit.is_open.any() or not self._relaxation.affordable(
+            self._pursuit.candidates
+        )
+        if self._options.stopping == "paper":
+            has_stalled = self._marks[-1] - self._marks[-2] <= _STALL or is_empty
+        else:
+            has_stalled = len(self._marks) > _PATIENCE and self._bound - self._marks[0] <= _STALL
+        if has_stalled and self._options.stopping != "never":
+            self._end("exhausted" if is_empty else "stalled")
+
+    def _end_unless_tightening(self) -> None:
+        if self._options.tighten:
+            return
+        self._next = "relax"
+        if self._options.stopping != "never":
+            self._end("relaxed")
+
+    def _check_certificate(self) -> None:
+        if self._status is not None or self._options.stopping == "never":
+            return
+        costs = self._relaxation.costs
+        is_closed = self._gap <= self._options.tolerance and self._best.energy <= costs.ceiling
+        if is_closed or (costs.only_forbidden and self._bound > costs.ceiling):
+            self._end(None)
+
+    def _interrupt(self, reason: Status) -> None:
+        """End now, with the best labelling that the present messages give."""
+        if self._status is None:
+            self._review()
+            self._end(reason)
+
+    def _end(self, reason: Status | None) -> None:
+        """Recompute both bounds from the model, and end with what they prove, or else for `reason`."""
+        costs = self._relaxation.costs
+        self._bound = self._relaxation.verify()
+        self._best.rescore(self._relaxation)
+        gap = gap_between(self.energy, self._bound)
+        if costs.only_forbidden and self._bound > costs.ceiling:
+            self._status = "infeasible"
+        elif gap <= CERTIFICATE_GAP:
+            self._status = "optimal"
+        else:
+            self._status = "within_tolerance" if gap <= self._options.tolerance else reason

@@ -1,0 +1,59 @@
+"""Compile, or load from numba's cache, every kernel, so that no later step waits for one."""
+
+import itertools
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from lpdg_viz.model import MRF
+from lpdg_viz.solver.focus import Focus
+from lpdg_viz.solver.kernels import decode
+from lpdg_viz.solver.kernels.focus import restore
+from lpdg_viz.solver.momentum import Momentum
+from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.solver import Solver
+
+_STAGES = 8
+_lock = threading.Lock()
+_is_warm = False
+
+
+def warm_up(report: Callable[[float, str], None] = lambda _done, _what: None) -> None:
+    """Make all kernels ready, telling `report` the fraction done and what comes next."""
+    global _is_warm
+    with _lock:
+        if not _is_warm:
+            for done, stage in enumerate(_exercise()):
+                report(done / _STAGES, stage)
+            _is_warm = True
+
+
+def _exercise() -> Iterator[str]:
+    """Run each kernel on a tiny frustrated model. Kernels do not specialise on sizes, so that is enough."""
+    yield "the region graph"
+    pairs = itertools.combinations(range(5), 2)
+    mrf = MRF.from_factors([2] * 5, [(pair, np.eye(2)) for pair in pairs])
+    solver = Solver(mrf, Options.paper(stopping="never", first_sweeps=1, sweeps_per_round=1, batch=1))
+    relaxation = solver._relaxation
+    yield "message passing"
+    solver.advance()
+    focus = Focus.around(relaxation, np.arange(5) == 0, 0)
+    Momentum(relaxation, focus).accelerate(relaxation, lambda: focus.sweep(relaxation, "trws"))
+    restore(np.zeros(1), np.zeros((0, 2), np.int64), np.zeros(1))
+    yield "the scores"
+    solver.step()
+    yield "cluster updates"
+    solver.advance()
+    solver.advance()
+    relaxation.verify()
+    yield "decoding"
+    solver._best.decode(relaxation, focus)
+    decode.measure_margins(relaxation.graph, np.empty(5))
+    yield "exact repair"
+    solver._best.repair(relaxation, np.ones(5), 5, 32, 1, 0)
+    for family, what in (("cliques", "greedy search"), ("cycles", "cycle search")):
+        yield what
+        options = replace(solver.options, family=family, top_k=50)
+        solver._pursuit.choose(relaxation, options, solver._reference, solver._reference_gaps)
