@@ -4,8 +4,13 @@ Only the names listed here are public. Importing them does not import Streamlit.
 """
 
 from lpdg_viz.errors import InputError
+from lpdg_viz.formats.images import read_disparity, read_image
 from lpdg_viz.formats.uai import read_uai, write_uai
 from lpdg_viz.model import MRF, Potts, TruncatedLinear
+from lpdg_viz.problems.deconvolution import Deconvolution, deconvolution_problem
+from lpdg_viz.problems.examples import example
+from lpdg_viz.problems.problem import Problem
+from lpdg_viz.problems.stereo import Stereo, stereo_problem
 from lpdg_viz.solver.frame import Frame, Gaps
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result, solve
@@ -13,15 +18,23 @@ from lpdg_viz.solver.solver import Solver
 
 __all__ = [
     "MRF",
+    "Deconvolution",
     "Frame",
     "Gaps",
     "InputError",
     "Options",
     "Potts",
+    "Problem",
     "Result",
     "Solver",
+    "Stereo",
     "TruncatedLinear",
+    "deconvolution_problem",
+    "example",
+    "read_disparity",
+    "read_image",
     "read_uai",
     "solve",
+    "stereo_problem",
     "write_uai",
 ]

@@ -18,8 +18,8 @@ class Spec:
     kind: type
     label: str
     help: str
-    low: float | None = None
-    high: float | None = None
+    low: float = 0
+    high: float = 0
     choices: Mapping[str, str] | None = None  # value -> its name in the app
 
     def check(self, name: str, value: Any) -> Any:
@@ -29,6 +29,9 @@ class Spec:
             allowed = f"one of {', '.join(self.choices)}"
         elif self.kind is bool:
             valid, allowed = isinstance(value, bool), "true or false"
+        elif self.kind is str:
+            valid = isinstance(value, str) and self.low <= len(value) <= self.high and value.isprintable()
+            allowed = f"text of {self.low} to {self.high} characters"
         else:
             number = isinstance(value, Integral if self.kind is int else Real)
             valid = number and not isinstance(value, bool) and self.low <= value <= self.high

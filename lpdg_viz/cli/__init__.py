@@ -1,0 +1,39 @@
+"""The `lpdg` command. docs/cli.md describes it."""
+
+import sys
+from collections.abc import Sequence
+
+from lpdg_viz.cli import explorer, solving
+from lpdg_viz.cli.flags import Parser
+from lpdg_viz.errors import InputError
+
+_COMMAND_GROUPS = (explorer, solving)
+
+
+def build_parser() -> Parser:
+    parser = Parser(prog="lpdg", description="See where a MAP-MRF relaxation is loose, and close the gap.")
+    commands = parser.add_subparsers(
+        title="commands", metavar="COMMAND", help="with none, the explorer opens"
+    )
+    for group in _COMMAND_GROUPS:
+        group.register(commands)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit code."""
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if not words or (words[0].startswith("--") and words[0] != "--help"):
+        words.insert(0, "app")
+    try:
+        namespace = build_parser().parse_args(words)
+        namespace.run(namespace)
+    except InputError as error:
+        print("lpdg:", " ".join(str(error).splitlines()), file=sys.stderr)
+        return 2
+    except MemoryError:
+        print("lpdg: this machine has too little memory for the problem; reduce its size", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,24 @@
+"""`lpdg app`."""
+
+import argparse
+from typing import Any
+
+from lpdg_viz.errors import InputError
+
+
+def register(commands: Any) -> None:
+    parser = commands.add_parser("app", help="open the explorer")
+    parser.add_argument("--port", type=int, metavar="N", help="default: 8501, or the next that is free")
+    parser.add_argument(
+        "--host", default="127.0.0.1", metavar="H", help="the address to listen on (default: %(default)s)"
+    )
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.set_defaults(run=_run)
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    if arguments.port is not None and not 0 < arguments.port < 2**16:
+        raise InputError(f"the port must be from 1 to 65535, not {arguments.port}")
+    from lpdg_viz.ui.server import serve  # Streamlit takes a second to import
+
+    serve(arguments.host, arguments.port, open_browser=not arguments.no_browser)

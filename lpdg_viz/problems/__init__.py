@@ -1,0 +1,1 @@
+"""Models built from images, and the built-in examples."""

@@ -1,0 +1,90 @@
+"""Checking, cropping and shrinking the arrays that problems are built from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from lpdg_viz.arrays import Floats
+from lpdg_viz.errors import InputError
+from lpdg_viz.settings import Settings, setting
+
+_MAX_SIDE = 100_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Framing(Settings):
+    """The part of a picture to solve, and at what size."""
+
+    scale: float = setting(
+        1.0, "Scale", "shrink the picture by this factor; 0.25 is a quarter", low=0.001, high=1
+    )
+    crop_left: int = setting(0, "Crop: left", "first column, before scaling", high=_MAX_SIDE)
+    crop_top: int = setting(0, "Crop: top", "first row, before scaling", high=_MAX_SIDE)
+    crop_width: int = setting(0, "Crop: width", "columns to keep; 0 keeps the rest", high=_MAX_SIDE)
+    crop_height: int = setting(0, "Crop: height", "rows to keep; 0 keeps the rest", high=_MAX_SIDE)
+
+    def window(self, shape: tuple[int, ...]) -> tuple[slice, slice]:
+        """The rows and columns to keep of the scaled picture, given the original's shape."""
+        if self.crop_top >= shape[0] or self.crop_left >= shape[1]:
+            raise InputError(f"the crop begins outside the picture, which is {size_of(shape)}")
+
+        def span(start: int, length: int, whole: int) -> slice:
+            end = _scaled(min(start + length, whole) if length else whole, self.scale)
+            return slice(min(int(start * self.scale), end - 1), end)
+
+        return span(self.crop_top, self.crop_height, shape[0]), span(
+            self.crop_left, self.crop_width, shape[1]
+        )
+
+    def solved_shape(self, shape: tuple[int, ...]) -> tuple[int, int]:
+        """The rows and columns that remain."""
+        rows, columns = self.window(shape)
+        return rows.stop - rows.start, columns.stop - columns.start
+
+
+def size_of(shape: tuple[int, ...]) -> str:
+    """A picture's size as people write it: width first."""
+    return f"{shape[1]}x{shape[0]}"
+
+
+def as_picture(picture: ArrayLike, what: str) -> np.ndarray:
+    """An array of shape (rows, columns, 1 or 3) with finite values."""
+    array = np.asarray(picture)
+    array = array[..., None] if array.ndim == 2 else array
+    if array.ndim != 3 or array.shape[2] not in (1, 3) or not array.size or array.dtype.kind not in "fiub":
+        raise InputError(f"{what} must be a grey or RGB array of numbers, not of the shape {array.shape}")
+    if not np.isfinite(array).all():
+        raise InputError(f"{what} holds values that are not finite")
+    return array
+
+
+def shrink(picture: np.ndarray, scale: float) -> Floats:
+    """Average a (rows, columns, channels) picture over boxes. Floats rule out unsigned overflow later."""
+    if scale == 1:
+        return picture.astype(np.float64)
+    rows, columns = (_scaled(side, scale) for side in picture.shape[:2])
+    box = (0, 0, min(columns / scale, picture.shape[1]), min(rows / scale, picture.shape[0]))
+    channels = [Image.fromarray(channel.astype(np.float32)) for channel in np.moveaxis(picture, 2, 0)]
+    return np.dstack(
+        [channel.resize((columns, rows), Image.Resampling.BOX, box) for channel in channels]
+    ).astype(float)
+
+
+def sample(values: np.ndarray, scale: float) -> np.ndarray:
+    """The value at the centre of each box of `shrink`, for maps that must not be averaged."""
+    centres = [
+        ((np.arange(_scaled(side, scale)) + 0.5) / scale).astype(int).clip(max=side - 1)
+        for side in values.shape
+    ]
+    return values[np.ix_(*centres)]
+
+
+def to_bytes(picture: np.ndarray) -> np.ndarray:
+    """A picture from 0 to 255, for display."""
+    return np.rint(picture).clip(0, 255).astype(np.uint8)
+
+
+def _scaled(length: int, scale: float) -> int:
+    return max(1, int(length * scale + 1e-6))
