@@ -58,9 +58,7 @@ def main() -> None:
         "blobs": 255 * (gaussian_filter(random.normal(size=y.shape), 2) > 0.02),
     }
     for name, picture in pictures.items():
-        Image.fromarray(np.rint(picture).clip(0, 255).astype(np.uint8)).save(
-            HERE / f"{name}.png", optimize=True
-        )
+        Image.fromarray(np.rint(picture).clip(0, 255).astype(np.uint8)).save(HERE / f"{name}.png", optimize=True)
 
 
 if __name__ == "__main__":

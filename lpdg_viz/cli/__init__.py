@@ -12,9 +12,7 @@ _COMMAND_GROUPS = (explorer, solving)
 
 def build_parser() -> Parser:
     parser = Parser(prog="lpdg", description="See where a MAP-MRF relaxation is loose, and close the gap.")
-    commands = parser.add_subparsers(
-        title="commands", metavar="COMMAND", help="with none, the explorer opens"
-    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", help="with none, the explorer opens")
     for group in _COMMAND_GROUPS:
         group.register(commands)
     return parser

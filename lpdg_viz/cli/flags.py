@@ -22,9 +22,7 @@ def flag_of(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def add_flags(
-    parser: argparse.ArgumentParser, title: str, defaults: Settings, skip: Container[str] = ()
-) -> None:
+def add_flags(parser: argparse.ArgumentParser, title: str, defaults: Settings, skip: Container[str] = ()) -> None:
     """Add a flag for each setting. One that is not given stays out of the namespace."""
     group = parser.add_argument_group(title)
     for name, spec in defaults.specs().items():

@@ -111,9 +111,7 @@ def _model(arguments: argparse.Namespace) -> Posed:
 
 
 SOURCES = {
-    "example": Source(
-        "solve a built-in problem", _example_arguments, lambda flags: pose_example(flags.name, flags)
-    ),
+    "example": Source("solve a built-in problem", _example_arguments, lambda flags: pose_example(flags.name, flags)),
     "stereo": Source("match a rectified pair", _stereo_arguments, _stereo),
     "deconvolve": Source("blur a binary picture and restore it", _deconvolve_arguments, _deconvolve),
     "solve": Source("solve a UAI model", _model_arguments, _model),

@@ -12,7 +12,6 @@ from typing import Any
 
 from lpdg_viz.cli.flags import add_flags, given
 from lpdg_viz.cli.inputs import SOURCES
-from lpdg_viz.errors import InputError
 from lpdg_viz.figures.words import VERDICTS, number
 from lpdg_viz.formats.uai import write_uai
 from lpdg_viz.problems.problem import Problem
@@ -48,7 +47,7 @@ def _seconds(text: str) -> float:
             return seconds
     except ValueError:
         pass
-    raise InputError(f"the time limit must be a number of seconds, at least 0, not {text!r}")
+    raise argparse.ArgumentTypeError(f"the time limit must be a number of seconds, at least 0, not {text!r}")
 
 
 def say(text: str) -> None:
@@ -97,18 +96,12 @@ def _run(arguments: argparse.Namespace) -> None:
         nonlocal last
         if time.monotonic() - last > 1:
             last = time.monotonic()
-            say(
-                f"{last - start:5.1f} s   bound {number(solver.lower_bound)}   energy {number(solver.energy)}"
-            )
+            say(f"{last - start:5.1f} s   bound {number(solver.lower_bound)}   energy {number(solver.energy)}")
         return interrupted.is_set()
 
     with interruptible() as interrupted:
-        result = solve(
-            problem.mrf, _options(arguments, pinned), time_limit=arguments.time_limit, callback=watch
-        )
-    print(
-        json.dumps(to_json(problem, result), allow_nan=False) if arguments.json else _report(problem, result)
-    )
+        result = solve(problem.mrf, _options(arguments, pinned), time_limit=arguments.time_limit, callback=watch)
+    print(json.dumps(to_json(problem, result), allow_nan=False) if arguments.json else _report(problem, result))
 
 
 def to_json(problem: Problem, result: Result) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 import math
 
+from lpdg_viz.solver.frame import Frame
+
 VERDICTS = {
     "optimal": "Certified optimal",
     "within_tolerance": "Within the tolerance, not certified",
@@ -26,3 +28,37 @@ def number(value: float, decimals: int = 4) -> str:
 def counted(count: int, noun: str) -> str:
     """'1 cluster', '2 clusters'."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def narrate(frame: Frame, previous_bound: float) -> str:
+    """One sentence on what a step did, with its numbers."""
+    bound, energy, gap = (number(value, 3) for value in (frame.lower_bound, frame.energy, frame.gap))
+    clusters = counted(len(frame.clusters), "cluster")
+    if frame.status == "optimal":
+        work = f"{counted(frame.sweeps, 'sweep')} and {clusters}"
+        return f"Certified optimal: after {work} the bound meets the energy, {energy}. No labelling is better."
+    if frame.status == "infeasible":
+        return f"{VERDICTS['infeasible']}."
+    if frame.status:
+        found = (
+            f"the best labelling may be up to {gap} too high"
+            if frame.gap < math.inf
+            else "no allowed labelling was found"
+        )
+        return f"{VERDICTS[frame.status]}. With {clusters} the bound is {bound}, and {found}."
+    if frame.phase == "start":
+        return f"No message has been passed yet: the bound is {bound}, and the gap is {gap}. Press Play."
+    if frame.phase == "score":
+        ranking, chosen = frame.candidates, len(frame.chosen)
+        where = f"{ranking.loose_count:,} of {counted(ranking.open_count, 'candidate')} hold some of the gap"
+        lead = f"The relaxation is solved but loose, by {gap}" if frame.rounds == 0 else f"A gap of {gap} is left"
+        return f"{lead}: {where}, and {chosen:,} {'is' if chosen == 1 else 'are'} chosen."
+    if frame.phase == "add":
+        added = counted(len(frame.chosen), "cluster")
+        if not len(frame.chosen):
+            return f"Round {frame.rounds}: no new cluster is worth adding, so the sweeps go on with {clusters}."
+        return f"Round {frame.rounds}: added {added}, which makes {len(frame.clusters):,}."
+    where = "on the pairwise relaxation" if frame.phase == "relax" else f"in round {frame.rounds}, with {clusters},"
+    gain = frame.lower_bound - previous_bound
+    effect = f"raised the bound by {number(gain, 3)} to {bound}" if gain > 1e-9 else f"left the bound at {bound}"
+    return f"Sweep {frame.sweeps:,} {where} {effect}. The gap is {gap}."

@@ -76,6 +76,4 @@ def load(source: File | FilePath) -> File:
 
 def _check_size(size: int) -> None:
     if size > MAX_UNPACKED_BYTES:
-        raise InputError(
-            f"larger than the limit of {MAX_UNPACKED_BYTES >> 20} MB unpacked; use a smaller file"
-        )
+        raise InputError(f"larger than the limit of {MAX_UNPACKED_BYTES >> 20} MB unpacked; use a smaller file")

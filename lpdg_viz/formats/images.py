@@ -25,7 +25,7 @@ def read_image(source: File | FilePath) -> np.ndarray:
         is_grey = image.mode in ("1", "L", "LA")
         if image.has_transparency_data:
             image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-        return np.atleast_3d(image.convert("L" if is_grey else "RGB"))
+        return np.atleast_3d(np.asarray(image.convert("L" if is_grey else "RGB")))
 
 
 def read_disparity(source: File | FilePath, scale: float = 1.0) -> Floats:
@@ -57,9 +57,7 @@ def read_kernel(source: File | FilePath) -> Floats:
     with naming(file.name):
         text = file.text()
         # Spreadsheets that separate by semicolons or tabs write decimal commas.
-        text = (
-            text.replace(",", "." if ";" in text or "\t" in text else " ").replace(";", " ").replace('"', " ")
-        )
+        text = text.replace(",", "." if ";" in text or "\t" in text else " ").replace(";", " ").replace('"', " ")
         try:
             with warnings.catch_warnings(action="ignore"):
                 return np.loadtxt(text.splitlines(), ndmin=2)
@@ -81,9 +79,7 @@ def _opened(file: File) -> Iterator[Image.Image]:
         except Image.DecompressionBombError:
             raise InputError(too_large) from None
         except Image.UnidentifiedImageError:
-            raise InputError(
-                "not an image that can be read (PNG, JPEG, TIFF, WebP, BMP, GIF, PGM, PPM, PFM)"
-            ) from None
+            raise InputError("not an image that can be read (PNG, JPEG, TIFF, WebP, BMP, GIF, PGM, PPM, PFM)") from None
         except (OSError, ValueError, SyntaxError, EOFError) as error:
             raise InputError(f"the image is damaged ({error})") from None
 
@@ -122,7 +118,5 @@ def _read_array(file: File) -> np.ndarray:
         except (ValueError, EOFError, MemoryError) as error:
             raise InputError(f"not a NumPy array that can be read ({error})") from None
         if values.ndim != 2 or values.dtype.kind not in "fiu":
-            raise InputError(
-                f"ground truth must be a 2-D array of numbers, not {values.dtype} {values.shape}"
-            )
+            raise InputError(f"ground truth must be a 2-D array of numbers, not {values.dtype} {values.shape}")
         return values

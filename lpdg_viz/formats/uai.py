@@ -107,9 +107,7 @@ class _Reader:
         """The next number, which must be whole and in range."""
         value = self.numbers.item(self.skip(1, what, index))
         if not (low <= value <= high and value.is_integer()):
-            raise InputError(
-                f"{what.format(index)} is {value:.15g}, not a whole number from {low} to {high:,}"
-            )
+            raise InputError(f"{what.format(index)} is {value:.15g}, not a whole number from {low} to {high:,}")
         return int(value)
 
 
@@ -131,9 +129,7 @@ def _parse_model(text: str, logarithmic: bool) -> MRF:
     sizes[potts] = 1
     starts, costs = starts_of(sizes), _costs(reader.numbers[ranges(starts, sizes)], sizes, potts, logarithmic)
     weights = np.where(potts, costs[starts[:-1]], 0.0)
-    factors = FactorList(
-        arities, scopes, np.where(potts, -1, starts[:-1]), costs, weights, np.ones(len(sizes))
-    )
+    factors = FactorList(arities, scopes, np.where(potts, -1, starts[:-1]), costs, weights, np.ones(len(sizes)))
     return MRF(**assemble(counts, factors))
 
 

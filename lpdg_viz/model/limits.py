@@ -22,9 +22,7 @@ def check_label_counts(label_counts: Ints) -> None:
         raise InputError(f"a model needs 1 to {MAX_NODES:,} variables, not {len(label_counts):,}")
     wrong = np.flatnonzero((label_counts < 1) | (label_counts > MAX_LABELS))
     if len(wrong):
-        raise InputError(
-            f"variable {wrong[0]} has {label_counts[wrong[0]]:,} labels; it needs 1 to {MAX_LABELS:,}"
-        )
+        raise InputError(f"variable {wrong[0]} has {label_counts[wrong[0]]:,} labels; it needs 1 to {MAX_LABELS:,}")
 
 
 def check_costs(costs: Floats, what: str) -> None:

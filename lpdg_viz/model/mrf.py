@@ -89,9 +89,7 @@ class MRF:
         return cls(**assemble(counts, written))
 
     @classmethod
-    def from_cost_volume(
-        cls, costs: ArrayLike, horizontal: ArrayLike, vertical: ArrayLike, cap: float = 1
-    ) -> MRF:
+    def from_cost_volume(cls, costs: ArrayLike, horizontal: ArrayLike, vertical: ArrayLike, cap: float = 1) -> MRF:
         """A 4-connected grid from costs of shape (rows, columns, labels).
 
         Neighbours cost weight * min(|a - b|, cap), so the default cap gives a Potts model. The weights
@@ -116,9 +114,7 @@ class MRF:
         ends = np.concatenate([neighbour_pairs((rows, columns), *step) for step in ((0, 1), (1, 0))])
         order = np.argsort(ends[:, 0], kind="stable")
         count = len(ends)
-        edges = Edges(
-            ends[order], weights[order], np.full(count, float(cap)), np.full(count, -1), np.empty(0)
-        )
+        edges = Edges(ends[order], weights[order], np.full(count, float(cap)), np.full(count, -1), np.empty(0))
         return cls(np.full(rows * columns, labels), unary, edges, shape=(rows, columns))
 
     @property

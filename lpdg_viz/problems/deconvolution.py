@@ -49,15 +49,11 @@ class Deconvolution(Framing):
         "the blur",
         choices={"box3": "Box 3×3", "box5": "Box 5×5", "gauss3": "Gaussian 3×3", "gauss5": "Gaussian 5×5"},
     )
-    noise: float = setting(
-        0.1, "Noise", "standard deviation of the noise added to the blurred picture", high=10
-    )
+    noise: float = setting(0.1, "Noise", "standard deviation of the noise added to the blurred picture", high=10)
     smoothness: float = setting(4.0, "Smoothness", "the cost of two unequal neighbours", high=10_000)
     seed: int = setting(0, "Noise seed", "seeds the noise", high=2**32 - 1)
     invert: bool = setting(False, "Dark is ink", "label dark pixels 1, in place of bright ones")
-    blurred: bool = setting(
-        False, "Already blurred", "restore the picture as it is, without blurring it first"
-    )
+    blurred: bool = setting(False, "Already blurred", "restore the picture as it is, without blurring it first")
 
 
 def deconvolution_problem(
@@ -100,10 +96,15 @@ def binarise(picture: np.ndarray, settings: Deconvolution) -> Bools:
 
 def render_text(text: str) -> Bools:
     """Bold text in Pillow's built-in font: 20 rows, and 50 columns or as many as it needs."""
-    font, (rows, columns) = ImageFont.load_default(16), _TEXT_SHAPE
-    image = Image.new("L", (max(columns, int(font.getlength(text)) + 6), rows))
-    ImageDraw.Draw(image).text((image.width / 2, rows / 2), text, 255, font, "mm", stroke_width=0.5)
-    return np.asarray(image) > 127
+    font, (rows, columns) = ImageFont.load_default(15), _TEXT_SHAPE
+    advances = [round(font.getlength(letter)) + 1 for letter in text]
+    image = Image.new("1", (max(columns, sum(advances) + 4), rows))
+    pen, left = ImageDraw.Draw(image), (image.width - sum(advances)) // 2
+    for letter, advance in zip(text, advances, strict=True):
+        for across, down in np.ndindex(2, 2):
+            pen.text((left + across, 14 + down), letter, 1, font, "ls")
+        left += advance
+    return np.asarray(image.convert("L")) > 0
 
 
 def normalised(kernel: ArrayLike) -> Floats:
@@ -111,9 +112,7 @@ def normalised(kernel: ArrayLike) -> Floats:
     weights = np.asarray(kernel, np.float64)
     if weights.ndim != 2 or any(side % 2 == 0 or side > MAX_KERNEL_SIDE for side in weights.shape):
         size = "x".join(map(str, weights.shape))
-        raise InputError(
-            f"a kernel needs an odd number of rows and columns, at most {MAX_KERNEL_SIDE}, not {size}"
-        )
+        raise InputError(f"a kernel needs an odd number of rows and columns, at most {MAX_KERNEL_SIDE}, not {size}")
     if not (np.isfinite(weights).all() and weights.sum() > 1e-6 * np.abs(weights).sum()):
         raise InputError("a kernel needs a number in every cell, and a positive sum")
     return weights / weights.sum()
@@ -123,9 +122,7 @@ def _check_size(shape: tuple[int, int], kernel_shape: tuple[int, ...]) -> None:
     pixels = shape[0] * shape[1]
     edges = pixels * max(2, (2 * kernel_shape[0] - 1) * (2 * kernel_shape[1] - 1) // 2)
     # Clusters come to cover nearly every pixel here, and take several times the model's memory.
-    limits.check_memory(
-        pixels + edges, 4 * edges, 40 * edges, f"crop the {size_of(shape)} picture or reduce the scale"
-    )
+    limits.check_memory(pixels + edges, 4 * edges, 40 * edges, f"crop the {size_of(shape)} picture or reduce the scale")
 
 
 def _blur_matrix(shape: tuple[int, int], kernel: Floats) -> sparse.csr_array:

@@ -65,14 +65,14 @@ EXAMPLES = {
     "deconv-text": Example(
         "Blurred text",
         "The paper's story: the pairwise relaxation garbles the text, and triplets restore it.",
-        TextDeconvolution(),
+        TextDeconvolution(smoothness=5.0),
         _text,
         {"schedule": "mplp", "family": "triplets", "score_against": "current"},
     ),
     "motorcycle": Example(
         "Motorcycle (stereo)",
         "A real Middlebury pair. A few dozen of its 46,000 edges hold the whole gap.",
-        Stereo(scale=0.25),
+        Stereo(scale=0.25, data_term="absolute"),
         _motorcycle,
         {"batch": 5, "top_k": 50},
     ),
@@ -82,9 +82,7 @@ EXAMPLES = {
         Stereo(labels=12),
         _layers,
     ),
-    "deconv-rings": Example(
-        "Blurred rings", "Curves at every angle.", Deconvolution(), partial(_picture, "rings.png")
-    ),
+    "deconv-rings": Example("Blurred rings", "Curves at every angle.", Deconvolution(), partial(_picture, "rings.png")),
     "deconv-maze": Example(
         "Blurred maze",
         "No prior: triplets are not enough, and the solver grows larger cliques.",

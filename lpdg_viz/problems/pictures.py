@@ -17,9 +17,7 @@ _MAX_SIDE = 100_000
 class Framing(Settings):
     """The part of a picture to solve, and at what size."""
 
-    scale: float = setting(
-        1.0, "Scale", "shrink the picture by this factor; 0.25 is a quarter", low=0.001, high=1
-    )
+    scale: float = setting(1.0, "Scale", "shrink the picture by this factor; 0.25 is a quarter", low=0.001, high=1)
     crop_left: int = setting(0, "Crop: left", "first column, before scaling", high=_MAX_SIDE)
     crop_top: int = setting(0, "Crop: top", "first row, before scaling", high=_MAX_SIDE)
     crop_width: int = setting(0, "Crop: width", "columns to keep; 0 keeps the rest", high=_MAX_SIDE)
@@ -34,9 +32,7 @@ class Framing(Settings):
             end = _scaled(min(start + length, whole) if length else whole, self.scale)
             return slice(min(int(start * self.scale), end - 1), end)
 
-        return span(self.crop_top, self.crop_height, shape[0]), span(
-            self.crop_left, self.crop_width, shape[1]
-        )
+        return span(self.crop_top, self.crop_height, shape[0]), span(self.crop_left, self.crop_width, shape[1])
 
     def solved_shape(self, shape: tuple[int, ...]) -> tuple[int, int]:
         """The rows and columns that remain."""
@@ -67,16 +63,13 @@ def shrink(picture: np.ndarray, scale: float) -> Floats:
     rows, columns = (_scaled(side, scale) for side in picture.shape[:2])
     box = (0, 0, min(columns / scale, picture.shape[1]), min(rows / scale, picture.shape[0]))
     channels = [Image.fromarray(channel.astype(np.float32)) for channel in np.moveaxis(picture, 2, 0)]
-    return np.dstack(
-        [channel.resize((columns, rows), Image.Resampling.BOX, box) for channel in channels]
-    ).astype(float)
+    return np.dstack([np.asarray(each.resize((columns, rows), Image.Resampling.BOX, box), float) for each in channels])
 
 
 def sample(values: np.ndarray, scale: float) -> np.ndarray:
     """The value at the centre of each box of `shrink`, for maps that must not be averaged."""
     centres = [
-        ((np.arange(_scaled(side, scale)) + 0.5) / scale).astype(int).clip(max=side - 1)
-        for side in values.shape
+        ((np.arange(_scaled(side, scale)) + 0.5) / scale).astype(int).clip(max=side - 1) for side in values.shape
     ]
     return values[np.ix_(*centres)]
 

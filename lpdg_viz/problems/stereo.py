@@ -21,11 +21,9 @@ from lpdg_viz.settings import setting
 class Stereo(Framing):
     """The stereo energy. Intensities run from 0 to 255."""
 
-    labels: int = setting(
-        16, "Disparities", "disparities 0 to this less one, at the solved size", low=2, high=512
-    )
+    labels: int = setting(16, "Disparities", "disparities 0 to this less one, at the solved size", low=2, high=512)
     data_term: str = setting(
-        "absolute",
+        "birchfield-tomasi",
         "Data term",
         "how two pixels are compared",
         choices={"absolute": "Absolute difference", "birchfield-tomasi": "Birchfield-Tomasi"},
@@ -38,15 +36,9 @@ class Stereo(Framing):
         choices={"potts": "Potts", "linear": "Truncated linear"},
     )
     smoothness: float = setting(10.0, "Smoothness", "the weight of the smoothness term", high=10_000)
-    smoothness_cap: float = setting(
-        2.0, "Linear cap", "the step at which the linear term levels off", low=1, high=512
-    )
-    contrast_threshold: float = setting(
-        8.0, "Contrast threshold", "an RMS colour step below this is small", high=255
-    )
-    contrast_factor: float = setting(
-        2.0, "Contrast factor", "multiplies the weight across a small step", high=100
-    )
+    smoothness_cap: float = setting(2.0, "Linear cap", "the step at which the linear term levels off", low=1, high=512)
+    contrast_threshold: float = setting(8.0, "Contrast threshold", "an RMS colour step below this is small", high=255)
+    contrast_factor: float = setting(2.0, "Contrast factor", "multiplies the weight across a small step", high=100)
 
 
 def stereo_problem(
@@ -74,9 +66,7 @@ def stereo_problem(
     cap = settings.smoothness_cap if settings.smoothness_term == "linear" else 1
     mrf = MRF.from_cost_volume(_cost_volume(left, right, columns, settings), across, down, cap)
     warnings = _truth_warnings(known, settings.labels)
-    return Problem(
-        title, mrf, to_bytes(view), known, error_threshold=1.0, label_name="disparity", warnings=warnings
-    )
+    return Problem(title, mrf, to_bytes(view), known, error_threshold=1.0, label_name="disparity", warnings=warnings)
 
 
 def as_pair(left: ArrayLike, right: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

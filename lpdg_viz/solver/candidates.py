@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lpdg_viz.arrays import Ints, ranges, read_only, starts_of
-from lpdg_viz.solver.kernels.layout import REGION, Graph
+from lpdg_viz.arrays import Bools, Ints, ranges, read_only, starts_of
+from lpdg_viz.solver.kernels.layout import CYCLE, REGION, Graph
 from lpdg_viz.solver.kernels.structure import describe
 
 
@@ -17,10 +17,12 @@ class Scopes:
 
     starts: Ints
     nodes: Ints
+    is_cycle: Bools  # otherwise a cluster ties all edges among its nodes
 
     def __post_init__(self) -> None:
         read_only(self.starts)
         read_only(self.nodes)
+        read_only(self.is_cycle)
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -32,7 +34,11 @@ class Scopes:
     @classmethod
     def of(cls, records: np.ndarray, members: Ints) -> Scopes:
         """The nodes of clusters or candidates."""
-        return cls(starts_of(records["arity"]), members[ranges(records["start"], records["arity"])])
+        return cls(
+            starts_of(records["arity"]),
+            members[ranges(records["start"], records["arity"])],
+            records["kind"] == CYCLE,
+        )
 
 
 @dataclass(frozen=True, eq=False)

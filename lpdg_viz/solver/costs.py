@@ -43,15 +43,11 @@ def finite_costs(mrf: MRF) -> FiniteCosts:
     )
 
     def extent(below: float) -> float:
-        return distances + float(
-            np.maximum.reduceat(np.where(values < below, np.abs(values), 0), starts).sum()
-        )
+        return distances + float(np.maximum.reduceat(np.where(values < below, np.abs(values), 0), starts).sum())
 
     reach = extent(_HUGE)
     set_apart = 0 < 4 * (reach + 1) < values[values >= _HUGE].min() and reach > 0
     reach = reach if set_apart else extent(np.inf)
     penalty = 4 * (reach + 1)
     only_forbidden = bool(np.isinf(values[values > penalty]).all())
-    return FiniteCosts(
-        values.clip(max=penalty), mrf.constant, penalty, mrf.constant + reach + 1, only_forbidden
-    )
+    return FiniteCosts(values.clip(max=penalty), mrf.constant, penalty, mrf.constant + reach + 1, only_forbidden)

@@ -76,16 +76,12 @@ class Focus:
             sweeps.mplp_pass(graph, self.nodes, self.active)
         else:
             for forward in (True, False):
-                sweeps.trws_pass(
-                    graph, relaxation.lattice, self.nodes, self.active, self.regular, forward, _RETAINED
-                )
+                sweeps.trws_pass(graph, relaxation.lattice, self.nodes, self.active, self.regular, forward, _RETAINED)
 
     def measure(self, relaxation: Relaxation, labelling: Ints, out: Floats | None = None) -> Floats:
         """Update `out` with the gaps of all regions at the active nodes."""
         out = np.zeros(relaxation.region_count) if out is None else out
-        gaps.measure_gaps(
-            relaxation.graph, labelling, self.nodes, self.active, relaxation.larger_regions, out
-        )
+        gaps.measure_gaps(relaxation.graph, labelling, self.nodes, self.active, relaxation.larger_regions, out)
         return out
 
 

@@ -55,7 +55,6 @@ class Clusters(_Locked):
     """The clusters in the relaxation, oldest first."""
 
     nodes: Scopes
-    is_cycle: Bools  # otherwise the cluster ties all edges among its nodes
     is_frozen: Bools  # sweeps pass it over, but it counts in the bound
     added_at: Ints  # the step
 
@@ -104,9 +103,7 @@ class Frame(_Locked):
         return gap_between(self.energy, self.lower_bound)
 
     def __repr__(self) -> str:
-        return (
-            f"Frame(step={self.step}, phase={self.phase!r}, lower_bound={self.lower_bound}, gap={self.gap})"
-        )
+        return f"Frame(step={self.step}, phase={self.phase!r}, lower_bound={self.lower_bound}, gap={self.gap})"
 
 
 def gap_between(energy: float, lower_bound: float) -> float:

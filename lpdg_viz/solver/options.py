@@ -67,9 +67,7 @@ class Options(Settings):
         "patient breaks ties by LPDG and judges a stall over several rounds; paper does neither",
         choices={"patient": "Patient", "paper": "The paper's rules", "never": "Never stop"},
     )
-    first_sweeps: int = setting(
-        1000, "First sweeps", "the most sweeps before any cluster", low=1, high=1_000_000
-    )
+    first_sweeps: int = setting(1000, "First sweeps", "the most sweeps before any cluster", low=1, high=1_000_000)
     tighten: bool = setting(True, "Add clusters", "add clusters once the first relaxation is solved")
     seed: int = setting(0, "Seed", "seeds the random score", low=0, high=2**32 - 1)
 

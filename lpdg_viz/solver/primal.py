@@ -55,9 +55,7 @@ class Primal:
         decode.descend(relaxation.graph, self._proposal, changed, self._seen)
         self._fuse(relaxation, changed)
 
-    def repair(
-        self, relaxation: Relaxation, shares: Floats, size: int, table: int, work: int, turn: int
-    ) -> int:
+    def repair(self, relaxation: Relaxation, shares: Floats, size: int, table: int, work: int, turn: int) -> int:
         """Search exactly around the largest gaps, and return a count of the operations.
 
         A component has at most `size` nodes and tables of at most `table` entries; no further one is
@@ -79,34 +77,24 @@ class Primal:
                 slots[nodes[:count]], visited[nodes[:count]] = ABSENT, True
         return spent
 
-    def _search(
-        self, relaxation: Relaxation, slots: Ints, nodes: Ints, domains: Ints, sizes: Ints, table: int
-    ) -> int:
+    def _search(self, relaxation: Relaxation, slots: Ints, nodes: Ints, domains: Ints, sizes: Ints, table: int) -> int:
         """Minimise over the domains of one component. Returns a count of the operations."""
         graph, count = relaxation.graph, len(nodes)
         ranks, joined = np.empty(count, np.int64), np.empty((count, count), bool)
-        entries = eliminate.plan_elimination(
-            graph, nodes, slots, sizes, table, joined, np.empty(count), ranks
-        )
+        entries = eliminate.plan_elimination(graph, nodes, slots, sizes, table, joined, np.empty(count), ranks)
         free = np.flatnonzero(sizes > 1)
         term_count, used = 8 * count, 64 * count
         while True:
             terms = np.empty((term_count + count + 1, eliminate.TERM_LENGTH), np.int64)
             values, room = np.empty(used + entries + table), (term_count, used)
-            term_count, used = eliminate.tabulate(
-                graph, self._proposal, nodes, slots, domains, sizes, terms, values
-            )
+            term_count, used = eliminate.tabulate(graph, self._proposal, nodes, slots, domains, sizes, terms, values)
             if term_count <= room[0] and used <= room[1]:
                 break
         work = np.empty(2 * count + table, np.int64)
-        eliminate.eliminate(
-            free[np.argsort(ranks[free])], ranks, sizes, terms, term_count, values, used, work
-        )
+        eliminate.eliminate(free[np.argsort(ranks[free])], ranks, sizes, terms, term_count, values, used, work)
         self._proposal[nodes] = domains[np.arange(count), work[:count]]
         self._fuse(relaxation, nodes)
         return 4 * entries + 10 * used + 2 * count * count + 50_000
 
     def _fuse(self, relaxation: Relaxation, nodes: Ints) -> None:
-        self.energy += decode.fuse(
-            relaxation.graph, self.labelling, self._proposal, nodes, self._queue, self._seen
-        )
+        self.energy += decode.fuse(relaxation.graph, self.labelling, self._proposal, nodes, self._queue, self._seen)

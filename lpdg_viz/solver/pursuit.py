@@ -122,17 +122,11 @@ class Pursuit:
         """The best family so far leads, unless it is slow and a dearer one is untried."""
         self._resting = {rung: rounds - 1 for rung, rounds in self._resting.items() if rounds > 1}
         awake = [rung for rung in ladder if rung not in self._resting]
-        tried = sorted(
-            (rung for rung in awake if rung in self._progress), key=lambda rung: -self._progress[rung]
-        )
+        tried = sorted((rung for rung in awake if rung in self._progress), key=lambda rung: -self._progress[rung])
         untried = [rung for rung in awake if rung not in self._progress]
         best = max((self._progress[rung] for rung in ladder if rung in self._progress), default=0.0)
         # The dearer the clusters, the slower the others must be before they are worth it.
-        due = [
-            rung
-            for rung in untried
-            if best < SLOW * math.sqrt(_FIRST_STATES / max(rung.max_states, _FIRST_STATES))
-        ]
+        due = [rung for rung in untried if best < SLOW * math.sqrt(_FIRST_STATES / max(rung.max_states, _FIRST_STATES))]
         return due + tried + untried[len(due) :] or ladder[:1]
 
     def _propose(self, rung: Rung, search: Search) -> None:

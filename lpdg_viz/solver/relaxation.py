@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lpdg_viz.arrays import Array, Bools, Floats, Ints, read_only, starts_of
+from lpdg_viz.arrays import Bools, Floats, Ints, read_only, starts_of
 from lpdg_viz.model import MRF, limits
 from lpdg_viz.solver.candidates import Candidates
 from lpdg_viz.solver.costs import finite_costs
@@ -33,7 +33,7 @@ class Relaxation:
         self._used = np.zeros(3, np.int64)
         self.edges = np.zeros(0, np.int64)  # the region of each edge, the model's first
         self.ends = np.zeros((0, 2), np.int64)
-        self.factors = np.zeros(0, np.int64)
+        self.factors: Ints = np.zeros(0, np.int64)
         self.clusters = np.zeros(0, np.int64)  # oldest first, without those that larger ones absorbed
         messages = int(mrf.label_counts[mrf.edges.ends].sum())
         self.graph = Graph(
@@ -57,15 +57,11 @@ class Relaxation:
     def __deepcopy__(self, _memo: dict[int, Any]) -> Relaxation:
         twin = copy.copy(self)
         twin._used = self._used.copy()
-        regions, members, pool = self._used
+        regions, members, pool = self._used.tolist()
         sizes = {"regions": regions, "minima": regions, "members": members, "holders": members, "pool": pool}
-        copies = {name: getattr(self.graph, name)[:size].copy() for name, size in sizes.items()}
-        scratch = {
-            name: np.zeros(len(array), array.dtype)
-            for name in ("scratch", "indices")
-            for array in [getattr(self.graph, name)]
-        }
-        twin.graph = self.graph._replace(kept=self.graph.kept.copy(), **copies, **scratch)
+        copies = {name: _aligned(getattr(self.graph, name)[:size], size) for name, size in sizes.items()}
+        work = {name: np.zeros_like(getattr(self.graph, name)) for name in ("scratch", "indices")}
+        twin.graph = self.graph._replace(kept=self.graph.kept.copy(), **copies, **work)
         return twin
 
     @property
@@ -141,7 +137,8 @@ class Relaxation:
         self._grow(scratch=floats, indices=int(records["size"].max(initial=0)) if len(self.factors) else 0)
 
     def _grow(self, **sizes: int) -> None:
-        grown = {name: _with_room(getattr(self.graph, name), size) for name, size in sizes.items()}
+        arrays = self.graph._asdict()
+        grown = {name: _aligned(arrays[name], size) for name, size in sizes.items() if size > len(arrays[name])}
         self.graph = self.graph._replace(**grown)
 
     def _reserve(self, regions: int, members: int, pool: int) -> None:
@@ -163,10 +160,8 @@ class Relaxation:
         tables = np.where(edges.table_starts >= 0, len(self.mrf.unary) + edges.table_starts, ABSENT)
         self._add_edges(edges.ends, edges.weights, edges.caps, tables)
 
-    def _add_edges(
-        self, ends: Ints, weights: Floats | float, caps: Floats | float, costs: Ints | None
-    ) -> None:
-        """Append edges, whose `costs` locate the model's tables. Chords have none and get a table of zeros."""
+    def _add_edges(self, ends: Ints, weights: Floats | float, caps: Floats | float, costs: Ints | None) -> None:
+        """Append edges. `costs` locates the model's tables; chords have none and get tables of zeros."""
         rows, columns = self.mrf.label_counts[ends].T
         messages, tables = starts_of(rows + columns), starts_of(rows * columns if costs is None else rows[:0])
         self._reserve(len(ends), 0, int(messages[-1] + tables[-1]))
@@ -207,12 +202,10 @@ class Relaxation:
         return np.arange(first, self.region_count)
 
 
-def _with_room(array: Array, size: int) -> Array:
-    """The array, or a longer copy. Spare zeros cost nothing until they are written."""
-    if size <= len(array):
-        return array
+def _aligned(array: np.ndarray, size: int) -> Any:
+    """A copy with room for at least `size` entries. Spare zeros cost nothing until they are written."""
     # Rows that straddle cache lines make a sweep half as slow again.
     raw = np.zeros((size + size // 2) * array.itemsize + _CACHE_LINE, np.uint8)
-    grown = raw[-raw.ctypes.data % _CACHE_LINE :][: len(raw) - _CACHE_LINE].view(array.dtype)
-    grown[: len(array)] = array
-    return grown  # type: ignore[return-value]
+    start = -raw.ctypes.data % _CACHE_LINE
+    raw[start : start + array.nbytes] = array.view(np.uint8)
+    return raw[start:][: len(raw) - _CACHE_LINE].view(array.dtype)

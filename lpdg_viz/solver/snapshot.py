@@ -9,7 +9,6 @@ import numpy as np
 from lpdg_viz.arrays import Floats
 from lpdg_viz.solver.candidates import Scopes
 from lpdg_viz.solver.frame import Clusters, Frame, Ranking, region_gaps, split_gaps
-from lpdg_viz.solver.kernels.layout import CYCLE
 from lpdg_viz.solver.primal import decode_independently
 from lpdg_viz.solver.pursuit import lpdg_of
 from lpdg_viz.solver.scores import highest
@@ -54,7 +53,6 @@ def _clusters(solver: Solver) -> Clusters:
     firsts, steps = np.array(solver._additions, np.int64).reshape(-1, 2).T
     return Clusters(
         nodes=Scopes.of(records, relaxation.graph.members),
-        is_cycle=records["kind"] == CYCLE,
         is_frozen=~np.isin(relaxation.clusters, solver._sweeper.focus.clusters),
         added_at=steps[np.searchsorted(firsts, relaxation.clusters, side="right") - 1],
     )

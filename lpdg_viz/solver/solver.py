@@ -55,19 +55,18 @@ class Solver:
 
     @property
     def options(self) -> Options:
-        """Assign new options at any time. They take effect at the next step, and reopen an uncertified run."""
+        """New options take effect at the next step, and reopen a run that ended uncertified."""
         return self._options
 
     @options.setter
     def options(self, options: Options) -> None:
+        if self._is_reopened_by(options):
+            self._status, self._marks = None, [self._bound]
         before, self._options = self._options, options
         if options.seed != before.seed:
             self._pursuit.reseed(options.seed)
         if options.schedule != before.schedule:
             self._aim()
-        if options != before and self._status is not None:
-            self._status, self._marks = None, [self._bound]
-            self._check_certificate()
 
     @property
     def status(self) -> Status | None:
@@ -127,6 +126,12 @@ class Solver:
         labels = self._relaxation.mrf.check_labelling(labelling)
         return split_gaps(self._relaxation, labels, region_gaps(self._relaxation, labels))
 
+    @property
+    def nbytes(self) -> int:
+        """About how much memory a copy takes."""
+        per_region = 8 * self._relaxation.region_count + 64 * self._relaxation.mrf.node_count
+        return self._relaxation.nbytes + self._sweeper.nbytes + per_region
+
     def copy(self) -> Solver:
         """An independent solver in the same state."""
         return copy.deepcopy(self)
@@ -134,6 +139,10 @@ class Solver:
     @property
     def _gap(self) -> float:
         return gap_between(self._best.energy, self._bound)
+
+    def _is_reopened_by(self, options: Options) -> bool:
+        is_proven = self._status in ("optimal", "infeasible") and options.stopping != "never"
+        return self._status is not None and options != self._options and not is_proven
 
     def _reference(self) -> Ints:
         """The labelling that scores are taken against."""
@@ -154,7 +163,7 @@ class Solver:
             self._best.forget_gaps()
 
     def _review(self) -> float:
-        """Close a period of sweeps: improve the labelling, and return the part of the gap that the bound closed."""
+        """Improve the labelling after a period of sweeps. Returns the part of the gap that they closed."""
         if self._options.schedule != "mplp" or self._options.decoder != "independent":
             focus = self._sweeper.focus
             self._best.earn(self._period_sweeps * focus.operations(self._relaxation))
@@ -207,9 +216,7 @@ class Solver:
         self._pursuit.note_progress(closed)
         self._sweeper.adapt(is_slow=closed < SLOW)
         self._end_unless_tightening()
-        is_empty = not self._pursuit.is_open.any() or not self._relaxation.affordable(
-            self._pursuit.candidates
-        )
+        is_empty = not self._pursuit.is_open.any() or not self._relaxation.affordable(self._pursuit.candidates)
         if self._options.stopping == "paper":
             has_stalled = self._marks[-1] - self._marks[-2] <= _STALL or is_empty
         else:

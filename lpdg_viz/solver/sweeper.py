@@ -21,9 +21,7 @@ class Sweeper:
     def __init__(self, relaxation: Relaxation) -> None:
         self.focus = Focus.everywhere(relaxation)
         self._momentum: Momentum | None = None
-        self._first_radius = max(
-            1, round(_REACH * relaxation.mrf.node_count / max(2 * len(relaxation.edges), 1))
-        )
+        self._first_radius = max(1, round(_REACH * relaxation.mrf.node_count / max(2 * len(relaxation.edges), 1)))
         self._radius = self._first_radius
 
     @property
@@ -44,7 +42,7 @@ class Sweeper:
             self._momentum.accelerate(relaxation, partial(self.focus.sweep, relaxation, schedule))
 
     def adapt(self, is_slow: bool) -> None:
-        """Slow progress doubles the radius, since slack must come from further away. It starts over after a full sweep."""
+        """Double the radius when slack must come from further away; start over after a full sweep."""
         if self.is_everywhere:
             self._radius = self._first_radius
         elif is_slow:

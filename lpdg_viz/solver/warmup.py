@@ -17,17 +17,28 @@ from lpdg_viz.solver.solver import Solver
 
 _STAGES = 8
 _lock = threading.Lock()
-_is_warm = False
+_progress: tuple[float, str] | None = (0.0, "the region graph")
 
 
 def warm_up(report: Callable[[float, str], None] = lambda _done, _what: None) -> None:
     """Make all kernels ready, telling `report` the fraction done and what comes next."""
-    global _is_warm
+    global _progress
     with _lock:
-        if not _is_warm:
-            for done, stage in enumerate(_exercise()):
-                report(done / _STAGES, stage)
-            _is_warm = True
+        for done, stage in enumerate(_exercise() if _progress else ()):
+            _progress = done / _STAGES, stage
+            report(*_progress)
+        _progress = None
+
+
+def warm_up_in_background() -> None:
+    """Start `warm_up` on a thread of its own, unless it is done or under way."""
+    if _progress and not _lock.locked():
+        threading.Thread(target=warm_up, name="lpdg-compiler", daemon=True).start()
+
+
+def warm_up_progress() -> tuple[float, str] | None:
+    """How far another thread's `warm_up` has come, or None once it is done."""
+    return _progress
 
 
 def _exercise() -> Iterator[str]:

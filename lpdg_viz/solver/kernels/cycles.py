@@ -40,9 +40,7 @@ def _orient(out: Row, table: Row, height: int, width: int, transpose: bool) -> N
 
 
 @helper
-def cycle_marginals(
-    graph: Graph, cycle: Record, members: Ints, tables: Row, out: Row, work: Row, full: bool
-) -> float:
+def cycle_marginals(graph: Graph, cycle: Record, members: Ints, tables: Row, out: Row, work: Row, full: bool) -> float:
     """The minimum of the sum of the edges' `tables`; if `full`, also each edge's min-marginal, in `out`."""
     regions, length, block = graph.regions, cycle.arity, cycle.columns * cycle.columns
     nodes, edges = members[cycle.start :], members[cycle.start + length :]

@@ -39,9 +39,7 @@ def measure_margins(graph: Graph, out: Floats) -> None:
 
 
 @helper
-def _add_factors(
-    graph: Graph, index: int, labels: Ints, active: Bools, reparameterised: bool, out: Row
-) -> None:
+def _add_factors(graph: Graph, index: int, labels: Ints, active: Bools, reparameterised: bool, out: Row) -> None:
     """Add the costs of the factors at a node: the model's, or the reparameterised ones that it completes."""
     entry, label_before = graph.regions[index].first, labels[index]
     while entry >= 0:
@@ -54,9 +52,7 @@ def _add_factors(
         for label in range(graph.regions[index].rows if usable else 0):
             labels[index] = label
             out[label] += (
-                cluster_value(graph, factor, labels)
-                if reparameterised
-                else model_cost(graph, holder.region, labels)
+                cluster_value(graph, factor, labels) if reparameterised else model_cost(graph, holder.region, labels)
             )
     labels[index] = label_before
 

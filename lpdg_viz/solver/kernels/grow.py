@@ -4,7 +4,7 @@ import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.solver.kernels.jit import helper, kernel
-from lpdg_viz.solver.kernels.layout import ABSENT, EDGE, RETIRED, TABLE, TINY, Graph
+from lpdg_viz.solver.kernels.layout import ABSENT, CYCLE, EDGE, TABLE, TINY, Graph
 from lpdg_viz.solver.kernels.structure import contains
 
 _TAKEN = -(2**30)
@@ -17,9 +17,9 @@ def _is_held(graph: Graph, nodes: Ints) -> bool:
     while entry >= 0:
         holder = graph.holders[entry]
         outer = graph.regions[holder.region]
-        if outer.kind != RETIRED and (outer.kind == TABLE or outer.arity == 3) and outer.arity >= len(nodes):
-            if contains(graph.members[outer.start : outer.start + outer.arity], nodes):
-                return True
+        is_complete = outer.kind == TABLE or (outer.kind == CYCLE and outer.arity == 3)
+        if is_complete and outer.arity >= len(nodes) and contains(graph.members[outer.start :][: outer.arity], nodes):
+            return True
         entry = holder.next
     return False
 
@@ -49,9 +49,7 @@ def grow_clusters(
             chosen, most = ABSENT, -1.0
             if count < seed.arity:
                 chosen = (
-                    (seed.second if count else seed.first)
-                    if seed.kind == EDGE
-                    else graph.members[seed.start + count]
+                    (seed.second if count else seed.first) if seed.kind == EDGE else graph.members[seed.start + count]
                 )
             for source in nodes[: 0 if count < seed.arity else 1 if cliques else count]:
                 node = graph.regions[source]

@@ -75,9 +75,7 @@ def trws_visit(graph: Graph, lattice: Lattice, node: int, forward: bool, retaine
     # Edges are sorted by their ends: each node has one to the right, then one down, but in the last column.
     right = 2 * node - np.int64(np.uint32(node) // np.uint32(columns))
     left, down, up = right - 2, right + 1, right + 2 - 2 * columns
-    along, across, onward_along, onward_across = (
-        (left, up, right, down) if forward else (right, down, left, up)
-    )
+    along, across, onward_along, onward_across = (left, up, right, down) if forward else (right, down, left, up)
     # Each edge has the message from its lower node, then that from its higher one.
     lower, higher = row(graph.pool, nodes * labels), row(graph.pool, (nodes + 1) * labels)
     own, other = (higher, lower) if forward else (lower, higher)

@@ -9,8 +9,8 @@ A region is a node, an edge, a factor of the model or an added cluster. Its repa
     cluster           one message per child         children are edges, then factors
 
 Sending subtracts from the child's table what it adds to the message, so no energy changes.
-Updates hand down min-marginals less their minimum. Constants therefore only ever move up,
-and cannot circulate and grow under extrapolation.
+Updates hand down min-marginals less their minimum: constants that were shared out instead would
+circulate, and grow without limit under extrapolation.
 """
 
 from typing import NamedTuple

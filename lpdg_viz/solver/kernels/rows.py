@@ -80,9 +80,7 @@ def take_half(message: Lanes, belief: Lanes, reply: Lanes, floor: Scalar, half: 
 
 
 @rowwise(writes=2)
-def hand_down(
-    message: Lanes, table: Lanes, taken: Lanes, marginal: Lanes, floor: Scalar, share: Scalar
-) -> Results:
+def hand_down(message: Lanes, table: Lanes, taken: Lanes, marginal: Lanes, floor: Scalar, share: Scalar) -> Results:
     """Give a child, whose costs were `taken`, its share of a cluster's min-marginal, less its minimum."""
     part = (marginal - floor) * share
     return message - part, table + (part - taken)

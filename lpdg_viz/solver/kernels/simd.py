@@ -60,9 +60,7 @@ def _row(_context: Any, array: Any, start: Any) -> Any:
 
 
 def _after(_context: Any, pointer: Any, count: Any) -> Any:
-    return _ROW(_ROW, types.int64), lambda _c, builder, _s, arguments: builder.gep(
-        arguments[0], arguments[1:]
-    )
+    return _ROW(_ROW, types.int64), lambda _c, builder, _s, arguments: builder.gep(arguments[0], arguments[1:])
 
 
 def _prefetch(_context: Any, pointer: Any) -> Any:
@@ -105,16 +103,12 @@ def rowwise(writes: int) -> Callable[[Callable[..., tuple[Lanes, ...]]], Compile
     return compile_formula
 
 
-def _emit_loop(
-    builder: Any, formula: Any, writes: int, values: list[Any], is_row: list[bool], length: Any
-) -> Any:
+def _emit_loop(builder: Any, formula: Any, writes: int, values: list[Any], is_row: list[bool], length: Any) -> Any:
     least = cgutils.alloca_once(builder, _VECTOR)
     builder.store(_INFINITY, least)
 
     def apply(start: Any, mask: Any) -> None:
-        places = [
-            builder.gep(value, [start]) if flag else None for value, flag in zip(values, is_row, strict=True)
-        ]
+        places = [builder.gep(value, [start]) if flag else None for value, flag in zip(values, is_row, strict=True)]
         loaded = [
             _splat(builder, value) if place is None else _load(builder, place, mask)
             for value, place in zip(values, places, strict=True)
@@ -162,9 +156,7 @@ def _load(builder: Any, place: Any, mask: Any) -> Any:
     pointer = builder.bitcast(place, _VECTOR.as_pointer())
     if mask is None:
         return builder.load(pointer, align=8)
-    return _call(
-        builder, "masked.load.v8f64.p0", _VECTOR, [pointer, _LANE(8), mask, ir.Constant(_VECTOR, None)]
-    )
+    return _call(builder, "masked.load.v8f64.p0", _VECTOR, [pointer, _LANE(8), mask, ir.Constant(_VECTOR, None)])
 
 
 def _store(builder: Any, value: Any, place: Any, mask: Any) -> None:

@@ -69,9 +69,7 @@ def lies_inside(graph: Graph, cluster: Record, nodes: Ints) -> bool:
 
 
 @kernel
-def describe(
-    graph: Graph, kind: int, starts: Ints, nodes: Ints, candidates: np.ndarray, members: Ints
-) -> int:
+def describe(graph: Graph, kind: int, starts: Ints, nodes: Ints, candidates: np.ndarray, members: Ints) -> int:
     """Write the record and members of each scope. Returns how many members there are, even if fewer fit."""
     regions, used, last = graph.regions, 0, len(members) - 1
     for index in range(len(candidates)):
@@ -127,9 +125,7 @@ def mark_open(graph: Graph, candidates: np.ndarray, members: Ints, is_open: Bool
     """Clear the flag of each candidate that would add nothing."""
     for index in range(len(candidates)):
         candidate = candidates[index]
-        is_open[index] = (
-            is_open[index] and candidate.children > 1 and not _is_covered(graph, candidate, members)
-        )
+        is_open[index] = is_open[index] and candidate.children > 1 and not _is_covered(graph, candidate, members)
 
 
 @helper

@@ -90,9 +90,7 @@ def rebuild_tables(graph: Graph, count: int) -> None:
             rows.copy(after(pool, region.table), row(graph.costs, region.cost), region.size)
         elif region.table >= 0:
             for entry in range(region.size):
-                pool[region.table + entry] = distance_cost(
-                    region, entry // region.columns, entry % region.columns
-                )
+                pool[region.table + entry] = distance_cost(region, entry // region.columns, entry % region.columns)
         if region.kind == NODE or region.kind == RETIRED:
             continue
         message = after(pool, region.messages)

@@ -1,0 +1,8 @@
+"""The explorer, for `streamlit run app.py`."""
+
+import streamlit as st
+
+from lpdg_viz.ui.pages import main
+from lpdg_viz.ui.routes import ROUTES, lifespan
+
+app = st.App(main, routes=ROUTES, lifespan=lifespan)

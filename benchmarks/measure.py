@@ -1,0 +1,45 @@
+"""What the benchmarks share: running a command under a clock and a memory gauge, and printing tables."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+class Measured(NamedTuple):
+    output: str
+    seconds: float
+    megabytes: float  # peak resident memory
+
+
+def measure(command: Sequence[object], cwd: Path | None = None) -> Measured:
+    """Run a command to its end."""
+    start = time.perf_counter()
+    words = [str(word) for word in command]
+    process = subprocess.Popen(words, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    assert process.stdout is not None
+    output = process.stdout.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"failed: {' '.join(words)}")
+    return Measured(
+        output, time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    )
+
+
+def lpdg(*words: object) -> dict[str, Any]:
+    """The JSON result of a solving command, with its peak memory as `megabytes`."""
+    run = measure([sys.executable, "-m", "lpdg_viz", *words, "--json"])
+    return json.loads(run.output) | {"megabytes": run.megabytes}
+
+
+def print_table(title: str, rows: Sequence[dict[str, str]]) -> None:
+    """A Markdown table, ready for docs/performance.md."""
+    lines = [list(rows[0]), ["---"] * len(rows[0]), *(list(row.values()) for row in rows)]
+    print(f"\n### {title}\n", *(f"| {' | '.join(line)} |" for line in lines), sep="\n", flush=True)

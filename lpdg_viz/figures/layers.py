@@ -1,0 +1,101 @@
+"""The layers and their colours, defined once for every renderer."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from plotly.colors import diverging, sequential
+
+COLOURS = {
+    "infinite": "#ffffff",
+    "error": "#ff5a1f",
+    "cluster": "#35c4f0",
+    "frozen": "#9aa5b1",
+    "chosen": "#3dffb0",
+    "bound": "#2f81e0",
+    "energy": "#e0701f",
+    "gap": "#b8489a",
+    "branch": "#8b949e",
+}
+
+# Perceptually uniform, and safe for the common kinds of colour blindness.
+RAMPS = {
+    "gap": sequential.Plasma[1:],
+    "label": sequential.Viridis,
+    "ink": ["#101418", "#f4f6f8"],
+    "doubt": sequential.Cividis[::-1],
+    "change": diverging.RdBu[::-1],
+}
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One switch in the Layers panel. Layers are drawn in the order of `LAYERS`."""
+
+    key: str
+    title: str
+    help: str
+    kind: Literal["nodes", "edges", "shapes"]
+    scale: str  # a key of RAMPS, or of COLOURS for a flat colour
+    plane: str = ""  # the frame's array; "{}" stands for the labelling that gaps are measured against
+    visible: bool = False
+    opacity: float = 0.9
+    needs_truth: bool = False
+
+
+LAYERS = (
+    Layer("labelling", "Labelling", "The label of each pixel.", "nodes", "label", "{}.labels", opacity=0.7),
+    Layer(
+        "errors",
+        "Errors against the truth",
+        "Wrong pixels; for stereo, disparities off by more than 1.",
+        "nodes",
+        "error",
+        "{}.errors",
+        opacity=0.8,
+        needs_truth=True,
+    ),
+    Layer(
+        "share",
+        "Pixel's share of the gap",
+        "The pixel's own gap plus an equal part of each edge and cluster at it. Shares sum to the whole gap.",
+        "nodes",
+        "gap",
+        "{}.share",
+        visible=True,
+        opacity=0.8,
+    ),
+    Layer(
+        "node",
+        "Gap of each node",
+        "Zero against the relaxation's own decoding, which minimises each node.",
+        "nodes",
+        "gap",
+        "{}.node",
+    ),
+    Layer(
+        "edge",
+        "Gap of each edge",
+        "Where there are many, the strongest only.",
+        "edges",
+        "gap",
+        "{}.edge",
+        visible=True,
+    ),
+    Layer(
+        "clusters",
+        "Clusters",
+        "Those in the relaxation, and those just chosen.",
+        "shapes",
+        "cluster",
+        visible=True,
+    ),
+    Layer(
+        "candidates",
+        "Candidates by LPDG",
+        "The best clusters not yet added, dashed.",
+        "shapes",
+        "gap",
+        "candidates.lpdg",
+        visible=True,
+    ),
+)

@@ -1,0 +1,122 @@
+"""A problem and its frames as the headers and arrays that renderers draw from."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from lpdg_viz.arrays import starts_of
+from lpdg_viz.figures.layers import COLOURS, LAYERS, RAMPS
+from lpdg_viz.figures.positions import graph_positions
+from lpdg_viz.figures.words import VERDICTS, narrate
+from lpdg_viz.history.packing import encode_gaps, pack
+from lpdg_viz.history.run import Run
+from lpdg_viz.model import MRF
+from lpdg_viz.problems.problem import Problem
+from lpdg_viz.solver.candidates import Scopes
+from lpdg_viz.solver.frame import Frame
+from lpdg_viz.solver.result import finite_or_none
+
+Planes = tuple[dict[str, Any], dict[str, np.ndarray]]
+_DECADES = 4
+
+
+def scene_planes(problem: Problem, against: str = "best") -> Planes:
+    """What stays the same throughout a run. `against` is the labelling to show first: best or decoded."""
+    mrf = problem.mrf
+    arrays: dict[str, np.ndarray] = {"ends": mrf.edges.ends.astype(np.int32)}
+    scopes = [factor.scope for factor in mrf.factors]
+    sizes = np.array([len(scope) for scope in scopes], np.int64)
+    arrays |= _scopes(
+        "factors", Scopes(starts_of(sizes), np.array([node for scope in scopes for node in scope]), sizes < 0)
+    )
+    if mrf.shape:
+        height, width = mrf.shape
+    else:
+        arrays["positions"] = graph_positions(mrf).astype(np.float32)
+        width, height = (arrays["positions"].max(axis=0) + 0.5).tolist()
+    if problem.image is not None:
+        arrays["image"] = problem.image
+    if problem.truth is not None:
+        arrays["truth"] = problem.truth.astype(np.float32)
+    steps = np.diff(mrf.edges.ends).ravel()
+    header = {
+        "title": problem.title,
+        "nodeCount": mrf.node_count,
+        "width": width,
+        "height": height,
+        "isGrid": mrf.shape is not None,
+        "isFourConnected": mrf.shape is not None and not scopes and bool(((steps == 1) | (steps == width)).all()),
+        "labelCount": int(mrf.label_counts.max()),
+        "labelName": problem.label_name,
+        "against": against,
+        "gapRange": _gap_range(mrf),
+        "layers": [asdict(layer) for layer in LAYERS if problem.truth is not None or not layer.needs_truth],
+        "colours": COLOURS,
+        "ramps": RAMPS | ({"label": RAMPS["ink"]} if mrf.label_counts.max() <= 2 else {}),
+    }
+    return header, arrays
+
+
+def frame_planes(problem: Problem, frame: Frame, previous_bound: float) -> Planes:
+    """One step, with gaps against both the best labelling and the relaxation's own decoding."""
+    arrays: dict[str, np.ndarray] = {}
+    header: dict[str, Any] = {
+        "step": frame.step,
+        "phase": frame.phase,
+        "status": frame.status,
+        "verdict": VERDICTS.get(frame.status or ""),
+        "sentence": narrate(frame, previous_bound),
+        "bound": finite_or_none(frame.lower_bound),
+        "gap": finite_or_none(frame.gap),
+        "sweeps": frame.sweeps,
+        "rounds": frame.rounds,
+        "openCount": frame.candidates.open_count,
+        "looseCount": frame.candidates.loose_count,
+    }
+    references = {
+        "best": (frame.labelling, frame.energy, frame.gaps),
+        "decoded": (frame.decoded, frame.decoded_energy, frame.decoded_gaps),
+    }
+    for name, (labelling, energy, gaps) in references.items():
+        header[name] = {"energy": finite_or_none(energy), "errorPercent": problem.error_percent(labelling)}
+        arrays[f"{name}.labels"] = labelling.astype(np.min_scalar_type(problem.mrf.label_counts.max() - 1))
+        if (errors := problem.errors(labelling)) is not None:
+            arrays[f"{name}.errors"] = errors.view(np.uint8)
+        for kind in ("node", "edge", "factor", "cluster"):
+            arrays[f"{name}.{kind}"] = encode_gaps(getattr(gaps, f"per_{kind}"))
+        arrays[f"{name}.share"] = encode_gaps(gaps.per_pixel)
+    arrays["chords"] = frame.edges[len(problem.mrf.edges) :].astype(np.int32)
+    arrays["clusters.frozen"] = frame.clusters.is_frozen.view(np.uint8)
+    arrays["candidates.lpdg"] = encode_gaps(frame.candidates.lpdg)
+    arrays["candidates.sontag"] = encode_gaps(frame.candidates.sontag)
+    for name, scopes in (
+        ("clusters", frame.clusters.nodes),
+        ("candidates", frame.candidates.nodes),
+        ("chosen", frame.chosen),
+    ):
+        arrays |= _scopes(name, scopes)
+    return header, arrays
+
+
+def picture_of(problem: Problem, run: Run) -> bytes:
+    """The compact frame at a run's cursor."""
+    previous_bound = float(run.trace.rows["lower_bound"][max(run.step - 1, 0)])
+    return pack(*frame_planes(problem, run.solver.frame(), previous_bound))
+
+
+def _scopes(name: str, scopes: Scopes) -> dict[str, np.ndarray]:
+    return {
+        f"{name}.starts": scopes.starts.astype(np.int32),
+        f"{name}.nodes": scopes.nodes.astype(np.int32),
+        f"{name}.cycle": scopes.is_cycle.view(np.uint8),
+    }
+
+
+def _gap_range(mrf: MRF) -> list[float]:
+    """Whole decades below the model's larger interactions. It is fixed for the run, so colours compare."""
+    tables = [mrf.edges.tables, np.abs(mrf.edges.weights), *(factor.table.ravel() for factor in mrf.factors)]
+    costs = np.abs(np.concatenate(tables))
+    costs = costs[(costs > 0) & (costs < 1e9)]
+    top = int(np.ceil(np.log10(2 * np.quantile(costs, 0.95)))) if len(costs) else 1
+    return [10.0 ** (top - _DECADES), 10.0**top]

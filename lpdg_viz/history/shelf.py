@@ -1,0 +1,51 @@
+"""Things kept by step, within a memory budget."""
+
+import bisect
+from typing import Generic, TypeVar
+
+import numpy as np
+
+Item = TypeVar("Item")
+
+
+class Shelf(Generic[Item]):
+    """When full, it drops the item whose neighbours are closest, so what stays is spread evenly."""
+
+    def __init__(self, budget: int, most: int) -> None:
+        self.budget, self._most = budget, most
+        self.nbytes = 0
+        self.steps: list[int] = []
+        self._items: dict[int, tuple[Item, int]] = {}
+
+    def __contains__(self, step: int) -> bool:
+        return step in self._items
+
+    def __getitem__(self, step: int) -> Item:
+        return self._items[step][0]
+
+    def put(self, step: int, item: Item, nbytes: int) -> None:
+        """Keep an item, unless it alone is over the budget."""
+        if step in self._items or nbytes > self.budget:
+            return
+        bisect.insort(self.steps, step)
+        self._items[step], self.nbytes = (item, nbytes), self.nbytes + nbytes
+        self.thin()
+
+    def thin(self) -> None:
+        """Come within the budget. The first and last items go last."""
+        while self.steps and (self.nbytes > self.budget or len(self.steps) > self._most):
+            steps = np.array(self.steps)
+            self._drop(int(np.argmin(steps[2:] - steps[:-2])) + 1 if len(steps) > 2 else 0)
+
+    def at_or_before(self, step: int) -> int | None:
+        """The latest kept step that is not after this one."""
+        place = bisect.bisect_right(self.steps, step)
+        return self.steps[place - 1] if place else None
+
+    def cut_after(self, step: int) -> None:
+        """Drop everything later."""
+        while self.steps and self.steps[-1] > step:
+            self._drop(-1)
+
+    def _drop(self, place: int) -> None:
+        self.nbytes -= self._items.pop(self.steps.pop(place))[1]

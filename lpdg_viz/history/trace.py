@@ -1,0 +1,49 @@
+"""The bounds at every step of a run."""
+
+from typing import get_args
+
+import numpy as np
+
+from lpdg_viz.arrays import Floats
+from lpdg_viz.solver.frame import Phase
+from lpdg_viz.solver.solver import Solver
+
+PHASES = get_args(Phase)
+ROW = np.dtype([("phase", "u1"), ("sweeps", "i4"), ("clusters", "i4"), ("lower_bound", "f8"), ("energy", "f8")])
+
+
+class Trace:
+    """One row for each step, from step 0."""
+
+    def __init__(self, rows: np.ndarray | None = None) -> None:
+        self._rows = np.zeros(0, ROW) if rows is None else rows.copy()
+        self._count = len(self._rows)
+
+    def __len__(self) -> int:
+        return self._count
+
+    @property
+    def rows(self) -> np.ndarray:
+        return self._rows[: self._count]
+
+    def append(self, solver: Solver) -> None:
+        """Record the solver's latest step."""
+        if self._count == len(self._rows):
+            self._rows = np.concatenate([self._rows, np.zeros(self._count + 256, ROW)])
+        counts = PHASES.index(solver._phase), solver._sweeps, len(solver._relaxation.clusters)
+        self._rows[self._count] = (*counts, solver.lower_bound, solver.energy)
+        self._count += 1
+
+    def steps_of(self, phase: Phase) -> np.ndarray:
+        """The steps that did this."""
+        return np.flatnonzero(self.rows["phase"] == PHASES.index(phase))
+
+    def curve(self, most: int = 400) -> Floats:
+        """At most this many evenly spread columns of (step, lower bound, energy)."""
+        steps = spread(np.arange(self._count), most)
+        return np.stack([steps, self.rows["lower_bound"][steps], self.rows["energy"][steps]])
+
+
+def spread(values: np.ndarray, most: int) -> np.ndarray:
+    """At most this many of the values, evenly spaced, with the first and the last."""
+    return values if len(values) <= most else values[np.linspace(0, len(values) - 1, most).round().astype(int)]

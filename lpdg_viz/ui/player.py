@@ -1,0 +1,183 @@
+"""Playing, stepping and rewinding one run for the explorer."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+
+from lpdg_viz.errors import InputError
+from lpdg_viz.figures.planes import picture_of, scene_planes
+from lpdg_viz.history.packing import pack
+from lpdg_viz.history.run import DEFAULT_BUDGET, Run
+from lpdg_viz.history.trace import spread
+from lpdg_viz.problems.problem import Problem
+from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.warmup import warm_up_progress
+from lpdg_viz.ui.pacing import seconds_for
+from lpdg_viz.ui.worker import Worker
+
+Mode = Literal["paused", "play", "round", "end"]
+
+_FRAME_SECONDS = 1 / 30
+_FULL_SPEED_SECONDS = 0.12  # between the frames of a run to the end
+_SETTLE_SECONDS = 0.15  # a replay begins once scrubbing has rested this long
+
+
+class Player(Worker):
+    """`position` is the step that the visitor asked for; the run's cursor catches up with it."""
+
+    def __init__(self, budget: int = DEFAULT_BUDGET) -> None:
+        super().__init__()
+        self.problem: Problem | None = None
+        self.options = Options()
+        self.run: Run | None = None
+        self.mode: Mode = "paused"
+        self.position = 0
+        self.speed = 1.0
+        self.budget = budget
+        self._replay_start = 0
+        self._next_step_at = self._next_frame_at = 0.0
+        self._is_shown = False  # the published frame is exactly that of `position`
+
+    def load(self, problem: Problem, options: Options) -> None:
+        """Start afresh on a problem. Its picture is shown at once, before the solver is set up."""
+        if problem is not self.problem:
+            against = "decoded" if options.score_against == "current" or options.schedule == "mplp" else "best"
+            self.messages = {"scene": pack(*scene_planes(problem, against))}
+        self.problem, self.options, self.run = problem, options, None
+        self.mode, self.position, self._is_shown, self.notice = "paused", 0, False, ""
+
+    def retune(self, options: Options) -> None:
+        """Use these options from the present step on."""
+        self.options = options
+        if self.run:
+            self.run.retune(min(self.position, self.run.head), options)
+
+    def set_budget(self, budget: int) -> None:
+        self.budget = budget
+        if self.run:
+            self.run.set_budget(budget)
+
+    def handle(self, request: Mapping[str, Any]) -> None:
+        self.notice = ""
+        match request:
+            case {"do": "play" | "round" | "end" as mode}:
+                if mode == "play" and self.run and self.run.has_ended and self.position == self.run.step:
+                    self._go_to(0)
+                self.mode, self._next_step_at = mode, time.monotonic()
+            case {"do": "pause"}:
+                self.mode = "paused"
+            case {"do": "step", "by": 1 | -1 as change}:
+                self._go_to(self.position + change)
+            case {"do": "seek", "step": int(step)}:
+                self._go_to(min(step, self.run.head if self.run else 0))
+                self._next_frame_at = time.monotonic() + _SETTLE_SECONDS
+            case {"do": "reset"} if self.problem:
+                self.load(self.problem, self.options)
+            case {"do": "speed", "speed": int(speed) | float(speed)} if 0.01 <= speed <= 100:
+                self.speed, self._next_step_at = speed, time.monotonic()
+            case _:
+                raise InputError("The viewer sent a request that this server does not know. Reload the page.")
+
+    def halt(self) -> None:
+        self.mode, self._is_shown = "paused", True
+        if self.run:
+            self.position = self.run.step
+        else:
+            self.problem = None
+
+    def due(self) -> float | None:
+        if self.problem is None:
+            return None
+        if self.run is None or self.run.step != self.position or not self._is_shown:
+            return self._next_frame_at
+        if self.mode == "play":
+            return max(self._next_step_at, self._next_frame_at)
+        return None if self.mode == "paused" else 0.0
+
+    def work(self) -> None:
+        assert self.problem is not None
+        start = time.monotonic()
+        if self.run is None:
+            self.run = Run(self.problem.mrf, self.options, partial(picture_of, self.problem), self.budget)
+        elif self.run.step != self.position:
+            self._catch_up(self.run, start + _FULL_SPEED_SECONDS)
+        elif self._is_shown:
+            self._play_on(self.run, start + (_FRAME_SECONDS if self.mode == "play" else _FULL_SPEED_SECONDS))
+        if self.run.step == self.position:
+            self._show(self.run.picture(), exact=True)
+            self._next_frame_at = start + _FRAME_SECONDS if self.mode == "play" else 0.0
+
+    def announce(self) -> None:
+        run, compiling = self.run, warm_up_progress()
+        state: dict[str, Any] = {
+            "mode": self.mode,
+            "position": self.position,
+            "speed": self.speed,
+            "notice": self.notice,
+            "head": run.head if run else 0,
+            "isExact": run is not None and run.step == self.position and self._is_shown,
+            "busy": None,
+        }
+        arrays: dict[str, np.ndarray] = {}
+        if compiling:
+            state["busy"] = {
+                "done": compiling[0],
+                "text": f"Preparing {compiling[1]} (compiled on the first start only)",
+            }
+        elif run is None:
+            state["busy"] = {"done": 0, "text": "Setting up the solver"} if self.problem else None
+        else:
+            if run.step < self.position - 1:
+                done = (run.step - self._replay_start) / (self.position - self._replay_start)
+                state["busy"] = {
+                    "done": max(done, 0),
+                    "text": f"Replaying to step {self.position:,} for exact values",
+                }
+            state["changes"] = sorted(run.events)
+            arrays = {
+                "curve": run.trace.curve(),
+                "additions": spread(run.trace.steps_of("add"), 200).astype(np.int32),
+            }
+            arrays |= {f"branch.{index}": curve for index, curve in enumerate(run.branches)}
+        self.publish(state=pack(state, arrays, level=0))
+
+    def _show(self, frame: bytes, exact: bool) -> None:
+        self.messages, self._is_shown = {**self.messages, "frame": frame}, exact
+
+    def _go_to(self, step: int) -> None:
+        """Pause at a step, showing the nearest kept frame until the exact one is there."""
+        self.mode, self.position, self._next_frame_at = "paused", max(step, 0), 0.0
+        self._is_shown = False
+        run = self.run
+        if run and self.position <= run.head and (kept := run.frames.at_or_before(self.position)) is not None:
+            self._show(run.frames[kept], exact=kept == self.position)
+
+    def _catch_up(self, run: Run, deadline: float) -> None:
+        before = run.step
+        run.approach(self.position)
+        if run.step != before or self._replay_start > before:
+            self._replay_start = run.step
+        while run.step < self.position and time.monotonic() < deadline and not self.is_interrupted:
+            if run.has_ended:
+                self.position = run.step
+            run.advance()
+
+    def _play_on(self, run: Run, deadline: float) -> None:
+        # Time lost to a slow step is not made up later.
+        self._next_step_at = max(self._next_step_at, time.monotonic() - 2 * _FRAME_SECONDS)
+        while not run.has_ended:
+            run.advance()
+            self.position = run.step
+            self._next_step_at += seconds_for(run.solver) / self.speed if self.mode == "play" else 0
+            if self.mode == "round" and run.solver._phase == "score":
+                self.mode = "paused"
+            now = time.monotonic()
+            if self.mode == "paused" or now > deadline or self.is_interrupted or self._next_step_at > now:
+                break
+        if run.has_ended:
+            self.mode = "paused"

@@ -1,0 +1,69 @@
+"""Starting the explorer."""
+
+import socket
+import threading
+import time
+import webbrowser
+from typing import Any
+
+import streamlit as st
+
+from lpdg_viz.errors import InputError
+from lpdg_viz.ui.pages import main
+from lpdg_viz.ui.routes import ROUTES, lifespan
+
+# `App.run` reads no packaged config file. A checkout's .streamlit/config.toml repeats these for `streamlit run`.
+CONFIG: dict[str, Any] = {
+    "browser.gatherUsageStats": False,
+    "client.showErrorDetails": "none",
+    "client.showErrorLinks": False,
+    "client.toolbarMode": "viewer",
+    "runner.postScriptGC": False,
+    "server.address": "127.0.0.1",
+    "server.fileWatcherType": "none",
+    "server.showEmailPrompt": False,
+    "theme.baseFontSize": 15,
+    "theme.dark.primaryColor": "#4c9aff",
+    "theme.light.primaryColor": "#1f6fd0",
+}
+_PORTS = range(8501, 8601)
+
+
+def serve(host: str, port: int | None, open_browser: bool) -> None:
+    """Run the app until it is stopped."""
+    port = _free_port(host, [port] if port else list(_PORTS))
+    local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    threading.Thread(target=_announce, args=(local, port, open_browser), daemon=True).start()
+    # Streamlit's own welcome would look up this machine's public address.
+    launch = {
+        "server.address": host,
+        "server.port": port,
+        "server.headless": True,
+        "logger.hideWelcomeMessage": True,
+    }
+    st.App(main, routes=ROUTES, lifespan=lifespan).run(config=CONFIG | launch)
+
+
+def _free_port(host: str, ports: list[int]) -> int:
+    for port in ports:
+        try:
+            socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+        except (OSError, TypeError) as error:
+            reason = str(getattr(error, "strerror", None) or error).split(" (")[0]
+        else:
+            return port
+    raise InputError(f"cannot listen on {host} at port {ports[0]}: {reason}")
+
+
+def _announce(host: str, port: int, open_browser: bool) -> None:
+    """Say where the app is, once it answers."""
+    while True:
+        try:
+            socket.create_connection((host, port)).close()
+            break
+        except OSError:
+            time.sleep(0.05)
+    url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    print(f"lpdg-viz is at {url} (Ctrl-C stops it)", flush=True)
+    if open_browser:
+        webbrowser.open(url)

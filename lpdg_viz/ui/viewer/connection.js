@@ -1,0 +1,54 @@
+// The socket to a visitor's worker. lpdg_viz/ui/routes.py is the other end.
+import { unpack } from "./packing.js";
+
+const UNKNOWN_VISITOR = 4404;
+const RETRY_MS = 1000;
+
+export class Connection {
+  #socket = null;
+  #waiting = [];
+
+  /** `receive` gets new blocks by name; `report` a line about the connection; `expire` is called if the server has forgotten us. */
+  constructor(page, { receive, report, expire }) {
+    Object.assign(this, { page, receive, report, expire });
+  }
+
+  open(token) {
+    this.close();
+    const url = new URL(`../socket/${this.page}`, import.meta.url);
+    url.protocol = url.protocol.replace("http", "ws");
+    const socket = (this.#socket = new WebSocket(url));
+    let [names, blocks] = [[], []];
+    this.token = token;
+    socket.onopen = () => [token, "ready", ...this.#waiting.splice(0)].forEach((text) => socket.send(text));
+    socket.onmessage = async ({ data }) => {
+      if (typeof data === "string") [names, blocks] = [JSON.parse(data), []];
+      else blocks.push(unpack(data));
+      if (blocks.length < names.length) return;
+      const news = await Promise.all(blocks);
+      if (socket !== this.#socket) return;
+      const named = Object.fromEntries(names.map((name, index) => [name, news[index]]));
+      // The next frame travels while this one is drawn.
+      socket.send("ready");
+      this.receive(named);
+    };
+    socket.onclose = ({ code }) => {
+      if (socket !== this.#socket) return;
+      if (code === UNKNOWN_VISITOR) return this.expire();
+      this.report("The server does not answer. Trying again…");
+      setTimeout(() => socket === this.#socket && this.open(token), RETRY_MS);
+    };
+  }
+
+  close() {
+    const socket = this.#socket;
+    this.#socket = this.token = null;
+    socket?.close();
+  }
+
+  send(request) {
+    const text = JSON.stringify(request);
+    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(text);
+    else this.#waiting = [...this.#waiting.slice(-8), text];
+  }
+}

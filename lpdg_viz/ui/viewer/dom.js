@@ -1,0 +1,54 @@
+// Building elements and formatting numbers. Text always goes in as text, never as markup.
+
+/** h("div.name", {title: "x", onclick: f}, ...children) */
+export function h(selector, attributes = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name === "style") element.style.cssText = value;
+    else if (value !== false && value != null) element.setAttribute(name, value);
+  }
+  element.append(...present(children));
+  return element;
+}
+
+const present = (children) => children.flat().filter((child) => child != null && child !== false);
+
+export function fill(element, ...children) {
+  element.replaceChildren(...present(children));
+}
+
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+/** A filled icon on a 16 by 16 grid. */
+export function icon(path) {
+  const make = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
+  const [svg, shape] = [make("svg"), make("path")];
+  svg.setAttribute("viewBox", "0 0 16 16");
+  shape.setAttribute("d", path);
+  svg.append(shape);
+  return svg;
+}
+
+const formats = new Map();
+
+/** JSON has no infinity, so null stands for it. */
+export function number(value, decimals = 3) {
+  if (value === null || value === Infinity) return "∞";
+  if ((Math.abs(value) > 1e-9 && Math.abs(value) < 10 ** (1 - decimals) && decimals > 1) || Math.abs(value) >= 1e12) {
+    return value.toExponential(1).replace(/^-/, "−");
+  }
+  if (!formats.has(decimals)) {
+    formats.set(decimals, new Intl.NumberFormat("en-US", { maximumFractionDigits: decimals, signDisplay: "negative" }));
+  }
+  return formats.get(decimals).format(value).replace(/^-/, "−");
+}
+
+/** A value from a compact frame, which holds three digits. */
+export const rough = (value) => number(Number(value.toPrecision(3)), 4);
+
+export const capitalised = (text) => text[0].toUpperCase() + text.slice(1);

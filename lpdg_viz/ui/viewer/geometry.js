@@ -1,0 +1,118 @@
+// Where nodes, edges and clusters lie. A pixel is one unit wide.
+
+export class Geometry {
+  constructor(scene, frame) {
+    this.scene = scene;
+    this.frame = frame;
+  }
+
+  at(node) {
+    const { isGrid, width, arrays } = this.scene;
+    if (isGrid) return [(node % width) + 0.5, Math.floor(node / width) + 0.5];
+    return [arrays.positions[2 * node], arrays.positions[2 * node + 1]];
+  }
+
+  get edgeCount() {
+    return (this.scene.arrays.ends.length + (this.frame?.arrays.chords.length ?? 0)) / 2;
+  }
+
+  ends(edge) {
+    const own = this.scene.arrays.ends;
+    const [list, place] = 2 * edge < own.length ? [own, 2 * edge] : [this.frame.arrays.chords, 2 * edge - own.length];
+    return [list[place], list[place + 1]];
+  }
+
+  /** On a 4-connected grid an edge is the boundary between its pixels; elsewhere it joins their centres. */
+  segment(edge) {
+    const [[x0, y0], [x1, y1]] = this.ends(edge).map((node) => this.at(node));
+    if (!this.scene.isFourConnected || Math.abs(x1 - x0) + Math.abs(y1 - y0) > 1) return [x0, y0, x1, y1];
+    const [x, y, across, along] = [(x0 + x1) / 2, (y0 + y1) / 2, (y1 - y0) / 2, (x1 - x0) / 2];
+    return [x - across, y - along, x + across, y + along];
+  }
+
+  /** The nodes of each of the scene's factors, or of a frame's clusters, candidates or chosen ones. */
+  scopes(name) {
+    const arrays = (name === "factors" ? this.scene : this.frame).arrays;
+    const [starts, nodes] = [arrays[`${name}.starts`], arrays[`${name}.nodes`]];
+    const at = (index) => nodes.subarray(starts[index], starts[index + 1]);
+    return { length: starts.length - 1, at, outline: (index) => this.outline(at(index), arrays[`${name}.cycle`][index]) };
+  }
+
+  /** A cycle is drawn round its nodes, and any other set as its convex hull. */
+  outline(nodes, isCycle) {
+    const points = Array.from(nodes, (node) => this.at(node));
+    return isCycle || points.length < 4 ? points : hull(points);
+  }
+
+  nodeAt([x, y], reach) {
+    const { isGrid, width, height, nodeCount } = this.scene;
+    if (isGrid) return x >= 0 && y >= 0 && x < width && y < height ? Math.floor(y) * width + Math.floor(x) : null;
+    let nearest = null;
+    for (let node = 0; node < nodeCount; node++) {
+      const [nodeX, nodeY] = this.at(node);
+      const distance = Math.hypot(nodeX - x, nodeY - y);
+      if (distance < reach) [nearest, reach] = [node, distance];
+    }
+    return nearest;
+  }
+
+  /** The edges at a node. Those of a grid are sorted by their ends, so only nearby ones are searched. */
+  edgesAt(node) {
+    const { ends } = this.scene.arrays;
+    let [first, last] = [0, this.edgeCount];
+    if (this.scene.isFourConnected && last === ends.length / 2) {
+      const { width } = this.scene;
+      const own = 2 * node - Math.floor(node / width);
+      [first, last] = [Math.max(0, own - 3 * width - 2), Math.min(last, own + 3)];
+    }
+    const found = [];
+    for (let edge = first; edge < last; edge++) if (this.ends(edge).includes(node)) found.push(edge);
+    return found;
+  }
+
+  /** The nearest of these edges, if one is within reach. */
+  nearestEdge(edges, [x, y], reach) {
+    let nearest = null;
+    for (const edge of edges) {
+      const [x0, y0, x1, y1] = this.segment(edge);
+      const [dx, dy] = [x1 - x0, y1 - y0];
+      const along = Math.min(Math.max(((x - x0) * dx + (y - y0) * dy) / (dx * dx + dy * dy), 0), 1);
+      const distance = Math.hypot(x0 + along * dx - x, y0 + along * dy - y);
+      if (distance < reach) [nearest, reach] = [edge, distance];
+    }
+    return nearest;
+  }
+
+  name(node) {
+    const { isGrid, width } = this.scene;
+    return isGrid ? `(${node % width}, ${Math.floor(node / width)})` : `${node}`;
+  }
+}
+
+function hull(points) {
+  const sorted = points.toSorted((a, b) => a[0] - b[0] || a[1] - b[1]);
+  const half = (ordered) => {
+    const chain = [];
+    for (const [x, y] of ordered) {
+      while (chain.length > 1) {
+        const [[x0, y0], [x1, y1]] = chain.slice(-2);
+        if ((x1 - x0) * (y - y0) > (y1 - y0) * (x - x0)) break;
+        chain.pop();
+      }
+      chain.push([x, y]);
+    }
+    return chain.slice(0, -1);
+  };
+  return [...half(sorted), ...half(sorted.toReversed())];
+}
+
+/** The indices of the largest codes that reach `least`, largest first. */
+export function strongest(codes, count, least = 1) {
+  const bins = new Uint32Array(1024);
+  for (let index = 0; index < codes.length; index++) if (codes[index] >= least) bins[codes[index] >> 6]++;
+  let [bin, total] = [1024, 0];
+  while (bin > 0 && total < count) total += bins[--bin];
+  const [threshold, found] = [Math.max(least, bin << 6), []];
+  for (let index = 0; index < codes.length; index++) if (codes[index] >= threshold) found.push(index);
+  return found.sort((a, b) => codes[b] - codes[a]).slice(0, count);
+}

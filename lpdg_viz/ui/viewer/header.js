@@ -1,0 +1,31 @@
+// The stages of the algorithm, and the four numbers that matter.
+import { h, number, setText } from "./dom.js";
+
+const STAGES = { relax: "Relax", score: "Score", tighten: "Tighten", end: "Certified" };
+const STAGE_OF = { start: "relax", relax: "relax", score: "score", add: "tighten", tighten: "tighten" };
+
+export function header(store) {
+  const stages = Object.fromEntries(Object.entries(STAGES).map(([key, name]) => [key, h("li", {}, name)]));
+  const values = {};
+  const stat = (key, title) => h(`div.stat.${key}`, {}, h("span", {}, title), (values[key] = h("b", {}, "–")));
+  const element = h(
+    "header",
+    {},
+    h("ol.stages", {}, Object.values(stages)),
+    h("div.stats", {}, stat("energy", "Best energy"), stat("bound", "Lower bound"), stat("gap", "Gap"), stat("clusters", "Clusters")),
+  );
+  store.on("scene frame", () => {
+    const { frame, scene } = store;
+    for (const key of ["energy", "bound", "gap"]) values[key].style.color = scene.colours[key];
+    const current = frame?.status ? "end" : STAGE_OF[frame?.phase];
+    for (const [key, stage] of Object.entries(stages)) stage.classList.toggle("current", key === current);
+    stages.end.classList.toggle("proven", frame?.status === "optimal");
+    setText(stages.end, frame?.verdict?.split(/[:,]/)[0] ?? STAGES.end);
+    const decimals = Math.abs(frame?.bound) < 1e4 ? 3 : 2;
+    setText(values.energy, frame ? number(frame.best.energy, decimals) : "–");
+    setText(values.bound, frame ? number(frame.bound, decimals) : "–");
+    setText(values.gap, frame ? number(frame.gap, frame.gap < 1000 ? 3 : 1) : "–");
+    setText(values.clusters, frame ? number(frame.arrays["clusters.cycle"].length) : "–");
+  });
+  return element;
+}

@@ -1,0 +1,63 @@
+// The Layers panel: a switch and an opacity for each layer, and what the gaps are measured against.
+import { fill, h } from "./dom.js";
+import { strongest } from "./geometry.js";
+import { GAPS } from "./packing.js";
+
+export const REFERENCES = { decoded: "Relaxation's own decoding", best: "Best labelling" };
+
+/** Four decades that end at the present frame's largest finite gap. */
+function fittedRange(store) {
+  const largest = ["{}.share", "{}.edge"].flatMap((name) => {
+    const codes = store.plane(name) ?? [];
+    return strongest(codes, 50).map((index) => GAPS[codes[index]]).filter(Number.isFinite);
+  });
+  const top = Math.ceil(Math.log10(Math.max(...largest, 1e-5)));
+  return [10 ** (top - 4), 10 ** top];
+}
+
+export function layersPanel(store) {
+  const element = h("div.lpdg.layers");
+  let inputs = [];
+  const row = ({ key, title, help }) => {
+    const toggle = h("input", { type: "checkbox", onchange: () => store.setLayer(key, { visible: toggle.checked }) });
+    const opacity = h("input", {
+      type: "range",
+      min: 0.05,
+      max: 1,
+      step: 0.05,
+      "aria-label": `${title}: opacity`,
+      title: "Opacity",
+      oninput: () => store.setLayer(key, { opacity: Number(opacity.value), visible: true }),
+    });
+    inputs.push(() => ({ visible: toggle.checked, opacity: opacity.value } = store.layers[key]));
+    return h("div.layer", {}, h("label", { title: help }, toggle, title), opacity);
+  };
+  const choice = ([value, title]) => {
+    const radio = h("input", { type: "radio", name: "against", onchange: () => store.setAgainst(value) });
+    inputs.push(() => (radio.checked = store.against === value));
+    return h("label", {}, radio, title);
+  };
+  const sync = () => inputs.forEach((update) => update());
+  const build = () => {
+    inputs = [];
+    fill(
+      element,
+      h("h4", {}, "Measure gaps against"),
+      Object.entries(REFERENCES).map(choice),
+      h("h4", {}, "Layers"),
+      store.scene.layers.map(row),
+      h("h4", {}, "Colour range"),
+      h(
+        "div.buttons",
+        {},
+        h("button", { onclick: () => store.setRange(fittedRange(store)) }, "Fit to this step"),
+        h("button", { onclick: () => store.setRange(store.scene.gapRange) }, "Whole run"),
+      ),
+    );
+    sync();
+  };
+  store.on("scene", build);
+  store.on("style", sync);
+  if (store.scene) build();
+  return element;
+}

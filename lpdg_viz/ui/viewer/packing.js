@@ -1,0 +1,37 @@
+// Reads the blocks that lpdg_viz/history/packing.py writes.
+
+const TYPES = {
+  uint8: Uint8Array,
+  uint16: Uint16Array,
+  uint32: Uint32Array,
+  int32: Int32Array,
+  float32: Float32Array,
+  float64: Float64Array,
+};
+
+export const INFINITE = 0xffff;
+
+/** The gap that each 16-bit code stands for. */
+export const GAPS = new Float32Array(Uint32Array.from({ length: 65536 }, (_, code) => (code + (97 << 10)) << 13).buffer);
+GAPS[0] = 0;
+GAPS[INFINITE] = Infinity;
+
+export async function unpack(blob) {
+  const buffer = await new Response(blob.stream().pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
+  let position = 4 + new DataView(buffer).getUint32(0, true);
+  const header = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, 4, position - 4)));
+  const read = (Type, count) => {
+    position += -position & 7;
+    const values = new Type(buffer, position, count);
+    position += values.byteLength;
+    return values;
+  };
+  const arrays = {};
+  for (const [name, type, length, stored] of header.arrays) {
+    const indices = stored < length ? read(Uint32Array, stored) : null;
+    const values = read(TYPES[type], stored);
+    arrays[name] = indices ? new TYPES[type](length) : values;
+    for (let entry = 0; indices && entry < stored; entry++) arrays[name][indices[entry]] = values[entry];
+  }
+  return { ...header, arrays };
+}

@@ -1,0 +1,117 @@
+// A canvas that shows some layers under the shared camera, with wheel zoom and drag to pan.
+import { h } from "./dom.js";
+import { Painter } from "./paint.js";
+
+const CLICK_SLOP = 4;
+
+export class Panel {
+  /** `layers()` lists what to draw; `backdrop` is whether the picture lies beneath. */
+  constructor(store, layers, backdrop = true) {
+    Object.assign(this, { store, layers, backdrop, camera: store.camera });
+    this.canvas = h("canvas.picture", { role: "img" });
+    this.overlay = h("canvas.overlay");
+    this.element = h("div.panel", {}, this.canvas, this.overlay);
+    this.painter = new Painter(store, this.canvas.getContext("2d"));
+    this.marker = new Painter(store, this.overlay.getContext("2d"));
+    /** Functions that draw on the overlay, which repaints without the layers. */
+    this.marks = [(marker) => this.#markPointer(marker)];
+    this.onclick = () => {};
+    new ResizeObserver(() => this.#resize()).observe(this.element);
+    store.on("scene frame style", () => this.draw());
+    store.on("marks", () => this.drawMarks());
+    this.camera.on("move", () => this.#drawSoon());
+    this.camera.on("point", () => this.drawMarks());
+    this.#listen();
+  }
+
+  /** Screen pixels per unit of the scene. */
+  get scale() {
+    const { width, height } = this.store.scene;
+    return Math.min(this.width / width, this.height / height) * this.camera.zoom;
+  }
+
+  toScene({ offsetX, offsetY }) {
+    return [this.camera.x + (offsetX - this.width / 2) / this.scale, this.camera.y + (offsetY - this.height / 2) / this.scale];
+  }
+
+  draw() {
+    if (this.#begin(this.painter)) this.painter.paint(this.layers(), this.scale, this.backdrop);
+    this.drawMarks();
+  }
+
+  drawMarks() {
+    if (!this.#begin(this.marker)) return;
+    Object.assign(this.marker, { scale: this.scale, radius: this.painter.radius });
+    for (const mark of this.marks) mark(this.marker);
+  }
+
+  #begin({ context }) {
+    if (!this.store.scene || !this.width || !this.height) return false;
+    const { scale, camera } = this;
+    const ratio = this.canvas.width / this.width;
+    context.reset();
+    context.scale(ratio, ratio);
+    context.transform(scale, 0, 0, scale, this.width / 2 - camera.x * scale, this.height / 2 - camera.y * scale);
+    return true;
+  }
+
+  #markPointer(marker) {
+    const { pointer } = this.camera;
+    const node = pointer && this.store.geometry.nodeAt(pointer, 1.5 * marker.radius);
+    if (node === null) return;
+    const [x, y] = this.store.geometry.at(node);
+    const half = Math.max(0.5, 4 / this.scale);
+    marker.context.beginPath();
+    if (this.store.scene.isGrid) marker.context.rect(x - half, y - half, 2 * half, 2 * half);
+    else marker.circle(x, y, marker.radius);
+    marker.stroke("#fff", 1.5, 2);
+  }
+
+  #drawSoon() {
+    cancelAnimationFrame(this.request);
+    this.request = requestAnimationFrame(() => this.draw());
+  }
+
+  #resize() {
+    [this.width, this.height] = [this.element.clientWidth, this.element.clientHeight];
+    for (const canvas of [this.canvas, this.overlay]) {
+      canvas.width = Math.round(this.width * devicePixelRatio);
+      canvas.height = Math.round(this.height * devicePixelRatio);
+    }
+    this.draw();
+  }
+
+  #listen() {
+    const { overlay, camera } = this;
+    const listen = (name, handler) => overlay.addEventListener(name, (event) => this.store.scene && handler(event), { passive: false });
+    let drag = null;
+    listen("wheel", (event) => {
+      event.preventDefault();
+      const [x, y] = this.toScene(event);
+      const before = camera.zoom;
+      camera.move(before * Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.002)), camera.x, camera.y);
+      camera.move(camera.zoom, x + ((camera.x - x) * before) / camera.zoom, y + ((camera.y - y) * before) / camera.zoom);
+    });
+    listen("pointerdown", (event) => {
+      if (event.button !== 0) return;
+      overlay.setPointerCapture(event.pointerId);
+      drag = { from: this.toScene(event), screen: [event.offsetX, event.offsetY], moved: false };
+    });
+    listen("pointermove", (event) => {
+      const [x, y] = this.toScene(event);
+      if (drag) drag.moved ||= Math.hypot(event.offsetX - drag.screen[0], event.offsetY - drag.screen[1]) > CLICK_SLOP;
+      if (drag?.moved) camera.move(camera.zoom, camera.x + drag.from[0] - x, camera.y + drag.from[1] - y);
+      else camera.point([x, y]);
+    });
+    listen("pointerup", (event) => {
+      if (drag && !drag.moved) this.onclick(this.toScene(event), event);
+      drag = null;
+    });
+    listen("pointercancel", () => (drag = null));
+    listen("pointerleave", () => camera.point(null));
+    listen("dblclick", () => camera.move(1, 0, 0));
+  }
+}
+
+/** The layers that are switched on, each with its opacity. */
+export const chosenLayers = (store) => () => store.visibleLayers.map((layer) => ({ ...layer, ...store.layers[layer.key] }));

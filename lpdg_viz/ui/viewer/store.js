@@ -1,0 +1,112 @@
+// What the viewer knows. Parts subscribe to it, and none of them talks to another.
+import { Palette } from "./colours.js";
+import { Geometry } from "./geometry.js";
+
+export class Emitter {
+  #listeners = [];
+
+  /** Call `listener` after any of these space-separated events. */
+  on(events, listener) {
+    this.#listeners.push([events.split(" "), listener]);
+  }
+
+  emit(...events) {
+    for (const [wanted, listener] of this.#listeners) {
+      if (events.some((event) => wanted.includes(event))) listener();
+    }
+  }
+}
+
+/** The zoom, centre and pointer that linked panels share, in the scene's own units. */
+export class Camera extends Emitter {
+  zoom = 1;
+  x = 0;
+  y = 0;
+  pointer = null;
+  size = [0, 0];
+
+  /** A scene of the same size keeps the view. */
+  frame(scene) {
+    if (scene.width === this.size[0] && scene.height === this.size[1]) return;
+    this.size = [scene.width, scene.height];
+    this.move(1, 0, 0);
+  }
+
+  move(zoom, x, y) {
+    const [width, height] = this.size;
+    this.zoom = Math.min(Math.max(zoom, 1), Math.max(width, height, 8) / 3);
+    const clamp = (value, length) => Math.min(Math.max(value, length / 2 / this.zoom ** 2), length - length / 2 / this.zoom ** 2);
+    [this.x, this.y] = [clamp(x, width), clamp(y, height)];
+    this.emit("move");
+  }
+
+  point(pointer) {
+    this.pointer = pointer;
+    this.emit("point");
+  }
+}
+
+export class Store extends Emitter {
+  scene = null;
+  frame = null;
+  state = null;
+  /** Visibility and opacity by layer key. They outlive a change of problem. */
+  layers = {};
+  against = "best";
+  send = () => {};
+  #isStyled = false;
+
+  constructor(camera = new Camera()) {
+    super();
+    this.camera = camera;
+  }
+
+  /** Take in new blocks by name, then tell everyone at once. */
+  receive(news) {
+    if (news.scene) {
+      if (news.scene.title !== this.scene?.title) this.against = news.scene.against;
+      this.frame = null;
+      this.palette = new Palette(news.scene, news.scene.gapRange);
+      for (const { key, visible, opacity } of news.scene.layers) this.layers[key] ??= { visible, opacity };
+    }
+    Object.assign(this, news);
+    this.geometry = new Geometry(this.scene, this.frame);
+    if (news.scene) this.camera.frame(news.scene);
+    this.emit(...Object.keys(news));
+  }
+
+  /** The labelling on show. Once a run is certified, that is the optimum. */
+  get reference() {
+    return this.frame?.status === "optimal" ? "best" : this.against;
+  }
+
+  /** One of the frame's arrays; "{}" stands for the labelling on show. */
+  plane(name) {
+    return this.frame?.arrays[name.replace("{}", this.reference)];
+  }
+
+  /** Before the first step, gaps would hide the whole picture; they wait for Play or a touch of the layers. */
+  get showsInput() {
+    return Boolean(this.scene.arrays.image) && !this.#isStyled && !this.frame?.step;
+  }
+
+  get visibleLayers() {
+    return this.showsInput ? [] : this.scene.layers.filter(({ key }) => this.layers[key].visible);
+  }
+
+  setLayer(key, changes) {
+    Object.assign(this.layers[key], changes);
+    this.#isStyled = true;
+    this.emit("style");
+  }
+
+  setAgainst(against) {
+    this.against = against;
+    this.emit("style");
+  }
+
+  setRange(range) {
+    this.palette = new Palette(this.scene, range);
+    this.emit("style");
+  }
+}

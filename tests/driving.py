@@ -1,0 +1,124 @@
+"""Starting the app and driving it in Chromium, for the browser tests and the benchmarks."""
+
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+QUIET = "--disable-gpu --disable-quic --no-first-run --disable-sync"
+QUIET += " --disable-background-networking --disable-component-update"
+APP = [sys.executable, "-m", "lpdg_viz", "app", "--no-browser", "--port"]
+
+
+def find_chromium():
+    """The browser named by LPDG_CHROMIUM, or one on the PATH."""
+    names = [os.environ.get("LPDG_CHROMIUM"), "chromium", "chromium-browser", "google-chrome"]
+    return next(filter(None, map(shutil.which, filter(None, names))), None)
+
+
+@contextlib.contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=find_chromium(), args=QUIET.split())
+
+
+@contextlib.contextmanager
+def running(command=APP, extra=(), cwd=ROOT, env=None):
+    """A server on a free loopback port, which follows `command`. Yields its process, with a `url`."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    words = [*map(str, command), str(port), *map(str, extra)]
+    process = subprocess.Popen(words, cwd=cwd, env=os.environ | (env or {}), stdout=subprocess.DEVNULL)
+    process.url = f"http://127.0.0.1:{port}"
+    try:
+        for _ in range(3000):
+            assert process.poll() is None, "the server did not start"
+            with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                break
+            time.sleep(0.02)
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+
+
+class App:
+    """One tab. It records script errors, and blocks and records any request that would leave the server."""
+
+    def __init__(self, browser, url, path="", **context):
+        self.context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | context)
+        self.page = self.context.new_page()
+        self.page.set_default_timeout(90_000)
+        self.url, self.faults = url, []
+        self.page.on("pageerror", lambda error: self.faults.append(error.stack))
+        self.context.route(lambda target: not target.startswith((url, "blob:", "data:")), self._block)
+        self.page.goto(f"{url}/{path}")
+
+    def _block(self, route):
+        self.faults.append(f"outside request: {route.request.url}")
+        route.abort()
+
+    def read(self, expression):
+        """Evaluate JavaScript in which `store` and `panel` are the explorer's."""
+        return self.page.evaluate(self._scoped(expression))
+
+    def until(self, expression):
+        self.page.wait_for_function(self._scoped(f"store?.frame && store.state && ({expression})"), polling=20)
+
+    @staticmethod
+    def _scoped(expression):
+        return f"() => {{ const {{store, panel}} = document.querySelector('.explorer') ?? {{}}; return {expression}; }}"
+
+    def settle(self, condition="true"):
+        """Wait until the explorer is at rest on an exact frame."""
+        self.until(f"store.state.mode === 'paused' && store.state.isExact && ({condition})")
+        return self
+
+    def click(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def tab(self, name):
+        self.page.get_by_role("tab", name=name, exact=True).click()
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label, exact=True).click()
+        self.page.get_by_role("option", name=option).first.click()
+
+    def enter(self, label, value):
+        field = self.page.get_by_label(label, exact=True).and_(self.page.locator("input"))
+        field.fill(str(value))
+        field.press("Enter")
+
+    def open(self, title):
+        """Choose an example."""
+        self.settle().choose("Problem", title)
+        return self.settle(f"store.scene.title.startsWith({title!r})")
+
+    def step(self):
+        before = self.read("store.frame.step")
+        self.click("Step")
+        return self.settle(f"store.frame.step === {before + 1}")
+
+    def next_round(self):
+        before = self.read("store.frame.step")
+        self.click("Next round")
+        return self.settle(f"store.frame.step > {before}")
+
+    def finish(self):
+        self.click("Run to the end")
+        return self.settle("store.frame.status")
+
+    def screen_point(self, x, y):
+        """Where a point of the scene is on the page."""
+        box = self.page.locator(".main .overlay").bounding_box()
+        scale, centre_x, centre_y = self.read("[panel.scale, store.camera.x, store.camera.y]")
+        return box["x"] + box["width"] / 2 + (x - centre_x) * scale, box["y"] + box["height"] / 2 + (
+            y - centre_y
+        ) * scale

@@ -1,0 +1,113 @@
+"""Random models as plain lists of tables, and exact answers that use none of the solver's code."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize, sparse
+
+from lpdg_viz import MRF, Potts, TruncatedLinear
+
+
+@dataclass
+class Plain:
+    counts: list
+    factors: list  # as MRF.from_factors takes them
+
+    def mrf(self):
+        return MRF.from_factors(self.counts, self.factors)
+
+    def tables(self):
+        """Every factor as (scope, table)."""
+        for factor in self.factors:
+            if isinstance(factor, Potts | TruncatedLinear):
+                first, second = np.indices((self.counts[factor.first], self.counts[factor.second]))
+                yield factor[:2], factor.weight * np.minimum(abs(first - second), getattr(factor, "cap", 1))
+            else:
+                yield tuple(factor[0]), np.asarray(factor[1], float)
+
+    def energy(self, labelling):
+        return sum(table[tuple(labelling[node] for node in scope)] for scope, table in self.tables())
+
+    def optimum(self):
+        """By brute force."""
+        everything = tuple(range(len(self.counts)))
+        return sum((spread(table, scope, everything) for scope, table in self.tables()), np.zeros(self.counts)).min()
+
+    def lp_bound(self, clusters=()):
+        """The LP in which each factor and cluster agrees with the smaller regions inside it."""
+        costs = {(node,): np.zeros(count) for node, count in enumerate(self.counts)}
+        for scope, table in [*self.tables(), *((cluster, 0.0) for cluster in clusters)]:
+            key = tuple(sorted(scope))
+            zeros = np.zeros([self.counts[node] for node in key])
+            costs[key] = costs.get(key, zeros) + (spread(table, scope, key) if np.ndim(table) or not key else 0)
+        starts = dict(zip(costs, np.cumsum([0, *(table.size for table in costs.values())]), strict=False))
+        variables = {key: starts[key] + np.arange(table.size).reshape(table.shape) for key, table in costs.items()}
+        rows = [dict.fromkeys(block.ravel(), 1) for block in variables.values()]
+        for outer, inner in itertools.permutations(costs, 2):
+            if inner and set(inner) < set(outer):
+                block = np.moveaxis(variables[outer], [outer.index(node) for node in inner], range(len(inner)))
+                for state in np.ndindex(variables[inner].shape):
+                    rows.append(dict.fromkeys(block[state].ravel(), 1) | {variables[inner][state]: -1})
+        objective = np.concatenate([table.ravel() for table in costs.values()])
+        matrix = sparse.lil_array((len(rows), len(objective)))
+        for index, row in enumerate(rows):
+            matrix[index, list(row)] = list(row.values())
+        return optimize.linprog(objective, A_eq=matrix, b_eq=np.arange(len(rows)) < len(costs)).fun
+
+
+def spread(table, scope, outer):
+    """A table over `scope`, with axes such that it broadcasts over `outer`."""
+    order = np.argsort([outer.index(node) for node in scope])
+    shape = [np.shape(table)[scope.index(node)] if node in scope else 1 for node in outer]
+    return np.transpose(table, order.astype(int)).reshape(shape)
+
+
+def random_model(seed, nodes=6, labels=(2, 4), higher=True, forbidden=0.0):
+    """A frustrated model with every kind of factor, unsorted scopes and repeats."""
+    random = np.random.default_rng(seed)
+    counts = random.integers(labels[0], labels[1] + 1, nodes).tolist()
+
+    def table(*scope, deviation=2.0):
+        values = random.normal(0, deviation, [counts[node] for node in scope])
+        return scope, np.where(random.random(values.shape) < forbidden, np.inf, values)
+
+    factors = [((), random.normal()), *(table(node, deviation=0.3) for node in range(nodes))]
+    for pair in [*itertools.combinations(range(nodes), 2), (0, 1)]:
+        first, second = random.permutation(pair).tolist()
+        kinds = [
+            [],
+            [Potts(first, second, random.normal(0, 2))],
+            [TruncatedLinear(first, second, random.normal(0.5, 1), random.choice([1.5, 2, 9]))],
+            [table(first, second)],
+        ]
+        factors += kinds[random.choice(4, p=[0.15, 0.2, 0.15, 0.5])]
+    for arity in (3, 3, 4) if higher else ():
+        factors.append(table(*random.choice(nodes, arity, replace=False).tolist()))
+    return Plain(counts, factors)
+
+
+def random_grid(seed, rows=3, columns=3, labels=3, cap=1, signed=True):
+    """A 4-connected grid whose edges store no table."""
+    random = np.random.default_rng(seed)
+    pixels = np.arange(rows * columns).reshape(rows, columns)
+    pairs = [
+        *zip(pixels[:, :-1].flat, pixels[:, 1:].flat, strict=True),
+        *zip(pixels[:-1].flat, pixels[1:].flat, strict=True),
+    ]
+    factors = [((node,), random.normal(0, 0.5, labels)) for node in pixels.flat]
+    factors += [TruncatedLinear(*pair, random.uniform(-2 if signed else 0, 2), cap) for pair in pairs]
+    return Plain([labels] * pixels.size, factors)
+
+
+def toulbar2_optimum(plain):
+    """By toulbar2's branch and bound, rescored here."""
+    import pytoulbar2
+
+    network = pytoulbar2.CFN(1e9, resolution=6, verbose=-1)
+    for node, count in enumerate(plain.counts):
+        network.AddVariable(f"x{node}", list(range(count)))
+    for scope, table in plain.tables():
+        if scope:
+            network.AddFunction([int(node) for node in scope], (table - table.min()).ravel().tolist())
+    return plain.energy(network.Solve()[0])

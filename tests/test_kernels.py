@@ -1,0 +1,154 @@
+"""Each fast kernel against its slow twin."""
+
+import importlib
+import itertools
+import pkgutil
+
+import numba
+import numpy as np
+import pytest
+from oracles import Plain, random_grid, random_model
+from twins import Twin
+
+from lpdg_viz import Options, Solver, example, solve
+from lpdg_viz.solver import focus, kernels
+from lpdg_viz.solver.families import FAMILIES
+from lpdg_viz.solver.families.base import Search
+from lpdg_viz.solver.focus import Focus
+from lpdg_viz.solver.frame import region_gaps
+from lpdg_viz.solver.momentum import Momentum
+from lpdg_viz.solver.primal import Primal
+from lpdg_viz.solver.relaxation import Relaxation
+
+# Label counts on each side of the vector width, for every kind of edge and cluster.
+CASES = {
+    "binary": (random_model(0, 12, labels=(2, 2), higher=False), ("triplets", "cycles", "cliques")),
+    "binary-factors": (random_model(1, 8, labels=(2, 2)), ("patches",)),
+    "ragged": (random_model(1, labels=(1, 5)), ("triplets", "patches")),
+    "wide": (random_model(2, 8, labels=(7, 11), higher=False), ("triplets", "cliques")),
+    "signed-potts": (random_grid(3, labels=9), ("squares",)),
+    "long-cycles": (random_grid(4, 3, 4, labels=2), ("cycles", "patches")),
+    **{
+        f"lattice-{labels}-cap-{cap}": (random_grid(5, 5, 6, labels, cap, signed=False), ())
+        for labels, cap in [(2, 1), (8, 1), (19, 1), (16, 2), (13, 3.5), (20, 11)]
+    },
+    "lattice-with-squares": (random_grid(6, 6, 6, 4, signed=False), ("squares",)),
+}
+
+
+def propose(relaxation, family, count=3):
+    labelling = np.zeros(relaxation.mrf.node_count, np.int64)
+    gaps = region_gaps(relaxation, labelling)
+    return FAMILIES[family].propose(Search(relaxation, labelling.copy, gaps.copy, count, 1400))
+
+
+def assert_same(relaxation, twin):
+    """Which region holds a constant is immaterial, so long as the bound is the same."""
+    fast = Twin(relaxation)
+    assert fast.bound() == pytest.approx(twin.bound(), abs=1e-9)
+    for region, table in twin.tables.items():
+        least = relaxation.graph.minima[region]
+        np.testing.assert_allclose(fast.tables[region] - least, table - table.min(), atol=1e-9)
+
+
+@pytest.mark.parametrize("schedule", ["mplp", "trws"])
+@pytest.mark.parametrize("case", CASES)
+def test_a_sweep_equals_its_twin(case, schedule):
+    plain, families = CASES[case]
+    relaxation = Relaxation(plain.mrf())
+    assert bool(relaxation.lattice.columns) == case.startswith("lattice")
+    for family in (None, *families):
+        if family:
+            candidates = propose(relaxation, family)
+            assert len(relaxation.add_clusters(candidates.take(np.flatnonzero(relaxation.open_among(candidates))[:3])))
+        for active in (np.ones(len(plain.counts), bool), np.arange(len(plain.counts)) % 17 != 2):
+            where, twin = Focus.on(relaxation, active), Twin(relaxation)
+            where.sweep(relaxation, schedule)
+            for cluster in where.clusters:
+                twin.star_update(cluster)
+            for forward in (True, False) if schedule == "trws" else ():
+                twin.trws_pass(active, forward, focus._RETAINED)
+            if schedule == "mplp":
+                twin.mplp_pass(active)
+            assert_same(relaxation, twin)
+    relaxation.verify()
+    assert_same(relaxation, twin)
+
+
+@pytest.mark.parametrize("case", ["ragged", "lattice-with-squares"])
+def test_momentum_within_a_focus_preserves_energy_and_never_lowers_the_bound(case):
+    plain, families = CASES[case]
+    relaxation = Relaxation(plain.mrf())
+    relaxation.add_clusters(propose(relaxation, families[0]).take(np.arange(2)))
+    where = Focus.on(relaxation, np.arange(len(plain.counts)) != 4)
+    momentum, bounds = Momentum(relaxation, where), []
+    for _ in range(300):
+        momentum.accelerate(relaxation, lambda: where.sweep(relaxation, "trws"))
+        bounds.append(relaxation.lower_bound())
+    assert np.diff(bounds).min() > -1e-10
+    assert relaxation.verify() == pytest.approx(bounds[-1], abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_dictionaries_hold_every_triangle_and_chordless_square_once(seed):
+    random = np.random.default_rng(seed)
+    pairs = {pair for pair in itertools.combinations(range(10), 2) if random.random() < 0.45}
+    relaxation = Relaxation(Plain([2] * 10, [(pair, np.eye(2)) for pair in pairs]).mrf())
+    for family, size in (("triplets", 3), ("squares", 4)):
+        rings = [
+            nodes
+            for nodes in itertools.combinations(range(10), size)
+            if all(sum(tuple(sorted((node, other))) in pairs for other in nodes) == 2 for node in nodes)
+        ]
+        assert sorted(tuple(sorted(scope)) for scope in propose(relaxation, family).scopes()) == rings
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_repair_is_exact_when_the_component_fits_and_never_worse_when_not(seed):
+    plain = random_model(seed, 7)
+    relaxation = Relaxation(plain.mrf())
+    for table in (8, 4**7):
+        primal = Primal(relaxation)
+        before = primal.energy
+        primal.repair(relaxation, np.full(7, 1e3), 7, table, 1, 0)
+        assert primal.energy == pytest.approx(plain.energy(primal.labelling))
+        assert primal.energy <= before
+    assert primal.energy == pytest.approx(plain.optimum())
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_sequential_decoding_is_exact_on_a_chain_with_ties(seed):
+    random = np.random.default_rng(seed)
+    plain = Plain([3] * 9, [((node, node + 1), random.integers(0, 3, (3, 3))) for node in range(8)])
+    relaxation = Relaxation(plain.mrf())
+    primal, where = Primal(relaxation), Focus.everywhere(relaxation)
+    for _ in range(5):
+        where.sweep(relaxation, "trws")
+    primal.decode(relaxation, where)
+    assert plain.energy(primal.labelling) == plain.optimum()
+
+
+def test_greedy_growth_finds_the_windows_of_a_blur_by_itself():
+    solver = Solver(example("deconv-text").mrf, Options(family="cliques"))
+    frame = next(frame for frame in solver.steps() if frame.phase == "add")
+    sides = {(*(np.ptp(np.divmod(scope, 50), axis=1) + 1), len(scope)) for scope in frame.clusters.nodes}
+    assert sides == {(3, 3, 9)}
+
+
+def test_warming_up_compiles_all_that_any_model_needs():
+    for name, settings in [("layers", {"labels": 11, "smoothness_term": "linear"}), ("deconv-rings", {})]:
+        solve(example(name, **settings).mrf)
+    for family in FAMILIES:
+        solve(random_model(1, forbidden=0.1).mrf(), Options(family=family))
+    modules = [
+        importlib.import_module(f"{kernels.__name__}.{info.name}") for info in pkgutil.iter_modules(kernels.__path__)
+    ]
+    entry_points = [
+        value
+        for module in modules
+        for value in vars(module).values()
+        if isinstance(value, numba.core.dispatcher.Dispatcher) and value.stats.cache_path
+    ]
+    assert len(entry_points) > 20
+    assert [kernel.__name__ for kernel in entry_points if len(kernel.signatures) != 1] == []
+    assert all(kernel.targetoptions["nogil"] for kernel in entry_points)

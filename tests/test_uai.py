@@ -1,0 +1,172 @@
+import gzip
+import lzma
+import math
+import re
+
+import numpy as np
+import pytest
+from oracles import random_model
+
+from lpdg_viz import MRF, InputError, read_uai, solve, write_uai
+from lpdg_viz.formats import files
+from lpdg_viz.formats.files import File
+
+MODEL = """MARKOV
+3
+2 3 1
+4
+1 0
+2 1 0
+0
+3 2 0 1
+
+2 0.25 0.5
+6 1 2 3 4 5 0
+1 10
+6 1 1 1 1 7 1
+"""
+
+
+def read(text, name="model.uai", evidence=None):
+    return read_uai(File(name, text.encode()), None if evidence is None else File("e.evid", evidence.encode()))
+
+
+def energies(mrf):
+    return [mrf.energy(labelling) for labelling in np.ndindex(*mrf.label_counts)]
+
+
+def test_the_last_variable_of_a_scope_varies_fastest_and_zero_forbids():
+    products = [2.5, 7.5, 12.5, 10, 140]
+    assert energies(read(MODEL)) == pytest.approx([*(-math.log(product) for product in products), np.inf])
+
+
+def test_the_most_probable_assignment_is_found_and_not_the_least():
+    assert solve(read(MODEL)).labelling.tolist() == [1, 1, 0]
+    assert solve(read("MARKOV 1 3 1 1 0 3 -5 2 0", "m.uai.lg")).labelling.tolist() == [1]
+
+
+def test_potts_shorthand():
+    assert energies(read("MARKOV 2 2 2 1 2 0 1 -1 -3.5", "m.UAI.LG")) == [0, 3.5, 3.5, 0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        MODEL.replace("\n", "\r\n"),
+        "\ufeff" + MODEL,
+        MODEL.replace(" ", "\t"),
+        "\n\n" + MODEL.replace("\n", "\n \n"),
+        MODEL.lower(),
+        MODEL.replace("MARKOV", "BAYES").strip(),
+        MODEL.replace("0.25", "2.5E-01").replace("10", "1e+1").replace("0.5", "+.5"),
+    ],
+)
+def test_the_way_a_file_is_saved_changes_nothing(text):
+    assert energies(read(text)) == energies(read(MODEL))
+
+
+@pytest.mark.parametrize("evidence", ["1 0 0", "1\n1 0 0\n", "2 0 0 2 0"])
+def test_evidence_in_either_form(evidence):
+    assert solve(read(MODEL, evidence=evidence)).labelling.tolist() == [0, 2, 0]
+
+
+@pytest.mark.parametrize("evidence", ["", "0", "1 0"])
+def test_empty_evidence(evidence):
+    assert energies(read(MODEL, evidence=evidence)) == energies(read(MODEL))
+
+
+@pytest.mark.parametrize(
+    ("evidence", "cause"),
+    [
+        ("1 9 0", "variable 9"),
+        ("1 0 5", "label 5"),
+        ("2 0 0", "2 observed"),
+        ("2 0 0 0 1", "twice"),
+        ("2 1 0 0", "samples"),
+    ],
+)
+def test_bad_evidence_names_its_fault(evidence, cause):
+    with pytest.raises(InputError, match=f"^e.evid: .*{cause}"):
+        read(MODEL, evidence=evidence)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "begins with MARKOV or BAYES"),
+        ("MARKOV", "ends inside the number of variables"),
+        (MODEL[:-6], "ends inside the table of factor 3"),
+        (MODEL[:24], "ends inside the scope of factor 1"),
+        (MODEL + "4", "1 more numbers follow"),
+        (MODEL.replace("6 1 2", "5 1 2"), "factor 1 states 5 entries, but its scope needs 6"),
+        (MODEL.replace("2 1 0", "2 1 7"), "factor 1 names variable 7"),
+        (MODEL.replace("2 1 0", "2 1 1"), "factor 1 names variable 1 twice"),
+        (MODEL.replace("0.25", "0,25"), "token 18 on line 10, '0,25'"),
+        (MODEL.replace("0.25", "-1"), "factor 0 holds -1.*LG"),
+        (MODEL.replace("10", "nan"), "factor 2 holds nan"),
+        (MODEL.replace("2 3 1", "2 0 1"), "label count of variable 1 is 0"),
+        ("MARKOV 99999999999", "number of variables"),
+        ("MARKOV 3 4000 4000 4000 1 3 0 1 2", "factor 0 has .* entries, over the limit"),
+    ],
+)
+def test_a_broken_file_names_the_factor_or_token(text, cause):
+    with pytest.raises(InputError, match=f"^model.uai: .*{cause}"):
+        read(text)
+
+
+def test_mutated_files_are_read_or_refused():
+    random, outcomes = np.random.default_rng(0), set()
+    junk = [
+        "",
+        "-1",
+        "0",
+        "1",
+        "2",
+        "3",
+        "1e400",
+        "1e-400",
+        "nan",
+        "-inf",
+        "2.5",
+        "x",
+        "99999999999",
+        "1-2",
+        "é",
+        "\0",
+    ]
+    for _ in range(1500):
+        tokens = re.split(r"(\s+)", MODEL)
+        for place in random.integers(len(tokens), size=random.integers(1, 4)):
+            tokens[place] = junk[random.integers(len(junk))]
+        try:
+            values = energies(read("".join(tokens), random.choice(["m.uai", "m.uai.LG"])))
+            assert not np.isnan(values).any()
+            outcomes.add("read")
+        except InputError as error:
+            assert "\n" not in str(error)
+            outcomes.add("refused")
+    assert outcomes == {"read", "refused"}
+
+
+@pytest.mark.parametrize("name", ["m.uai", "m.UAI.LG", "m.uai.gz", "m.uai.lg.xz"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_written_model_reads_back(tmp_path, name, seed):
+    mrf = random_model(seed, 5, labels=(3, 3) if seed else (1, 3), forbidden=0.03).mrf()
+    write_uai(mrf, tmp_path / name)
+    assert energies(read_uai(tmp_path / name)) == pytest.approx(energies(mrf))
+
+
+def test_costs_that_would_underflow_are_not_written_as_zeros(tmp_path):
+    mrf = MRF.from_factors([2], [((0,), [800, 900])])
+    with pytest.raises(InputError, match=r"\.UAI\.LG"):
+        write_uai(mrf, tmp_path / "m.uai")
+    write_uai(mrf, tmp_path / "m.UAI.LG")
+    assert energies(read_uai(tmp_path / "m.UAI.LG")) == [800, 900]
+
+
+def test_damaged_and_oversized_archives_are_refused(monkeypatch):
+    with pytest.raises(InputError, match="cannot be unpacked"):
+        read_uai(File("m.uai.xz", lzma.compress(MODEL.encode())[:-20]))
+    monkeypatch.setattr(files, "MAX_UNPACKED_BYTES", 2**20)
+    with pytest.raises(InputError, match="limit of 1 MB unpacked"):
+        read_uai(File("m.uai.gz", gzip.compress(bytes(2**21))))
