@@ -2,8 +2,8 @@
 
 from lpdg_viz.solver.solver import Solver
 
-_SWEEPS_PER_SECOND = 26
-_FIRST_SCORING, _DWELL = 1.5, 0.35
+_SWEEPS_PER_SECOND = 28
+_FIRST_SCORING, _DWELL = 1.0, 0.3
 
 
 def seconds_for(solver: Solver) -> float:

@@ -65,7 +65,7 @@ async def _socket(socket: WebSocket) -> None:
 
 
 async def _send_news(socket: WebSocket, worker: Worker, ready: asyncio.Event, changed: asyncio.Event) -> None:
-    """Send what is new, as a list of names and then the blocks. A slow viewer skips frames; none queue up."""
+    """Send what is new, as a line of names and sizes, then the blocks. A slow viewer skips frames; none queue up."""
     sent: dict[str, bytes] = {}
     with contextlib.suppress(WebSocketDisconnect, RuntimeError):
         while await ready.wait():
@@ -75,9 +75,9 @@ async def _send_news(socket: WebSocket, worker: Worker, ready: asyncio.Event, ch
                 await changed.wait()
                 continue
             ready.clear()
-            await socket.send_json(list(news))
-            for block in news.values():
-                await socket.send_bytes(block)
+            # One write: a second would wait 40 ms for the acknowledgement of the first (Nagle's algorithm).
+            index = json.dumps({name: len(block) for name, block in news.items()}).encode()
+            await socket.send_bytes(b"".join([index, b"\n", *news.values()]))
             sent |= news
 
 

@@ -61,7 +61,7 @@ export function boundsChart(store) {
         shapes: frame.step < state.head ? [{ type: "line", x0: frame.step, x1: frame.step, yref: "paper", y0: 0, y1: 1, line: { color: scene.colours.branch, width: 1.5 } }] : [],
       },
     };
-  }, 300);
+  }, 400);
   store.on("state", () => plot.update());
   return plot.element;
 }

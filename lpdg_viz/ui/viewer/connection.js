@@ -18,19 +18,18 @@ export class Connection {
     const url = new URL(`../socket/${this.page}`, import.meta.url);
     url.protocol = url.protocol.replace("http", "ws");
     const socket = (this.#socket = new WebSocket(url));
-    let [names, blocks] = [[], []];
+    socket.binaryType = "arraybuffer";
     this.token = token;
     socket.onopen = () => [token, "ready", ...this.#waiting.splice(0)].forEach((text) => socket.send(text));
     socket.onmessage = async ({ data }) => {
-      if (typeof data === "string") [names, blocks] = [JSON.parse(data), []];
-      else blocks.push(unpack(data));
-      if (blocks.length < names.length) return;
-      const news = await Promise.all(blocks);
+      const bytes = new Uint8Array(data);
+      let end = bytes.indexOf(10) + 1;
+      const sizes = Object.entries(JSON.parse(new TextDecoder().decode(bytes.subarray(0, end))));
+      const news = await Promise.all(sizes.map(async ([name, size]) => [name, await unpack(bytes.subarray(end, (end += size)))]));
       if (socket !== this.#socket) return;
-      const named = Object.fromEntries(names.map((name, index) => [name, news[index]]));
       // The next frame travels while this one is drawn.
       socket.send("ready");
-      this.receive(named);
+      this.receive(Object.fromEntries(news));
     };
     socket.onclose = ({ code }) => {
       if (socket !== this.#socket) return;
