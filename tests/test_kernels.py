@@ -3,6 +3,7 @@
 import importlib
 import itertools
 import pkgutil
+from concurrent.futures import ThreadPoolExecutor
 
 import numba
 import numpy as np
@@ -11,7 +12,7 @@ from oracles import Plain, random_grid, random_model
 from twins import Twin
 
 from lpdg_viz import Options, Solver, example, solve
-from lpdg_viz.solver import focus, kernels
+from lpdg_viz.solver import focus, kernels, threads
 from lpdg_viz.solver.families import FAMILIES
 from lpdg_viz.solver.families.base import Search
 from lpdg_viz.solver.focus import Focus
@@ -152,3 +153,30 @@ def test_warming_up_compiles_all_that_any_model_needs():
     assert len(entry_points) > 20
     assert [kernel.__name__ for kernel in entry_points if len(kernel.signatures) != 1] == []
     assert all(kernel.targetoptions["nogil"] for kernel in entry_points)
+
+
+@pytest.mark.parametrize("cap", [1, 3])
+def test_threads_change_no_bit(monkeypatch, cap):
+    mrf = random_grid(0, 23, 17, 9, cap, signed=False).mrf()
+    monkeypatch.setattr(threads, "WORTH_SHARING", 0)
+
+    def pool_after_sweeps():
+        solver = Solver(mrf, Options(stopping="never"))
+        for _ in range(10):
+            solver.advance()
+        return solver._relaxation.graph.pool.tobytes()
+
+    pools = set()
+    for count in (1, 2, 3):
+        monkeypatch.setattr(threads, "thread_count", lambda count=count: count)
+        with ThreadPoolExecutor(4) as visitors:
+            pools |= set(visitors.map(lambda _: pool_after_sweeps(), range(4)))
+    assert len(pools) == 1
+
+
+def test_the_default_escalates_and_freezes_by_itself():
+    frames = [frame for frame in Solver(example("deconv-rings").mrf).steps() if frame.phase == "add"]
+    assert [{len(scope) for scope in frame.chosen} for frame in (frames[0], frames[1])] == [{3}, {9}]
+    frames = list(Solver(example("motorcycle").mrf, Options(batch=1)).steps())
+    assert frames[-1].status == "optimal"
+    assert any(frame.clusters.is_frozen.any() for frame in frames)

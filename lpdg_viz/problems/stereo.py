@@ -23,22 +23,22 @@ class Stereo(Framing):
 
     labels: int = setting(16, "Disparities", "disparities 0 to this less one, at the solved size", low=2, high=512)
     data_term: str = setting(
-        "birchfield-tomasi",
+        "absolute",
         "Data term",
         "how two pixels are compared",
         choices={"absolute": "Absolute difference", "birchfield-tomasi": "Birchfield-Tomasi"},
     )
-    data_cap: float = setting(40.0, "Data cap", "the most that one pixel's match costs", high=255)
+    data_cap: float = setting(15.0, "Data cap", "the most that one pixel's match costs", high=255)
     smoothness_term: str = setting(
-        "potts",
+        "linear",
         "Smoothness term",
         "what a step in disparity costs",
         choices={"potts": "Potts", "linear": "Truncated linear"},
     )
-    smoothness: float = setting(10.0, "Smoothness", "the weight of the smoothness term", high=10_000)
+    smoothness: float = setting(3.0, "Smoothness", "the weight of the smoothness term", high=10_000)
     smoothness_cap: float = setting(2.0, "Linear cap", "the step at which the linear term levels off", low=1, high=512)
     contrast_threshold: float = setting(8.0, "Contrast threshold", "an RMS colour step below this is small", high=255)
-    contrast_factor: float = setting(2.0, "Contrast factor", "multiplies the weight across a small step", high=100)
+    contrast_factor: float = setting(3.0, "Contrast factor", "multiplies the weight across a small step", high=100)
 
 
 def stereo_problem(

@@ -25,7 +25,8 @@ class FiniteCosts(NamedTuple):
 
 def finite_costs(mrf: MRF) -> FiniteCosts:
     """The costs with the penalty in place of each forbidden state."""
-    values = np.concatenate([mrf.unary, mrf.edges.tables, *(factor.table.ravel() for factor in mrf.factors)])
+    tables = [mrf.edges.tables, *(factor.table.ravel() for factor in mrf.factors)]
+    values = np.concatenate([mrf.unary, *tables]) if any(map(len, tables)) else mrf.unary
     if mrf.constant == np.inf:
         return FiniteCosts(values.clip(max=_HUGE), np.inf, _HUGE, -np.inf, True)
     if values.max() < _HUGE:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from lpdg_viz.arrays import Bools, Floats, Ints
+from lpdg_viz.solver import threads
 from lpdg_viz.solver.candidates import Scopes
 from lpdg_viz.solver.kernels import clusters, focus, gaps, sweeps
 from lpdg_viz.solver.kernels.layout import CYCLE
@@ -74,9 +76,32 @@ class Focus:
             clusters.update_clusters(graph, self.clusters)
         if schedule == "mplp":
             sweeps.mplp_pass(graph, self.nodes, self.active)
+        elif self._is_worth_threads(relaxation):
+            self._sweep_in_tiles(relaxation)
         else:
             for forward in (True, False):
                 sweeps.trws_pass(graph, relaxation.lattice, self.nodes, self.active, self.regular, forward, _RETAINED)
+
+    def _is_worth_threads(self, relaxation: Relaxation) -> bool:
+        is_plain_lattice = relaxation.lattice.columns > 0 and self.fraction == 1 and not len(self.clusters)
+        return is_plain_lattice and relaxation.pool_size >= threads.WORTH_SHARING and threads.thread_count() > 1
+
+    def _sweep_in_tiles(self, relaxation: Relaxation) -> None:
+        assert relaxation.mrf.shape is not None
+        count, lattice = threads.thread_count(), relaxation.lattice
+        stages = list(threads.wavefronts(relaxation.mrf.shape, count))
+        graphs = [
+            relaxation.graph._replace(scratch=np.empty(2 * lattice.labels + 64), indices=np.empty(64, np.int64))
+            for _ in range(count)
+        ]
+        for forward in (True, False):
+            for tiles in stages if forward else stages[::-1]:
+                threads.run_together(
+                    [
+                        partial(sweeps.trws_pass, graph, lattice, tile, self.active, self.regular, forward, _RETAINED)
+                        for graph, tile in zip(graphs, tiles, strict=False)
+                    ]
+                )
 
     def measure(self, relaxation: Relaxation, labelling: Ints, out: Floats | None = None) -> Floats:
         """Update `out` with the gaps of all regions at the active nodes."""

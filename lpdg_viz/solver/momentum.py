@@ -5,15 +5,19 @@ affine space, so carrying on along the last move gives another one. A move that 
 is taken back, which keeps the bound monotone.
 """
 
+import itertools
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
+from lpdg_viz.arrays import Floats
+from lpdg_viz.solver import threads
 from lpdg_viz.solver.focus import Focus
 from lpdg_viz.solver.kernels import focus as kernels
 from lpdg_viz.solver.relaxation import Relaxation
 
-_MOST = 0.98
+_MOST = 0.998
 _HEAD_START = 15
 
 
@@ -39,10 +43,22 @@ class Momentum:
         """Extrapolate, then sweep."""
         before, pool = relaxation.lower_bound(), relaxation.graph.pool
         factor = min(1 - 2 / (self._streak + _HEAD_START), _MOST) if self._streak else 0.0
-        kernels.extrapolate(pool, self._segments, self._previous, factor)
+        self._extrapolate(pool, factor)
         sweep()
         if factor and relaxation.lower_bound() < before:
             kernels.restore(pool, self._segments, self._previous)
             sweep()
             self._streak = 0
         self._streak += 1
+
+    def _extrapolate(self, pool: Floats, factor: float) -> None:
+        if len(self._segments) > 1 or len(self._previous) < threads.WORTH_SHARING:
+            kernels.extrapolate(pool, self._segments, self._previous, factor)
+            return
+        cuts = np.linspace(0, len(self._previous), threads.thread_count() + 1).astype(int)
+        threads.run_together(
+            [
+                partial(kernels.extrapolate, pool, np.array([[start, end - start]]), self._previous[start:], factor)
+                for start, end in itertools.pairwise(cuts)
+            ]
+        )

@@ -22,6 +22,7 @@ from lpdg_viz.solver.scores import SCORES, Ballot
 SLOW = 0.1
 _FIRST_STATES = 2**9
 _STATES_STEP = 8
+_DENSE = 12  # mean degree
 _REST = 4  # rounds before a family that found nothing is asked again
 # Past this many pairs of edges at a node, listing the triplets costs more than searching for them.
 _LISTABLE = 1_500_000
@@ -32,6 +33,11 @@ _STATES_PER_ROUND = 2**20
 class Rung(NamedTuple):
     family: str
     max_states: int
+
+
+# A round that adds nothing keeps the sweeps' momentum, which often gains more than new clusters would.
+_WAIT = Rung("", 0)
+_WAITS = 4
 
 
 def lpdg_of(relaxation: Relaxation, candidates: Candidates, gaps: Floats) -> Floats:
@@ -47,13 +53,14 @@ class Pursuit:
     def __init__(self, seed: int) -> None:
         self.candidates = NO_CANDIDATES
         self.is_open: Bools = np.zeros(0, bool)
-        self.rung: Rung | None = None
+        self._credited: Rung | None = None
         self.chosen = NO_CANDIDATES
         self._picks: Ints = np.zeros(0, np.int64)
         self._listed: tuple[str, int, Candidates] | None = None  # family, edges at the time, its members
         self._is_current = False
         self._progress: dict[Rung, float] = {}
         self._resting: dict[Rung, int] = {}
+        self._waits = 0
         self.reseed(seed)
 
     def reseed(self, seed: int) -> None:
@@ -64,14 +71,21 @@ class Pursuit:
         if options.family != "auto":
             return [Rung(options.family, options.max_states)]
         degrees = relaxation.graph.regions["arity"][: relaxation.mrf.node_count].astype(float)
-        is_dense = degrees @ degrees > max(2 * _LISTABLE, 100 * len(degrees))
-        states = min(_FIRST_STATES, options.max_states)
-        rungs = [Rung("greedy" if is_dense else "dictionary", 0), Rung("cliques", states), Rung("cycles", 0)]
-        rungs.append(Rung("patches", states))
-        while states < options.max_states:
-            states = min(_STATES_STEP * states, options.max_states)
-            rungs += [Rung("cliques", states), Rung("patches", states)]
-        return rungs
+        is_dense = degrees.mean() > _DENSE
+        rungs = [Rung("greedy" if is_dense and degrees @ degrees > 2 * _LISTABLE else "dictionary", 0)]
+        caps = [min(_FIRST_STATES, options.max_states)]
+        while caps[-1] < options.max_states:
+            caps.append(min(_STATES_STEP * caps[-1], options.max_states))
+        # Where cliques are large, a cycle or patch costs as much as one and ties far fewer edges.
+        if is_dense:
+            rungs += [Rung("cliques", caps[0]), _WAIT, *(Rung("cliques", cap) for cap in caps[1:])]
+            return [
+                *rungs,
+                Rung("cycles", caps[-1]),
+                Rung("patches", caps[-1]),
+            ]
+        rungs += [Rung("cliques", caps[0]), Rung("cycles", 0), _WAIT]
+        return rungs + [Rung("patches", cap) for cap in caps]
 
     def choose(
         self,
@@ -83,6 +97,9 @@ class Pursuit:
         """Score the candidates of the most promising family that has any to offer."""
         gaps = cache(gaps)
         for rung in self._by_promise(self.ladder(relaxation, options)):
+            if rung == _WAIT:
+                self.chosen, self._picks, self._credited = NO_CANDIDATES, self._picks[:0], rung
+                return
             count = max(options.top_k, options.batch)
             self._propose(rung, Search(relaxation, labelling, gaps, count, rung.max_states))
             ballot = Ballot(
@@ -100,6 +117,7 @@ class Pursuit:
                 picks = picks[np.cumsum(sizes) - sizes < _STATES_PER_ROUND]
             self._picks = picks[: relaxation.affordable(self.candidates.take(picks))]
             self.chosen = self.candidates.take(self._picks)
+            self._credited = rung if self.chosen else None
             if self.chosen:
                 return
             self._progress[rung], self._resting[rung] = 0.0, _REST
@@ -112,14 +130,20 @@ class Pursuit:
     def note_foreign(self, added: Candidates) -> None:
         """Record clusters that were added from outside, in place of this round's choice."""
         self.chosen, self._picks, self._is_current = added, self._picks[:0], False
+        self._credited = None
 
     def note_progress(self, closed: float) -> None:
         """Credit the family in use with the part of the gap that the round closed."""
-        if self.rung is not None and self.chosen:
-            self._progress[self.rung] = closed
+        if self._credited is not None:
+            self._progress[self._credited] = closed
+        # Clusters pay off late, and momentum takes a few rounds to build: a slow addition is followed by a wait.
+        is_slow_addition = self._credited != _WAIT and closed < SLOW / 2 and _WAIT in self._progress
+        self._waits = _WAITS if is_slow_addition else max(self._waits - 1, 0)
 
     def _by_promise(self, ladder: list[Rung]) -> list[Rung]:
         """The best family so far leads, unless it is slow and a dearer one is untried."""
+        if self._waits and _WAIT in ladder:
+            return [_WAIT]
         self._resting = {rung: rounds - 1 for rung, rounds in self._resting.items() if rounds > 1}
         awake = [rung for rung in ladder if rung not in self._resting]
         tried = sorted((rung for rung in awake if rung in self._progress), key=lambda rung: -self._progress[rung])
@@ -140,4 +164,4 @@ class Pursuit:
             return
         else:
             self.candidates = self._listed[2]
-        self.rung, self.is_open, self._is_current = rung, relaxation.open_among(self.candidates), True
+        self.is_open, self._is_current = relaxation.open_among(self.candidates), True

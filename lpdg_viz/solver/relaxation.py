@@ -42,7 +42,7 @@ class Relaxation:
             members=np.zeros(0, np.int32),
             holders=np.zeros(0, HOLDER),
             pool=np.zeros(0),
-            costs=self.costs.values,
+            costs=read_only(self.costs.values),
             minima=np.zeros(0),
             kept=np.ones(mrf.node_count),
             scratch=np.zeros(2 * limits.MAX_LABELS),

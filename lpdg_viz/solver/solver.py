@@ -22,6 +22,7 @@ from lpdg_viz.model import MRF
 from lpdg_viz.solver import snapshot
 from lpdg_viz.solver.frame import Frame, Gaps, Phase, Status, gap_between, region_gaps, split_gaps
 from lpdg_viz.solver.incumbent import Incumbent
+from lpdg_viz.solver.kernels.layout import TINY
 from lpdg_viz.solver.options import CERTIFICATE_GAP, Options
 from lpdg_viz.solver.primal import decode_independently
 from lpdg_viz.solver.pursuit import SLOW, Pursuit
@@ -29,7 +30,7 @@ from lpdg_viz.solver.relaxation import Relaxation
 from lpdg_viz.solver.sweeper import Sweeper
 
 _STALL = 1e-4  # the paper's least gain of a sweep or a round
-_PATIENCE = 12  # rounds over which the patient rule adds up that gain
+_PATIENCE = 30  # rounds over which the patient rule adds up that gain
 _PERIOD = 16  # sweeps between reviews of the first relaxation
 
 
@@ -186,7 +187,7 @@ class Solver:
         is_spent = self._sweeps >= options.first_sweeps
         if options.schedule == "mplp":
             is_spent |= self._last_gain < _STALL
-        is_early_look = self._sweeps == 4 and self._relaxation.pool_size < 10**6
+        is_early_look = self._sweeps == 4 and self._sweeper.is_cheap(self._relaxation)
         if not (is_spent or is_early_look or self._period_sweeps >= _PERIOD):
             return False
         closed, was_everywhere = self._review(), self._sweeper.is_everywhere
@@ -208,7 +209,7 @@ class Solver:
             self._bound = self._relaxation.lower_bound()
             self._aim(also=self._pursuit.chosen.scopes().nodes)
         else:
-            self._aim()
+            self._aim(everywhere=self._sweeper.is_cheap(self._relaxation))
         self._next, self._rounds, self._period_sweeps = "tighten", self._rounds + 1, 0
 
     def _end_round(self) -> None:
@@ -220,7 +221,9 @@ class Solver:
         if self._options.stopping == "paper":
             has_stalled = self._marks[-1] - self._marks[-2] <= _STALL or is_empty
         else:
-            has_stalled = len(self._marks) > _PATIENCE and self._bound - self._marks[0] <= _STALL
+            has_stalled = len(self._marks) > _PATIENCE and self._bound - self._marks[0] <= min(
+                _STALL, max(self._gap / 50, TINY)
+            )
         if has_stalled and self._options.stopping != "never":
             self._end("exhausted" if is_empty else "stalled")
 

@@ -13,6 +13,7 @@ from lpdg_viz.solver.relaxation import Relaxation
 _REACH = 32
 # A sweep of part of a grid is slower per node, and a change of focus costs the momentum.
 _WORTHWHILE = 0.4
+_SMALL_POOL = 10**6
 
 
 class Sweeper:
@@ -31,6 +32,10 @@ class Sweeper:
     @property
     def is_everywhere(self) -> bool:
         return self.focus.fraction == 1
+
+    def is_cheap(self, relaxation: Relaxation) -> bool:
+        """Whether a full sweep is so quick that keeping the momentum is worth more than a focus."""
+        return relaxation.pool_size < _SMALL_POOL
 
     def sweep(self, relaxation: Relaxation, schedule: str) -> None:
         """One sweep, which never lowers the bound."""

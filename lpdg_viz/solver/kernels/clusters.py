@@ -11,6 +11,7 @@ from lpdg_viz.solver.kernels.layout import CYCLE, EDGE, NODE, RETIRED, Graph
 from lpdg_viz.solver.kernels.rows import smallest
 from lpdg_viz.solver.kernels.simd import after, row
 from lpdg_viz.solver.kernels.tables import build_joint, table_marginals
+from lpdg_viz.solver.kernels.triplets import is_binary_triplet, triplet_minimum, update_triplet
 
 
 @helper
@@ -40,6 +41,9 @@ def update_clusters(graph: Graph, clusters: Ints) -> None:
     """Let each cluster pool its children and hand back equal shares of its min-marginals."""
     for index in clusters:
         cluster = graph.regions[index]
+        if is_binary_triplet(cluster, graph.members):
+            graph.minima[index] = update_triplet(graph, cluster)
+            continue
         messages, taken = row(graph.pool, cluster.messages), row(graph.scratch, 0)
         _gather(graph, cluster, graph.members)
         rows.add(messages, messages, taken, cluster.message_size)
@@ -56,8 +60,12 @@ def sontag_scores(graph: Graph, candidates: np.ndarray, members: Ints, which: In
     """Equation 10: the minimum of the children's summed tables, less the sum of their minima."""
     for position in range(len(which)):
         candidate = candidates[which[position]]
-        _gather(graph, candidate, members)
-        score = _marginals(graph, candidate, members, row(graph.scratch, 0), np.bool_(False))
+        if is_binary_triplet(candidate, members):
+            regions, edges = graph.regions, members[candidate.start + 3 :]
+            score = triplet_minimum(row(graph.pool, 0), regions[edges[0]], regions[edges[1]], regions[edges[2]])
+        else:
+            _gather(graph, candidate, members)
+            score = _marginals(graph, candidate, members, row(graph.scratch, 0), np.bool_(False))
         for place in range(candidate.children):
             score -= graph.minima[members[candidate.start + candidate.arity + place]]
         out[position] = score

@@ -145,8 +145,12 @@ def edge_table(pool: Row, edge: Record, out: Row) -> None:
 @helper
 def edge_reparameterised(pool: Row, edge: Record, out: Row) -> None:
     """The edge's full reparameterised table."""
-    edge_table(pool, edge, out)
     from_first, from_second = after(pool, edge.messages), after(pool, edge.messages + edge.rows)
+    if is_binary(edge):
+        for entry in range(4):
+            out[entry] = pool[edge.table + entry] + from_second[entry % 2] + from_first[entry // 2]
+        return
+    edge_table(pool, edge, out)
     for label in range(edge.rows):
         rows.add_shifted(after(out, label * edge.columns), from_second, from_first[label], edge.columns)
 

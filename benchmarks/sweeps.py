@@ -1,0 +1,79 @@
+"""The sweep by itself: against memory bandwidth, against the rest of a run, and as the image grows."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import psutil
+
+from benchmarks.measure import print_table
+from lpdg_viz import MRF, Solver, read_uai, solve
+from lpdg_viz.solver.sweeper import Sweeper
+from lpdg_viz.solver.warmup import warm_up
+
+# Forwards and backwards each read and write the pool; extrapolation does so to the pool and its last value.
+_POOL_TRANSFERS = 8
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    with mock.patch.dict(os.environ, LPDG_THREADS="1"):
+        yield
+
+
+def _median_seconds(action: Callable[[], object], repeats: int = 9) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - start)
+    return float(np.median(times))
+
+
+def _sweep(mrf: MRF) -> tuple[float, int, int]:
+    """Seconds of a full sweep with momentum, bytes of the pool, and resident bytes of the solver."""
+    before = psutil.Process().memory_info().rss
+    solver = Solver(mrf)
+    seconds = _median_seconds(lambda: solver._sweeper.sweep(solver._relaxation, "trws"))
+    return seconds, 8 * solver._relaxation.pool_size, psutil.Process().memory_info().rss - before
+
+
+def _share_of_run(mrf: MRF) -> float:
+    spent, sweep = 0.0, Sweeper.sweep
+
+    def timed(*arguments: object) -> None:
+        nonlocal spent
+        spent += _median_seconds(lambda: sweep(*arguments), repeats=1)
+
+    with mock.patch.object(Sweeper, "sweep", timed):
+        seconds = solve(mrf).seconds
+    return spent / seconds
+
+
+def report(data: Path) -> None:
+    warm_up()
+    mrf = read_uai(data / "models" / "tsukuba-full.UAI.LG.xz")
+    block = np.ones(2**25)
+    bandwidth = 2 * block.nbytes / _median_seconds(lambda: np.multiply(block, 1.0, out=block))
+    with one_thread():
+        alone, pool, _ = _sweep(mrf)
+    traffic = _POOL_TRANSFERS * pool / alone
+    rows = {
+        "A sweep with momentum": f"{1e3 * _sweep(mrf)[0]:.0f} ms; {1e3 * alone:.0f} ms on one thread",
+        "Its traffic on one thread": f"{traffic / 1e9:.0f} GB/s, {traffic / bandwidth:.0%} of the "
+        f"{bandwidth / 1e9:.0f} GB/s of scaling a 256 MB array in place",
+        "Sweeps' share of the run; the rest is set-up, gaps, decoding and search": f"{_share_of_run(mrf):.0%}",
+    }
+    volume = mrf.unary.reshape(288, 384, 16)
+    for name, part in (("a quarter of it", volume[:144, :192]), ("the whole", volume)):
+        small, large = (_sweep(MRF.from_cost_volume(np.tile(part, (*tiles, 1)), 15, 15)) for tiles in ((1, 1), (2, 5)))
+        rows[f"Ten tiles of {name}, against one"] = (
+            f"{large[0] / small[0]:.1f}× the time, {large[1] / small[1]:.1f}× the tables"
+        )
+        if part is volume:
+            rows[f"Ten tiles of {name}, against one"] += f", {large[2] / small[2]:.1f}× the resident memory"
+    print_table("Sweeps on tsukuba-full", [{"Measure": name, "Result": value} for name, value in rows.items()])
