@@ -1,8 +1,12 @@
 """How quickly the explorer responds, in headless Chromium: python -m benchmarks.explorer"""
 
 import argparse
+import statistics
 import time
+from collections.abc import Callable
 from pathlib import Path
+
+import psutil
 
 from benchmarks.measure import DATA, lpdg, print_table
 from tests.driving import App, chromium, running
@@ -33,20 +37,98 @@ def play(app: App) -> tuple[float, float]:
     return app.read(_RATE), time.perf_counter() - start
 
 
+def answer_time(app: App, act: Callable[[int], object], event: str, condition: str) -> str:
+    """From an input event in the page to the answer being drawn, over ten tries."""
+    times = []
+    for attempt in range(10):
+        app.read(f"""(window.answer = null, document.addEventListener("{event}", (event) => {{
+          const before = {{...store}};
+          const look = () => ({condition}) ? (window.answer = performance.now() - event.timeStamp) : requestAnimationFrame(look);
+          look();
+        }}, {{once: true, capture: true}}))""")
+        act(attempt)
+        app.until("window.answer")
+        times.append(app.read("window.answer"))
+        app.page.wait_for_timeout(400)
+    return f"{statistics.median(times):.0f} ms; slowest {max(times):.0f} ms"
+
+
+def scrub(app: App) -> float:
+    """Frames a second while the timeline is moved on every animation frame."""
+    app.read(_COUNT_FRAMES)
+    app.read("""new Promise((done) => {
+      const slider = document.querySelector(".timeline input");
+      let count = 0;
+      (function move() {
+        slider.value = (7 * count++) % store.state.head;
+        slider.dispatchEvent(new Event("input"));
+        if (count < 240) requestAnimationFrame(move); else done();
+      })();
+    })""")
+    return app.read(_RATE)
+
+
+def steer(app: App) -> dict[str, str]:
+    """On a finished run."""
+    rows = {"Scrubbing it": f"{scrub(app):.0f} frames/s"}
+    app.click("Reset")
+    app.settle("store.state.head === 0").next_round()
+    rows["A click on it, to the inspector's numbers"] = answer_time(
+        app,
+        lambda attempt: app.page.mouse.click(*app.screen_point(30.5 + 9 * attempt, 60.5)),
+        "pointerdown",
+        "store.inspection !== before.inspection && store.inspection.nodes",
+    )
+    app.tab("Pursuit")
+    rows["A change of batch, to the solver having it"] = answer_time(
+        app, lambda attempt: app.enter("Batch", 10 + attempt), "keydown", "store.state !== before.state"
+    )
+    return rows
+
+
+def endure(app: App, server: psutil.Process) -> dict[str, str]:
+    """Play full Tsukuba, then run it for 5,000 steps with stopping switched off."""
+    rows = {"Playing full Tsukuba": "{:.0f} frames/s, {:.0f} s in all".format(*play(app))}
+    app.tab("Pursuit")
+    app.page.get_by_text("More options").click()
+    app.choose("Stopping", "Never stop")
+    app.until("store.state.changes.length")
+    app.click("Run to the end")
+    tools = app.context.new_cdp_session(app.page)
+    for step in (2000, 3500, 5000):
+        app.until(f"store.state.head >= {step}", seconds=900)
+        tools.send("HeapProfiler.collectGarbage")
+        heap = tools.send("Runtime.getHeapUsage")
+        sizes = (
+            server.memory_info().rss,
+            heap["usedSize"] + heap["backingStorageSize"],
+            app.read("store.state.historyBytes"),
+        )
+        rows[f"Full Tsukuba at step {step:,}"] = "server {:.0f} MB, page {:.0f} MB, history {:.0f} MB".format(
+            *(size / 2**20 for size in sizes)
+        )
+    return rows
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=DATA, help="the folder that holds stereo/tsukuba")
-    tsukuba = parser.parse_args().data / "stereo" / "tsukuba"
-    rows = {}
+    parser.add_argument("--quick", action="store_true", help="leave out full Tsukuba in the app")
+    arguments = parser.parse_args()
+    tsukuba = arguments.data / "stereo" / "tsukuba"
     result = lpdg("stereo", tsukuba / "imL.png", tsukuba / "imR.png")  # also fills the cache of kernels
-    rows["Peak memory of `lpdg stereo` on full Tsukuba"] = f"{result['megabytes']:.0f} MB"
+    rows = {"Peak memory of `lpdg stereo` on full Tsukuba": f"{result['megabytes']:.0f} MB"}
     with chromium() as browser:
         start = time.perf_counter()
-        with running() as server:
+        with running(extra=["--data", tsukuba]) as server:
             app = App(browser, server.url).settle()
             rows["From a second start to the first picture"] = f"{time.perf_counter() - start:.1f} s"
             rows["Playing `deconv-text`"] = "{:.0f} frames/s, {:.0f} s in all".format(*play(app))
             rows["Playing `motorcycle`"] = "{:.0f} frames/s, {:.0f} s in all".format(*play(app.open("Motorcycle")))
+            rows |= steer(app)
+            if not arguments.quick:
+                app.context.close()
+                rows |= endure(App(browser, server.url).open("tsukuba"), psutil.Process(server.pid))
     print_table("The explorer", [{"Measure": name, "Result": value} for name, value in rows.items()])
 
 

@@ -6,8 +6,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest import mock
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -37,6 +39,11 @@ def lpdg(*words: object) -> dict[str, Any]:
     """The JSON result of a solving command, with its peak memory as `megabytes`."""
     run = measure([sys.executable, "-m", "lpdg_viz", *words, "--json"])
     return json.loads(run.output) | {"megabytes": run.megabytes}
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Keep this process and its children to one thread."""
+    return mock.patch.dict(os.environ, LPDG_THREADS="1")
 
 
 def print_table(title: str, rows: Sequence[dict[str, str]]) -> None:

@@ -8,9 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from benchmarks import sweeps
-from benchmarks.measure import DATA, lpdg, measure, print_table
-from benchmarks.sweeps import one_thread
+from benchmarks.measure import DATA, Measured, lpdg, measure, one_thread, print_table
 
 _STEREO = ("tsukuba-crop", "motorcycle-quarter", "tsukuba-full")
 _REPEATS = 3
@@ -37,6 +35,10 @@ def _versus(peer: float, times: list[float]) -> str:
     return f"{statistics.median(times):.2f} s, {peer / statistics.median(times):.0f}×"
 
 
+def _memory(run: dict[str, Any], peer: Measured) -> str:
+    return f"{run['megabytes']:.0f} MB, {run['megabytes'] / peer.megabytes:.1f}×"
+
+
 def against_srmp(binary: Path, model: Path) -> dict[str, str]:
     peer = measure([binary, "-iter=1000", model])
     trace = [tuple(map(float, row)) for row in re.findall(r"\[([\d.]+) secs\]: lower bound=(-?[\d.]+)", peer.output)]
@@ -51,7 +53,7 @@ def against_srmp(binary: Path, model: Path) -> dict[str, str]:
         "The same, one thread": _versus(reached, [_seconds_to(bound, run["trace"]) for run in alone]),
         "To a certificate, against the whole run": _versus(whole, [run["seconds"] for run in runs]),
         "Certificate, one thread": _versus(whole, [run["seconds"] for run in alone]),
-        "Peak memory, against SRMP's": f"{runs[0]['megabytes']:.0f} MB, {runs[0]['megabytes'] / peer.megabytes:.1f}×",
+        "Peak memory, against SRMP's": _memory(runs[0], peer),
     }
 
 
@@ -65,7 +67,7 @@ def against_mplp(binary: Path, models: list[Path]) -> list[dict[str, str]]:
             "Model": model.name.split(".")[0],
             "MPLP on deconv-smooth": f"{seconds:.0f} s, gap {abs(bound - value):.4f}",
             "To a certificate (one thread)": _versus(seconds, [run["seconds"] for run in runs]),
-            "Peak memory, against MPLP's": f"{runs[0]['megabytes']:.0f} MB, {runs[0]['megabytes'] / peer.megabytes:.1f}×",
+            "Peak memory, against MPLP's": _memory(runs[0], peer),
         }
         for model in models
         for runs in [_certify(model)]
@@ -118,7 +120,10 @@ def main() -> None:
             print_table("Against Sontag's MPLP", against_mplp(arguments.mplp.resolve(), models))
     if not arguments.quick:
         print_table("Hard inputs, within 60 s", hard_inputs(arguments.data))
-    sweeps.report(arguments.data)  # last, since a child's peak memory counts its parent's at the fork
+    # Imported last, since a child's peak memory is at least its parent's at the fork.
+    from benchmarks import sweeps
+
+    sweeps.report(arguments.data)
 
 
 if __name__ == "__main__":

@@ -1,28 +1,20 @@
 """The sweep by itself: against memory bandwidth, against the rest of a run, and as the image grows."""
 
-import os
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import tracemalloc
+from collections.abc import Callable
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
-import psutil
 
-from benchmarks.measure import print_table
+from benchmarks.measure import one_thread, print_table
 from lpdg_viz import MRF, Solver, read_uai, solve
 from lpdg_viz.solver.sweeper import Sweeper
 from lpdg_viz.solver.warmup import warm_up
 
 # Forwards and backwards each read and write the pool; extrapolation does so to the pool and its last value.
 _POOL_TRANSFERS = 8
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    with mock.patch.dict(os.environ, LPDG_THREADS="1"):
-        yield
 
 
 def _median_seconds(action: Callable[[], object], repeats: int = 9) -> float:
@@ -35,11 +27,14 @@ def _median_seconds(action: Callable[[], object], repeats: int = 9) -> float:
 
 
 def _sweep(mrf: MRF) -> tuple[float, int, int]:
-    """Seconds of a full sweep with momentum, bytes of the pool, and resident bytes of the solver."""
-    before = psutil.Process().memory_info().rss
+    """Seconds of a full sweep with momentum, bytes of the pool, and the peak bytes allocated up to its end."""
+    tracemalloc.start()
     solver = Solver(mrf)
+    solver.advance()
+    allocated = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
     seconds = _median_seconds(lambda: solver._sweeper.sweep(solver._relaxation, "trws"))
-    return seconds, 8 * solver._relaxation.pool_size, psutil.Process().memory_info().rss - before
+    return seconds, 8 * solver._relaxation.pool_size, allocated
 
 
 def _share_of_run(mrf: MRF) -> float:
@@ -71,9 +66,6 @@ def report(data: Path) -> None:
     volume = mrf.unary.reshape(288, 384, 16)
     for name, part in (("a quarter of it", volume[:144, :192]), ("the whole", volume)):
         small, large = (_sweep(MRF.from_cost_volume(np.tile(part, (*tiles, 1)), 15, 15)) for tiles in ((1, 1), (2, 5)))
-        rows[f"Ten tiles of {name}, against one"] = (
-            f"{large[0] / small[0]:.1f}× the time, {large[1] / small[1]:.1f}× the tables"
-        )
-        if part is volume:
-            rows[f"Ten tiles of {name}, against one"] += f", {large[2] / small[2]:.1f}× the resident memory"
+        times, _, memory = np.divide(large, small)
+        rows[f"Ten tiles of {name}, against one"] = f"{times:.1f}× the time, {memory:.1f}× the memory"
     print_table("Sweeps on tsukuba-full", [{"Measure": name, "Result": value} for name, value in rows.items()])

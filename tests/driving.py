@@ -12,6 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 QUIET = "--disable-gpu --disable-quic --no-first-run --disable-sync"
 QUIET += " --disable-background-networking --disable-component-update"
+PATIENCE = float(os.environ.get("LPDG_PATIENCE", 120))  # seconds; a first start compiles
 APP = [sys.executable, "-m", "lpdg_viz", "app", "--no-browser", "--port"]
 
 
@@ -55,7 +56,7 @@ class App:
     def __init__(self, browser, url, path="", **context):
         self.context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | context)
         self.page = self.context.new_page()
-        self.page.set_default_timeout(90_000)
+        self.page.set_default_timeout(20_000)
         self.url, self.faults = url, []
         self.page.on("pageerror", lambda error: self.faults.append(error.stack))
         self.context.route(lambda target: not target.startswith((url, "blob:", "data:")), self._block)
@@ -69,8 +70,10 @@ class App:
         """Evaluate JavaScript in which `store` and `panel` are the explorer's."""
         return self.page.evaluate(self._scoped(expression))
 
-    def until(self, expression):
-        self.page.wait_for_function(self._scoped(f"store?.frame && store.state && ({expression})"), polling=20)
+    def until(self, expression, seconds=PATIENCE):
+        self.page.wait_for_function(
+            self._scoped(f"store?.frame && store.state && ({expression})"), polling=20, timeout=seconds * 1000
+        )
 
     @staticmethod
     def _scoped(expression):

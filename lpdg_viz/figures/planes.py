@@ -9,12 +9,13 @@ from lpdg_viz.arrays import starts_of
 from lpdg_viz.figures.layers import COLOURS, LAYERS, RAMPS
 from lpdg_viz.figures.positions import graph_positions
 from lpdg_viz.figures.words import VERDICTS, narrate
-from lpdg_viz.history.packing import encode_gaps, pack
+from lpdg_viz.history.packing import encode_changes, encode_gaps, pack
 from lpdg_viz.history.run import Run
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.candidates import Scopes
 from lpdg_viz.solver.frame import Frame
+from lpdg_viz.solver.primal import margins
 from lpdg_viz.solver.result import finite_or_none
 
 Planes = tuple[dict[str, Any], dict[str, np.ndarray]]
@@ -100,9 +101,17 @@ def frame_planes(problem: Problem, frame: Frame, previous_bound: float) -> Plane
 
 
 def picture_of(problem: Problem, run: Run) -> bytes:
-    """The compact frame at a run's cursor."""
-    previous_bound = float(run.trace.rows["lower_bound"][max(run.step - 1, 0)])
-    return pack(*frame_planes(problem, run.solver.frame(), previous_bound))
+    """The compact frame at a run's cursor, with the layers that need more than a `Frame`."""
+    solver, frame = run.solver, run.solver.frame()
+    header, arrays = frame_planes(problem, frame, float(run.trace.rows["lower_bound"][max(run.step - 1, 0)]))
+    for name, gaps in (("best", frame.gaps), ("decoded", frame.decoded_gaps)):
+        with np.errstate(invalid="ignore"):
+            change = gaps.per_pixel - run.cursor.baseline[name]
+        arrays[f"{name}.change"] = encode_changes(np.where(np.isnan(change), 0, change))
+    arrays["margin"] = encode_gaps(margins(solver._relaxation))
+    if (truth := problem.truth_labelling(frame.labelling)) is not None:
+        arrays["truth.share"] = encode_gaps(solver.gaps(truth).per_pixel)
+    return pack(header, arrays)
 
 
 def _scopes(name: str, scopes: Scopes) -> dict[str, np.ndarray]:

@@ -31,6 +31,12 @@ def encode_gaps(gaps: Floats) -> np.ndarray:
     return codes
 
 
+def encode_changes(changes: Floats) -> np.ndarray:
+    """Codes of signed gaps: the lowest bit gives way to the sign, and is set for a rise."""
+    codes = encode_gaps(np.abs(changes)) & 0xFFFE
+    return codes | ((changes > 0) & (codes > 0))
+
+
 def decode_gaps(codes: np.ndarray) -> Floats:
     """The gaps that `encode_gaps` stands for."""
     values = ((codes.astype(np.int32) + _FIRST_CODE) << _DROPPED_BITS).view(np.float32)

@@ -7,8 +7,8 @@ as a cursor: it goes back by restarting from a checkpoint, or from the start, an
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
 from lpdg_viz.arrays import Floats
 from lpdg_viz.history.shelf import Shelf
@@ -29,6 +29,18 @@ class Event:
     """What the user did between a step and the next."""
 
     options: Options | None = None
+    cluster: tuple[int, ...] | None = None  # adding it is the next step
+
+
+@dataclass
+class Past:
+    """All that is needed to show a run again and to take it further, without its solver."""
+
+    first_options: Options
+    events: dict[int, Event] = field(default_factory=dict)
+    trace: Trace = field(default_factory=Trace)
+    frames: Shelf[bytes] = field(default_factory=lambda: Shelf(0, _MOST_FRAMES))
+    branches: list[Floats] = field(default_factory=list)  # the curves of abandoned futures
 
 
 class Cursor:
@@ -41,7 +53,10 @@ class Cursor:
     def advance(self, event: Event) -> None:
         if event.options:
             self.solver.options = event.options
-        self.solver.advance()
+        if event.cluster:
+            self.solver.add_cluster(event.cluster)
+        else:
+            self.solver.advance()
         if self.solver._phase == "add":
             self.baseline = self._shares()
 
@@ -55,17 +70,21 @@ class Run:
     """Events, trace, compact frames and checkpoints. The last two share a memory budget."""
 
     def __init__(
-        self, mrf: MRF, options: Options, picture: Callable[[Run], bytes], budget: int = DEFAULT_BUDGET
+        self, mrf: MRF, start: Options | Past, picture: Callable[[Run], bytes], budget: int = DEFAULT_BUDGET
     ) -> None:
-        self.mrf, self.first_options, self._picture = mrf, options, picture
-        self.events: dict[int, Event] = {}
-        self.trace = Trace()
-        self.branches: list[Floats] = []  # the curves of abandoned futures
-        self.frames: Shelf[bytes] = Shelf(0, _MOST_FRAMES)
+        past = start if isinstance(start, Past) else Past(start)
+        self.mrf, self._picture = mrf, picture
+        self.first_options, self.events, self.trace = past.first_options, past.events, past.trace
+        self.frames, self.branches = past.frames, past.branches
         self._checkpoints: Shelf[Cursor] = Shelf(0, _MOST_CHECKPOINTS)
-        self.cursor = Cursor(Solver(mrf, options))
-        self.trace.append(self.solver)
+        self.cursor = Cursor(Solver(mrf, self.first_options))
+        if not len(self.trace):
+            self.trace.append(self.solver)
         self.set_budget(budget)
+
+    @property
+    def past(self) -> Past:
+        return Past(self.first_options, self.events, self.trace, self.frames, self.branches)
 
     @property
     def solver(self) -> Solver:
@@ -89,8 +108,9 @@ class Run:
     @property
     def has_ended(self) -> bool:
         """Whether no step follows the cursor's."""
-        options = self.events.get(self.step, Event()).options
-        return self.solver.status is not None and not (options and self.solver._is_reopened_by(options))
+        event = self.events.get(self.step, Event())
+        is_reopened = event.cluster or (event.options and self.solver._is_reopened_by(event.options))
+        return self.solver.status is not None and not is_reopened
 
     def set_budget(self, budget: int) -> None:
         """Give half to checkpoints if one fits in that, and the rest to frames."""
@@ -148,6 +168,13 @@ class Run:
         if options != self.options_after(step) or options != self.options_after(self.head):
             self._branch(step)
             self.events[step] = replace(self.events.get(step, Event()), options=options)
+
+    def add_cluster(self, nodes: Sequence[int]) -> None:
+        """Make the cluster on these nodes the step after the cursor's. Before the head, that starts a branch."""
+        options = self.options_after(self.step)
+        self.solver._candidate_on(nodes, options.max_states)
+        self._branch(self.step)
+        self.events[self.step] = Event(options if options != self.solver.options else None, tuple(sorted(set(nodes))))
 
     def _branch(self, step: int) -> None:
         """Forget what followed a step, but for its curve."""

@@ -18,6 +18,13 @@ def decode_independently(relaxation: Relaxation) -> Ints:
     return labelling
 
 
+def margins(relaxation: Relaxation) -> Floats:
+    """How far each node's second-best label is behind its best."""
+    values = np.empty(relaxation.mrf.node_count)
+    decode.measure_margins(relaxation.graph, values)
+    return values
+
+
 def model_costs(relaxation: Relaxation, labelling: Ints) -> Floats:
     """What the model charges each region, with the penalty for forbidden states."""
     costs = np.empty(relaxation.region_count)

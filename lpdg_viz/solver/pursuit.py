@@ -20,6 +20,7 @@ from lpdg_viz.solver.scores import SCORES, Ballot
 
 # A round is slow if it closes less than this part of the gap.
 SLOW = 0.1
+_NO_PROGRESS = 1e-5
 _FIRST_STATES = 2**9
 _STATES_STEP = 8
 _DENSE = 12  # mean degree
@@ -135,10 +136,14 @@ class Pursuit:
     def note_progress(self, closed: float) -> None:
         """Credit the family in use with the part of the gap that the round closed."""
         if self._credited is not None:
-            self._progress[self._credited] = closed
+            self._progress[self._credited] = closed if closed >= _NO_PROGRESS else 0.0
         # Clusters pay off late, and momentum takes a few rounds to build: a slow addition is followed by a wait.
-        is_slow_addition = self._credited != _WAIT and closed < SLOW / 2 and _WAIT in self._progress
-        self._waits = _WAITS if is_slow_addition else max(self._waits - 1, 0)
+        if closed < _NO_PROGRESS:
+            self._waits = 0
+        elif self._credited != _WAIT and closed < SLOW / 2 and _WAIT in self._progress:
+            self._waits = _WAITS
+        else:
+            self._waits = max(self._waits - 1, 0)
 
     def _by_promise(self, ladder: list[Rung]) -> list[Rung]:
         """The best family so far leads, unless it is slow and a dearer one is untried."""

@@ -12,17 +12,20 @@ a run depends only on the model, the options and the steps at which they changed
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lpdg_viz.arrays import Floats, Ints
+from lpdg_viz.errors import InputError
 from lpdg_viz.model import MRF
 from lpdg_viz.solver import snapshot
+from lpdg_viz.solver.candidates import Candidates
 from lpdg_viz.solver.frame import Frame, Gaps, Phase, Status, gap_between, region_gaps, split_gaps
 from lpdg_viz.solver.incumbent import Incumbent
 from lpdg_viz.solver.kernels.layout import TINY
+from lpdg_viz.solver.manual import candidate_on
 from lpdg_viz.solver.options import CERTIFICATE_GAP, Options
 from lpdg_viz.solver.primal import decode_independently
 from lpdg_viz.solver.pursuit import SLOW, Pursuit
@@ -118,6 +121,10 @@ class Solver:
                 self._end_round()
         self._check_certificate()
 
+    def add_cluster(self, nodes: Iterable[int]) -> None:
+        """As the next step, add the cluster on these nodes and begin a round. It replaces any pending choice."""
+        self._add_foreign(self._candidate_on(nodes))
+
     def frame(self) -> Frame:
         """The frame of the latest step. Asking for it does not affect the run."""
         return snapshot.frame_of(self)
@@ -140,6 +147,16 @@ class Solver:
     @property
     def _gap(self) -> float:
         return gap_between(self._best.energy, self._bound)
+
+    def _candidate_on(self, nodes: Iterable[int], max_states: int | None = None) -> Candidates:
+        if self._status in ("optimal", "infeasible"):
+            raise InputError("the run is over and needs no further cluster; go back to an earlier step")
+        return candidate_on(self._relaxation, nodes, max_states or self._options.max_states)
+
+    def _add_foreign(self, candidates: Candidates) -> None:
+        self._pursuit.note_foreign(candidates)
+        self._status, self._next, self._marks = None, "add", [self._bound]
+        self.advance()
 
     def _is_reopened_by(self, options: Options) -> bool:
         is_proven = self._status in ("optimal", "infeasible") and options.stopping != "never"

@@ -9,10 +9,10 @@ import numpy as np
 
 from lpdg_viz.model import MRF
 from lpdg_viz.solver.focus import Focus
-from lpdg_viz.solver.kernels import decode
 from lpdg_viz.solver.kernels.focus import restore
 from lpdg_viz.solver.momentum import Momentum
 from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.primal import margins
 from lpdg_viz.solver.solver import Solver
 
 _STAGES = 8
@@ -61,7 +61,7 @@ def _exercise() -> Iterator[str]:
     relaxation.verify()
     yield "decoding"
     solver._best.decode(relaxation, focus)
-    decode.measure_margins(relaxation.graph, np.empty(5))
+    margins(relaxation)
     yield "exact repair"
     solver._best.repair(relaxation, np.ones(5), 5, 32, 1, 0)
     for family, what in (("cliques", "greedy search"), ("cycles", "cycle search")):

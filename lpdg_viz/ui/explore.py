@@ -16,24 +16,36 @@ from lpdg_viz.ui.widgets import sentence
 _build = lru_cache(maxsize=4)(Recipe.build)
 
 
+_MOST_UNDOS = 5
+
+
 def page(visitor: Visitor) -> None:
     mount("explorer", token=visitor.token)
+    generation, start = st.session_state.setdefault("form", (0, Recipe.of_example("deconv-text")))
     with st.sidebar:
         problem_tab, pursuit_tab, layers_tab = st.tabs(["Problem", "Pursuit", "Layers"])
     with problem_tab:
-        start = forms.choose_source(Recipe.of_example("deconv-text"), "source")
+        start = forms.choose_source(start, f"source-{generation}")
         messages = st.container()
+    key = f"{start.source}-{generation}"
     with pursuit_tab:
-        options = forms.options_form(start.options, f"options-{start.source}")
+        options = forms.options_form(start.options, f"options-{key}")
     with layers_tab:
         mount("layers")
     try:
         with problem_tab:
-            recipe = forms.problem_form(start, f"problem-{start.source}")
+            recipe = forms.problem_form(start, f"problem-{key}")
         with messages:
             _follow(visitor, replace(recipe, options=options))
     except InputError as error:
         messages.error(f"{sentence(str(error))} The run on show is unchanged.")
+    if visitor.earlier:
+        problem_tab.button("Undo the change of model", icon=":material/undo:", on_click=_undo, args=(visitor,))
+
+
+def restart_form(recipe: Recipe) -> None:
+    """Set every widget to a recipe, by giving them all new keys."""
+    st.session_state["form"] = st.session_state.get("form", (0,))[0] + 1, recipe
 
 
 def _follow(visitor: Visitor, recipe: Recipe) -> None:
@@ -41,7 +53,17 @@ def _follow(visitor: Visitor, recipe: Recipe) -> None:
     if before is None or recipe != before:
         with st.spinner("Building the model"):
             problem = _build(recipe)
+        if before and visitor.problem:
+            visitor.earlier = [*visitor.earlier[1 - _MOST_UNDOS :], (before, visitor.problem)]
+        visitor.problem = problem
         player.send(player.load, problem, recipe.options)
     elif recipe.options != before.options:
         player.send(player.retune, recipe.options)
     visitor.recipe = recipe
+
+
+def _undo(visitor: Visitor) -> None:
+    if visitor.earlier:
+        visitor.recipe, visitor.problem = visitor.earlier.pop()
+        visitor.player.send(visitor.player.undo, visitor.problem, visitor.recipe.options)
+        restart_form(visitor.recipe)

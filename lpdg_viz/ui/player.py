@@ -3,28 +3,38 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from lpdg_viz.errors import InputError
 from lpdg_viz.figures.planes import picture_of, scene_planes
 from lpdg_viz.history.packing import pack
-from lpdg_viz.history.run import DEFAULT_BUDGET, Run
+from lpdg_viz.history.run import DEFAULT_BUDGET, Past, Run
 from lpdg_viz.history.trace import spread
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.trial import Trial, compare_with_own_pick
 from lpdg_viz.solver.warmup import warm_up_progress
 from lpdg_viz.ui.pacing import seconds_for
+from lpdg_viz.ui.selection import Selection
 from lpdg_viz.ui.worker import Worker
 
 Mode = Literal["paused", "play", "round", "end"]
 
 _FRAME_SECONDS = 1 / 30
 _FULL_SPEED_SECONDS = 0.12  # between the frames of a run to the end
+_UNDO_PART = 8  # the run before a change of model keeps one part in this many of the budget
+_NOTHING = pack({}, {})
 _SETTLE_SECONDS = 0.15  # a replay begins once scrubbing has rested this long
+
+
+class _Parked(NamedTuple):
+    problem: Problem
+    past: Past
+    position: int
 
 
 class Player(Worker):
@@ -39,6 +49,11 @@ class Player(Worker):
         self.position = 0
         self.speed = 1.0
         self.budget = budget
+        self._start: Options | Past = self.options
+        self._before: _Parked | None = None
+        self._selection: Selection | None = None
+        self._trying: Generator[None, None, Trial] | None = None
+        self._trial: dict[str, Any] | None = None
         self._replay_start = 0
         self._next_step_at = self._next_frame_at = 0.0
         self._is_shown = False  # the published frame is exactly that of `position`
@@ -46,21 +61,42 @@ class Player(Worker):
     def load(self, problem: Problem, options: Options) -> None:
         """Start afresh on a problem. Its picture is shown at once, before the solver is set up."""
         if problem is not self.problem:
+            if self.problem and self.run:
+                self.run.set_budget(self.budget // _UNDO_PART)
+                self._before = _Parked(self.problem, self.run.past, self.position)
+            if self.problem is None or self.problem.mrf.node_count != problem.mrf.node_count:
+                self._select(None)
             against = "decoded" if options.score_against == "current" or options.schedule == "mplp" else "best"
-            self.messages = {"scene": pack(*scene_planes(problem, against))}
-        self.problem, self.options, self.run = problem, options, None
+            self.messages = {"scene": pack(*scene_planes(problem, against)), "inspection": _NOTHING}
+        self.problem, self.options, self._start, self.run = problem, options, options, None
         self.mode, self.position, self._is_shown, self.notice = "paused", 0, False, ""
+        self._forget_future(-1)
+
+    def undo(self, problem: Problem, options: Options) -> None:
+        """Return to an earlier problem. If it was the last one, its run comes back too."""
+        before = self._before
+        self.load(problem, options)
+        self._before = None
+        if before and before.problem is problem:
+            self._start, self.position = before.past, before.position
 
     def retune(self, options: Options) -> None:
         """Use these options from the present step on."""
         self.options = options
         if self.run:
             self.run.retune(min(self.position, self.run.head), options)
+            self._forget_future(self.position)
+        elif isinstance(self._start, Options):
+            self._start = options
 
     def set_budget(self, budget: int) -> None:
         self.budget = budget
         if self.run:
-            self.run.set_budget(budget)
+            self.run.set_budget(self._run_budget)
+
+    @property
+    def _run_budget(self) -> int:
+        return self.budget - (self._before.past.frames.nbytes if self._before else 0)
 
     def handle(self, request: Mapping[str, Any]) -> None:
         self.notice = ""
@@ -80,11 +116,15 @@ class Player(Worker):
                 self.load(self.problem, self.options)
             case {"do": "speed", "speed": int(speed) | float(speed)} if 0.01 <= speed <= 100:
                 self.speed, self._next_step_at = speed, time.monotonic()
+            case {"do": "select", "nodes": list(nodes), "against": "best" | "decoded" as against}:
+                self._select(Selection(nodes, against) if nodes else None)
+            case {"do": "add", "nodes": list(nodes)} if self.run:
+                self._add_cluster(self.run, nodes)
             case _:
                 raise InputError("The viewer sent a request that this server does not know. Reload the page.")
 
     def halt(self) -> None:
-        self.mode, self._is_shown = "paused", True
+        self.mode, self._is_shown, self._trying = "paused", True, None
         if self.run:
             self.position = self.run.step
         else:
@@ -95,6 +135,8 @@ class Player(Worker):
             return None
         if self.run is None or self.run.step != self.position or not self._is_shown:
             return self._next_frame_at
+        if self._trying:
+            return 0.0
         if self.mode == "play":
             return max(self._next_step_at, self._next_frame_at)
         return None if self.mode == "paused" else 0.0
@@ -103,13 +145,18 @@ class Player(Worker):
         assert self.problem is not None
         start = time.monotonic()
         if self.run is None:
-            self.run = Run(self.problem.mrf, self.options, partial(picture_of, self.problem), self.budget)
+            self.run = Run(self.problem.mrf, self._start, partial(picture_of, self.problem), self._run_budget)
         elif self.run.step != self.position:
             self._catch_up(self.run, start + _FULL_SPEED_SECONDS)
+        elif self._is_shown and self._trying:
+            self._try_on(self._trying, start + _FULL_SPEED_SECONDS)
+            return
         elif self._is_shown:
             self._play_on(self.run, start + (_FRAME_SECONDS if self.mode == "play" else _FULL_SPEED_SECONDS))
         if self.run.step == self.position:
             self._show(self.run.picture(), exact=True)
+            if self._selection:
+                self.messages = {**self.messages, "inspection": self._selection.message(self.run)}
             self._next_frame_at = start + _FRAME_SECONDS if self.mode == "play" else 0.0
 
     def announce(self) -> None:
@@ -122,6 +169,8 @@ class Player(Worker):
             "head": run.head if run else 0,
             "isExact": run is not None and run.step == self.position and self._is_shown,
             "busy": None,
+            "trial": self._trial,
+            "historyBytes": run.nbytes if run else 0,
         }
         arrays: dict[str, np.ndarray] = {}
         if compiling:
@@ -149,13 +198,41 @@ class Player(Worker):
     def _show(self, frame: bytes, exact: bool) -> None:
         self.messages, self._is_shown = {**self.messages, "frame": frame}, exact
 
+    def _select(self, selection: Selection | None) -> None:
+        self._selection, self._is_shown, self._next_frame_at = selection, False, 0.0
+        if selection is None:
+            self.messages = {**self.messages, "inspection": _NOTHING}
+
+    def _forget_future(self, step: int) -> None:
+        if self._selection:
+            self._selection.forget_after(step)
+        if self._trial and self._trial["step"] > step:
+            self._trial = self._trying = None
+
+    def _add_cluster(self, run: Run, nodes: list[int]) -> None:
+        """Add a cluster at the present step and run its round, beside a trial of the alternatives."""
+        if run.step != self.position:
+            raise InputError("wait for the replay to reach this step, then add the cluster")
+        run.add_cluster(nodes)
+        self._forget_future(run.step)
+        self._trying = compare_with_own_pick(run.solver, run.options_after(run.step), nodes)
+        next(self._trying)
+        self.mode, self._trial = "round", {"step": run.step + 1, "nodes": sorted(set(nodes))}
+
+    def _try_on(self, trying: Generator[None, None, Trial], deadline: float) -> None:
+        try:
+            while time.monotonic() < deadline and not self.is_interrupted:
+                next(trying)
+        except StopIteration as done:
+            self._trying, self._trial = None, (self._trial or {}) | done.value._asdict()
+
     def _go_to(self, step: int) -> None:
         """Pause at a step, showing the nearest kept frame until the exact one is there."""
         self.mode, self.position, self._next_frame_at = "paused", max(step, 0), 0.0
         self._is_shown = False
         run = self.run
         if run and self.position <= run.head and (kept := run.frames.at_or_before(self.position)) is not None:
-            self._show(run.frames[kept], exact=kept == self.position)
+            self._show(run.frames[kept], exact=False)
 
     def _catch_up(self, run: Run, deadline: float) -> None:
         before = run.step
@@ -170,14 +247,14 @@ class Player(Worker):
     def _play_on(self, run: Run, deadline: float) -> None:
         # Time lost to a slow step is not made up later.
         self._next_step_at = max(self._next_step_at, time.monotonic() - 2 * _FRAME_SECONDS)
-        while not run.has_ended:
+        while not run.has_ended and self.mode != "paused":
             run.advance()
             self.position = run.step
             self._next_step_at += seconds_for(run.solver) / self.speed if self.mode == "play" else 0
             if self.mode == "round" and run.solver._phase == "score":
                 self.mode = "paused"
             now = time.monotonic()
-            if self.mode == "paused" or now > deadline or self.is_interrupted or self._next_step_at > now:
+            if now > deadline or self.is_interrupted or self._next_step_at > now:
                 break
         if run.has_ended:
             self.mode = "paused"

@@ -5,6 +5,7 @@ import threading
 import time
 from dataclasses import dataclass, field
 
+from lpdg_viz.problems.problem import Problem
 from lpdg_viz.ui.player import Player
 from lpdg_viz.ui.recipe import Recipe
 from lpdg_viz.ui.worker import Worker
@@ -19,6 +20,8 @@ class Visitor:
     token: str = field(default_factory=lambda: secrets.token_urlsafe(24))
     player: Player = field(default_factory=Player)
     recipe: Recipe | None = None
+    problem: Problem | None = None
+    earlier: list[tuple[Recipe, Problem]] = field(default_factory=list)  # for undo, oldest first
     last_seen: float = field(default_factory=time.monotonic)
 
     @property

@@ -110,7 +110,11 @@ class Worker:
                 # The page must outlive a bad request, or a fault in one run.
                 if not isinstance(error, InputError):
                     _LOGGER.exception("a step failed")
-                self.notice = str(error) if isinstance(error, InputError) else f"The step failed: {error!r}"
+                self.notice = (
+                    f"{str(error)[:1].upper()}{str(error)[1:].rstrip('.')}."
+                    if isinstance(error, InputError)
+                    else f"The step failed: {error!r}"
+                )
                 self.halt()
                 self.announce()
         TURNS.leave(self._bell)

@@ -49,11 +49,13 @@ export class Palette {
     const colour = ramp(ramps[scale]);
     const at = (position) => colour[Math.round(255 * Math.min(Math.max(position, 0), 1))];
     const table = new Uint32Array(65536);
-    for (let code = this.faintest; code < INFINITE; code++) {
+    for (let code = scale === "doubt" ? 0 : this.faintest; code < INFINITE; code++) {
       const position = this.position(GAPS[code]);
-      table[code] = faded(at(position), position < 0 ? 0.55 + 4 * position : 0.55 + position);
+      const alpha = position < 0 ? 0.55 + 4 * position : 0.55 + position;
+      if (scale === "doubt") table[code] = faded(at(position), 3 * (0.85 - position));
+      else table[code] = faded(at(scale === "change" ? 0.5 + (code % 2 ? 0.45 : -0.45) * Math.max(position, 0) : position), alpha);
     }
-    table[INFINITE] = ramp([colours.infinite], 1)[0];
+    if (scale === "gap") table[INFINITE] = ramp([colours.infinite], 1)[0];
     return table;
   }
 }

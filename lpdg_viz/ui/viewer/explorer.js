@@ -2,33 +2,62 @@
 import { boundsChart } from "./chart.js";
 import { h, number, setText } from "./dom.js";
 import { header } from "./header.js";
+import { hotSpots } from "./hotspots.js";
+import { inspector } from "./inspector.js";
+import { attachKeys } from "./keys.js";
 import { REFERENCES } from "./layers.js";
 import { labelBar, legend } from "./legend.js";
 import { chosenLayers, Panel } from "./panel.js";
+import { attachPicking } from "./picking.js";
 import { attachTooltip } from "./tooltip.js";
 import { narration, transport } from "./transport.js";
 
 // A picture wider than this has its labelling beneath it, not beside it.
 const WIDE = 1.9;
 
-function zoomButtons({ camera }) {
+function zoomButtons({ camera }, ...before) {
   const zoom = (title, text, factor) =>
     h("button", { title, "aria-label": title, onclick: () => camera.move(camera.zoom * factor, camera.x, camera.y) }, text);
-  return h("div.zoom", {}, zoom("Zoom in", "+", 1.6), zoom("Zoom out", "−", 1 / 1.6), zoom("Show the whole picture", "Fit", 0));
+  return h("div.zoom", {}, before, zoom("Zoom in", "+", 1.6), zoom("Zoom out", "−", 1 / 1.6), zoom("Show the whole picture", "Fit", 0));
 }
 
-export function explorer(store) {
+function toolButton(store) {
+  const title = "Click a square or triangle, or drag a box (C)";
+  const button = h("button.tool", { title, onclick: () => store.setTool(store.tool === "choose" ? "inspect" : "choose") }, "Choose a cluster");
+  store.on("tool", () => (button.ariaPressed = store.tool === "choose"));
+  return button;
+}
+
+/** One of several views at a time. A selection brings the inspector forward. */
+function side(store, views, onshow) {
+  const show = (shown) => {
+    for (const [name, view] of Object.entries(views)) view.hidden = name !== shown;
+    for (const tab of tabs) tab.ariaSelected = tab.textContent === shown;
+    onshow(shown);
+    store.emit("view");
+  };
+  const tabs = Object.keys(views).map((name) => h("button", { role: "tab", onclick: () => show(name) }, name));
+  queueMicrotask(() => show("Bounds"));
+  store.on("select", () => store.selection.length && views.Inspector && show("Inspector"));
+  store.on("tool", () => store.tool === "choose" && show("Inspector"));
+  return h("section.side", {}, h("div.tabs", { role: "tablist" }, tabs), Object.values(views));
+}
+
+/** Without a live solver behind it, as in an exported page, there is nothing exact to inspect. */
+export function explorer(store, isLive = true) {
   const main = new Panel(store, chosenLayers(store));
   const labelling = new Panel(store, () => [{ ...store.scene.layers[0], opacity: 1 }], false);
   [main, labelling].forEach(attachTooltip);
   const [title, subtitle, labellingTitle, labellingNote, labellingKey] = ["b", "span", "b", "span", "div"].map((tag) => h(tag));
+  if (isLive) [main, labelling].forEach(attachPicking);
+  const views = { Bounds: boundsChart(store), "Hot spots": hotSpots(store), ...(isLive && { Inspector: inspector(store) }) };
   const root = h(
     "div.lpdg.explorer",
     {},
     header(store),
-    h("section.main", {}, h("div.caption", {}, title, subtitle, zoomButtons(store)), main.element, legend(store)),
+    h("section.main", {}, h("div.caption", {}, title, subtitle, zoomButtons(store, isLive && toolButton(store))), main.element, legend(store)),
     h("section.labelling", {}, h("div.caption", {}, labellingTitle, labellingNote), labelling.element, labellingKey),
-    h("section.side", {}, boundsChart(store)),
+    side(store, views, (name) => root.classList.toggle("reading", name !== "Bounds")),
     h("footer", {}, transport(store), narration(store)),
   );
   store.on("scene", () => {
@@ -49,6 +78,7 @@ export function explorer(store) {
     setText(labellingNote, error == null ? "" : `${number(error, 1)}% wrong`);
     Object.assign(root.dataset, { step: frame?.step ?? "", status: frame?.status ?? "" });
   });
+  attachKeys(store, root, isLive);
   store.on("state", () => Object.assign(root.dataset, { mode: store.state.mode, exact: store.state.isExact }));
   // For scripts that drive the page: the tests and benchmarks.
   return Object.assign(root, { store, panel: main });

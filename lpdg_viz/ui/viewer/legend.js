@@ -25,6 +25,8 @@ function keys(store, layer) {
   const [low, high] = palette.range;
   const logTicks = [low, Math.sqrt(low * high), high].map(tick);
   if (layer.scale === "label") return { label: labelBar(scene) };
+  if (layer.scale === "doubt") return { doubt: colourBar("Lead of the best label", scene.ramps.doubt, logTicks) };
+  if (layer.scale === "change") return { change: colourBar("Change", scene.ramps.change, [`−${tick(high)}`, "0", `+${tick(high)}`]) };
   if (layer.scale === "error") return { error: h("div.key", {}, h("i.filled", { style: `background: ${scene.colours.error}` }), "Wrong") };
   if (layer.scale === "cluster") {
     return {
@@ -36,7 +38,10 @@ function keys(store, layer) {
   return {
     gap: colourBar("Local gap", scene.ramps.gap, logTicks),
     infinite: frame?.[store.reference].energy === null && h("div.key", {}, h("i.filled", { style: `background: ${scene.colours.infinite}` }), "Forbidden"),
-    candidate: layer.kind === "shapes" && swatch("Candidate", scene.ramps.gap.at(-3), "dashed"),
+    [layer.key]:
+      layer.key === "sontag"
+        ? h("div.key", {}, h("i.filled", { style: `background: ${scene.ramps.gap.at(-3)}` }), "Sontag's score")
+        : layer.kind === "shapes" && swatch("Candidate", scene.ramps.gap.at(-3), "dashed"),
   };
 }
 

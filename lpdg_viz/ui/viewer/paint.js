@@ -212,8 +212,15 @@ export class Painter {
     const { palette, geometry } = this.store;
     const [codes, table, scopes] = [this.store.plane(layer.plane), palette.table("gap"), geometry.scopes("candidates")];
     if (!codes) return;
-    this.context.setLineDash([3 / this.scale, 4 / this.scale]);
     const outline = (index) => this.trace(scopes.outline(index));
+    if (layer.key === "sontag") {
+      this.#batches(strongest(codes, 100, palette.faintest), codes, outline, (code) => {
+        this.context.fillStyle = css(table[code]);
+        this.context.fill();
+      });
+      return;
+    }
+    this.context.setLineDash([3 / this.scale, 4 / this.scale]);
     this.#batches(strongest(codes, 100, palette.faintest), codes, outline, (code) => this.stroke(css(table[code]), 1.6));
     this.context.setLineDash([]);
   }

@@ -16,9 +16,12 @@ export class Panel {
     /** Functions that draw on the overlay, which repaints without the layers. */
     this.marks = [(marker) => this.#markPointer(marker)];
     this.onclick = () => {};
+    /** While this returns true for a press, dragging draws `box` and ends in `onbox`. */
+    this.drawsBox = () => false;
+    this.box = null;
     new ResizeObserver(() => this.#resize()).observe(this.element);
     store.on("scene frame style", () => this.draw());
-    store.on("marks", () => this.drawMarks());
+    store.on("marks inspection", () => this.drawMarks());
     this.camera.on("move", () => this.#drawSoon());
     this.camera.on("point", () => this.drawMarks());
     this.#listen();
@@ -95,19 +98,22 @@ export class Panel {
     listen("pointerdown", (event) => {
       if (event.button !== 0) return;
       overlay.setPointerCapture(event.pointerId);
-      drag = { from: this.toScene(event), screen: [event.offsetX, event.offsetY], moved: false };
+      drag = { from: this.toScene(event), screen: [event.offsetX, event.offsetY], moved: false, isBox: this.drawsBox(event) };
     });
     listen("pointermove", (event) => {
       const [x, y] = this.toScene(event);
       if (drag) drag.moved ||= Math.hypot(event.offsetX - drag.screen[0], event.offsetY - drag.screen[1]) > CLICK_SLOP;
-      if (drag?.moved) camera.move(camera.zoom, camera.x + drag.from[0] - x, camera.y + drag.from[1] - y);
+      if (drag?.moved && drag.isBox) this.box = [...drag.from, x, y];
+      if (drag?.moved && !drag.isBox) camera.move(camera.zoom, camera.x + drag.from[0] - x, camera.y + drag.from[1] - y);
       else camera.point([x, y]);
     });
     listen("pointerup", (event) => {
       if (drag && !drag.moved) this.onclick(this.toScene(event), event);
-      drag = null;
+      if (this.box) this.onbox(this.box);
+      drag = this.box = null;
+      this.drawMarks();
     });
-    listen("pointercancel", () => (drag = null));
+    listen("pointercancel", () => (drag = this.box = null));
     listen("pointerleave", () => camera.point(null));
     listen("dblclick", () => camera.move(1, 0, 0));
   }

@@ -40,6 +40,18 @@ export class Camera extends Emitter {
     this.emit("move");
   }
 
+  /** Glide to a point, zooming in until about `span` units are in view. */
+  flyTo(x, y, span) {
+    const [from, start] = [[this.zoom, this.x, this.y], performance.now()];
+    const to = [Math.max(this.zoom, Math.max(...this.size) / span), x, y];
+    const glide = () => {
+      const time = Math.min((performance.now() - start) / 350, 1);
+      this.move(...from.map((value, index) => value + (to[index] - value) * time * (2 - time)));
+      if (time < 1) requestAnimationFrame(glide);
+    };
+    glide();
+  }
+
   point(pointer) {
     this.pointer = pointer;
     this.emit("point");
@@ -53,6 +65,11 @@ export class Store extends Emitter {
   /** Visibility and opacity by layer key. They outlive a change of problem. */
   layers = {};
   against = "best";
+  inspection = null;
+  /** The nodes of the pixel, edge or cluster being inspected. */
+  selection = [];
+  /** What a click on the picture does: "inspect" or "choose". */
+  tool = "inspect";
   send = () => {};
   #isStyled = false;
 
@@ -65,6 +82,7 @@ export class Store extends Emitter {
   receive(news) {
     if (news.scene) {
       if (news.scene.title !== this.scene?.title) this.against = news.scene.against;
+      if (news.scene.nodeCount !== this.scene?.nodeCount) this.selection = [];
       this.frame = null;
       this.palette = new Palette(news.scene, news.scene.gapRange);
       for (const { key, visible, opacity } of news.scene.layers) this.layers[key] ??= { visible, opacity };
@@ -102,7 +120,19 @@ export class Store extends Emitter {
 
   setAgainst(against) {
     this.against = against;
+    if (this.selection.length) this.select(this.selection);
     this.emit("style");
+  }
+
+  select(nodes) {
+    this.selection = Array.from(nodes).sort((a, b) => a - b);
+    this.send({ do: "select", nodes: this.selection, against: this.against });
+    this.emit("select", "marks");
+  }
+
+  setTool(tool) {
+    this.tool = tool;
+    this.emit("tool");
   }
 
   setRange(range) {

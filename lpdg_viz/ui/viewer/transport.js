@@ -36,6 +36,7 @@ export function transport(store) {
     button("Run to the end", { do: "end" }, icon(ICONS.end)),
     timeline(store),
     speed,
+    h("button", { title: "Keyboard shortcuts", "aria-label": "Keyboard shortcuts", onclick: () => store.emit("help") }, "?"),
   );
   store.on("state", () => {
     const name = isRunning(store) ? "Pause" : "Play";

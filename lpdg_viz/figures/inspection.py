@@ -1,0 +1,145 @@
+"""Why it is loose here: the exact numbers of one node, edge or cluster."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from lpdg_viz.arrays import Floats, Ints
+from lpdg_viz.errors import InputError
+from lpdg_viz.figures.planes import Planes
+from lpdg_viz.solver.candidates import Candidates
+from lpdg_viz.solver.frame import region_gaps
+from lpdg_viz.solver.kernels.layout import CYCLE
+from lpdg_viz.solver.manual import checked_nodes, edges_at
+from lpdg_viz.solver.primal import decode_independently
+from lpdg_viz.solver.solver import Solver
+from lpdg_viz.solver.tables import Tables
+
+_MOST_STATES = 2**20  # a larger cluster's table is not spelled out
+_SHOWN_STATES = 10
+_TIE = 1e-7
+
+
+def inspect(solver: Solver, nodes: Sequence[int], against: str) -> Planes:
+    """The region on these nodes or, if there is none, the cluster that could be added on them.
+
+    `against` is "best" or "decoded". Raises `InputError`, with the reason, if there can be no such cluster.
+    """
+    relaxation, tables = solver._relaxation, Tables(solver._relaxation)
+    scope = checked_nodes(relaxation, nodes)
+    labelling = solver._best.labelling if against == "best" else decode_independently(relaxation)
+    region = _region_on(solver, tables, scope)
+    gaps = region_gaps(relaxation, labelling)
+    header: dict[str, Any] = {"step": solver._step, "against": against, "nodes": scope}
+    header |= {"labels": labelling[scope].tolist(), "shape": relaxation.mrf.label_counts[scope].tolist()}
+    if region is not None:
+        least = float(relaxation.graph.minima[region])
+        header["equation"] = {"value": least + gaps[region], "least": least, "gap": gaps[region]}
+    if region is not None and len(scope) <= 2:
+        table = tables.reparameterised(region)
+        original = tables.original(region)
+        header["kind"] = "node" if len(scope) == 1 else "edge"
+        header["minimiser"] = list(map(int, np.unravel_index(table.argmin(), table.shape)))
+        header["isForbidden"] = bool(original[tuple(labelling[scope])] == np.inf)
+        return header, {"original": original, "reparameterised": np.where(original == np.inf, np.inf, table)}
+    details, arrays = _cluster(solver, tables, region, scope, labelling, gaps)
+    return header | details, arrays
+
+
+def _region_on(solver: Solver, tables: Tables, scope: list[int]) -> int | None:
+    relaxation = solver._relaxation
+    if len(scope) == 1:
+        return scope[0]
+    if len(scope) == 2:
+        return edges_at(relaxation, scope[0]).get(scope[1])
+    entry = relaxation.graph.regions["first"][scope[0]] if scope else -1
+    while entry >= 0:
+        region, entry = relaxation.graph.holders[entry].tolist()
+        if sorted(tables.nodes(region)) == scope and region in relaxation.larger_regions:
+            return region
+    return None
+
+
+def _cluster(
+    solver: Solver, tables: Tables, region: int | None, scope: list[int], labelling: Ints, gaps: Floats
+) -> Planes:
+    relaxation = solver._relaxation
+    if region is None:
+        cluster = solver._candidate_on(scope)
+    else:
+        cluster = Candidates(relaxation.graph.regions[[region]], relaxation.graph.members)
+    record, ring = cluster.records[0], list(cluster.scopes()[0])
+    children = cluster.members[record["start"] + record["arity"] :][: record["children"]].tolist()
+    inside = [*ring, *children]
+    if region is None and record["kind"] != CYCLE:
+        inside += [inner for inner in relaxation.clusters.tolist() if set(tables.nodes(inner)) <= set(scope)]
+    header: dict[str, Any] = {
+        "kind": "candidate" if region is None else "factor" if record["cost"] >= 0 else "cluster",
+        "ring": ring if record["kind"] == CYCLE else None,
+        "terms": [{"nodes": tables.nodes(term), "gap": gaps[term]} for term in inside],
+        "lpdg": float(gaps[inside].sum()),
+        "sontag": max(float(relaxation.sontag_scores(cluster, np.zeros(1, np.int64))[0]), 0.0),
+    }
+    if header["kind"] == "cluster":
+        header["addedAt"] = max(step for first, step in solver._additions if region is not None and first <= region)
+    costs = {child: tables.reparameterised(child) for child in children}
+    if record["kind"] == CYCLE:
+        # An added cycle has settled its edges' quarrel. Handing back its messages shows what that was.
+        sent = {} if region is None else tables.messages(region)
+        header["preferences"] = _follow_round(ring, [costs[edge] + sent.get(edge, 0) for edge in children], labelling)
+    if math.prod(relaxation.mrf.label_counts[scope].tolist()) > _MOST_STATES:
+        return header, {}
+    joint = tables.summed(costs, scope) if region is None else tables.reparameterised(region)
+    originals = {child: tables.original(child) for child in children}
+    is_factor = header["kind"] == "factor"
+    original = tables.original(region) if region is not None and is_factor else tables.summed(originals, scope)
+    decoded = int(np.ravel_multi_index(tuple(labelling[scope]), joint.shape))
+    lowest = np.argpartition(joint, min(_SHOWN_STATES, joint.size - 1), axis=None)[:_SHOWN_STATES]
+    shown = sorted({decoded, *lowest.tolist()}, key=lambda state: (joint.flat[state], state))
+    header["states"] = np.transpose(np.unravel_index(shown, joint.shape)).tolist()
+    header["decodedState"] = shown.index(decoded)
+    header["isForbidden"] = is_factor and bool(original.flat[decoded] == np.inf)
+    return header, {"original": original.ravel()[shown], "reparameterised": joint.ravel()[shown]}
+
+
+def _follow_round(ring: list[int], tables: list[Floats], labelling: Ints) -> list[dict[str, Any]]:
+    """The labels round a cycle that suit its edges best, and what each edge would rather have.
+
+    An edge `objects` if it is not at its minimum. If any does, no labelling pleases them all.
+    """
+    pairs = list(zip(ring, [*ring[1:], ring[0]], strict=True))
+    steps = [
+        (table if here < there else table.T) - table.min() for (here, there), table in zip(pairs, tables, strict=True)
+    ]
+    best: tuple[float, list[int]] = (np.inf, [])
+    for start in np.argsort(np.arange(len(steps[0])) != labelling[ring[0]], kind="stable")[:64]:
+        reach = [steps[0][start]]
+        for step in steps[1:]:
+            reach.append((reach[-1][:, None] + step).min(axis=0))
+        if reach[-1][start] < best[0] - _TIE:
+            labels = [int(start)]
+            for costs, step in zip(reach[-2::-1], steps[:0:-1], strict=True):
+                labels.insert(0, int((costs + step[:, labels[0]]).argmin()))
+            best = reach[-1][start], [int(start), *labels]
+    rows = []
+    for place, (pair, step) in enumerate(zip(pairs, steps, strict=True)):
+        here, there = best[1][place : place + 2]
+        wanted = (here, step[here].argmin()) if step[here].min() < _TIE else np.unravel_index(step.argmin(), step.shape)
+        excess = float(step[here, there])
+        rows.append(
+            {
+                "nodes": pair,
+                "gets": [here, there],
+                "wants": list(map(int, wanted)),
+                "excess": excess,
+                "objects": excess > _TIE,
+            }
+        )
+    return rows
+
+
+def refusal(solver: Solver, nodes: Sequence[int], error: InputError) -> Planes:
+    """What to show where `inspect` found nothing to inspect."""
+    return {"kind": "refused", "step": solver._step, "nodes": list(nodes), "reason": str(error)}, {}

@@ -1,0 +1,67 @@
+"""The full tables of single regions, for people to look at."""
+
+import numpy as np
+
+from lpdg_viz.arrays import Floats
+from lpdg_viz.model.parts import distance_table
+from lpdg_viz.solver.kernels.layout import EDGE, NODE
+from lpdg_viz.solver.relaxation import Relaxation
+
+
+class Tables:
+    """Each table has one axis for each node of its region, in ascending order."""
+
+    def __init__(self, relaxation: Relaxation) -> None:
+        self._relaxation, self._graph = relaxation, relaxation.graph
+
+    def nodes(self, region: int) -> list[int]:
+        record = self._graph.regions[region]
+        if record["kind"] == NODE:
+            return [region]
+        if record["kind"] == EDGE:
+            return [int(record["first"]), int(record["second"])]
+        return self._graph.members[record["start"] :][: record["arity"]].tolist()
+
+    def children(self, region: int) -> list[int]:
+        record = self._graph.regions[region]
+        if record["kind"] in (NODE, EDGE):
+            return self.nodes(region)[: record["children"]]
+        return self._graph.members[record["start"] + record["arity"] :][: record["children"]].tolist()
+
+    def original(self, region: int) -> Floats:
+        """The model's own costs. A cluster has none."""
+        table = self._stored(region, self._graph.costs, "cost")
+        return np.where(table >= self._relaxation.costs.penalty, np.inf, table)
+
+    def messages(self, region: int) -> dict[int, Floats]:
+        """What each child has sent up."""
+        position, sent = self._graph.regions[region]["messages"], {}
+        for child in self.children(region):
+            shape = self._shape(child)
+            sent[child] = self._graph.pool[position:][: np.prod(shape)].reshape(shape)
+            position += sent[child].size
+        return sent
+
+    def reparameterised(self, region: int) -> Floats:
+        """Equation 5."""
+        return self._stored(region, self._graph.pool, "table") + self.summed(self.messages(region), self.nodes(region))
+
+    def summed(self, tables: dict[int, Floats], nodes: list[int]) -> Floats:
+        """The tables of some regions, added up over the joint states of nodes that include theirs."""
+        scope = sorted(nodes)
+        total = np.zeros(self._relaxation.mrf.label_counts[scope])
+        for region, table in tables.items():
+            inside = self.nodes(region)
+            total += np.expand_dims(table, [axis for axis, node in enumerate(scope) if node not in inside])
+        return total
+
+    def _shape(self, region: int) -> list[int]:
+        return self._relaxation.mrf.label_counts[sorted(self.nodes(region))].tolist()
+
+    def _stored(self, region: int, values: Floats, field: str) -> Floats:
+        record, shape = self._graph.regions[region], self._shape(region)
+        if record[field] >= 0:
+            return values[record[field] :][: record["size"]].reshape(shape)
+        if record["kind"] == EDGE:
+            return distance_table(shape[0], shape[1], record["weight"], record["cap"])
+        return np.zeros(shape)

@@ -1,0 +1,58 @@
+"""The place that a visitor is inspecting, with its gap over time."""
+
+from typing import Any
+
+import numpy as np
+
+from lpdg_viz.errors import InputError
+from lpdg_viz.figures.inspection import inspect, refusal
+from lpdg_viz.history.packing import decode_gaps, pack, unpack
+from lpdg_viz.history.run import Run
+from lpdg_viz.history.trace import spread
+from lpdg_viz.solver.manual import edges_at
+
+# Each point of the past costs unpacking a frame, so there are fewer of them for large models.
+_PAST_BYTES, _FEWEST_POINTS, _MOST_POINTS = 2**24, 8, 120
+
+
+class Selection:
+    def __init__(self, nodes: list[int], against: str) -> None:
+        self.nodes, self.against = nodes, against
+        self._past: dict[int, float] = {}
+
+    def forget_after(self, step: int) -> None:
+        self._past = {at: gap for at, gap in self._past.items() if at <= step}
+
+    def message(self, run: Run) -> bytes:
+        """The inspection at the run's cursor."""
+        against = "best" if run.solver.status == "optimal" else self.against
+        try:
+            header, arrays = inspect(run.solver, self.nodes, against)
+        except InputError as error:
+            return pack(*refusal(run.solver, self.nodes, error))
+        mrf = run.mrf
+        affordable = np.clip(_PAST_BYTES // (8 * (mrf.node_count + len(mrf.edges))), _FEWEST_POINTS, _MOST_POINTS)
+        kept = np.array(run.frames.steps)
+        for step in [run.step] if self._past else spread(kept, affordable).tolist():
+            if step in run.frames:
+                self._past[step] = self._gap_in(run, step, header)
+        steps = spread(np.array(sorted(self._past)), 2 * _MOST_POINTS).tolist()
+        self._past = {step: self._past[step] for step in steps}
+        return pack(header, arrays | {"past": np.array([steps, list(self._past.values())], float)})
+
+    def _gap_in(self, run: Run, step: int, inspection: dict[str, Any]) -> float:
+        """From a compact frame: a node's share, an edge's gap, or all the gaps within a cluster."""
+        header, arrays = unpack(run.frames[step])
+        against = "best" if header["status"] == "optimal" else self.against
+        nodes, relaxation = inspection["nodes"], run.solver._relaxation
+        if len(nodes) == 1:
+            return float(decode_gaps(arrays[f"{against}.share"][nodes]).sum())
+        pairs = [term["nodes"] for term in inspection.get("terms", [inspection]) if len(term["nodes"]) == 2]
+        edges = np.searchsorted(relaxation.edges, [edges_at(relaxation, first)[second] for first, second in pairs])
+        codes = [arrays[f"{against}.edge"][edges], arrays[f"{against}.node"][nodes if len(nodes) > 2 else []]]
+        if inspection["kind"] == "factor":
+            codes.append(arrays[f"{against}.factor"][[[list(factor.scope) for factor in run.mrf.factors].index(nodes)]])
+        elif len(nodes) > 2 and len(starts := arrays["clusters.starts"][:-1]):
+            inside = np.logical_and.reduceat(np.isin(arrays["clusters.nodes"], nodes), starts)
+            codes.append(arrays[f"{against}.cluster"][inside])
+        return float(decode_gaps(np.concatenate(codes)).sum())

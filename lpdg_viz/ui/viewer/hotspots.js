@@ -1,0 +1,76 @@
+// The largest gaps as a ranked table, and how all gaps are spread.
+import { h, number, rough, setText } from "./dom.js";
+import { strongest } from "./geometry.js";
+import { GAPS, INFINITE } from "./packing.js";
+import { axis, Plot } from "./plots.js";
+
+const ROWS = 10;
+const KINDS = { node: "Node", edge: "Edge", factor: "Factor", cluster: "Cluster" };
+const [LOWEST_DECADE, BINS_PER_DECADE] = [-6, 2];
+
+function ranked(store) {
+  const { geometry } = store;
+  const nodesOf = {
+    node: (index) => [index],
+    edge: (index) => geometry.ends(index),
+    factor: (index) => geometry.scopes("factors").at(index),
+    cluster: (index) => geometry.scopes("clusters").at(index),
+  };
+  const spots = Object.keys(KINDS).flatMap((kind) => {
+    const codes = store.plane(`{}.${kind}`);
+    return strongest(codes, ROWS).map((index) => ({ kind, gap: GAPS[codes[index]], nodes: Array.from(nodesOf[kind](index)) }));
+  });
+  return spots.filter(({ gap }) => gap > 10 ** LOWEST_DECADE).sort((a, b) => b.gap - a.gap).slice(0, ROWS);
+}
+
+function histogram(store) {
+  if (!store.frame) return null;
+  const counts = [];
+  for (const kind of Object.keys(KINDS)) {
+    for (const code of store.plane(`{}.${kind}`)) {
+      const bin = code && code < INFINITE ? Math.floor((Math.log10(GAPS[code]) - LOWEST_DECADE) * BINS_PER_DECADE) : -1;
+      if (bin >= 0) counts[bin] = (counts[bin] ?? 0) + 1;
+    }
+  }
+  const x = Array.from(counts, (_, bin) => LOWEST_DECADE + (bin + 0.5) / BINS_PER_DECADE);
+  const decades = [-6, -4, -2, 0, 2, 4, 6];
+  const top = Math.max(Math.log10(store.palette.range[1]), x.at(-1) ?? 0) + 0.5;
+  return {
+    data: [{ type: "bar", x, y: Array.from(counts, (count) => count ?? 0), width: 0.45, marker: { color: store.scene.colours.gap }, hovertemplate: "%{y:,} regions<extra></extra>" }],
+    layout: {
+      xaxis: axis("Local gap", { range: [LOWEST_DECADE, top], tickvals: decades, ticktext: decades.map((decade) => `10<sup>${decade}</sup>`) }),
+      yaxis: axis("Regions", { type: "log", dtick: 1, range: [-0.3, Math.log10(Math.max(10, ...counts.filter(Boolean))) + 0.2] }),
+    },
+  };
+}
+
+export function hotSpots(store) {
+  let spots = [];
+  const visit = (rank) => {
+    if (!spots[rank]) return;
+    store.camera.flyTo(...store.geometry.at(spots[rank].nodes[0]), 24);
+    store.select(spots[rank].nodes);
+  };
+  // The rows stay in place and only their text changes, so a click during play always lands.
+  const rows = Array.from({ length: ROWS }, (_, rank) =>
+    h("tr", { tabindex: 0, onclick: () => visit(rank), onkeydown: ({ key }) => key === "Enter" && visit(rank) }, h("td"), h("td"), h("td")),
+  );
+  const [count, plot] = [h("p.count"), new Plot(() => histogram(store), 400)];
+  const heading = h("tr", {}, ["Region", "Where", "Gap"].map((name) => h("th", {}, name)));
+  const element = h("div.view.spots", {}, h("table", {}, h("thead", {}, heading), h("tbody", {}, rows)), count, plot.element);
+  store.on("frame style view", () => {
+    if (element.hidden || !store.frame) return;
+    spots = ranked(store);
+    rows.forEach((row, rank) => {
+      const spot = spots[rank];
+      const where = spot?.nodes.slice(0, 2).map((node) => store.geometry.name(node)).join(" – ") + (spot?.nodes.length > 2 ? " …" : "");
+      row.hidden = !spot;
+      if (spot) [KINDS[spot.kind], where, rough(spot.gap)].forEach((text, cell) => setText(row.cells[cell], text));
+    });
+    const { looseCount, openCount } = store.frame;
+    const candidates = openCount ? `${number(looseCount)} of ${number(openCount)} candidates have a non-zero LPDG.` : "No candidates have been listed.";
+    setText(count, `${spots.length ? "" : "No gap is left. "}${candidates}`);
+    plot.update();
+  });
+  return element;
+}

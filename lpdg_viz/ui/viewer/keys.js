@@ -1,0 +1,48 @@
+// Keyboard shortcuts, and the overlay that lists them.
+import { fill, h } from "./dom.js";
+import { togglePlay } from "./transport.js";
+
+const LAYER_KEYS = "1234567890-";
+
+/** Call `act(key)` for presses meant for `root`, and not for a field. It returns whether it used the key. */
+export function onKey(root, act) {
+  document.addEventListener("keydown", (event) => {
+    const { target } = event;
+    const isField = target.closest?.("input:not([type=checkbox], [type=radio], [type=range]), textarea, select, [role=combobox], [role=grid], [data-testid=stDataFrame]");
+    const isOwnKey = target.closest?.("input, [data-testid=stSidebar]") && /^(Arrow|Home|End| )/.test(event.key);
+    if (!root.isConnected || isField || isOwnKey || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (act(event.key.length === 1 ? event.key.toLowerCase() : event.key)) event.preventDefault();
+  });
+}
+
+export function attachKeys(store, root, isLive) {
+  const request = (body) => () => store.send(body);
+  const help = h("dialog.help", { "aria-label": "Keyboard shortcuts", onclick: () => help.close() });
+  const shortcuts = [
+    ["Space", [" "], "Play or pause", () => togglePlay(store)],
+    ["→", ["ArrowRight"], "One step", request({ do: "step", by: 1 })],
+    ["←", ["ArrowLeft"], "One step back", request({ do: "step", by: -1 })],
+    ["N", ["n"], "Next round", request({ do: "round" })],
+    ["Home", ["Home"], "Back to the start", request({ do: "seek", step: 0 })],
+    ["End", ["End"], "Run to the end", request({ do: "end" })],
+    ["B", ["b"], "Best labelling, or the relaxation's own", () => store.setAgainst(store.against === "best" ? "decoded" : "best")],
+    ["F", ["f"], "Show the whole picture", () => store.camera.move(1, 0, 0)],
+    isLive && ["C", ["c"], "Choose a cluster", () => store.setTool(store.tool === "choose" ? "inspect" : "choose")],
+    ["Esc", ["Escape"], "Clear the selection", () => (help.open ? help.close() : store.select([]))],
+    ["?", ["?"], "This list", () => (help.open ? help.close() : store.emit("help"))],
+  ].filter(Boolean);
+  const list = (title, rows) => h("div", {}, h("h4", {}, title), rows.map(([key, words]) => h("p", {}, h("kbd", {}, key), words)));
+  store.on("help", () => {
+    const layers = store.scene.layers.map(({ title }, index) => [LAYER_KEYS[index], title]);
+    fill(help, list("Keys", shortcuts.map(([name, , words]) => [name, words])), list("Layers on and off", layers));
+    help.showModal();
+  });
+  root.append(help);
+  onKey(root, (key) => {
+    const layer = store.scene?.layers[LAYER_KEYS.indexOf(key)];
+    const action = store.scene && shortcuts.find(([, keys]) => keys.includes(key))?.at(-1);
+    if (layer) store.setLayer(layer.key, { visible: !store.layers[layer.key].visible });
+    action?.();
+    return Boolean(layer || action);
+  });
+}
