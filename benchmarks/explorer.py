@@ -43,7 +43,8 @@ def answer_time(app: App, act: Callable[[int], object], event: str, condition: s
     for attempt in range(10):
         app.read(f"""(window.answer = null, document.addEventListener("{event}", (event) => {{
           const before = {{...store}};
-          const look = () => ({condition}) ? (window.answer = performance.now() - event.timeStamp) : requestAnimationFrame(look);
+          const look = () => ({condition})
+            ? (window.answer = performance.now() - event.timeStamp) : requestAnimationFrame(look);
           look();
         }}, {{once: true, capture: true}}))""")
         act(attempt)

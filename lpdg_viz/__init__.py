@@ -4,6 +4,7 @@ Only the names listed here are public. Importing them does not import Streamlit.
 """
 
 from lpdg_viz.errors import InputError
+from lpdg_viz.figures.notebook import plot
 from lpdg_viz.formats.images import read_disparity, read_image
 from lpdg_viz.formats.uai import read_uai, write_uai
 from lpdg_viz.model import MRF, Potts, TruncatedLinear
@@ -31,6 +32,7 @@ __all__ = [
     "TruncatedLinear",
     "deconvolution_problem",
     "example",
+    "plot",
     "read_disparity",
     "read_image",
     "read_uai",

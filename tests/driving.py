@@ -91,13 +91,18 @@ class App:
         self.page.get_by_role("tab", name=name, exact=True).click()
 
     def choose(self, label, option):
-        self.page.get_by_role("combobox", name=label, exact=True).click()
+        menu = self.page.get_by_role("combobox", name=label, exact=True)
+        menu.click()
+        menu.fill(option)
         self.page.get_by_role("option", name=option).first.click()
 
     def enter(self, label, value):
         field = self.page.get_by_label(label, exact=True).and_(self.page.locator("input"))
         field.fill(str(value))
         field.press("Enter")
+
+    def upload(self, label, file):
+        self.page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input").set_input_files(file)
 
     def open(self, title):
         """Choose an example."""

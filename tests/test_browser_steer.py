@@ -96,7 +96,7 @@ def test_hot_spots_are_ranked_and_a_click_flies_there(loose):
 
 def test_a_cluster_of_ones_own_and_an_impossible_one(loose):
     app, solver = loose, library_at(loose.read("store.frame.step"))
-    square, before = solver.frame().candidates.nodes[0], solver.lower_bound
+    square, before, own = solver.frame().candidates.nodes[1], solver.lower_bound, library_at(solver.frame().step - 1)
     app.click("Choose a cluster")
     app.page.mouse.move(*app.screen_point(50, 50))
     app.page.mouse.down()
@@ -111,7 +111,11 @@ def test_a_cluster_of_ones_own_and_an_impossible_one(loose):
         solver.advance()
     assert shown(app, "chosen", "cluster") == pytest.approx(solver.lower_bound - before, abs=1e-9)
     assert app.read("store.frame.bound") == solver.lower_bound
-    assert shown(app, "ownPick", "cluster") > shown(app, "alone", "cluster")
+    own.options = replace(OPTIONS, batch=1)
+    for _ in range(2 + OPTIONS.sweeps_per_round):
+        own.advance()
+    assert shown(app, "ownPick", "cluster") == pytest.approx(own.lower_bound - before, abs=1e-10)
+    assert app.read("store.state.trial.own_nodes") == list(own.frame().chosen[0])
 
 
 def test_a_change_in_the_past_starts_a_branch(loose):

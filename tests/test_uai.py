@@ -1,4 +1,5 @@
 import gzip
+import json
 import lzma
 import math
 import re
@@ -170,3 +171,31 @@ def test_damaged_and_oversized_archives_are_refused(monkeypatch):
     monkeypatch.setattr(files, "MAX_UNPACKED_BYTES", 2**20)
     with pytest.raises(InputError, match="limit of 1 MB unpacked"):
         read_uai(File("m.uai.gz", gzip.compress(bytes(2**21))))
+
+
+def test_the_result_file(lpdg, tmp_path):
+    (tmp_path / "m.uai").write_text(MODEL)
+    lpdg("solve", tmp_path / "m.uai", "--save-result", tmp_path / "m.MPE")
+    assert (tmp_path / "m.MPE").read_text() == "MPE\n3 1 1 0\n"
+
+
+CERTIFIED = (
+    "Alchemy_11 GeomSurf Grids_12 ObjectDetection_11 Segmentation_11 grid20x20 or_chain_111 pdb1b2v pdb1etl water"
+)
+
+
+@pytest.mark.parametrize("name", [*CERTIFIED.split(), "CSP_12", "DBN_11", "Pedigree_11"])
+def test_the_public_instances(shared, name):
+    optima = json.loads((shared / "uai" / "optima.json").read_text())
+    file, known = next((file, known) for file, known in optima.items() if file.startswith(name))
+    evidence = shared / "uai" / known["evidence"] if "evidence" in known else None
+    mrf, steps = read_uai(shared / "uai" / file, evidence), 5000 if name in CERTIFIED else 400
+    result = solve(mrf, time_limit=600, callback=lambda solver: solver._step >= steps)
+    assert max(bound for _, bound, _ in result.trace) <= known["energy"] + 1e-5
+    assert result.energy < np.inf
+    tokens = evidence.read_text().split() if evidence else []
+    observed = np.array(tokens[2 - len(tokens) % 2 :], int).reshape(-1, 2)
+    assert (result.labelling[observed[:, 0]] == observed[:, 1]).all()
+    assert result.status == "optimal" or name not in CERTIFIED
+    if result.status == "optimal" and known["proven"]:
+        assert result.energy == pytest.approx(known["energy"], abs=2e-4)

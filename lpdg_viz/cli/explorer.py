@@ -1,9 +1,11 @@
 """`lpdg app`."""
 
 import argparse
+from pathlib import Path
 from typing import Any
 
 from lpdg_viz.errors import InputError
+from lpdg_viz.problems.middlebury import catalogue
 
 
 def register(commands: Any) -> None:
@@ -13,12 +15,14 @@ def register(commands: Any) -> None:
         "--host", default="127.0.0.1", metavar="H", help="the address to listen on (default: %(default)s)"
     )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.add_argument("--data", type=Path, metavar="DIR", help="a folder of Middlebury scenes for the menu")
     parser.set_defaults(run=_run)
 
 
 def _run(arguments: argparse.Namespace) -> None:
     if arguments.port is not None and not 0 < arguments.port < 2**16:
         raise InputError(f"the port must be from 1 to 65535, not {arguments.port}")
+    examples = catalogue(arguments.data)
     from lpdg_viz.ui.server import serve  # Streamlit takes a second to import
 
-    serve(arguments.host, arguments.port, open_browser=not arguments.no_browser)
+    serve(arguments.host, arguments.port, open_browser=not arguments.no_browser, examples=examples)

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,8 +11,10 @@ from lpdg_viz.cli.flags import add_flags, flag_of, given
 from lpdg_viz.errors import InputError
 from lpdg_viz.formats.images import read_disparity, read_image, read_kernel, read_mask
 from lpdg_viz.formats.uai import read_uai
+from lpdg_viz.problems.advice import advise
 from lpdg_viz.problems.deconvolution import KERNELS, Deconvolution, deconvolution_problem
 from lpdg_viz.problems.examples import EXAMPLES, find_example
+from lpdg_viz.problems.middlebury import catalogue
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.stereo import Stereo, stereo_problem
 
@@ -34,6 +37,7 @@ class _ListExamples(argparse.Action):
 
 def add_example_settings(parser: argparse.ArgumentParser) -> None:
     """The settings of all examples. The solver's --seed also seeds the problem."""
+    parser.add_argument("--data", type=Path, metavar="DIR", help="a folder of Middlebury scenes, which become examples")
     taken = {"seed"}
     for name, example in EXAMPLES.items():
         if example.settings.specs().keys() - taken:
@@ -43,7 +47,7 @@ def add_example_settings(parser: argparse.ArgumentParser) -> None:
 
 def pose_example(name: str, arguments: argparse.Namespace) -> Posed:
     """An example, changed by the flags of `add_example_settings`."""
-    example = find_example(name)
+    example = find_example(name, catalogue(arguments.data))
     changes = given(arguments, type(example.settings))
     for other in EXAMPLES.values():
         for setting in given(arguments, type(other.settings)).keys() - changes.keys() - {"seed"}:
@@ -74,7 +78,8 @@ def _stereo(arguments: argparse.Namespace) -> Posed:
     left, right = read_image(arguments.left), read_image(arguments.right)
     truth = read_disparity(arguments.truth, arguments.truth_scale) if arguments.truth else None
     mask = read_mask(arguments.mask) if arguments.mask else None
-    return stereo_problem(left, right, settings, truth=truth, mask=mask, title=arguments.left.name), {}
+    problem = stereo_problem(left, right, settings, truth=truth, mask=mask, title=arguments.left.name)
+    return replace(problem, warnings=problem.warnings + advise(left, right).notes(settings)), {}
 
 
 def _deconvolve_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,12 +8,14 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from lpdg_viz.cli.flags import add_flags, given
 from lpdg_viz.cli.inputs import SOURCES
 from lpdg_viz.figures.words import VERDICTS, number
-from lpdg_viz.formats.uai import write_uai
+from lpdg_viz.formats.files import naming
+from lpdg_viz.formats.uai import result_text, write_uai
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result, solve
@@ -32,6 +34,7 @@ def register(commands: Any) -> None:
             "--paper", action="store_true", help="the paper's schedule, decoding, clusters and stopping"
         )
         parser.add_argument("--save-model", metavar="FILE.UAI.LG", help="write the model")
+        parser.add_argument("--save-result", metavar="FILE.MPE", help="write the labelling in UAI's result format")
         parser.set_defaults(run=_run, pose=source.pose)
 
 
@@ -102,6 +105,9 @@ def _run(arguments: argparse.Namespace) -> None:
     with interruptible() as interrupted:
         result = solve(problem.mrf, _options(arguments, pinned), time_limit=arguments.time_limit, callback=watch)
     print(json.dumps(to_json(problem, result), allow_nan=False) if arguments.json else _report(problem, result))
+    if arguments.save_result:
+        with naming(arguments.save_result):
+            Path(arguments.save_result).write_text(result_text(result.labelling))
 
 
 def to_json(problem: Problem, result: Result) -> dict[str, Any]:

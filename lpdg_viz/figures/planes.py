@@ -51,7 +51,7 @@ def scene_planes(problem: Problem, against: str = "best") -> Planes:
         "labelCount": int(mrf.label_counts.max()),
         "labelName": problem.label_name,
         "against": against,
-        "gapRange": _gap_range(mrf),
+        "gapRange": gap_range(mrf),
         "layers": [asdict(layer) for layer in LAYERS if problem.truth is not None or not layer.needs_truth],
         "colours": COLOURS,
         "ramps": RAMPS | ({"label": RAMPS["ink"]} if mrf.label_counts.max() <= 2 else {}),
@@ -122,7 +122,7 @@ def _scopes(name: str, scopes: Scopes) -> dict[str, np.ndarray]:
     }
 
 
-def _gap_range(mrf: MRF) -> list[float]:
+def gap_range(mrf: MRF) -> list[float]:
     """Whole decades below the model's larger interactions. It is fixed for the run, so colours compare."""
     tables = [mrf.edges.tables, np.abs(mrf.edges.weights), *(factor.table.ravel() for factor in mrf.factors)]
     costs = np.abs(np.concatenate(tables))

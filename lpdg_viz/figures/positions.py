@@ -1,9 +1,9 @@
-"""Where to draw the nodes of a model that is no grid."""
+"""Where to draw nodes and clusters."""
 
 import itertools
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from lpdg_viz.arrays import Floats
 from lpdg_viz.model import MRF
@@ -11,6 +11,20 @@ from lpdg_viz.model import MRF
 _PIVOTS = 24
 _MOST_TO_RELAX = 1000
 _ASPECT = 1.45  # of the picture's panel
+
+
+def node_positions(mrf: MRF) -> Floats:
+    """(x, y) for each node: the centre of its pixel, or its place in the drawing of the graph."""
+    if mrf.shape:
+        return np.stack(np.divmod(np.arange(mrf.node_count), mrf.shape[1])[::-1], axis=1) + 0.5
+    return graph_positions(mrf)
+
+
+def outline(points: Floats, is_cycle: bool) -> Floats:
+    """A cycle is drawn round its nodes, and any other cluster as its convex hull."""
+    return (
+        points if is_cycle or len(points) < 4 else points[scipy.spatial.ConvexHull(points, qhull_options="QJ").vertices]
+    )
 
 
 def graph_positions(mrf: MRF) -> Floats:
@@ -21,9 +35,9 @@ def graph_positions(mrf: MRF) -> Floats:
     if count <= 3 or 4 * len(ends) > count * (count - 1):
         angles = 2 * np.pi * np.arange(count) / count
         return max(0.8, count / (2 * np.pi)) * np.stack([1 + np.sin(angles), 1 - np.cos(angles)], axis=1) + 0.5
-    graph = sparse.csr_array((np.ones(len(ends)), tuple(ends.T)), shape=(count, count))
+    graph = scipy.sparse.csr_array((np.ones(len(ends)), tuple(ends.T)), shape=(count, count))
     pivots = np.linspace(0, count - 1, count if count <= _MOST_TO_RELAX else _PIVOTS).astype(int)
-    distances = sparse.csgraph.shortest_path(graph, directed=False, unweighted=True, indices=pivots)
+    distances = scipy.sparse.csgraph.shortest_path(graph, directed=False, unweighted=True, indices=pivots)
     distances[np.isinf(distances)] = 0.6 * distances[np.isfinite(distances)].max() + 2
     points = _pivot_scaling(distances) + np.random.default_rng(0).normal(0, 0.1, (count, 2))
     if count <= _MOST_TO_RELAX:

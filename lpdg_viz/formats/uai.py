@@ -37,6 +37,11 @@ def write_uai(mrf: MRF, path: FilePath) -> None:
             stream.write(text)
 
 
+def result_text(labelling: Ints) -> str:
+    """A labelling in the result format of the UAI competitions."""
+    return f"MPE\n{len(labelling)} {' '.join(map(str, labelling.tolist()))}\n"
+
+
 def model_lines(mrf: MRF, logarithmic: bool) -> Iterator[str]:
     """The text of a model, piece by piece. Potts shorthand is used only among log-potentials."""
 
@@ -119,8 +124,7 @@ def _parse_model(text: str, logarithmic: bool) -> MRF:
     blank_lines = "\n" * header[0].count("\n")
     reader = _Reader(_numbers(blank_lines + text[header.end() :], tokens_before=1))
     node_count = reader.integer(1, limits.MAX_NODES, "the number of variables")
-    what = "the label count of variable {}"
-    counts = np.array([reader.integer(1, limits.MAX_LABELS, what, node) for node in range(node_count)])
+    counts = _read_label_counts(reader, node_count)
     arities, scopes = _read_scopes(reader, node_count)
     sizes = _table_sizes(counts, arities, scopes)
     starts, potts = _read_tables(reader, arities, sizes)
@@ -131,6 +135,16 @@ def _parse_model(text: str, logarithmic: bool) -> MRF:
     weights = np.where(potts, costs[starts[:-1]], 0.0)
     factors = FactorList(arities, scopes, np.where(potts, -1, starts[:-1]), costs, weights, np.ones(len(sizes)))
     return MRF(**assemble(counts, factors))
+
+
+def _read_label_counts(reader: _Reader, node_count: int) -> Ints:
+    start = reader.skip(node_count, "the label counts")
+    counts = reader.numbers[start : start + node_count]
+    for node in np.flatnonzero(~((counts >= 1) & (counts <= limits.MAX_LABELS) & (counts == np.floor(counts)))):
+        reader.position = start + int(node)
+        reader.integer(1, limits.MAX_LABELS, "the label count of variable {}", int(node))
+    limits.check_memory(node_count, int(counts.sum()), 0, "reduce the number of variables or labels")
+    return counts.astype(np.int64)
 
 
 def _read_scopes(reader: _Reader, node_count: int) -> tuple[Ints, Ints]:

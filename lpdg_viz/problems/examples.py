@@ -105,11 +105,11 @@ EXAMPLES = {
 }
 
 
-def find_example(name: str) -> Example:
+def find_example(name: str, examples: Mapping[str, Example] = EXAMPLES) -> Example:
     """The example of this name, or an error that lists them."""
-    if name not in EXAMPLES:
-        raise InputError(f"there is no example {name!r}; choose from {', '.join(EXAMPLES)}")
-    return EXAMPLES[name]
+    if name not in examples:
+        raise InputError(f"there is no example {name!r}; choose from {', '.join(examples)}")
+    return examples[name]
 
 
 def example(name: str, **settings: Any) -> Problem:

@@ -11,7 +11,7 @@ from typing import Any
 from lpdg_viz.arrays import Ints, read_only
 from lpdg_viz.errors import InputError
 from lpdg_viz.model import MRF
-from lpdg_viz.solver.frame import Status, gap_between
+from lpdg_viz.solver.frame import Frame, Status, gap_between
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.solver import Solver
 from lpdg_viz.solver.warmup import warm_up
@@ -30,6 +30,7 @@ class Result:
     sweeps: int
     seconds: float  # set-up included, compiling not
     trace: tuple[tuple[float, float, float], ...] = field(repr=False)  # seconds, lower bound, energy
+    frame: Frame = field(repr=False)  # of the last step
 
     @property
     def gap(self) -> float:
@@ -98,4 +99,5 @@ def result_of(solver: Solver, seconds: float, trace: list[tuple[float, float, fl
         sweeps=solver._sweeps,
         seconds=seconds,
         trace=(*trace, (seconds, bound, energy)),
+        frame=solver.frame(),
     )

@@ -9,7 +9,9 @@ from typing import Any
 import streamlit as st
 
 from lpdg_viz.errors import InputError
+from lpdg_viz.problems.examples import Example
 from lpdg_viz.ui.pages import main
+from lpdg_viz.ui.recipe import CATALOGUE
 from lpdg_viz.ui.routes import ROUTES, lifespan
 
 # `App.run` reads no packaged config file. A checkout's .streamlit/config.toml repeats these for `streamlit run`.
@@ -29,8 +31,9 @@ CONFIG: dict[str, Any] = {
 _PORTS = range(8501, 8601)
 
 
-def serve(host: str, port: int | None, open_browser: bool) -> None:
+def serve(host: str, port: int | None, open_browser: bool, examples: dict[str, Example]) -> None:
     """Run the app until it is stopped."""
+    CATALOGUE.update(examples)
     port = _free_port(host, [port] if port else list(_PORTS))
     local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     threading.Thread(target=_announce, args=(local, port, open_browser), daemon=True).start()

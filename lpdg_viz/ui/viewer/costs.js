@@ -18,6 +18,9 @@ function bars({ arrays, states, labels, minimiser, decodedState, kind }, scene) 
   const [decoded, least] = states ? [decodedState, 0] : [labels[0], minimiser[0]];
   const names = states?.map((state) => state.join(scene.labelCount > 2 ? " " : ""));
   const values = finite(arrays.reparameterised);
+  // Only differences matter here, and they may be tiny beside the constant that all entries share.
+  const [low, high] = [Math.min, Math.max].map((pick) => pick(...values.filter((value) => value !== null)));
+  const margin = 0.15 * (high - low) || 1;
   const ticks = names ? { tickvals: names.map((_, index) => index), ticktext: names, tickfont: { size: 10 } } : { dtick: Math.ceil(values.length / 8) };
   return {
     data: [
@@ -25,6 +28,7 @@ function bars({ arrays, states, labels, minimiser, decodedState, kind }, scene) 
         type: "bar",
         y: finite(arrays[key]),
         yaxis: row ? "y2" : "y",
+        ...(row && { base: low - margin, y: values.map((value) => value === null ? null : value - low + margin), customdata: values, hovertemplate: "%{customdata:.6~r}" }),
         name,
         showlegend: false,
         marker: { color: row ? scene.colours.bound : scene.colours.branch },
@@ -34,7 +38,7 @@ function bars({ arrays, states, labels, minimiser, decodedState, kind }, scene) 
     layout: {
       xaxis: axis(kind === "node" ? "Label" : "The cheapest joint states", { anchor: "y2", ...ticks }),
       yaxis: axis("Original", { domain: [0.58, 1], nticks: 3 }),
-      yaxis2: axis("Reparam.", { domain: [0, 0.48], nticks: 3 }),
+      yaxis2: axis("Reparam.", { domain: [0, 0.48], nticks: 3, exponentformat: "e", range: [low - margin, high + margin] }),
     },
   };
 }

@@ -1,0 +1,80 @@
+"""A quick look at a stereo pair before it is solved: its range of disparities, and what seems wrong with it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import skimage
+from numpy.lib.stride_tricks import sliding_window_view
+
+from lpdg_viz.arrays import Floats
+from lpdg_viz.problems.pictures import shrink
+from lpdg_viz.problems.stereo import Stereo, as_pair
+
+_WIDTH = 400  # patches are matched at about this size
+_PATCH, _PATCHES_ACROSS, _ROWS_SEARCHED = 15, 12, 16
+_FEWEST_MATCHES = 8
+# Pixels times labels that play smoothly in the app; a little over Teddy with 64 labels.
+_WORKABLE = 11_000_000
+
+
+class Advice(NamedTuple):
+    disparity: float | None  # the largest to expect, in pixels of the original
+    warnings: tuple[str, ...]
+
+    def labels_at(self, scale: float) -> int | None:
+        return None if self.disparity is None else int(np.clip(math.ceil(self.disparity * scale) + 1, 2, 512))
+
+    def notes(self, settings: Stereo) -> tuple[str, ...]:
+        """The warnings, with one more if the settings allow too few disparities."""
+        labels = self.labels_at(settings.scale)
+        if labels is None or labels <= 1.25 * settings.labels:
+            return self.warnings
+        return (*self.warnings, f"the pair seems to need about {labels} labels at this scale, not {settings.labels}")
+
+
+def advise(left: np.ndarray, right: np.ndarray) -> Advice:
+    """Match textured patches of the left image in a band of the right one."""
+    pair = as_pair(left, right)
+    scale = 1 / math.ceil(max(pair[0].shape[:2]) / (1.25 * _WIDTH))
+    shifts = _patch_shifts(*(shrink(picture, scale).mean(axis=2) for picture in pair))
+    if len(shifts) < _FEWEST_MATCHES:
+        return Advice(None, ("too few patches match between the images to check that they are a rectified pair",))
+    down, disparity = shifts.T
+    warnings = []
+    if np.mean(down != 0) > 0.5:
+        warnings.append(
+            f"the pair does not look rectified: matches lie about {np.median(np.abs(down)) / scale:.0f} rows apart"
+        )
+    if np.mean(disparity < 0) > 0.7:
+        warnings.append("the left and right images look swapped: things shift the wrong way")
+        disparity = -disparity
+    return Advice((1.25 * max(np.percentile(disparity, 95), 0) + 1) / scale, tuple(warnings))
+
+
+def workable(shape: tuple[int, ...], disparity: float | None) -> Stereo:
+    """Settings for the largest scale of 1, 1/2, 1/3 and so on at which the pair is quick to solve."""
+    advice, divisor = Advice(disparity, ()), 1
+    while shape[0] * shape[1] / divisor**2 * max(advice.labels_at(1 / divisor) or 16, 32) > _WORKABLE:
+        divisor += 1
+    scale = max(round(1 / divisor, 3), 0.001)
+    return Stereo(scale=scale, labels=advice.labels_at(scale) or 16)
+
+
+def _patch_shifts(left: Floats, right: Floats) -> Floats:
+    """(rows down, columns leftwards) for each patch that has one clear match."""
+    shifts = []
+    if min(left.shape) >= _PATCH:
+        patches = sliding_window_view(left, (_PATCH, _PATCH))
+        places = [np.unique(np.linspace(0, side - 1, _PATCHES_ACROSS).astype(int)) for side in patches.shape[:2]]
+        for row, column in ((row, column) for row in places[0] for column in places[1]):
+            if patches[row, column].std() < 4:
+                continue
+            top = max(row - _ROWS_SEARCHED, 0)
+            likeness = skimage.feature.match_template(right[top : row + _ROWS_SEARCHED + _PATCH], patches[row, column])
+            y, x = np.unravel_index(likeness.argmax(), likeness.shape)
+            best = likeness[y, x]
+            likeness[max(y - 3, 0) : y + 4, max(x - 3, 0) : x + 4] = -1
+            if best > 0.8 and 1 - likeness.max() > 1.5 * (1 - best) + 0.01:
+                shifts.append((top + y - row, column - x))
+    return np.array(shifts, float).reshape(-1, 2)

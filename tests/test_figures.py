@@ -1,0 +1,24 @@
+import numpy as np
+import pytest
+from oracles import random_grid, random_model
+
+from lpdg_viz import MRF, Problem, Solver, plot, solve
+from lpdg_viz.figures.positions import graph_positions
+
+
+@pytest.mark.parametrize("plain", [random_grid(0, 5, 6), random_model(0)], ids=["grid", "graph"])
+def test_the_notebook_figure_holds_the_shares_and_the_labelling(plain):
+    mrf = plain.mrf()
+    frame = Solver(mrf).step()
+    figure = plot(Problem("<b>bold</b>", mrf), frame)
+    shares, labels = (np.ravel(trace.customdata) for trace in figure.data if trace.customdata is not None)
+    assert (shares == frame.gaps.per_pixel).all() and (labels == frame.labelling).all()
+    assert "<b>" not in figure.layout.title.text
+    assert "Certified optimal" in plot(mrf, solve(mrf)).to_json()
+
+
+@pytest.mark.parametrize("count", [1, 2, 5, 60, 1200])
+def test_any_graph_gets_distinct_finite_positions(count):
+    chain = [((node, node + 1), np.eye(2)) for node in range(count - 1) if node % 7 != 3]
+    points = graph_positions(MRF.from_factors([2] * count, chain))
+    assert np.isfinite(points).all() and len(np.unique(points, axis=0)) == count
