@@ -4,6 +4,7 @@ Only the names listed here are public. Importing them does not import Streamlit.
 """
 
 from lpdg_viz.errors import InputError
+from lpdg_viz.experiments.parameters import sweep_parameter
 from lpdg_viz.figures.notebook import plot
 from lpdg_viz.formats.images import read_disparity, read_image
 from lpdg_viz.formats.uai import read_uai, write_uai
@@ -38,5 +39,6 @@ __all__ = [
     "read_uai",
     "solve",
     "stereo_problem",
+    "sweep_parameter",
     "write_uai",
 ]

@@ -184,7 +184,6 @@ def test_fifty_quick_changes_during_play_leave_a_consistent_picture(app):
 def test_a_storm_of_commands_leaves_one_worker():
     before, player, chance = set(threading.enumerate()), Player(), random.Random(1)
     problems = [example("deconv-text", seed=seed) for seed in (0, 1)]
-    player.start()
     player.send(player.load, problems[0], Options())
     for _ in range(200):
         command = chance.choice(

@@ -3,11 +3,11 @@
 import sys
 from collections.abc import Sequence
 
-from lpdg_viz.cli import explorer, solving
+from lpdg_viz.cli import experiments, explorer, solving
 from lpdg_viz.cli.flags import Parser
 from lpdg_viz.errors import InputError
 
-_COMMAND_GROUPS = (explorer, solving)
+_COMMAND_GROUPS = (explorer, solving, experiments)
 
 
 def build_parser() -> Parser:

@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -29,7 +29,7 @@ def register(commands: Any) -> None:
     for name, source in SOURCES.items():
         parser = commands.add_parser(name, help=source.help, description=source.help)
         source.add_arguments(parser)
-        add_solver_flags(parser)
+        add_solver_flags(parser, Options())
         parser.add_argument(
             "--paper", action="store_true", help="the paper's schedule, decoding, clusters and stopping"
         )
@@ -38,8 +38,8 @@ def register(commands: Any) -> None:
         parser.set_defaults(run=_run, pose=source.pose)
 
 
-def add_solver_flags(parser: argparse.ArgumentParser) -> None:
-    add_flags(parser, "the solver", Options())
+def add_solver_flags(parser: argparse.ArgumentParser, defaults: Options, skip: Container[str] = ()) -> None:
+    add_flags(parser, "the solver", defaults, skip)
     parser.add_argument("--time-limit", type=_seconds, default=60.0, metavar="SECONDS", help="default: 60")
     parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
 

@@ -17,6 +17,9 @@ COLOURS = {
     "branch": "#8b949e",
 }
 
+# Okabe and Ito's colours, for the runs of a race.
+LANE_COLOURS = ("#0072b2", "#56b4e9", "#e69f00", "#d55e00", "#999999", "#009e73", "#cc79a7", "#7a52c7")
+
 # Perceptually uniform, and safe for the common kinds of colour blindness.
 RAMPS = {
     "gap": sequential.Plasma[1:],

@@ -95,6 +95,20 @@ EXAMPLES = {
         Deconvolution(kernel="gauss3", noise=0.2),
         partial(_picture, "blobs.png"),
     ),
+    "k30": Example(
+        "Complete graph K30",
+        "The paper's first synthetic problem: 20 labels and random tables. Its gap stays wide.",
+        synthetic.Drawn(),
+        synthetic.complete_graph,
+        {"batch": 20, "top_k": 60},
+    ),
+    "potts-grid": Example(
+        "Potts grid 20×20",
+        "The paper's second synthetic problem: 50 labels, and weights of either sign.",
+        synthetic.Drawn(),
+        synthetic.potts_grid,
+        {"batch": 1, "top_k": 10},
+    ),
     "triangle": Example(
         "Frustrated triangle",
         "Three nodes that all want to differ: bound 3, optimum 5. Check it by hand.",

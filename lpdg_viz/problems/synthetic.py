@@ -1,7 +1,13 @@
 """Models that come from no picture."""
 
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.problem import Problem
+from lpdg_viz.settings import Settings, setting
 
 
 def frustrated_triangle() -> Problem:
@@ -13,3 +19,23 @@ def frustrated_triangle() -> Problem:
     unary = [([node], [0, node + 1]) for node in range(3)]
     edges = [(pair, [[4, 0], [0, 4]]) for pair in ((0, 1), (1, 2), (0, 2))]
     return Problem("A frustrated triangle", MRF.from_factors([2, 2, 2], [*unary, *edges]))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Drawn(Settings):
+    seed: int = setting(0, "Seed", "seeds the costs", high=2**32 - 1)
+
+
+def complete_graph(settings: Drawn) -> Problem:
+    """The paper's K30: 20 labels, node costs of variance 1 and edge costs of variance 4."""
+    random = np.random.default_rng(settings.seed)
+    scopes = [scope for arity in (1, 2) for scope in itertools.combinations(range(30), arity)]
+    factors = [(scope, random.normal(0, len(scope), [20] * len(scope))) for scope in scopes]
+    return Problem("K30", MRF.from_factors([20] * 30, factors))
+
+
+def potts_grid(settings: Drawn) -> Problem:
+    """The paper's 20x20 grid: 50 labels, standard normal node costs, and Potts weights from -1 to 1."""
+    random = np.random.default_rng(settings.seed)
+    weights = random.uniform(-1, 1, (20, 19)), random.uniform(-1, 1, (19, 20))
+    return Problem("Potts grid", MRF.from_cost_volume(random.normal(size=(20, 20, 50)), *weights))

@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass, field
 
 from lpdg_viz.problems.problem import Problem
+from lpdg_viz.ui.comparer import Comparer
 from lpdg_viz.ui.player import Player
 from lpdg_viz.ui.recipe import Recipe
 from lpdg_viz.ui.worker import Worker
@@ -19,6 +20,8 @@ class Visitor:
 
     token: str = field(default_factory=lambda: secrets.token_urlsafe(24))
     player: Player = field(default_factory=Player)
+    comparer: Comparer = field(default_factory=Comparer)
+    compared: tuple[str, Recipe] | None = None
     recipe: Recipe | None = None
     problem: Problem | None = None
     earlier: list[tuple[Recipe, Problem]] = field(default_factory=list)  # for undo, oldest first
@@ -26,7 +29,7 @@ class Visitor:
 
     @property
     def workers(self) -> dict[str, Worker]:
-        return {"explore": self.player}
+        return {"explore": self.player, "compare": self.comparer}
 
 
 class Visitors:
@@ -46,7 +49,6 @@ class Visitors:
         visitor = Visitor()
         with self._lock:
             self._by_token[visitor.token] = visitor
-        visitor.player.start()
         return visitor
 
     def sweep(self) -> None:

@@ -56,15 +56,14 @@ class Worker:
         self._commands: deque[Callable[[], None]] = deque()
         self._bell = threading.Event()
         self._is_closed = False
-        self._thread = threading.Thread(target=self._serve, name="lpdg-worker", daemon=True)
-
-    def start(self) -> None:
-        self._thread.start()
+        self._unstarted = threading.Lock()
 
     def send(self, command: Callable[..., None], *arguments: Any) -> None:
-        """Have the worker's thread call `command`."""
+        """Have the worker's thread call `command`. The thread starts with the first."""
         self._commands.append(lambda: command(*arguments))
         self._bell.set()
+        if self._unstarted.acquire(blocking=False):
+            threading.Thread(target=self._serve, name="lpdg-worker", daemon=True).start()
 
     def close(self) -> None:
         self._is_closed = True

@@ -28,7 +28,7 @@ export class Plot {
   #waiting = false;
   #drawnAt = 0;
 
-  /** `figure()` returns {data, layout}, or nothing if there is nothing to draw. */
+  /** `figure()` returns {data, layout, onclick}, or nothing if there is nothing to draw. */
   constructor(figure, interval = 0) {
     Object.assign(this, { figure, interval, element: h("div.plot") });
     new ResizeObserver(() => this.update()).observe(this.element);
@@ -57,6 +57,8 @@ export class Plot {
       ...figure.layout,
     };
     window.Plotly.react(this.element, figure.data, layout, { displayModeBar: false });
+    this.element.removeAllListeners?.("plotly_click");
+    if (figure.onclick) this.element.on("plotly_click", ({ points }) => figure.onclick(points[0]));
     this.#drawnAt = performance.now();
   }
 }

@@ -1,0 +1,112 @@
+"""`lpdg compare` and `lpdg reproduce`."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from lpdg_viz.cli.flags import given
+from lpdg_viz.cli.inputs import add_example_settings, pose_example
+from lpdg_viz.cli.solving import add_solver_flags, interruptible, prepare_kernels, say, to_json
+from lpdg_viz.errors import InputError
+from lpdg_viz.experiments.claims import verdicts
+from lpdg_viz.experiments.paper import EXPERIMENTS, RESTORATION_BUDGETS, Outcome, Plan
+from lpdg_viz.experiments.race import FIXED, Race, fair, five_scores, relax
+from lpdg_viz.figures.words import number
+from lpdg_viz.formats.files import naming, write_atomically
+from lpdg_viz.formats.uai import read_uai
+from lpdg_viz.problems.middlebury import catalogue
+from lpdg_viz.problems.problem import Problem
+from lpdg_viz.solver.options import Options
+
+_FULL, _QUICK = (3.0, 5), (1.0, 1)  # seconds for each run, and seeds
+
+
+def register(commands: Any) -> None:
+    parser = commands.add_parser("compare", help="race the five scores from one starting point")
+    parser.add_argument("problem", metavar="EXAMPLE|MODEL")
+    parser.add_argument("--evidence", metavar="FILE", help="observed variables of a model")
+    parser.add_argument("--csv", metavar="FILE", help="write each step of each run")
+    add_example_settings(parser)
+    add_solver_flags(parser, Options.paper(), skip={"score", *FIXED})
+    parser.set_defaults(run=_compare)
+
+    parser = commands.add_parser("reproduce", help="run the paper's experiments")
+    parser.add_argument("--out", type=Path, default=Path("reproduction"), metavar="DIR", help="default: %(default)s")
+    parser.add_argument("--quick", action="store_true", help="one seed and short runs")
+    parser.add_argument(
+        "--data", type=Path, metavar="DIR", help="Middlebury scenes; Tsukuba among them replaces motorcycle"
+    )
+    parser.set_defaults(run=_reproduce)
+
+
+def _compare(arguments: argparse.Namespace) -> None:
+    if arguments.problem in catalogue(arguments.data) or not Path(arguments.problem).suffix:
+        problem, pinned = pose_example(arguments.problem, arguments)
+    else:
+        problem, pinned = Problem(arguments.problem, read_uai(arguments.problem, arguments.evidence)), {}
+    sizes = {name: pinned[name] for name in ("batch", "top_k") if name in pinned}
+    options = fair(Options.paper(**sizes | given(arguments, Options)))
+    prepare_kernels()
+    with interruptible() as interrupted:
+        say("solving the pairwise relaxation")
+        for start in relax(problem.mrf, options):
+            if interrupted.is_set():
+                start._interrupt("interrupted")
+        say(f"racing from a bound of {number(start.lower_bound)}, for up to {arguments.time_limit:g} s each")
+        race = Race(start, five_scores(options), arguments.time_limit)
+        while not (race.has_ended or interrupted.is_set()):
+            race.advance()
+    results = {name: to_json(problem, lane.result()) | lane.summary() for name, lane in race.lanes.items()}
+    print(json.dumps(results, allow_nan=False) if arguments.json else _table(results))
+    if arguments.csv:
+        write_atomically(arguments.csv, race.csv().encode())
+
+
+def _table(results: dict[str, dict[str, Any]]) -> str:
+    keys = ("lower_bound", "gap", "clusters", "search_seconds", "message_passing_seconds")
+    rows = [["score", "status", "bound", "gap", "clusters", "search (s)", "messages (s)"]]
+    for name, result in results.items():
+        rows.append(
+            [name, result["status"], *("infinite" if result[key] is None else number(result[key], 3) for key in keys)]
+        )
+    return "\n".join(f"{row[0]:13}{row[1]:11}" + "".join(f"{cell:>14}" for cell in row[2:]) for row in rows)
+
+
+def _reproduce(arguments: argparse.Namespace) -> None:
+    from lpdg_viz.figures.paper import draw_experiment  # matplotlib takes half a second to import
+
+    scenes = [scene for name, scene in catalogue(arguments.data).items() if "tsukuba" in name.lower()]
+    if arguments.data and not scenes:
+        raise InputError(f"{arguments.data} holds no scene named tsukuba")
+    seconds, seeds = _QUICK if arguments.quick else _FULL
+    plan, out = Plan(seconds, seeds, scenes[0] if scenes else None), arguments.out
+    with naming(out):
+        (out / "runs").mkdir(parents=True, exist_ok=True)
+    budget = (
+        f"Seeds: {seeds}. Stereo: {plan.stereo_name}. Each raced run has {seconds:g} s of CPU time after the pairwise "
+        f"relaxation, and Figure 8's has {RESTORATION_BUDGETS * seconds:g} s."
+    )
+    say(budget)
+    prepare_kernels()
+    outcomes = {}
+    for name in EXPERIMENTS:
+        outcomes[name] = [_outcome(name, plan, seed, out / "runs") for seed in range(seeds)]
+        with naming(out):
+            draw_experiment(name, outcomes[name]).savefig(out / f"{name}.png", dpi=130)
+    report = f"{budget}\n\n{verdicts(outcomes)}"
+    write_atomically(out / "claims.md", report.encode())
+    print(report)
+
+
+def _outcome(name: str, plan: Plan, seed: int, folder: Path) -> Outcome:
+    """Run one experiment, unless an earlier call left its outcome."""
+    model = f"-{plan.stereo_name}" if name == "figure-7" else ""
+    path = folder / f"{name}{model}-{plan.seconds:g}s-seed{seed}.json"
+    say(f"{name}, seed {seed}{': done before' if path.exists() else ''}")
+    if not path.exists():
+        write_atomically(path, json.dumps(EXPERIMENTS[name](plan, seed)).encode())
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError:
+        raise InputError(f"{path} is damaged; delete it to run that experiment again") from None

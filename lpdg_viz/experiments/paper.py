@@ -1,0 +1,128 @@
+"""The paper's experiments, on models of the same size and form. Each gives plain JSON values for one seed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from lpdg_viz.experiments.exact import exact_samples
+from lpdg_viz.experiments.race import Race, five_scores, relaxed
+from lpdg_viz.history.trace import spread
+from lpdg_viz.model import MRF
+from lpdg_viz.problems.examples import EXAMPLES, Example, example
+from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.result import solve
+from lpdg_viz.solver.solver import Solver
+
+Outcome = dict[str, Any]
+_STEREO_SHAPE = (116, 154)
+_CURVE_POINTS = 300
+RESTORATION_BUDGETS = 8  # Figure 8 runs to its end, for up to this many budgets
+
+
+@dataclass(frozen=True)
+class Plan:
+    seconds: float  # of CPU time for each run, after the pairwise relaxation
+    seeds: int
+    tsukuba: Example | None = None
+
+    @property
+    def stereo_name(self) -> str:
+        return "Tsukuba" if self.tsukuba else "motorcycle"
+
+
+def _stereo(plan: Plan, seed: int) -> MRF:
+    """A Potts model of the paper's size. The seed moves the crop."""
+    motorcycle = EXAMPLES["motorcycle"]
+    scale, top, left = (1, 100, 150) if plan.tsukuba else (0.25, 0, 0)
+    pixels = {"crop_top": top + 2 * seed, "crop_left": left + 7 * seed}
+    pixels |= {"crop_height": _STEREO_SHAPE[0], "crop_width": _STEREO_SHAPE[1]}
+    crop = {name: int(length / scale) for name, length in pixels.items()}
+    return (plan.tsukuba or motorcycle).build(vars(motorcycle.settings) | crop | {"scale": scale}).mrf
+
+
+def _generated(name: str, _: Plan, seed: int, **settings: Any) -> MRF:
+    return example(name, seed=seed, **settings).mrf
+
+
+def _race(
+    build: Callable[[Plan, int], MRF], batch: int, top_k: int, plan: Plan, seed: int, greedy: bool = False
+) -> Outcome:
+    options = Options.paper(batch=batch, top_k=top_k, seed=seed)
+    entrants = five_scores(options) | {"hybrid, against the best": replace(options, score_against="best")}
+    if greedy:
+        entrants |= {f"{score}, greedy": replace(options, score=score, family="greedy") for score in ("lpdg", "hybrid")}
+    start = relaxed(build(plan, seed), options)
+    race = Race(start, entrants, plan.seconds)
+    while not race.has_ended:
+        race.advance()
+    ranking = start.copy().step().candidates
+    lanes = {
+        name: lane.summary() | {"status": lane.solver.status, "curve": spread(lane.curve, _CURVE_POINTS).tolist()}
+        for name, lane in race.lanes.items()
+    }
+    bounds = {name: lane.curve[:, 2] for name, lane in race.lanes.items()}
+
+    def at_equal_steps(*names: str) -> list[np.ndarray]:
+        return [bounds[name][: min(len(bounds[other]) for other in names)] for name in names]
+
+    sweeps = int(race.lanes["hybrid"].curve[len(at_equal_steps("hybrid", "random")[0]) - 1, 0])
+    return {
+        "lanes": lanes,
+        "candidates": ranking.open_count,
+        "loose": ranking.loose_count,
+        "crisp_matches": not np.subtract(*at_equal_steps("sontag", "crisp-sontag")).any(),
+        "best_less_current": float(np.subtract(*at_equal_steps("hybrid, against the best", "hybrid"))[-1]),
+        "over_control": [
+            float(curve[-1] - control)
+            for control in [_control(start, sweeps)]
+            for curve in at_equal_steps("hybrid", "random")
+        ],
+    }
+
+
+def _control(start: Solver, sweeps: int) -> float:
+    """The bound after further sweeps with no cluster."""
+    solver = start.copy()
+    for _ in range(sweeps):
+        solver._sweep()
+    return solver.lower_bound
+
+
+def _restoration(plan: Plan, seed: int) -> Outcome:
+    problem, options = example("deconv-text", seed=seed), Options.paper(batch=100, top_k=300)
+    result = solve(problem.mrf, options, time_limit=RESTORATION_BUDGETS * plan.seconds)
+    labellings = {"pairwise": relaxed(problem.mrf, options).frame().decoded, "tightened": result.labelling}
+    assert problem.truth is not None and problem.image is not None
+    pictures = {"original": problem.truth, "blurred": problem.image / 255, **labellings}
+    return {
+        "status": result.status,
+        "errors": {name: problem.error_percent(labelling) for name, labelling in labellings.items()},
+        "pictures": {
+            name: np.reshape(picture, problem.image.shape[:2]).round(2).tolist() for name, picture in pictures.items()
+        },
+    }
+
+
+def _exact(plan: Plan, seed: int) -> Outcome:
+    return {"samples": [sample[1:] for sample in exact_samples(seed, models=int(10 + 10 * plan.seconds))]}
+
+
+RACES = {
+    "figure-3": "K30",
+    "figure-4": "20×20 grid",
+    "figure-5": "3×3 blur",
+    "figure-6": "5×5 blur",
+    "figure-7": "stereo",
+}
+EXPERIMENTS: dict[str, Callable[[Plan, int], Outcome]] = {
+    "figure-3": partial(_race, partial(_generated, "k30"), 20, 60),
+    "figure-4": partial(_race, partial(_generated, "potts-grid"), 1, 10),
+    "figure-5": partial(_race, partial(_generated, "deconv-text"), 20, 100),
+    "figure-6": partial(_race, partial(_generated, "deconv-text", kernel="box5"), 20, 100, greedy=True),
+    "figure-7": partial(_race, _stereo, 20, 100),
+    "figure-8": _restoration,
+    "exact-gains": _exact,
+}

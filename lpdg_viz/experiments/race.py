@@ -1,0 +1,123 @@
+"""A fair race: several sets of options, from one solved pairwise relaxation.
+
+Each lane is charged the CPU time of its own steps only, so neither drawing nor another lane counts.
+"""
+
+import csv
+import io
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from lpdg_viz.arrays import Floats
+from lpdg_viz.errors import InputError
+from lpdg_viz.model import MRF
+from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.result import Result, result_of
+from lpdg_viz.solver.scores import SCORES
+from lpdg_viz.solver.solver import Solver
+
+COLUMNS = ("sweeps", "seconds", "lower_bound", "energy")
+FIXED = {"stopping": "paper", "decoder": "independent", "tighten": True}
+
+
+def five_scores(options: Options) -> dict[str, Options]:
+    return {score: replace(options, score=score) for score in SCORES}
+
+
+def fair(options: Options) -> Options:
+    """The paper's stopping rules and ties, with no repair and no escalation."""
+    if options.family == "auto":
+        raise InputError("a race needs one fixed family of clusters, not auto")
+    return replace(options, **FIXED)  # type: ignore[arg-type]
+
+
+def relax(mrf: MRF, options: Options) -> Iterator[Solver]:
+    """Solve the pairwise relaxation, yielding the solver at the start and after each sweep."""
+    solver = Solver(mrf, fair(options))
+    yield solver
+    while solver._next == "relax" and solver.status is None:
+        solver.advance()
+        yield solver
+
+
+def relaxed(mrf: MRF, options: Options) -> Solver:
+    """The starting point of a race."""
+    *_, solver = relax(mrf, options)
+    return solver
+
+
+class Lane:
+    """One entrant, which may spend `time_limit` seconds after the start."""
+
+    def __init__(self, start: Solver, options: Options, time_limit: float) -> None:
+        self.solver, self.time_limit = start.copy(), time_limit
+        self.solver.options = fair(options)
+        self.search_seconds = self.passing_seconds = 0.0
+        self.searches = 0
+        self._first_sweeps = start._sweeps
+        self._rows = [(0, 0.0, start.lower_bound, start.energy)]
+
+    @property
+    def seconds(self) -> float:
+        return self.search_seconds + self.passing_seconds
+
+    @property
+    def curve(self) -> Floats:
+        """A row of `COLUMNS` for each step."""
+        return np.array(self._rows)
+
+    def advance(self) -> None:
+        solver = self.solver
+        if self.seconds >= self.time_limit:
+            solver._interrupt("time_limit")
+        if solver.status is not None:
+            return
+        start = time.thread_time()
+        solver.advance()
+        spent = time.thread_time() - start
+        if solver._phase == "score":
+            self.search_seconds, self.searches = self.search_seconds + spent, self.searches + 1
+        else:
+            self.passing_seconds += spent
+        self._rows.append((solver._sweeps - self._first_sweeps, self.seconds, solver.lower_bound, solver.energy))
+
+    def result(self) -> Result:
+        self.solver._interrupt("interrupted")
+        return result_of(self.solver, self.seconds, [row[1:] for row in self._rows[:-1]])
+
+    def summary(self) -> dict[str, Any]:
+        """Where its time went."""
+        return {
+            "search_seconds": self.search_seconds,
+            "message_passing_seconds": self.passing_seconds,
+            "searches": self.searches,
+        }
+
+
+class Race:
+    """Lanes that step together, so that one timeline fits them all."""
+
+    def __init__(self, start: Solver, entrants: Mapping[str, Options], time_limit: float) -> None:
+        self.lanes = {name: Lane(start, options, time_limit) for name, options in entrants.items()}
+        self.step = 0
+
+    @property
+    def has_ended(self) -> bool:
+        return all(lane.solver.status for lane in self.lanes.values())
+
+    def advance(self) -> None:
+        for lane in self.lanes.values():
+            lane.advance()
+        self.step += 1
+
+    def csv(self) -> str:
+        """A row for each step of each lane."""
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(["run", *COLUMNS])
+        writer.writerows([name, *row] for name, lane in self.lanes.items() for row in list(lane._rows))
+        return text.getvalue()

@@ -1,0 +1,123 @@
+// The Compare page: a race, the scores against the true gain, or a sweep of one parameter.
+import { h, number, setText } from "./dom.js";
+import { legend } from "./legend.js";
+import { chosenLayers, Panel } from "./panel.js";
+import { axis, Plot } from "./plots.js";
+import { raceView } from "./race.js";
+import { Camera, Emitter, Store } from "./store.js";
+import { attachTooltip } from "./tooltip.js";
+
+const MOST_LANES = 5;
+
+/** One store for each lane, under one camera. */
+export class Comparison extends Emitter {
+  state = null;
+  send = () => {};
+
+  constructor() {
+    super();
+    this.camera = new Camera();
+    this.lanes = Array.from({ length: MOST_LANES }, () => {
+      const store = new Store(this.camera);
+      const panel = () => {
+        const made = new Panel(store, chosenLayers(store));
+        attachTooltip(made);
+        return made;
+      };
+      return { store, panel };
+    });
+  }
+
+  receive({ scene, state, ...frames }) {
+    this.lanes.forEach(({ store }, index) => {
+      const frame = frames[`frame.${index}`];
+      if (scene) store.receive({ scene });
+      // Small panels have room for the shares and the clusters only.
+      if (scene) ["edge", "candidates"].forEach((key) => store.setLayer(key, { visible: false }));
+      if (frame) store.receive({ frame });
+    });
+    this.state = state ?? this.state;
+    if (this.state) this.emit("state");
+  }
+}
+
+function qualityView(page) {
+  const { store, panel: makePanel } = page.lanes[0];
+  const panel = makePanel();
+  let picked = null;
+  panel.marks.push((marker) => {
+    if (!picked) return;
+    marker.context.beginPath();
+    marker.trace(store.geometry.outline(picked, true));
+    marker.stroke("#fff", 3, 3);
+  });
+  const scatter = ([key, title], index) => {
+    const plot = new Plot(() => {
+      const { samples, correlations, colours } = page.state ?? {};
+      if (!samples) return null;
+      const [x, y] = [key, "gain"].map((name) => samples.map((sample) => sample[name]));
+      const top = Math.min(Math.max(...x), Math.max(...y));
+      const correlation = correlations[key] === null ? "none, as one side is constant" : number(correlations[key], 2);
+      return {
+        data: [
+          { x: [0, top], y: [0, top], mode: "lines", line: { color: "#8888", dash: "dot" }, hoverinfo: "skip" },
+          { x, y, mode: "markers", marker: { size: 9, opacity: 0.75, color: colours[2 * index] }, hovertemplate: "score %{x:.4~r}, gain %{y:.4~r}<extra></extra>" },
+        ],
+        layout: { xaxis: axis(`${title} (rank correlation: ${correlation})`, { exponentformat: "e" }), yaxis: axis("True gain", { exponentformat: "e" }), showlegend: false, hovermode: "closest" },
+        onclick: ({ pointIndex }) => {
+          picked = samples[pointIndex].nodes;
+          page.camera.flyTo(...store.geometry.at(picked[0]), 20);
+        },
+      };
+    }, 400);
+    page.on("state", () => plot.update());
+    return plot.element;
+  };
+  const element = h("div.quality", {}, h("section", {}, panel.element, legend(store)), h("section", {}, [["lpdg", "LPDG"], ["sontag", "Sontag's score"]].map(scatter)));
+  page.on("state", () => {
+    element.hidden = page.state.kind !== "quality" || !page.state.samples;
+    if (element.hidden) picked = null;
+    if (store.scene && store.layers.clusters.visible !== element.hidden) store.setLayer("clusters", { visible: element.hidden });
+  });
+  return element;
+}
+
+function sweepView(page) {
+  const plotOf = ([key, title]) => {
+    const plot = new Plot(() => {
+      const { runs, parameter, colours } = page.state ?? {};
+      if (!runs?.length) return null;
+      const values = [...new Set(runs.map((run) => run.value))];
+      const mean = (value) => runs.filter((run) => run.value === value).reduce((sum, run, _, all) => sum + run[key] / all.length, 0);
+      return {
+        data: [
+          { name: "Each seed", x: runs.map((run) => run.value), y: runs.map((run) => run[key]), text: runs.map((run) => `seed ${run.seed}: ${run.status}`), mode: "markers", marker: { size: 8, color: "#8b949e" } },
+          { name: "Mean", x: values, y: values.map(mean), mode: "lines+markers", line: { color: colours[0], width: 3 } },
+        ],
+        layout: { xaxis: axis(parameter, { type: "log", tickvals: values }), yaxis: axis(title, { rangemode: "tozero" }), showlegend: key === "gap" },
+      };
+    }, 300);
+    page.on("state", () => plot.update());
+    return plot.element;
+  };
+  const element = h("div.sweep", {}, [["gap", "Gap at the end"], ["seconds", "Seconds"], ["clusters", "Clusters"], ["sweeps", "Sweeps"]].map(plotOf));
+  page.on("state", () => (element.hidden = page.state.kind !== "sweep" || !page.state.runs?.length));
+  return element;
+}
+
+export function compare(page) {
+  const [text, progress] = [h("span"), h("progress")];
+  const cancel = h("button", { onclick: () => page.send({ do: "cancel" }) }, "Cancel");
+  const preview = new Panel(page.lanes[0].store, () => []).element;
+  const views = [raceView, qualityView, sweepView].map((view) => Object.assign(view(page), { hidden: true }));
+  const status = h("p.sentence", {}, cancel, progress, text);
+  page.on("state", () => {
+    const { isRunning, done, notice } = page.state;
+    cancel.hidden = progress.hidden = !isRunning;
+    progress.value = done ?? 0;
+    status.classList.toggle("notice", Boolean(notice));
+    setText(text, notice || page.state.text || "");
+    preview.hidden = views.some((view) => !view.hidden);
+  });
+  return Object.assign(h("div.lpdg.compare", {}, status, preview, views), { page });
+}

@@ -1,0 +1,80 @@
+"""The Compare page, in a real browser."""
+
+import pytest
+from playwright.sync_api import expect
+
+
+@pytest.fixture
+def tab(visit):
+    app = visit("compare")
+    app.page.get_by_text("press Start").wait_for(timeout=90_000)
+    return app
+
+
+def until(tab, condition):
+    scoped = f"() => {{ const {{page}} = document.querySelector('.compare'); return {condition}; }}"
+    return tab.page.wait_for_function(scoped, timeout=90_000).json_value()
+
+
+def test_all_five_race_with_linked_zoom_and_one_timeline_and_can_be_cancelled(tab):
+    tab.enter("Seconds for each run", 300)
+    tab.enter("Batch", 5)
+    tab.click("Start")
+    until(tab, "page.state.head > 60")
+    expect(tab.page.locator(".lanes section:visible")).to_have_count(5)
+    expect(tab.page.locator(".plots .scatterlayer .trace")).to_have_count(15)
+    tab.page.locator(".lanes .overlay").nth(3).hover()
+    tab.page.mouse.wheel(0, -300)
+    until(tab, "page.state.isRunning && page.lanes.every(({store}) => store.camera.zoom > 1.5)")
+    tab.click("Cancel")
+    head = until(tab, "!page.state.isRunning && page.state.head")
+    expect(tab.page.get_by_text("Cancelled")).to_be_visible()
+    assert until(tab, "page.state.lanes.every((lane) => lane.search_seconds > 0 && lane.message_passing_seconds > 0)")
+    tab.page.get_by_label("Timeline").fill("0")
+    until(tab, "page.lanes.every(({store}) => store.frame.bound === page.state.arrays['curve.0'][2])")
+    assert until(tab, "page.state.head") == head
+
+
+def test_two_sets_of_options_race_to_the_end(tab):
+    tab.choose("Problem", "Frustrated")
+    tab.page.get_by_text("Two sets of options").click()
+    expect(tab.page.get_by_role("tab", name="B")).to_be_visible()
+    tab.click("Start")
+    lanes = until(tab, "page.state.done === 1 && page.state.lanes")
+    assert [(lane["name"], lane["status"]) for lane in lanes] == [("A: hybrid", "optimal"), ("B: sontag", "optimal")]
+
+
+def test_a_point_of_the_quality_plot_leads_to_its_place(tab):
+    tab.page.get_by_text("Is the score any good?").click()
+    tab.enter("Candidates to try", 12)
+    tab.click("Start")
+    until(tab, "!page.state.isRunning && page.state.samples?.length === 12")
+    points = tab.page.locator(".quality .plot").first.locator(".point")
+    expect(points).to_have_count(12)
+    expect(tab.page.locator(".quality")).to_contain_text("rank correlation")
+    points.first.hover(force=True)
+    tab.page.wait_for_timeout(600)
+    points.first.click(force=True)
+    until(tab, "page.camera.zoom > 2")
+
+
+def test_a_sweep_shows_progress_and_can_be_cancelled(tab):
+    tab.page.get_by_text("Sweep a parameter").click()
+    tab.enter("Seeds", 50)
+    tab.click("Start")
+    until(tab, "page.state.runs?.length >= 2")
+    expect(tab.page.get_by_text("of 200 runs are done")).to_be_visible()
+    tab.click("Cancel")
+    assert until(tab, "!page.state.isRunning && page.state.runs.length") < 200
+    expect(tab.page.locator(".sweep .point").first).to_be_visible()
+
+
+def test_the_explorers_run_outlasts_a_visit_to_another_page(app):
+    app.enter("Noise", 0.15)
+    app.page.get_by_role("button", name="Undo the change").wait_for()
+    bound = app.settle().step().read("store.frame.bound")
+    app.page.get_by_role("link", name="Compare").click()
+    app.page.get_by_text("press Start").wait_for()
+    app.page.get_by_role("link", name="Explore").click()
+    expect(app.page.get_by_role("spinbutton", name="Noise", exact=True)).to_have_value("0.15")
+    assert app.settle().read("[store.frame.step, store.frame.bound]") == [1, bound]
