@@ -136,4 +136,5 @@ def verdicts(outcomes: Outcomes) -> str:
         lines.append(
             f"| {claim} | {'Holds' if all(parts) else 'Holds in part' if any(parts) else 'Does not hold'} | {figures} |"
         )
-    return "\n".join(lines) + "\n"
+    draws = (f"{title} {sum(outcome['draws'] for outcome in outcomes[name])}" for name, title in RACES.items())
+    return "\n".join([*lines, "", f"Models drawn to find a loose relaxation for each seed: {', '.join(draws)}.", ""])

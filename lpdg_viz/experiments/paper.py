@@ -19,6 +19,7 @@ from lpdg_viz.solver.solver import Solver
 Outcome = dict[str, Any]
 _STEREO_SHAPE = (116, 154)
 _CURVE_POINTS = 300
+_LOOSE, _MOST_DRAWS, _DRAW_STRIDE = 0.01, 1000, 100
 RESTORATION_BUDGETS = 8  # Figure 8 runs to its end, for up to this many budgets
 
 
@@ -34,13 +35,23 @@ class Plan:
 
 
 def _stereo(plan: Plan, seed: int) -> MRF:
-    """A Potts model of the paper's size. The seed moves the crop."""
+    """A Potts model of the paper's size, on a crop that the seed places."""
     motorcycle = EXAMPLES["motorcycle"]
-    scale, top, left = (1, 100, 150) if plan.tsukuba else (0.25, 0, 0)
-    pixels = {"crop_top": top + 2 * seed, "crop_left": left + 7 * seed}
-    pixels |= {"crop_height": _STEREO_SHAPE[0], "crop_width": _STEREO_SHAPE[1]}
-    crop = {name: int(length / scale) for name, length in pixels.items()}
-    return (plan.tsukuba or motorcycle).build(vars(motorcycle.settings) | crop | {"scale": scale}).mrf
+    scale, shape = (1, (288, 384)) if plan.tsukuba else (0.25, (125, 185))
+    top, left = np.random.default_rng(seed).integers(np.subtract(shape, _STEREO_SHAPE))
+    pixels = {"crop_top": top, "crop_left": left, "crop_height": _STEREO_SHAPE[0], "crop_width": _STEREO_SHAPE[1]}
+    changes = {name: int(length / scale) for name, length in pixels.items()}
+    settings = vars(motorcycle.settings) | changes | {"scale": scale, "data_term": "birchfield-tomasi"}
+    return (plan.tsukuba or motorcycle).build(settings).mrf
+
+
+def _loose(build: Callable[[Plan, int], MRF], plan: Plan, seed: int) -> tuple[MRF, int]:
+    """The first draw whose pairwise relaxation is loose, and how many it took. A tight one leaves nothing to race."""
+    for draw in range(_MOST_DRAWS):
+        mrf = build(plan, seed + _DRAW_STRIDE * draw)
+        if solve(mrf, Options(tighten=False, first_sweeps=300), time_limit=np.inf).gap > _LOOSE:
+            break
+    return mrf, draw + 1
 
 
 def _generated(name: str, _: Plan, seed: int, **settings: Any) -> MRF:
@@ -54,7 +65,8 @@ def _race(
     entrants = five_scores(options) | {"hybrid, against the best": replace(options, score_against="best")}
     if greedy:
         entrants |= {f"{score}, greedy": replace(options, score=score, family="greedy") for score in ("lpdg", "hybrid")}
-    start = relaxed(build(plan, seed), options)
+    mrf, draws = _loose(build, plan, seed)
+    start = relaxed(mrf, options)
     race = Race(start, entrants, plan.seconds)
     while not race.has_ended:
         race.advance()
@@ -70,6 +82,7 @@ def _race(
 
     sweeps = int(race.lanes["hybrid"].curve[len(at_equal_steps("hybrid", "random")[0]) - 1, 0])
     return {
+        "draws": draws,
         "lanes": lanes,
         "candidates": ranking.open_count,
         "loose": ranking.loose_count,

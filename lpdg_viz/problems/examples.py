@@ -104,8 +104,8 @@ EXAMPLES = {
     ),
     "potts-grid": Example(
         "Potts grid 20×20",
-        "The paper's second synthetic problem: 50 labels, and weights of either sign.",
-        synthetic.Drawn(),
+        "The paper's second synthetic problem: 50 labels, weights of either sign. Few seeds leave a gap.",
+        synthetic.Drawn(seed=20),
         synthetic.potts_grid,
         {"batch": 1, "top_k": 10},
     ),
