@@ -6,7 +6,7 @@ import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 from lpdg_viz.errors import InputError
 
@@ -41,6 +41,14 @@ class Spec:
             raise InputError(f"{name} must be {allowed}, not {value!r}")
         return self.kind(value)
 
+    def parse(self, name: str, text: str) -> Any:
+        """The checked value that a link's or a flag's text stands for."""
+        try:
+            value = {"true": True, "false": False}[text.lower()] if self.kind is bool else self.kind(text)
+        except (KeyError, ValueError):
+            value = text
+        return self.check(name, value)
+
 
 def setting(default: Any, label: str, help: str, **allowed: Any) -> Any:
     """A dataclass field that carries its `Spec`."""
@@ -59,3 +67,15 @@ class Settings:
     def specs(cls) -> dict[str, Spec]:
         """The spec of each field, in order of declaration."""
         return {field.name: field.metadata["spec"] for field in dataclasses.fields(cls)}
+
+    def texts_unlike(self, other: Settings) -> dict[str, str]:
+        """The text of each value that differs from the other's."""
+        values = {name: value for name, value in vars(self).items() if value != getattr(other, name)}
+        return {name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in values.items()}
+
+    def with_texts(self, texts: Mapping[str, str]) -> Self:
+        """With values from their texts."""
+        specs = self.specs()
+        for name in texts.keys() - specs.keys():
+            raise InputError(f"there is no setting {name!r} here")
+        return dataclasses.replace(self, **{name: specs[name].parse(name, text) for name, text in texts.items()})

@@ -66,7 +66,8 @@ def test_a_change_in_the_past_branches_and_keeps_the_old_curve():
         each.retune(30, replace(OPTIONS, batch=9))
         each.seek(100)
     assert fingerprint(run) == fingerprint(straight)
-    assert (run.trace.rows == straight.trace.rows).all()
+    timeless = [name for name in run.trace.rows.dtype.names if name != "seconds"]
+    assert (run.trace.rows[timeless] == straight.trace.rows[timeless]).all()
     assert run.branches[0][1, -1] == old_bound != run.solver.lower_bound
 
 

@@ -16,13 +16,16 @@ def register(commands: Any) -> None:
     )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.add_argument("--data", type=Path, metavar="DIR", help="a folder of Middlebury scenes for the menu")
+    parser.add_argument("--max-visitors", type=int, metavar="N", help="tabs that may be open at once (default: 40)")
     parser.set_defaults(run=_run)
 
 
 def _run(arguments: argparse.Namespace) -> None:
     if arguments.port is not None and not 0 < arguments.port < 2**16:
         raise InputError(f"the port must be from 1 to 65535, not {arguments.port}")
+    if arguments.max_visitors is not None and arguments.max_visitors < 1:
+        raise InputError(f"--max-visitors must be at least 1, not {arguments.max_visitors}")
     examples = catalogue(arguments.data)
     from lpdg_viz.ui.server import serve  # Streamlit takes a second to import
 
-    serve(arguments.host, arguments.port, open_browser=not arguments.no_browser, examples=examples)
+    serve(arguments.host, arguments.port, not arguments.no_browser, examples, arguments.max_visitors)

@@ -6,17 +6,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lpdg_viz.arrays import Floats
+from numpy.typing import ArrayLike
+
 from lpdg_viz.cli.flags import add_flags, flag_of, given
 from lpdg_viz.errors import InputError
 from lpdg_viz.formats.images import read_disparity, read_image, read_kernel, read_mask
 from lpdg_viz.formats.uai import read_uai
 from lpdg_viz.problems.advice import advise
-from lpdg_viz.problems.deconvolution import KERNELS, Deconvolution, deconvolution_problem
+from lpdg_viz.problems.deconvolution import KERNELS, Deconvolution, deconvolution_problem, parse_kernel
 from lpdg_viz.problems.examples import EXAMPLES, find_example
 from lpdg_viz.problems.middlebury import catalogue
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.stereo import Stereo, stereo_problem
+from lpdg_viz.settings import Settings
 
 # A problem, and where it departs from the solver's default options.
 Posed = tuple[Problem, Mapping[str, Any]]
@@ -38,6 +40,7 @@ class _ListExamples(argparse.Action):
 def add_example_settings(parser: argparse.ArgumentParser) -> None:
     """The settings of all examples. The solver's --seed also seeds the problem."""
     parser.add_argument("--data", type=Path, metavar="DIR", help="a folder of Middlebury scenes, which become examples")
+    _add_problem_seed(parser)
     taken = {"seed"}
     for name, example in EXAMPLES.items():
         if example.settings.specs().keys() - taken:
@@ -48,12 +51,22 @@ def add_example_settings(parser: argparse.ArgumentParser) -> None:
 def pose_example(name: str, arguments: argparse.Namespace) -> Posed:
     """An example, changed by the flags of `add_example_settings`."""
     example = find_example(name, catalogue(arguments.data))
-    changes = given(arguments, type(example.settings))
+    changes = _changes(arguments, type(example.settings))
     for other in EXAMPLES.values():
         for setting in given(arguments, type(other.settings)).keys() - changes.keys() - {"seed"}:
             raise InputError(f"{flag_of(setting)} does not apply to the example {name}")
-    kernel = _custom_kernel(changes)
-    return example.build(changes, **({} if kernel is None else {"kernel": kernel})), example.options
+    if (kernel := _custom_kernel(changes)) is not None:
+        changes["kernel"] = kernel
+    return example.build(changes), example.options
+
+
+def _add_problem_seed(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--problem-seed", type=int, metavar="N", help="seeds the noise or the costs (default: --seed)")
+
+
+def _changes(arguments: argparse.Namespace, kind: type[Settings]) -> dict[str, Any]:
+    is_own = arguments.problem_seed is not None and "seed" in kind.specs()
+    return given(arguments, kind) | ({"seed": arguments.problem_seed} if is_own else {})
 
 
 def _example_arguments(parser: argparse.ArgumentParser) -> None:
@@ -84,21 +97,29 @@ def _stereo(arguments: argparse.Namespace) -> Posed:
 
 def _deconvolve_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("image", metavar="IMAGE", type=Path)
-    add_flags(parser, "the energy (--kernel also takes a FILE of numbers)", Deconvolution(), skip={"seed"})
+    _add_problem_seed(parser)
+    add_flags(
+        parser,
+        "the energy (--kernel also takes a FILE of numbers, or 1,2,1;2,4,2;1,2,1)",
+        Deconvolution(),
+        skip={"seed"},
+    )
 
 
 def _deconvolve(arguments: argparse.Namespace) -> Posed:
-    changes = given(arguments, Deconvolution)
+    changes = _changes(arguments, Deconvolution)
     kernel = _custom_kernel(changes)
     settings, picture = Deconvolution(**changes), read_image(arguments.image)
     return deconvolution_problem(picture, settings, kernel=kernel, title=arguments.image.name), {}
 
 
-def _custom_kernel(changes: dict[str, Any]) -> Floats | None:
-    """Take a --kernel that names a file out of the settings, and read it."""
+def _custom_kernel(changes: dict[str, Any]) -> ArrayLike | None:
+    """Take a --kernel that gives weights, or a file of them, out of the settings."""
     if changes.get("kernel", "box3") in KERNELS:
         return None
-    path = Path(changes.pop("kernel"))
+    if weights := parse_kernel(text := changes.pop("kernel")):
+        return weights
+    path = Path(text)
     if not path.exists():
         raise InputError(f"the kernel {str(path)!r} is neither a file nor one of {', '.join(KERNELS)}")
     return read_kernel(path)

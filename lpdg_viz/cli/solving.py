@@ -6,16 +6,24 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from lpdg_viz.cli.flags import add_flags, given
+from lpdg_viz.cli.flags import add_flags, flag_of, given
 from lpdg_viz.cli.inputs import SOURCES
+from lpdg_viz.cli.saving import Saving, add_saving_flags
+from lpdg_viz.errors import InputError
+from lpdg_viz.exports.saved import read_run
+from lpdg_viz.figures.planes import picture_of
 from lpdg_viz.figures.words import VERDICTS, number
-from lpdg_viz.formats.files import naming
-from lpdg_viz.formats.uai import result_text, write_uai
+from lpdg_viz.formats.uai import write_uai
+from lpdg_viz.history.events import parse_events
+from lpdg_viz.history.recording import play_out, result_at_head
+from lpdg_viz.history.run import DEFAULT_BUDGET, Past, Run
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result, solve
@@ -33,9 +41,16 @@ def register(commands: Any) -> None:
         parser.add_argument(
             "--paper", action="store_true", help="the paper's schedule, decoding, clusters and stopping"
         )
-        parser.add_argument("--save-model", metavar="FILE.UAI.LG", help="write the model")
-        parser.add_argument("--save-result", metavar="FILE.MPE", help="write the labelling in UAI's result format")
+        parser.add_argument("--changes", default="", metavar="TEXT", help="as in 12:batch=7;40:cluster=3-4-53")
+        add_saving_flags(parser)
         parser.set_defaults(run=_run, pose=source.pose)
+
+    parser = commands.add_parser("replay", help="report, export or continue a saved run")
+    parser.add_argument("file", metavar="RUN", type=Path)
+    parser.add_argument("--continue", dest="go_on", action="store_true", help="solve on, with any options given here")
+    add_solver_flags(parser, Options())
+    add_saving_flags(parser)
+    parser.set_defaults(run=_replay)
 
 
 def add_solver_flags(parser: argparse.ArgumentParser, defaults: Options, skip: Container[str] = ()) -> None:
@@ -88,11 +103,48 @@ def _options(arguments: argparse.Namespace, pinned: Mapping[str, Any]) -> Option
 def _run(arguments: argparse.Namespace) -> None:
     _options(arguments, {})  # a bad option is refused before any file is read
     problem, pinned = arguments.pose(arguments)
+    options = _options(arguments, pinned)
+    past, saving = Past(options, parse_events(options, arguments.changes)), _prepare(arguments, problem)
+    # History costs time and memory, so it is kept only when something needs it.
+    run = Run(problem.mrf, past, partial(picture_of, problem)) if saving.files or past.events else None
+    with _watching() as watch:
+        if run:
+            play_out(run, arguments.time_limit, watch)
+        result = (
+            result_at_head(run) if run else solve(problem.mrf, options, time_limit=arguments.time_limit, callback=watch)
+        )
+    _print(arguments, problem, result)
+    if run:
+        saving.write(run)
+
+
+def _replay(arguments: argparse.Namespace) -> None:
+    if (changes := given(arguments, Options)) and not arguments.go_on:
+        raise InputError(f"{flag_of(next(iter(changes)))} changes the run, so it needs --continue")
+    problem, past = read_run(arguments.file)
+    options, saving = replace(past.last_options, **changes), _prepare(arguments, problem)
+    run = Run(problem.mrf, past, partial(picture_of, problem), DEFAULT_BUDGET + 2 * past.frames.nbytes)
+    if arguments.go_on:
+        run.retune(run.head, options)
+        with _watching() as watch:
+            play_out(run, arguments.time_limit, watch)
+    _print(arguments, problem, result_at_head(run))
+    saving.write(run)
+
+
+def _prepare(arguments: argparse.Namespace, problem: Problem) -> Saving:
+    saving = Saving(arguments, problem)
     for warning in problem.warnings:
         say(f"warning: {warning}")
     if arguments.save_model:
         write_uai(problem.mrf, arguments.save_model)
     prepare_kernels()
+    return saving
+
+
+@contextmanager
+def _watching() -> Iterator[Callable[[Solver], bool]]:
+    """A callback that reports once a second, and interrupts on Ctrl-C."""
     start = last = time.monotonic()
 
     def watch(solver: Solver) -> bool:
@@ -103,11 +155,12 @@ def _run(arguments: argparse.Namespace) -> None:
         return interrupted.is_set()
 
     with interruptible() as interrupted:
-        result = solve(problem.mrf, _options(arguments, pinned), time_limit=arguments.time_limit, callback=watch)
-    print(json.dumps(to_json(problem, result), allow_nan=False) if arguments.json else _report(problem, result))
-    if arguments.save_result:
-        with naming(arguments.save_result):
-            Path(arguments.save_result).write_text(result_text(result.labelling))
+        yield watch
+
+
+def _print(arguments: argparse.Namespace, problem: Problem, result: Result) -> None:
+    text = json.dumps(to_json(problem, result), allow_nan=False) if arguments.json else _report(problem, result)
+    print(text, flush=True)
 
 
 def to_json(problem: Problem, result: Result) -> dict[str, Any]:

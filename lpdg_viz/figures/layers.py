@@ -15,6 +15,10 @@ COLOURS = {
     "energy": "#e0701f",
     "gap": "#b8489a",
     "branch": "#8b949e",
+    # A model without a picture is drawn as a graph.
+    "backdrop": "#151a22",
+    "link": "#465063",
+    "node": "#8894a8",
 }
 
 # Okabe and Ito's colours, for the runs of a race.
@@ -28,6 +32,11 @@ RAMPS = {
     "doubt": sequential.Cividis[::-1],
     "change": diverging.RdBu[::-1],
 }
+
+
+def label_ramp(label_count: int) -> list[str]:
+    """The colours of labels."""
+    return RAMPS["ink" if label_count <= 2 else "label"]
 
 
 @dataclass(frozen=True)

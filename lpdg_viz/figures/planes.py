@@ -6,20 +6,27 @@ from typing import Any
 import numpy as np
 
 from lpdg_viz.arrays import starts_of
-from lpdg_viz.figures.layers import COLOURS, LAYERS, RAMPS
+from lpdg_viz.figures.layers import COLOURS, LAYERS, RAMPS, label_ramp
 from lpdg_viz.figures.positions import graph_positions
-from lpdg_viz.figures.words import VERDICTS, narrate
+from lpdg_viz.figures.words import REFERENCES, VERDICTS, narrate
 from lpdg_viz.history.packing import encode_changes, encode_gaps, pack
 from lpdg_viz.history.run import Run
+from lpdg_viz.history.trace import spread
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.candidates import Scopes
 from lpdg_viz.solver.frame import Frame
+from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.primal import margins
 from lpdg_viz.solver.result import finite_or_none
 
 Planes = tuple[dict[str, Any], dict[str, np.ndarray]]
 _DECADES = 4
+
+
+def first_reference(options: Options) -> str:
+    """The labelling to show first. Under the paper's method, its own decoding tells the story."""
+    return "decoded" if options.score_against == "current" or options.schedule == "mplp" else "best"
 
 
 def scene_planes(problem: Problem, against: str = "best") -> Planes:
@@ -54,7 +61,8 @@ def scene_planes(problem: Problem, against: str = "best") -> Planes:
         "gapRange": gap_range(mrf),
         "layers": [asdict(layer) for layer in LAYERS if problem.truth is not None or not layer.needs_truth],
         "colours": COLOURS,
-        "ramps": RAMPS | ({"label": RAMPS["ink"]} if mrf.label_counts.max() <= 2 else {}),
+        "ramps": RAMPS | {"label": label_ramp(int(mrf.label_counts.max()))},
+        "references": REFERENCES,
     }
     return header, arrays
 
@@ -112,6 +120,13 @@ def picture_of(problem: Problem, run: Run) -> bytes:
     if (truth := problem.truth_labelling(frame.labelling)) is not None:
         arrays["truth.share"] = encode_gaps(solver.gaps(truth).per_pixel)
     return pack(header, arrays)
+
+
+def timeline_planes(run: Run) -> Planes:
+    """What the chart and the timeline show."""
+    arrays: dict[str, np.ndarray] = {"additions": spread(run.trace.steps_of("add"), 200).astype(np.int32)}
+    arrays |= {"curve": run.trace.curve()} | {f"branch.{index}": curve for index, curve in enumerate(run.branches)}
+    return {"head": run.head, "changes": sorted(run.events)}, arrays
 
 
 def _scopes(name: str, scopes: Scopes) -> dict[str, np.ndarray]:

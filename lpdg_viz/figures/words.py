@@ -16,6 +16,9 @@ VERDICTS = {
 }
 
 
+REFERENCES = {"decoded": "Relaxation's own decoding", "best": "Best labelling"}
+
+
 def number(value: float, decimals: int = 4) -> str:
     """A number with separators and no trailing zeros; a small one keeps two significant digits."""
     if math.isinf(value):

@@ -16,6 +16,7 @@ from lpdg_viz.arrays import Floats
 
 # Larger blocks take longer to compress than to send.
 _WORTH_COMPRESSING = 2**19
+_LARGEST = 2**30  # blocks also come from files
 
 # A gap is shown as a float32 with 10 bits of mantissa and exponents from 2^-30: 3 digits in 16 bits.
 _DROPPED_BITS = 13
@@ -62,7 +63,7 @@ def pack(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray], level: int
 
 def unpack(packed: bytes) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """The header and the flat arrays of a block."""
-    block = zlib.decompress(packed)
+    block = zlib.decompressobj().decompress(packed, _LARGEST)
     position = 4 + int.from_bytes(block[:4], "little")
     header = json.loads(block[4:position])
 

@@ -2,34 +2,37 @@
 
 The solver is deterministic, so the first options and the events fix every step. One solver serves
 as a cursor: it goes back by restarting from a checkpoint, or from the start, and replaying.
+
+A run from a file also has its last messages, from which the cursor goes on. The kernels that made
+its earlier steps may have rounded differently; from the first step at which the replay departs from
+the trace, only the saved frames are shown.
 """
 
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Sequence
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from lpdg_viz.arrays import Floats
+from lpdg_viz.errors import InputError
+from lpdg_viz.history.cursor import Cursor
+from lpdg_viz.history.events import Event
 from lpdg_viz.history.shelf import Shelf
 from lpdg_viz.history.trace import Trace
 from lpdg_viz.model import MRF
+from lpdg_viz.solver.frame import Status
+from lpdg_viz.solver.messages import Messages, restore
 from lpdg_viz.solver.options import Options
-from lpdg_viz.solver.primal import decode_independently
 from lpdg_viz.solver.solver import Solver
 
 DEFAULT_BUDGET = 256 * 2**20
 _MOST_FRAMES, _MOST_CHECKPOINTS = 1500, 24
 _CHECKPOINT_EVERY = 40
 _MOST_BRANCHES = 6
-
-
-@dataclass(frozen=True)
-class Event:
-    """What the user did between a step and the next."""
-
-    options: Options | None = None
-    cluster: tuple[int, ...] | None = None  # adding it is the next step
 
 
 @dataclass
@@ -41,29 +44,16 @@ class Past:
     trace: Trace = field(default_factory=Trace)
     frames: Shelf[bytes] = field(default_factory=lambda: Shelf(0, _MOST_FRAMES))
     branches: list[Floats] = field(default_factory=list)  # the curves of abandoned futures
+    saved: Messages | None = None  # where a run from a file goes on
 
+    @property
+    def last_options(self) -> Options:
+        return self.options_after(math.inf)
 
-class Cursor:
-    """A solver, with each pixel's share of the gap when its latest round began."""
-
-    def __init__(self, solver: Solver) -> None:
-        self.solver = solver
-        self.baseline = self._shares()
-
-    def advance(self, event: Event) -> None:
-        if event.options:
-            self.solver.options = event.options
-        if event.cluster:
-            self.solver.add_cluster(event.cluster)
-        else:
-            self.solver.advance()
-        if self.solver._phase == "add":
-            self.baseline = self._shares()
-
-    def _shares(self) -> dict[str, Floats]:
-        solver = self.solver
-        labellings = {"best": solver._best.labelling, "decoded": decode_independently(solver._relaxation)}
-        return {name: solver.gaps(labelling).per_pixel for name, labelling in labellings.items()}
+    def options_after(self, step: float) -> Options:
+        """The options of the step that follows this one."""
+        changes = [at for at, event in self.events.items() if at <= step and event.options]
+        return (self.events[max(changes)].options if changes else None) or self.first_options
 
 
 class Run:
@@ -75,16 +65,27 @@ class Run:
         past = start if isinstance(start, Past) else Past(start)
         self.mrf, self._picture = mrf, picture
         self.first_options, self.events, self.trace = past.first_options, past.events, past.trace
-        self.frames, self.branches = past.frames, past.branches
+        self.frames, self.branches, self.saved = past.frames, past.branches, past.saved
         self._checkpoints: Shelf[Cursor] = Shelf(0, _MOST_CHECKPOINTS)
-        self.cursor = Cursor(Solver(mrf, self.first_options))
+        self._departs_at = math.inf
+        began = time.perf_counter()
+        solver = self._solver_at(self.saved.step if self.saved else 0)
         if not len(self.trace):
-            self.trace.append(self.solver)
+            self.trace.append(solver, time.perf_counter() - began)
+        self.cursor = Cursor(solver)
         self.set_budget(budget)
 
     @property
     def past(self) -> Past:
-        return Past(self.first_options, self.events, self.trace, self.frames, self.branches)
+        return Past(self.first_options, self.events, self.trace, self.frames, self.branches, self.saved)
+
+    def fork(self) -> Run:
+        """A run in the same state, which another thread may use."""
+        twin = copy.copy(self)
+        twin.events, twin.trace, twin.cursor = dict(self.events), Trace(self.trace.rows), copy.deepcopy(self.cursor)
+        twin.frames, twin._checkpoints = self.frames.copy(), self._checkpoints.copy()
+        twin.set_budget(max(self.budget, DEFAULT_BUDGET))
+        return twin
 
     @property
     def solver(self) -> Solver:
@@ -122,31 +123,65 @@ class Run:
 
     def options_after(self, step: int) -> Options:
         """The options of the step that follows this one."""
-        changes = [at for at, event in self.events.items() if at <= step and event.options]
-        return (self.events[max(changes)].options if changes else None) or self.first_options
+        return self.past.options_after(step)
+
+    def can_reach(self, step: int) -> bool:
+        """Whether the cursor can be put at a step, as far as is known."""
+        return self.saved is None or not self._departs_at <= step < self.saved.step
 
     def advance(self) -> None:
-        """Take the cursor one step on, whether that is new or a replay."""
+        """Take the cursor one step on, whether that is new or a replay. It passes over what it cannot reach."""
+        saved_step = self.saved.step if self.saved else 0
         if self.has_ended:
             return
-        self.cursor.advance(self.events.get(self.step, Event()))
+        event = self.events.get(self.step, Event())
+        try:
+            seconds = self.cursor.advance(event)
+        except InputError as error:
+            self.events[self.step] = Event(event.options)
+            raise InputError(f"the cluster after step {self.step} cannot be added: {error}") from None
         if self.step > self.head:
-            self.trace.append(self.solver)
-        if self.step % _CHECKPOINT_EVERY == 0:
+            self.trace.append(self.solver, seconds)
+        if self.step < saved_step and (self.has_ended or not self.trace.agrees_with(self.solver)):
+            self._departs_at = self.step
+        if self.step == saved_step or not self.can_reach(self.step):
+            self._restart(saved_step)
+        elif self.step % _CHECKPOINT_EVERY == 0:
             self._keep_checkpoint()
+
+    def stop(self, reason: Status) -> None:
+        """End at the head, from outside. No replay does that, so only excursions may leave the head afterwards."""
+        self.solver._interrupt(reason)
+        self.trace.rows[["lower_bound", "energy"]][-1] = self.solver.lower_bound, self.solver.energy
+        self.frames.cut_after(self.step - 1)
+        self._checkpoints.cut_after(self.step - 1)
 
     def approach(self, step: int) -> None:
         """Put the cursor as near before a step as it can be without solving."""
-        start = self._checkpoints.at_or_before(step)
-        if (start or 0) <= self.step <= step:
+        if self._start_for(step) <= self.step <= step:
             return
         if self.step == self.head:
             self._keep_checkpoint()
-            start = self._checkpoints.at_or_before(step)
-        del self.cursor  # so that two solvers never take memory at once
-        self.cursor = (
-            Cursor(Solver(self.mrf, self.first_options)) if start is None else copy.deepcopy(self._checkpoints[start])
-        )
+        self._restart(self._start_for(step))
+
+    @contextmanager
+    def excursion(self) -> Iterator[None]:
+        """Let the cursor go back to earlier steps, and then be where it was."""
+        cursor = self.cursor
+        if self.step < self.head:
+            self.cursor = copy.deepcopy(cursor)
+        yield
+        self.cursor = cursor
+
+    def fill_in(self, steps: Sequence[int]) -> None:
+        """Make the frames of those of these ascending steps that have none."""
+        if self.step in steps:
+            self.picture()
+        with self.excursion():
+            for step in steps:
+                if step not in self.frames and self.can_reach(step):
+                    self.seek(step)
+                    self.picture()
 
     def seek(self, step: int) -> None:
         """Put the cursor at a step, or at the end if that comes first."""
@@ -165,7 +200,10 @@ class Run:
 
     def retune(self, step: int, options: Options) -> None:
         """Use these options from a step on. Before the head, that starts a branch."""
-        if options != self.options_after(step) or options != self.options_after(self.head):
+        if options != self.options_after(step) or options != self.past.last_options:
+            if self.saved and step < self.saved.step:
+                self.seek(step)
+                step = self.step
             self._branch(step)
             self.events[step] = replace(self.events.get(step, Event()), options=options)
 
@@ -178,13 +216,29 @@ class Run:
 
     def _branch(self, step: int) -> None:
         """Forget what followed a step, but for its curve."""
+        self.events = {at: event for at, event in self.events.items() if at < step + (step == self.head)}
         if step < self.head:
             self.branches = [*self.branches[1 - _MOST_BRANCHES :], self.trace.curve()]
             self.trace = Trace(self.trace.rows[: step + 1])
-            self.events = {at: event for at, event in self.events.items() if at < step}
+            self.saved = self.saved if self.saved and self.saved.step <= step else None
             self.frames.cut_after(step)
             self._checkpoints.cut_after(step)
             self.approach(step)
+
+    def _start_for(self, step: int) -> int:
+        saved = self.saved.step if self.saved and (step >= self.saved.step or not self.can_reach(step)) else 0
+        return max(self._checkpoints.at_or_before(step) or 0, saved)
+
+    def _restart(self, step: int) -> None:
+        del self.cursor  # so that two solvers never take memory at once
+        kept = step in self._checkpoints
+        self.cursor = copy.deepcopy(self._checkpoints[step]) if kept else Cursor(self._solver_at(step))
+
+    def _solver_at(self, step: int) -> Solver:
+        """At the start, or where the run was saved."""
+        if self.saved and step == self.saved.step:
+            return restore(self.mrf, self.options_after(step - 1), self.saved)
+        return Solver(self.mrf, self.first_options)
 
     def _keep_checkpoint(self) -> None:
         if self.step not in self._checkpoints and self.solver.nbytes <= self._checkpoints.budget:

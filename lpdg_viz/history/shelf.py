@@ -1,6 +1,7 @@
 """Things kept by step, within a memory budget."""
 
 import bisect
+import copy
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -22,6 +23,12 @@ class Shelf(Generic[Item]):
 
     def __getitem__(self, step: int) -> Item:
         return self._items[step][0]
+
+    def copy(self) -> "Shelf[Item]":
+        """Another shelf with the same items."""
+        twin = copy.copy(self)
+        twin.steps, twin._items = list(self.steps), dict(self._items)
+        return twin
 
     def put(self, step: int, item: Item, nbytes: int) -> None:
         """Keep an item, unless it alone is over the budget."""

@@ -9,7 +9,11 @@ from lpdg_viz.solver.frame import Phase
 from lpdg_viz.solver.solver import Solver
 
 PHASES = get_args(Phase)
-ROW = np.dtype([("phase", "u1"), ("sweeps", "i4"), ("clusters", "i4"), ("lower_bound", "f8"), ("energy", "f8")])
+ROW = np.dtype(
+    [("phase", "u1")]
+    + [(name, "i4") for name in ("sweeps", "rounds", "clusters")]
+    + [(name, "f8") for name in ("seconds", "lower_bound", "energy")]
+)
 
 
 class Trace:
@@ -26,13 +30,22 @@ class Trace:
     def rows(self) -> np.ndarray:
         return self._rows[: self._count]
 
-    def append(self, solver: Solver) -> None:
-        """Record the solver's latest step."""
+    @property
+    def seconds(self) -> float:
+        """The solver's time for all steps."""
+        return float(self.rows["seconds"][-1]) if self._count else 0.0
+
+    def append(self, solver: Solver, seconds: float) -> None:
+        """Record the solver's latest step, which took this long."""
         if self._count == len(self._rows):
             self._rows = np.concatenate([self._rows, np.zeros(self._count + 256, ROW)])
-        counts = PHASES.index(solver._phase), solver._sweeps, len(solver._relaxation.clusters)
-        self._rows[self._count] = (*counts, solver.lower_bound, solver.energy)
+        counts = PHASES.index(solver._phase), solver._sweeps, solver._rounds, len(solver._relaxation.clusters)
+        self._rows[self._count] = (*counts, self.seconds + seconds, solver.lower_bound, solver.energy)
         self._count += 1
+
+    def agrees_with(self, solver: Solver) -> bool:
+        """Whether the solver's latest step has exactly the bounds that are recorded."""
+        return self.rows[["lower_bound", "energy"]][solver._step].item() == (solver.lower_bound, solver.energy)
 
     def steps_of(self, phase: Phase) -> np.ndarray:
         """The steps that did this."""

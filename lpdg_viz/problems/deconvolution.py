@@ -3,6 +3,7 @@
 E(x) = 81 |K x - y|^2 + smoothness * (the number of unequal 4-neighbours)
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -116,6 +117,23 @@ def normalised(kernel: ArrayLike) -> Floats:
     if not (np.isfinite(weights).all() and weights.sum() > 1e-6 * np.abs(weights).sum()):
         raise InputError("a kernel needs a number in every cell, and a positive sum")
     return weights / weights.sum()
+
+
+def kernel_text(weights: Sequence[Sequence[float]]) -> str:
+    """A kernel as in links and flags: 1,2,1;2,4,2;1,2,1."""
+    return ";".join(",".join(repr(weight).removesuffix(".0") for weight in row) for row in weights)
+
+
+def parse_kernel(text: str) -> tuple[tuple[float, ...], ...] | None:
+    """The weights in such a text, or None if it is not one."""
+    try:
+        weights = tuple(tuple(map(float, row.split(","))) for row in text.split(";"))
+    except ValueError:
+        return None
+    if len(set(map(len, weights))) > 1:
+        raise InputError("every row of a kernel needs the same number of weights")
+    normalised(weights)
+    return weights
 
 
 def _check_size(shape: tuple[int, int], kernel_shape: tuple[int, ...]) -> None:

@@ -36,10 +36,12 @@ class Example:
     builder: Callable[..., Problem]
     options: Mapping[str, Any] = field(default_factory=dict)  # where it departs from the solver's defaults
 
-    def build(self, changes: Mapping[str, Any], **extras: Any) -> Problem:
-        """The problem, with some settings changed."""
+    def build(self, changes: Mapping[str, Any]) -> Problem:
+        """The problem, with some settings changed. A kernel may also be given by its weights."""
         for name in changes.keys() - self.settings.specs().keys():
             raise InputError(f"this example has no setting {name!r}")
+        changes = dict(changes)
+        extras = {} if isinstance(changes.get("kernel", ""), str) else {"kernel": changes.pop("kernel")}
         return replace(self.builder(replace(self.settings, **changes), **extras), title=self.title)
 
 

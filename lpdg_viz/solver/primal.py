@@ -55,6 +55,11 @@ class Primal:
             self.labelling[:] = self._proposal[:] = labelling
             self.energy = energy
 
+    def adopt(self, relaxation: Relaxation, labelling: Ints) -> None:
+        """Keep a labelling, better or not."""
+        self.energy = np.inf
+        self.offer(relaxation, labelling)
+
     def decode(self, relaxation: Relaxation, focus: Focus) -> None:
         """Decode the active nodes in sequence, move single nodes downhill, and keep the parts that help."""
         decode.decode_sequentially(relaxation.graph, focus.nodes, focus.active, self._proposal)

@@ -12,7 +12,6 @@ from lpdg_viz.experiments.race import Race, relax
 from lpdg_viz.figures.layers import LANE_COLOURS
 from lpdg_viz.figures.planes import frame_planes, scene_planes
 from lpdg_viz.history.packing import pack
-from lpdg_viz.history.run import DEFAULT_BUDGET
 from lpdg_viz.history.shelf import Shelf
 from lpdg_viz.history.trace import spread
 from lpdg_viz.model import MRF
@@ -36,12 +35,16 @@ class Comparer(Worker):
         self._job: Iterator[None] | None = None
         self._problem: Problem | None = None
         self._report: dict[str, Any] = {}
-        self._frames: Shelf[list[bytes]] = Shelf(DEFAULT_BUDGET // 4, _MOST_FRAMES)
+        self._frames: Shelf[list[bytes]] = Shelf(self.budget, _MOST_FRAMES)
         self._position: int | None = None  # None follows the race
 
-    def set_budget(self, budget: int) -> None:
-        self._frames.budget = budget
+    def economise(self) -> None:
+        self._frames.budget = self.budget
         self._frames.thin()
+
+    def forget(self) -> None:
+        self._problem = self._job = self.race = None
+        self._frames.cut_after(-1)
 
     def show(self, problem: Problem, kind: str) -> None:
         """Clear the page for an experiment that has not begun."""
@@ -51,6 +54,7 @@ class Comparer(Worker):
         self._problem, self._job, self.race, self._position, self.notice = problem, None, None, None, ""
         self._report = {"kind": kind, "text": "Set it up in the sidebar, and press Start.", "done": 0}
         self._frames.cut_after(-1)
+        self.economise()
 
     def start_race(self, problem: Problem, entrants: Mapping[str, Options], time_limit: float) -> None:
         self.show(problem, "race")

@@ -5,22 +5,28 @@ from dataclasses import replace
 import streamlit as st
 
 from lpdg_viz.errors import InputError
-from lpdg_viz.formats.uai import result_text
-from lpdg_viz.history.packing import unpack
+from lpdg_viz.exports.saved import read_run
+from lpdg_viz.history.run import Past
+from lpdg_viz.problems.problem import Problem
 from lpdg_viz.ui import forms
 from lpdg_viz.ui.component import mount
-from lpdg_viz.ui.recipe import Recipe
+from lpdg_viz.ui.downloads import downloads
+from lpdg_viz.ui.links import read_link
+from lpdg_viz.ui.recipe import SAVED, Recipe
 from lpdg_viz.ui.visitors import Visitor
-from lpdg_viz.ui.widgets import sentence
+from lpdg_viz.ui.widgets import plain, sentence
 
 _MOST_UNDOS = 5
+_MOST_FAULTS, _LONGEST_FAULT = 4, 240
 
 
 def page(visitor: Visitor) -> None:
     mount("explorer", token=visitor.token)
-    generation, start = st.session_state.setdefault("form", (0, Recipe.of("deconv-text")))
+    if "form" not in st.session_state:
+        restart_form(visitor.recipe or _open_link(visitor))
+    generation, start = st.session_state["form"]
     with st.sidebar:
-        problem_tab, pursuit_tab, layers_tab = st.tabs(["Problem", "Pursuit", "Layers"])
+        problem_tab, pursuit_tab, layers_tab, share_tab = st.tabs(["Problem", "Pursuit", "Layers", "Share"])
     with problem_tab:
         start = forms.choose_source(start, f"source-{generation}")
         messages = st.container()
@@ -40,13 +46,11 @@ def page(visitor: Visitor) -> None:
                 st.warning(sentence(warning))
     except InputError as error:
         messages.error(f"{sentence(str(error))} The run on show is unchanged.")
-    problem_tab.download_button("Best labelling (MPE)", lambda: _result(visitor), "result.MPE", on_click="ignore")
     if visitor.earlier:
         problem_tab.button("Undo the change of model", icon=":material/undo:", on_click=_undo, args=(visitor,))
-
-
-def _result(visitor: Visitor) -> str:
-    return result_text(unpack(visitor.player.messages["frame"])[1]["best.labels"])
+    with share_tab:
+        mount("share")
+        downloads(visitor)
 
 
 def restart_form(recipe: Recipe) -> None:
@@ -54,22 +58,47 @@ def restart_form(recipe: Recipe) -> None:
     st.session_state["form"] = st.session_state.get("form", (0,))[0] + 1, recipe
 
 
+def _open_link(visitor: Visitor) -> Recipe:
+    """Begin with what the URL asks for."""
+    link, faults = read_link(st.query_params.to_dict())
+    for fault in faults[:_MOST_FAULTS]:
+        st.toast(f"Part of the link is left at its default: {plain(fault[:_LONGEST_FAULT])}.", duration="infinite")
+    past = Past(link.recipe.options, link.events)
+    recipe = replace(link.recipe, options=past.last_options)
+    visitor.player.send(visitor.player.look, link.view)
+    _load(visitor, recipe, recipe.build(), past, link.step)
+    return recipe
+
+
 def _follow(visitor: Visitor, recipe: Recipe) -> None:
-    player, before = visitor.player, visitor.recipe
-    if before is None or recipe != before:
+    before = visitor.recipe
+    if recipe != before and recipe.source == SAVED:
+        with st.spinner("Opening the run"):
+            problem, past = read_run(dict(recipe.files)["run"])
+        recipe = replace(recipe, options=past.last_options)
+        _load(visitor, recipe, problem, past, len(past.trace) - 1)
+        restart_form(recipe)
+        st.rerun()
+    elif before is None or recipe != before:
         with st.spinner("Building the model"):
             problem = recipe.build()
-        if before and visitor.problem:
-            visitor.earlier = [*visitor.earlier[1 - _MOST_UNDOS :], (before, visitor.problem)]
-        visitor.problem = problem
-        player.send(player.load, problem, recipe.options)
+        _load(visitor, recipe, problem, Past(recipe.options))
     elif recipe.options != before.options:
-        player.send(player.retune, recipe.options)
-    visitor.recipe = recipe
+        visitor.recipe = recipe
+        visitor.player.send(visitor.player.retune, recipe.options)
+
+
+def _load(visitor: Visitor, recipe: Recipe, problem: Problem, past: Past, step: int = 0) -> None:
+    if visitor.recipe and visitor.problem:
+        visitor.earlier = [*visitor.earlier[1 - _MOST_UNDOS :], (visitor.recipe, visitor.problem)]
+    visitor.recipe, visitor.problem = recipe, problem
+    visitor.player.send(visitor.player.describe_as, recipe)
+    visitor.player.send(visitor.player.load, problem, past, step)
 
 
 def _undo(visitor: Visitor) -> None:
     if visitor.earlier:
         visitor.recipe, visitor.problem = visitor.earlier.pop()
+        visitor.player.send(visitor.player.describe_as, visitor.recipe)
         visitor.player.send(visitor.player.undo, visitor.problem, visitor.recipe.options)
         restart_form(visitor.recipe)

@@ -10,23 +10,23 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from lpdg_viz.errors import InputError
-from lpdg_viz.figures.planes import picture_of, scene_planes
+from lpdg_viz.figures.planes import first_reference, picture_of, scene_planes, timeline_planes
+from lpdg_viz.history.pacing import seconds_for
 from lpdg_viz.history.packing import pack
-from lpdg_viz.history.run import DEFAULT_BUDGET, Past, Run
-from lpdg_viz.history.trace import spread
+from lpdg_viz.history.run import Past, Run
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.trial import Trial, compare_with_own_pick
 from lpdg_viz.solver.warmup import warm_up_progress
-from lpdg_viz.ui.pacing import seconds_for
 from lpdg_viz.ui.selection import Selection
-from lpdg_viz.ui.worker import Worker
+from lpdg_viz.ui.worker import Worker, as_notice
 
 Mode = Literal["paused", "play", "round", "end"]
 
 _FRAME_SECONDS = 1 / 30
 _FULL_SPEED_SECONDS = 0.12  # between the frames of a run to the end
 _UNDO_PART = 8  # the run before a change of model keeps one part in this many of the budget
+_DEPARTED = "This solver does not retrace the saved run here, so this is the nearest saved frame, without exact values."
 _NOTHING = pack({}, {})
 _SETTLE_SECONDS = 0.15  # a replay begins once scrubbing has rested this long
 
@@ -40,7 +40,7 @@ class _Parked(NamedTuple):
 class Player(Worker):
     """`position` is the step that the visitor asked for; the run's cursor catches up with it."""
 
-    def __init__(self, budget: int = DEFAULT_BUDGET) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.problem: Problem | None = None
         self.options = Options()
@@ -48,8 +48,7 @@ class Player(Worker):
         self.mode: Mode = "paused"
         self.position = 0
         self.speed = 1.0
-        self.budget = budget
-        self._start: Options | Past = self.options
+        self._start = Past(self.options)
         self._before: _Parked | None = None
         self._selection: Selection | None = None
         self._trying: Generator[None, None, Trial] | None = None
@@ -58,27 +57,33 @@ class Player(Worker):
         self._next_step_at = self._next_frame_at = 0.0
         self._is_shown = False  # the published frame is exactly that of `position`
 
-    def load(self, problem: Problem, options: Options) -> None:
+    @property
+    def past(self) -> Past:
+        return self.run.past if self.run else self._start
+
+    def load(self, problem: Problem, start: Options | Past, step: int = 0) -> None:
         """Start afresh on a problem. Its picture is shown at once, before the solver is set up."""
+        past = start if isinstance(start, Past) else Past(start)
         if problem is not self.problem:
             if self.problem and self.run:
                 self.run.set_budget(self.budget // _UNDO_PART)
                 self._before = _Parked(self.problem, self.run.past, self.position)
             if self.problem is None or self.problem.mrf.node_count != problem.mrf.node_count:
                 self._select(None)
-            against = "decoded" if options.score_against == "current" or options.schedule == "mplp" else "best"
-            self.messages = {"scene": pack(*scene_planes(problem, against)), "inspection": _NOTHING}
-        self.problem, self.options, self._start, self.run = problem, options, options, None
-        self.mode, self.position, self._is_shown, self.notice = "paused", 0, False, ""
+            scene = scene_planes(problem, first_reference(past.options_after(0)))
+            self.messages = {"scene": pack(*scene), "inspection": _NOTHING}
+        self.problem, self.options, self._start, self.run = problem, past.last_options, past, None
+        self.mode, self.position, self._is_shown, self.notice = "paused", step, False, ""
         self._forget_future(-1)
 
     def undo(self, problem: Problem, options: Options) -> None:
         """Return to an earlier problem. If it was the last one, its run comes back too."""
         before = self._before
-        self.load(problem, options)
-        self._before = None
         if before and before.problem is problem:
-            self._start, self.position = before.past, before.position
+            self.load(*before)
+        else:
+            self.load(problem, options)
+        self._before = None
 
     def retune(self, options: Options) -> None:
         """Use these options from the present step on."""
@@ -86,13 +91,19 @@ class Player(Worker):
         if self.run:
             self.run.retune(min(self.position, self.run.head), options)
             self._forget_future(self.position)
-        elif isinstance(self._start, Options):
-            self._start = options
+        elif not len(self._start.trace):
+            self._start = Past(options)
 
-    def set_budget(self, budget: int) -> None:
-        self.budget = budget
+    def economise(self) -> None:
+        if self._before:
+            self._before.past.frames.budget = self.budget // _UNDO_PART
+            self._before.past.frames.thin()
         if self.run:
             self.run.set_budget(self._run_budget)
+
+    def forget(self) -> None:
+        self.problem = self.run = self._before = self._trying = None
+        self._start = Past(self.options)
 
     @property
     def _run_budget(self) -> int:
@@ -107,6 +118,8 @@ class Player(Worker):
                 self.mode, self._next_step_at = mode, time.monotonic()
             case {"do": "pause"}:
                 self.mode = "paused"
+                if self.run and self.position > self.run.head + 1:
+                    self._go_to(self.run.step)
             case {"do": "step", "by": 1 | -1 as change}:
                 self._go_to(self.position + change)
             case {"do": "seek", "step": int(step)}:
@@ -133,7 +146,8 @@ class Player(Worker):
     def due(self) -> float | None:
         if self.problem is None:
             return None
-        if self.run is None or self.run.step != self.position or not self._is_shown:
+        is_behind = self.run is None or (self.run.step != self.position and self.run.can_reach(self.position))
+        if is_behind or not self._is_shown:
             return self._next_frame_at
         if self._trying:
             return 0.0
@@ -146,6 +160,8 @@ class Player(Worker):
         start = time.monotonic()
         if self.run is None:
             self.run = Run(self.problem.mrf, self._start, partial(picture_of, self.problem), self._run_budget)
+        elif not self.run.can_reach(self.position):
+            self._leaf_on(self.run)
         elif self.run.step != self.position:
             self._catch_up(self.run, start + _FULL_SPEED_SECONDS)
         elif self._is_shown and self._trying:
@@ -165,8 +181,8 @@ class Player(Worker):
             "mode": self.mode,
             "position": self.position,
             "speed": self.speed,
-            "notice": self.notice,
-            "head": run.head if run else 0,
+            "notice": self.notice or ("" if run is None or run.can_reach(self.position) else _DEPARTED),
+            "head": 0,
             "isExact": run is not None and run.step == self.position and self._is_shown,
             "busy": None,
             "trial": self._trial,
@@ -187,12 +203,8 @@ class Player(Worker):
                     "done": max(done, 0),
                     "text": f"Replaying to step {self.position:,} for exact values",
                 }
-            state["changes"] = sorted(run.events)
-            arrays = {
-                "curve": run.trace.curve(),
-                "additions": spread(run.trace.steps_of("add"), 200).astype(np.int32),
-            }
-            arrays |= {f"branch.{index}": curve for index, curve in enumerate(run.branches)}
+            timeline, arrays = timeline_planes(run)
+            state |= timeline
         self.publish(state=pack(state, arrays, level=0))
 
     def _show(self, frame: bytes, exact: bool) -> None:
@@ -242,15 +254,37 @@ class Player(Worker):
         while run.step < self.position and time.monotonic() < deadline and not self.is_interrupted:
             if run.has_ended:
                 self.position = run.step
+            self._advance(run)
+
+    def _advance(self, run: Run) -> None:
+        try:
             run.advance()
+        except InputError as error:  # a link may hold any cluster
+            self.notice = as_notice(error)
+            run.advance()
+
+    def _leaf_on(self, run: Run) -> None:
+        """Play from the saved frames, where the cursor cannot go."""
+        if self._is_shown and self.mode != "paused":
+            later = [step for step in run.trace.steps_of("score").tolist() if step > self.position]
+            self.position = min({"play": [self.position + 1], "round": later, "end": []}[self.mode], default=run.head)
+            self.mode = "play" if self.mode == "play" else "paused"
+            self._next_step_at = time.monotonic() + self._seconds(run)
+        self._show(run.frames[run.frames.at_or_before(self.position) or run.frames.steps[0]], exact=True)
+
+    def _seconds(self, run: Run) -> float:
+        """How long the present step stays on show."""
+        return seconds_for(run.trace.rows[self.position]).item() / self.speed if self.mode == "play" else 0.0
 
     def _play_on(self, run: Run, deadline: float) -> None:
         # Time lost to a slow step is not made up later.
         self._next_step_at = max(self._next_step_at, time.monotonic() - 2 * _FRAME_SECONDS)
         while not run.has_ended and self.mode != "paused":
-            run.advance()
-            self.position = run.step
-            self._next_step_at += seconds_for(run.solver) / self.speed if self.mode == "play" else 0
+            self._advance(run)
+            self.position += 1
+            self._next_step_at += self._seconds(run)
+            if run.step != self.position:
+                return
             if self.mode == "round" and run.solver._phase == "score":
                 self.mode = "paused"
             now = time.monotonic()

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from lpdg_viz.exports.saved import read_run
 from lpdg_viz.formats.files import File
 from lpdg_viz.formats.images import read_disparity, read_image, read_mask
 from lpdg_viz.formats.uai import read_uai
@@ -21,6 +22,7 @@ Kernel = tuple[tuple[float, ...], ...]
 
 # The examples on offer. Whoever starts the server may add scenes, before any visitor comes.
 CATALOGUE = dict(EXAMPLES)
+OPENING, SAVED = "deconv-text", "saved"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,6 +84,14 @@ UPLOADS = {
         {"evidence": "Evidence"},
         _model,
     ),
+    SAVED: Upload(
+        "Your saved run…",
+        "A file from the Share tab, or from --save-run.",
+        Settings(),
+        {"run": "Saved run"},
+        {},
+        lambda _, run: read_run(run).problem,
+    ),
 }
 
 
@@ -115,4 +125,4 @@ class Recipe:
 @lru_cache(maxsize=4)
 def _build_example(recipe: Recipe) -> Problem:
     """Problems are immutable, so visitors who ask for the same one share it."""
-    return CATALOGUE[recipe.source].build(vars(recipe.settings), **recipe.extras)
+    return CATALOGUE[recipe.source].build(vars(recipe.settings) | recipe.extras)

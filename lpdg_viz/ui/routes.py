@@ -8,20 +8,17 @@ import asyncio
 import contextlib
 import json
 from collections.abc import AsyncIterator
-from importlib.resources import files
-from pathlib import Path
 
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from lpdg_viz.figures.assets import PLOTLY, VIEWER
 from lpdg_viz.solver.warmup import warm_up_in_background
 from lpdg_viz.ui.visitors import VISITORS
 from lpdg_viz.ui.worker import Worker
 
-VIEWER = Path(__file__).parent / "viewer"
-PLOTLY = Path(str(files("plotly"))) / "package_data" / "plotly.min.js"
 _ASSETS = {path.name: path for path in (*VIEWER.iterdir(), PLOTLY)}
 # Windows may map these suffixes to plain text, which browsers refuse to run.
 _TYPES = {".js": "text/javascript", ".css": "text/css"}
@@ -91,7 +88,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     async def tidy() -> None:
         while True:
             await asyncio.sleep(2)
-            VISITORS.sweep()
+            await asyncio.to_thread(VISITORS.sweep)
 
     warm_up_in_background()
     task = asyncio.create_task(tidy())

@@ -13,6 +13,7 @@ from lpdg_viz.problems.examples import Example
 from lpdg_viz.ui.pages import main
 from lpdg_viz.ui.recipe import CATALOGUE
 from lpdg_viz.ui.routes import ROUTES, lifespan
+from lpdg_viz.ui.visitors import VISITORS
 
 # `App.run` reads no packaged config file. A checkout's .streamlit/config.toml repeats these for `streamlit run`.
 CONFIG: dict[str, Any] = {
@@ -31,9 +32,12 @@ CONFIG: dict[str, Any] = {
 _PORTS = range(8501, 8601)
 
 
-def serve(host: str, port: int | None, open_browser: bool, examples: dict[str, Example]) -> None:
+def serve(
+    host: str, port: int | None, open_browser: bool, examples: dict[str, Example], most_visitors: int | None
+) -> None:
     """Run the app until it is stopped."""
     CATALOGUE.update(examples)
+    VISITORS.most = most_visitors or VISITORS.most
     port = _free_port(host, [port] if port else list(_PORTS))
     local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     threading.Thread(target=_announce, args=(local, port, open_browser), daemon=True).start()

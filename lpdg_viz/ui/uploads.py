@@ -36,7 +36,7 @@ def files_form(start: Recipe, key: str) -> Recipe | None:
     if not all(files[role] for role in source.needed):
         return None
     recipe = replace(start, files=tuple((role, file) for role, file in files.items() if file))
-    if start.source == "model" or all(files[role] == kept.get(role) for role in source.needed):
+    if not isinstance(start.settings, Framing) or all(files[role] == kept.get(role) for role in source.needed):
         return recipe
     look = _look(recipe)
     if look.advice:

@@ -1,17 +1,25 @@
 """Who is here. Each browser tab has a secret token, and nothing is reached without it."""
 
+import ctypes
+import gc
 import secrets
+import sys
 import threading
 import time
 from dataclasses import dataclass, field
 
+from lpdg_viz.history.run import DEFAULT_BUDGET
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.ui.comparer import Comparer
-from lpdg_viz.ui.player import Player
+from lpdg_viz.ui.lesson import Tutor
 from lpdg_viz.ui.recipe import Recipe
+from lpdg_viz.ui.sharer import Sharer
 from lpdg_viz.ui.worker import Worker
 
-GRACE_SECONDS = 60.0
+GRACE_SECONDS = 30.0  # outlasts a reload, and a stumble of the network
+MOST_VISITORS = 40
+SHARED_BUDGET = 2**30
+_PARTS = {"explore": 4, "compare": 1, "lesson": 1}  # of a visitor's share of the budget
 
 
 @dataclass(eq=False)
@@ -19,8 +27,9 @@ class Visitor:
     """One tab's workers, and what it last asked of them."""
 
     token: str = field(default_factory=lambda: secrets.token_urlsafe(24))
-    player: Player = field(default_factory=Player)
+    player: Sharer = field(default_factory=Sharer)
     comparer: Comparer = field(default_factory=Comparer)
+    tutor: Tutor = field(default_factory=Tutor)
     compared: tuple[str, Recipe] | None = None
     recipe: Recipe | None = None
     problem: Problem | None = None
@@ -29,15 +38,24 @@ class Visitor:
 
     @property
     def workers(self) -> dict[str, Worker]:
-        return {"explore": self.player, "compare": self.comparer}
+        return {"explore": self.player, "compare": self.comparer, "lesson": self.tutor}
+
+    def leave(self) -> None:
+        """Let go of everything, since Streamlit holds on to a closed tab's callbacks for minutes."""
+        for worker in self.workers.values():
+            worker.close()
+        self.compared = self.recipe = self.problem = None
+        self.earlier = []
 
 
 class Visitors:
-    """Admits visitors, and frees the memory of those whose viewers have been gone for a while."""
+    """Admits visitors, shares the history budget among them, and frees the memory of those who have left."""
 
     def __init__(self) -> None:
+        self.most = MOST_VISITORS
         self._by_token: dict[str, Visitor] = {}
         self._lock = threading.Lock()
+        self._has_litter = False
 
     def find(self, token: object) -> Visitor | None:
         visitor = self._by_token.get(token) if isinstance(token, str) else None
@@ -45,22 +63,44 @@ class Visitors:
             visitor.last_seen = time.monotonic()
         return visitor
 
-    def admit(self) -> Visitor:
-        visitor = Visitor()
+    def admit(self) -> Visitor | None:
+        """A new visitor, unless the room is full."""
         with self._lock:
+            if len(self._by_token) >= self.most:
+                return None
+            visitor = Visitor()
             self._by_token[visitor.token] = visitor
+            self._share_budget()
         return visitor
 
     def sweep(self) -> None:
-        """Dismiss those who have left."""
+        """Dismiss those who have left. Their threads have ended by the next sweep, which frees their memory."""
+        if self._has_litter:
+            self._has_litter = False
+            _return_memory()
         now = time.monotonic()
         with self._lock:
             for token, visitor in list(self._by_token.items()):
                 if any(worker.listeners for worker in visitor.workers.values()):
                     visitor.last_seen = now
                 elif now - visitor.last_seen > GRACE_SECONDS:
-                    for worker in self._by_token.pop(token).workers.values():
-                        worker.close()
+                    self._by_token.pop(token).leave()
+                    self._has_litter = True
+            if self._has_litter:
+                self._share_budget()
+
+    def _share_budget(self) -> None:
+        part = SHARED_BUDGET // (sum(_PARTS.values()) * max(len(self._by_token), 1))
+        for visitor in self._by_token.values():
+            for page, worker in visitor.workers.items():
+                worker.allow(_PARTS[page] * min(part, DEFAULT_BUDGET // _PARTS["explore"]))
+
+
+def _return_memory() -> None:
+    gc.collect()
+    # glibc keeps what threads have freed, unless it is asked.
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 VISITORS = Visitors()

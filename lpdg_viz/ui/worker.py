@@ -8,12 +8,20 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Mapping
-from typing import Any
+from concurrent.futures import Future
+from typing import Any, TypeVar
 
 from lpdg_viz.errors import InputError
+from lpdg_viz.history.run import DEFAULT_BUDGET
 from lpdg_viz.solver.warmup import warm_up_in_background, warm_up_progress
 
 _LOGGER = logging.getLogger(__name__)
+_ANSWER_SECONDS = 120
+Answer = TypeVar("Answer")
+
+
+def as_notice(error: InputError) -> str:
+    return f"{str(error)[:1].upper()}{str(error)[1:].rstrip('.')}."
 
 
 class Turns:
@@ -53,6 +61,7 @@ class Worker:
         self.messages: Mapping[str, bytes] = {}
         self.listeners: set[Callable[[], None]] = set()
         self.notice = ""
+        self.budget = DEFAULT_BUDGET  # bytes of history
         self._commands: deque[Callable[[], None]] = deque()
         self._bell = threading.Event()
         self._is_closed = False
@@ -65,9 +74,36 @@ class Worker:
         if self._unstarted.acquire(blocking=False):
             threading.Thread(target=self._serve, name="lpdg-worker", daemon=True).start()
 
+    def ask(self, question: Callable[[], Answer]) -> Answer:
+        """Have the worker's thread call `question`, and wait for what it returns or raises."""
+        answer: Future[Answer] = Future()
+
+        def reply() -> None:
+            try:
+                answer.set_result(question())
+            except Exception as error:
+                answer.set_exception(error)
+
+        self.send(reply)
+        return answer.result(_ANSWER_SECONDS)
+
+    def allow(self, budget: int) -> None:
+        """Change the budget, from any thread."""
+        before, self.budget = self.budget, budget
+        if budget != before and self._unstarted.locked():
+            self.send(self.economise)
+
     def close(self) -> None:
         self._is_closed = True
         self._bell.set()
+
+    def economise(self) -> None:
+        """Come within the budget."""
+        raise NotImplementedError
+
+    def forget(self) -> None:
+        """Let go of all that takes memory, on closing."""
+        raise NotImplementedError
 
     def handle(self, request: Mapping[str, Any]) -> None:
         """Act on a viewer's request."""
@@ -109,14 +145,12 @@ class Worker:
                 # The page must outlive a bad request, or a fault in one run.
                 if not isinstance(error, InputError):
                     _LOGGER.exception("a step failed")
-                self.notice = (
-                    f"{str(error)[:1].upper()}{str(error)[1:].rstrip('.')}."
-                    if isinstance(error, InputError)
-                    else f"The step failed: {error!r}"
-                )
+                self.notice = as_notice(error) if isinstance(error, InputError) else f"The step failed: {error!r}"
                 self.halt()
                 self.announce()
         TURNS.leave(self._bell)
+        self.messages = {}
+        self.forget()
 
     def _take_turn(self) -> None:
         if self._commands:

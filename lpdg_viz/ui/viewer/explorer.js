@@ -5,10 +5,10 @@ import { header } from "./header.js";
 import { hotSpots } from "./hotspots.js";
 import { inspector } from "./inspector.js";
 import { attachKeys } from "./keys.js";
-import { REFERENCES } from "./layers.js";
 import { labelBar, legend } from "./legend.js";
 import { chosenLayers, Panel } from "./panel.js";
 import { attachPicking } from "./picking.js";
+import { presentButton } from "./presenter.js";
 import { attachTooltip } from "./tooltip.js";
 import { narration, transport } from "./transport.js";
 
@@ -43,14 +43,15 @@ function side(store, views, onshow) {
   return h("section.side", {}, h("div.tabs", { role: "tablist" }, tabs), Object.values(views));
 }
 
-/** Without a live solver behind it, as in an exported page, there is nothing exact to inspect. */
-export function explorer(store, isLive = true) {
+/** An exported page has no solver to inspect, and brings `otherViews` in the inspector's place. */
+export function explorer(store, otherViews = null) {
+  const isLive = !otherViews;
   const main = new Panel(store, chosenLayers(store));
   const labelling = new Panel(store, () => [{ ...store.scene.layers[0], opacity: 1 }], false);
   [main, labelling].forEach(attachTooltip);
   const [title, subtitle, labellingTitle, labellingNote, labellingKey] = ["b", "span", "b", "span", "div"].map((tag) => h(tag));
   if (isLive) [main, labelling].forEach(attachPicking);
-  const views = { Bounds: boundsChart(store), "Hot spots": hotSpots(store), ...(isLive && { Inspector: inspector(store) }) };
+  const views = { Bounds: boundsChart(store), "Hot spots": hotSpots(store), ...(otherViews ?? { Inspector: inspector(store) }) };
   const root = h(
     "div.lpdg.explorer",
     {},
@@ -58,7 +59,7 @@ export function explorer(store, isLive = true) {
     h("section.main", {}, h("div.caption", {}, title, subtitle, zoomButtons(store, isLive && toolButton(store))), main.element, legend(store)),
     h("section.labelling", {}, h("div.caption", {}, labellingTitle, labellingNote), labelling.element, labellingKey),
     side(store, views, (name) => root.classList.toggle("reading", name !== "Bounds")),
-    h("footer", {}, transport(store), narration(store)),
+    h("footer", {}, transport(store, presentButton()), narration(store)),
   );
   store.on("scene", () => {
     const { scene } = store;
@@ -71,7 +72,7 @@ export function explorer(store, isLive = true) {
   });
   store.on("scene frame style", () => {
     const { frame, reference } = store;
-    const name = frame?.status === "optimal" ? "Optimal labelling" : REFERENCES[reference];
+    const name = store.referenceName;
     const error = frame?.[reference].errorPercent;
     setText(subtitle, store.showsInput ? "the input" : `gaps against the ${name.toLowerCase()}`);
     setText(labellingTitle, name);

@@ -1,5 +1,6 @@
 // Keyboard shortcuts, and the overlay that lists them.
 import { fill, h } from "./dom.js";
+import { isPresenting, setPresenting } from "./presenter.js";
 import { togglePlay } from "./transport.js";
 
 const LAYER_KEYS = "1234567890-";
@@ -15,20 +16,25 @@ export function onKey(root, act) {
   });
 }
 
+/** The scoring before the latest addition that lies behind us, or else the start. */
+const previousRound = ({ arrays, position }) => (arrays.additions?.findLast((step) => step <= position) ?? 1) - 1;
+
 export function attachKeys(store, root, isLive) {
   const request = (body) => () => store.send(body);
   const help = h("dialog.help", { "aria-label": "Keyboard shortcuts", onclick: () => help.close() });
   const shortcuts = [
-    ["Space", [" "], "Play or pause", () => togglePlay(store)],
+    ["Space", [" ", "."], "Play or pause", () => togglePlay(store)],
     ["→", ["ArrowRight"], "One step", request({ do: "step", by: 1 })],
     ["←", ["ArrowLeft"], "One step back", request({ do: "step", by: -1 })],
-    ["N", ["n"], "Next round", request({ do: "round" })],
+    ["PgDn", ["PageDown", "n"], "Next round (also N)", request({ do: "round" })],
+    ["PgUp", ["PageUp"], "Previous round", () => store.send({ do: "seek", step: previousRound(store.state) })],
     ["Home", ["Home"], "Back to the start", request({ do: "seek", step: 0 })],
     ["End", ["End"], "Run to the end", request({ do: "end" })],
     ["B", ["b"], "Best labelling, or the relaxation's own", () => store.setAgainst(store.against === "best" ? "decoded" : "best")],
     ["F", ["f"], "Show the whole picture", () => store.camera.move(1, 0, 0)],
     isLive && ["C", ["c"], "Choose a cluster", () => store.setTool(store.tool === "choose" ? "inspect" : "choose")],
-    ["Esc", ["Escape"], "Clear the selection", () => (help.open ? help.close() : store.select([]))],
+    ["P", ["p"], "Presenter mode", () => setPresenting(!isPresenting())],
+    ["Esc", ["Escape"], "Clear the selection, or stop presenting", () => (help.open ? help.close() : store.selection.length ? store.select([]) : setPresenting(false))],
     ["?", ["?"], "This list", () => (help.open ? help.close() : store.emit("help"))],
   ].filter(Boolean);
   const list = (title, rows) => h("div", {}, h("h4", {}, title), rows.map(([key, words]) => h("p", {}, h("kbd", {}, key), words)));

@@ -3,8 +3,6 @@ import { fill, h } from "./dom.js";
 import { strongest } from "./geometry.js";
 import { GAPS } from "./packing.js";
 
-export const REFERENCES = { decoded: "Relaxation's own decoding", best: "Best labelling" };
-
 /** Four decades that end at the present frame's largest finite gap. */
 function fittedRange(store) {
   const largest = ["{}.share", "{}.edge"].flatMap((name) => {
@@ -43,7 +41,7 @@ export function layersPanel(store) {
     fill(
       element,
       h("h4", {}, "Measure gaps against"),
-      Object.entries(REFERENCES).map(choice),
+      Object.entries(store.scene.references).map(choice),
       h("h4", {}, "Layers"),
       store.scene.layers.map(row),
       h("h4", {}, "Colour range"),

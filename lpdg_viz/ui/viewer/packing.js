@@ -16,8 +16,10 @@ export const GAPS = new Float32Array(Uint32Array.from({ length: 65536 }, (_, cod
 GAPS[0] = 0;
 GAPS[INFINITE] = Infinity;
 
+export const inflate = (bytes) => new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
+
 export async function unpack(bytes) {
-  const buffer = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
+  const buffer = await inflate(bytes);
   let position = 4 + new DataView(buffer).getUint32(0, true);
   const header = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, 4, position - 4)));
   const read = (Type, count) => {

@@ -2,7 +2,6 @@
 import { css } from "./colours.js";
 import { strongest } from "./geometry.js";
 
-const GRAPH = { background: "#151a22", edge: "#465063", node: "#8894a8" };
 const MOST_HALOS = 80;
 
 export class Painter {
@@ -27,7 +26,7 @@ export class Painter {
     const order = scene.isGrid ? layers : layers.toSorted((a, b) => (a.kind === "nodes") - (b.kind === "nodes"));
     let hasDiscs = scene.isGrid;
     for (const layer of frame ? order : []) {
-      if (layer.kind === "nodes" && !hasDiscs) hasDiscs = this.#discs(() => GRAPH.node);
+      if (layer.kind === "nodes" && !hasDiscs) hasDiscs = this.#discs(() => scene.colours.node);
       this.context.globalAlpha = this.opacity = layer.opacity;
       if (layer.kind === "nodes") this.#nodes(layer);
       else if (layer.kind === "edges") this.#edgeGaps(layer);
@@ -35,7 +34,7 @@ export class Painter {
       else this.#clusters();
       this.context.globalAlpha = 1;
     }
-    if (!hasDiscs) this.#discs(() => GRAPH.node);
+    if (!hasDiscs) this.#discs(() => scene.colours.node);
     if (!scene.isGrid && this.radius * scale > 9) this.#names();
   }
 
@@ -86,9 +85,9 @@ export class Painter {
 
   /** The picture, in muted colours so that the layers stand out. */
   #image() {
-    const { arrays, nodeCount, width, height } = this.store.scene;
+    const { arrays, colours, nodeCount, width, height } = this.store.scene;
     const { image } = arrays;
-    this.context.fillStyle = GRAPH.background;
+    this.context.fillStyle = colours.backdrop;
     if (!image) return this.context.fillRect(0, 0, width, height);
     const depth = image.length / nodeCount;
     this.#bitmap("image", image, null, (pixels) => {
@@ -104,13 +103,13 @@ export class Painter {
   #graph() {
     const { context } = this;
     const { scene, geometry } = this.store;
-    context.fillStyle = GRAPH.background;
+    context.fillStyle = scene.colours.backdrop;
     context.fillRect(-1e4, -1e4, 2e4, 2e4);
     context.beginPath();
     for (let edge = 0; edge < Math.min(scene.arrays.ends.length / 2, 20000); edge++) this.#line(edge);
     const factors = geometry.scopes("factors");
     for (let index = 0; index < Math.min(factors.length, 5000); index++) this.trace(factors.outline(index));
-    this.stroke(GRAPH.edge, scene.nodeCount < 20 ? 2.5 : 0.8);
+    this.stroke(scene.colours.link, scene.nodeCount < 20 ? 2.5 : 0.8);
   }
 
   #discs(colourOf, radius = this.radius) {

@@ -71,7 +71,7 @@ export class Store extends Emitter {
   /** What a click on the picture does: "inspect" or "choose". */
   tool = "inspect";
   send = () => {};
-  #isStyled = false;
+  isStyled = false;
 
   constructor(camera = new Camera()) {
     super();
@@ -88,6 +88,7 @@ export class Store extends Emitter {
       for (const { key, visible, opacity } of news.scene.layers) this.layers[key] ??= { visible, opacity };
     }
     Object.assign(this, news);
+    if (!this.scene) return;
     this.geometry = new Geometry(this.scene, this.frame);
     if (news.scene) this.camera.frame(news.scene);
     this.emit(...Object.keys(news));
@@ -98,6 +99,10 @@ export class Store extends Emitter {
     return this.frame?.status === "optimal" ? "best" : this.against;
   }
 
+  get referenceName() {
+    return this.frame?.status === "optimal" ? "Optimal labelling" : this.scene.references[this.reference];
+  }
+
   /** One of the frame's arrays; "{}" stands for the labelling on show. */
   plane(name) {
     return this.frame?.arrays[name.replace("{}", this.reference)];
@@ -105,7 +110,7 @@ export class Store extends Emitter {
 
   /** Before the first step, gaps would hide the whole picture; they wait for Play or a touch of the layers. */
   get showsInput() {
-    return Boolean(this.scene.arrays.image) && !this.#isStyled && !this.frame?.step;
+    return Boolean(this.scene.arrays.image) && !this.isStyled && !this.frame?.step;
   }
 
   get visibleLayers() {
@@ -114,7 +119,7 @@ export class Store extends Emitter {
 
   setLayer(key, changes) {
     Object.assign(this.layers[key], changes);
-    this.#isStyled = true;
+    this.isStyled = true;
     this.emit("style");
   }
 

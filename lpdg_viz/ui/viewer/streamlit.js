@@ -4,9 +4,12 @@ import { Connection } from "./connection.js";
 import { h } from "./dom.js";
 import { explorer } from "./explorer.js";
 import { layersPanel } from "./layers.js";
+import { lesson } from "./lesson.js";
+import { linkAddress, sharePanel } from "./share.js";
 import { Store } from "./store.js";
 
-await new Promise((onload) => document.head.append(h("link", { rel: "stylesheet", href: new URL("viewer.css", import.meta.url), onload })));
+const style = (name) => new Promise((onload) => document.head.append(h("link", { rel: "stylesheet", href: new URL(name, import.meta.url), onload })));
+await Promise.all(["viewer.css", "lesson.css"].map(style));
 
 /** A model of what one of the visitor's workers says, and its connection to that worker. */
 function linked(name, model) {
@@ -18,20 +21,31 @@ function linked(name, model) {
   return { model, connection };
 }
 
-const [explore, comparison] = [linked("explore", new Store()), linked("compare", new Comparison())];
+function linkedExplorer(store) {
+  const root = explorer(store);
+  linkAddress(store, root);
+  return root;
+}
+
+const explore = linked("explore", new Store());
 const PARTS = {
-  explorer: { link: explore, build: explorer },
+  explorer: { link: explore, build: linkedExplorer },
   layers: { link: explore, build: layersPanel },
-  compare: { link: comparison, build: compare },
+  share: { link: explore, build: sharePanel },
+  lesson: { link: linked("lesson", new Store()), build: lesson },
+  compare: { link: linked("compare", new Comparison()), build: compare },
 };
 
 export function render({ data, parentElement, setTriggerValue }) {
   const part = PARTS[data.part];
   const { model, connection } = part.link;
-  part.element ??= part.build(model);
+  part.element ??= part.build(model, data);
   if (part.element.parentElement !== parentElement) parentElement.append(part.element);
+  model.emit("mount");
   if (data.token) {
-    connection.expire = () => setTriggerValue("expired", true);
+    sessionStorage.setItem("lpdg-token", data.token);
+    // If the server has forgotten us, the address brings back more than the sidebar can.
+    connection.expire = () => (location.search ? location.reload() : setTriggerValue("expired", true));
     if (connection.token !== data.token) connection.open(data.token);
   }
 }

@@ -17,7 +17,7 @@ export function togglePlay(store) {
   store.send({ do: isRunning(store) ? "pause" : "play" });
 }
 
-export function transport(store) {
+export function transport(store, ...extras) {
   const button = (title, request, ...content) => h("button", { title, "aria-label": title, onclick: () => store.send(request) }, ...content);
   const play = h("button.primary.play", { onclick: () => togglePlay(store) }, icon(ICONS.play), "Play");
   const speed = h(
@@ -36,6 +36,7 @@ export function transport(store) {
     button("Run to the end", { do: "end" }, icon(ICONS.end)),
     timeline(store),
     speed,
+    extras,
     h("button", { title: "Keyboard shortcuts", "aria-label": "Keyboard shortcuts", onclick: () => store.emit("help") }, "?"),
   );
   store.on("state", () => {

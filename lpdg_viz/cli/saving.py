@@ -1,0 +1,68 @@
+"""The flags that save a run, or something made from it."""
+
+import argparse
+from pathlib import Path
+
+from lpdg_viz.errors import InputError
+from lpdg_viz.exports import EXPORTS, check_available
+from lpdg_viz.exports.saved import SUFFIX
+from lpdg_viz.exports.subject import Subject
+from lpdg_viz.figures.view import View
+from lpdg_viz.formats.files import write_atomically
+from lpdg_viz.history.run import Run
+from lpdg_viz.problems.problem import Problem
+
+_KINDS = {
+    "figure": ("FILE", "a figure (.png, .svg, .pdf), a movie (.gif, .mp4) or a page that replays the run (.html)"),
+    "run": (f"FILE{SUFFIX}", "the run, for lpdg replay and the app"),
+    "labelling": ("FILE", "the best labelling (.png, .npy)"),
+    "result": ("FILE.MPE", "the best labelling in UAI's result format"),
+    "gaps": ("FILE.NPZ", "the local gaps"),
+    "trace": ("FILE.CSV", "the bounds at each step"),
+}
+_VIEW = {
+    "layers": ("KEY[:OPACITY],...", "the layers to draw"),
+    "against": ("best|decoded", "the labelling that gaps are measured against"),
+    "view": ("ZOOM,X,Y", "the part to show"),
+    "range": ("LOW,HIGH", "the ends of the colour scale of gaps"),
+}
+
+
+def add_saving_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("saving")
+    group.add_argument("--save-model", metavar="FILE.UAI.LG", help="the model")
+    for kind, (placeholder, text) in _KINDS.items():
+        group.add_argument(f"--save-{kind}", action="append", type=Path, default=[], metavar=placeholder, help=text)
+    group.add_argument("--step", type=int, metavar="N", help="the step that figures, labellings and gaps are of")
+    for name, (placeholder, text) in _VIEW.items():
+        group.add_argument(f"--{name}", metavar=placeholder, help=text)
+
+
+class Saving:
+    """What is to be saved. All is checked at once, so that no solving is lost to a slip."""
+
+    def __init__(self, arguments: argparse.Namespace, problem: Problem) -> None:
+        self.files = [(_export(kind, path), path) for kind in _KINDS for path in getattr(arguments, f"save_{kind}")]
+        self._problem, self._step, self._view = problem, arguments.step, View()
+        if (self._step or 0) < 0:
+            raise InputError(f"the step must be at least 0, not {self._step}")
+        for name in _VIEW:
+            if (text := getattr(arguments, name)) is not None:
+                self._view = self._view.with_text(name, text)
+        for name, path in self.files:
+            check_available(name, problem)
+            if path.is_dir() or not path.parent.is_dir():
+                raise InputError(f"{path}: {'is a folder' if path.is_dir() else 'there is no such folder'}")
+
+    def write(self, run: Run) -> None:
+        for name, path in self.files:
+            write_atomically(path, EXPORTS[name].make(Subject(self._problem, run, self._view, self._step)))
+
+
+def _export(kind: str, path: Path) -> str:
+    """A kind with one format takes any name; the others go by its suffix."""
+    names = [name for name in EXPORTS if name.startswith(f"{kind}.")]
+    name = names[0] if len(names) == 1 else kind + path.suffix.lower()
+    if name not in names:
+        raise InputError(f"{path}: --save-{kind} writes {', '.join(name.removeprefix(kind) for name in names)}")
+    return name

@@ -1,0 +1,53 @@
+"""Everything that can be saved from a run, for the app's downloads and the command line alike."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib.util import find_spec
+from typing import NamedTuple
+
+from lpdg_viz.errors import InputError
+from lpdg_viz.exports import data
+from lpdg_viz.exports.page import page_of
+from lpdg_viz.exports.saved import SUFFIX, saved_run
+from lpdg_viz.exports.subject import Subject
+from lpdg_viz.problems.problem import Problem
+
+
+class Export(NamedTuple):
+    title: str
+    make: Callable[[Subject], bytes]
+
+
+def _drawn(suffix: str, subject: Subject) -> bytes:
+    from lpdg_viz.exports import pictures  # matplotlib takes half a second to import
+
+    return (pictures.movie if suffix in ("gif", "mp4") else pictures.figure)(subject, suffix)
+
+
+# By file name: the stem is the kind, as in --save-figure.
+EXPORTS = {
+    **{
+        f"figure.{suffix}": Export(f"Figure of this step ({suffix.upper()})", partial(_drawn, suffix))
+        for suffix in ("png", "svg", "pdf")
+    },
+    **{
+        f"figure.{suffix}": Export(f"Movie of the run ({suffix.upper()})", partial(_drawn, suffix))
+        for suffix in ("gif", "mp4")
+    },
+    "figure.html": Export("Page that replays it (HTML)", page_of),
+    f"run{SUFFIX}": Export("Saved run, to open again", saved_run),
+    "labelling.png": Export("Best labelling (PNG)", data.labelling_png),
+    "labelling.npy": Export("Best labelling (NPY)", data.labelling_npy),
+    "result.MPE": Export("Best labelling (MPE)", data.labelling_mpe),
+    "gaps.npz": Export("Gaps (NPZ)", data.gaps_npz),
+    "trace.csv": Export("Trace (CSV)", data.trace_csv),
+    "model.uai.LG": Export("Model (UAI)", data.model_uai),
+}
+
+
+def check_available(name: str, problem: Problem) -> None:
+    """Refuse an export that cannot be made here."""
+    if name == "figure.mp4" and not find_spec("av"):
+        raise InputError('MP4 needs the video extra: run pip install ".[video]" in the clone, or save a GIF')
+    if name == "labelling.png" and not problem.mrf.shape:
+        raise InputError("this model is no grid, so its labelling is no picture; save it as NPY")

@@ -1,0 +1,81 @@
+"""One HTML file that replays a run with the app's own viewer. It needs no Python and no network."""
+
+import base64
+import html
+import json
+import re
+import zlib
+from dataclasses import asdict
+
+import numpy as np
+
+from lpdg_viz.exports.subject import Subject
+from lpdg_viz.figures.assets import PLOTLY, VIEWER
+from lpdg_viz.figures.planes import timeline_planes
+from lpdg_viz.history.pacing import start_times
+from lpdg_viz.history.packing import pack
+from lpdg_viz.history.recording import key_steps
+from lpdg_viz.history.trace import spread
+
+_FRAME_BYTES = 5_000_000  # with Plotly and base64, the page then stays under 10 MB
+_MOST_FRAMES, _FEWEST_FRAMES = 240, 4
+_IMPORT = re.compile(r'from "\./(\w+\.js)"')
+_PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<link rel="icon" href="data:image/svg+xml;base64,{icon}">
+<style>
+:root {{ color-scheme: light dark; --lpdg-height: calc(100vh - 24px); }}
+body {{ margin: 12px 18px; background: light-dark(#fff, #0e1117); }}
+{style}</style>
+<script type="importmap">{modules}</script>
+<script type="application/json" id="run">{run}</script>
+<script type="module">import "lpdg/replay.js";</script>
+<body><noscript>This page needs JavaScript.</noscript></body>
+</html>
+"""
+
+
+def page_of(subject: Subject) -> bytes:
+    run = subject.run
+    steps = key_steps(run, _MOST_FRAMES)
+    frames = {step: zlib.compress(zlib.decompress(run.frames[step]), 6) for step in steps}
+    landmarks = {*run.trace.steps_of("score")[:1].tolist()} & frames.keys()
+    for count in range(len(steps), _FEWEST_FRAMES - 1, -1):
+        kept = sorted({*spread(np.array(steps), count).tolist(), *landmarks})
+        if sum(len(frames[step]) for step in kept) <= _FRAME_BYTES or count == _FEWEST_FRAMES:
+            steps = kept
+            break
+    content = {
+        "scene": _text(pack(*subject.scene, level=6)),
+        "timeline": _text(pack(*timeline_planes(run), level=6)),
+        "view": asdict(subject.view),
+        "steps": steps,
+        "times": start_times(run.trace.rows)[steps].tolist(),
+        "frames": [_text(frames[step]) for step in steps],
+        "plotly": _text(zlib.compress(PLOTLY.read_bytes())),
+    }
+    return _PAGE.format(
+        title=html.escape(subject.problem.title),
+        icon=_text((VIEWER / "icon.svg").read_bytes()),
+        style=(VIEWER / "viewer.css").read_text(encoding="utf-8"),
+        modules=json.dumps({"imports": _modules("replay.js")}),
+        run=json.dumps(content),
+    ).encode()
+
+
+def _text(content: bytes) -> str:
+    return base64.b64encode(content).decode()
+
+
+def _modules(entry: str) -> dict[str, str]:
+    """A module and all that it imports, as data URLs. Those cannot import by path, so they import by name."""
+    modules, waiting = {}, [entry]
+    while waiting:
+        if (key := f"lpdg/{(name := waiting.pop())}") not in modules:
+            source = (VIEWER / name).read_text(encoding="utf-8")
+            modules[key] = "data:text/javascript;base64," + _text(_IMPORT.sub(r'from "lpdg/\1"', source).encode())
+            waiting += _IMPORT.findall(source)
+    return modules

@@ -1,0 +1,158 @@
+"""Figures for a paper and movies for a talk, drawn by matplotlib so that no browser is needed."""
+
+import io
+import threading
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, MaxNLocator, StrMethodFormatter
+from PIL import Image
+
+from lpdg_viz.exports.painter import Painter
+from lpdg_viz.exports.subject import Subject
+from lpdg_viz.figures.layers import COLOURS, LAYERS
+from lpdg_viz.figures.planes import Planes
+from lpdg_viz.figures.words import REFERENCES, number
+from lpdg_viz.history.pacing import start_times
+from lpdg_viz.history.packing import unpack
+from lpdg_viz.history.recording import key_steps
+
+# Text is never read as mathematics, and fonts are embedded in the form that publishers ask for.
+_STYLE: Any = {"text.parse_math": False, "pdf.fonttype": 42, "font.size": 10, "axes.titlesize": 10.5}
+_WIDTH = 10
+_MOVIE_FRAMES, _MOVIE_DPI = 70, 96
+_LONGEST_MOVIE, _LAST_FRAME_SECONDS = 14, 2.5
+_MP4_RATE = 20
+_LOCK = threading.Lock()  # matplotlib's settings are global
+
+
+class _Sheet:
+    """The gaps, the labelling and the bounds, with a colour bar for each scale."""
+
+    def __init__(self, subject: Subject, samples: list[Planes]) -> None:
+        """The layout is fixed by painting `samples`, so that it holds still in a movie."""
+        self._painter, self._title = Painter(subject.scene, subject.view), subject.problem.title
+        aspect = np.clip(self._painter.scene["width"] / self._painter.scene["height"], 0.9, 4)
+        height = 0.47 * _WIDTH / aspect
+        self.figure = Figure((_WIDTH, height + 3.3), layout="constrained")
+        upper, lower = self.figure.subfigures(2, 1, squeeze=False, height_ratios=[height + 1.2, 2.1]).flat
+        self._gaps, self._labels = upper.subplots(1, 2)
+        self._cursors = [
+            axes.axvline(0, color=COLOURS["branch"], linewidth=1) for axes in _chart(subject, *lower.subplots(1, 2))
+        ]
+        for sample in samples:
+            self.show(sample, sample)
+        label_bar = self._painter.scene["labelName"].capitalize()
+        for title, bar in self._painter.bars.items():
+            axes = self._labels if title == label_bar else self._gaps
+            made = upper.colorbar(bar, ax=axes, location="bottom", label=title, shrink=0.7, aspect=35, pad=0.03)
+            if title == "Change of the share":
+                made.set_ticks([bar.norm.vmin or 0, 0, bar.norm.vmax or 0])
+            elif title == label_bar:
+                made.locator = MaxNLocator(6, integer=True, min_n_ticks=1)
+            made.formatter = StrMethodFormatter("{x:g}")
+        if swatches := self._painter.swatches:
+            self.figure.legend(swatches.values(), swatches, loc="outside upper right", ncols=6, frameon=False)
+
+    def show(self, gaps: Planes, labels: Planes) -> None:
+        for axes, frame, only in ((self._gaps, gaps, None), (self._labels, labels, LAYERS[0])):
+            for artist in [*axes.images, *axes.collections]:
+                artist.remove()
+            self._painter.paint(axes, frame, only)
+        header, reference = labels[0], self._painter.reference(labels)
+        name = header["verdict"] if header["status"] == "optimal" else REFERENCES[reference]
+        error, gap = header[reference]["errorPercent"], gaps[0]["gap"]
+        step = "" if gaps is labels else f", step {header['step']:,}"
+        self._labels.set_title(name + step + ("" if error is None else f": {error:.1f}% wrong"), loc="left")
+        title = self._title if len(self._title) < 28 else f"{self._title[:26]}…"
+        size = "infinite" if gap is None else number(gap, 2)
+        self._gaps.set_title(f"{title}, step {gaps[0]['step']:,}: gap {size}", loc="left")
+        for cursor in self._cursors:
+            cursor.set_xdata([gaps[0]["step"]] * 2)
+
+
+def _chart(subject: Subject, bounds: Axes, gaps: Axes) -> tuple[Axes, Axes]:
+    steps, bound, energy = subject.run.trace.curve(2000)
+    bounds.plot(steps, energy, color=COLOURS["energy"], label="Best energy")
+    bounds.plot(steps, bound, color=COLOURS["bound"], label="Lower bound")
+    bounds.legend(frameon=False, loc="lower right")
+    # The first sweeps start far away and would flatten all that follows.
+    later = np.concatenate([bound[len(steps) // 8 :], energy[len(steps) // 8 :]])
+    if len(later := later[np.isfinite(later)]) and (margin := 0.15 * np.ptp(later)):
+        bounds.set_ylim(later.min() - 2 * margin, later.max() + margin)
+    bounds.ticklabel_format(useOffset=False)
+    gap = np.subtract(energy, bound, where=np.isfinite(energy), out=np.full(len(steps), np.nan)).clip(min=1e-5)
+    gaps.plot(steps, gap, color=COLOURS["gap"])
+    if np.isfinite(gap).any():
+        gaps.set_yscale("log")
+        gaps.yaxis.set(major_locator=LogLocator(numticks=6), major_formatter=StrMethodFormatter("{x:g}"))
+        gaps.minorticks_off()
+    for axes, name in ((bounds, "Energy"), (gaps, "Gap")):
+        axes.set(xlabel="Step", ylabel=name)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(alpha=0.25)
+    return bounds, gaps
+
+
+def figure(subject: Subject, suffix: str) -> bytes:
+    """One step or, if none is named, the gaps that the first relaxation leaves beside the last labelling."""
+    run, last = subject.run, subject.shown_step
+    steps = sorted({last, *(run.trace.steps_of("score")[:1].tolist() if subject.step is None else ())})
+    run.fill_in(steps)
+    frames = [unpack(run.frames[run.frames.at_or_before(step) or run.frames.steps[0]]) for step in steps]
+    with _LOCK, rc_context(_STYLE):
+        sheet = _Sheet(subject, frames[:1])
+        sheet.show(frames[0], frames[-1])
+        sheet.figure.savefig(stream := io.BytesIO(), format=suffix, dpi=200)
+    return stream.getvalue()
+
+
+def movie(subject: Subject, suffix: str) -> bytes:
+    """The whole run, at the pace of the app or quicker."""
+    steps, stream = key_steps(subject.run, _MOVIE_FRAMES), io.BytesIO()
+    seconds = np.diff(start_times(subject.run.trace.rows)[steps])
+    seconds = np.append(seconds * _LONGEST_MOVIE / max(seconds.sum(), _LONGEST_MOVIE), _LAST_FRAME_SECONDS).clip(
+        min=0.05
+    )
+    with _LOCK, rc_context(_STYLE):
+        images = list(_images(subject, steps))
+    if suffix == "gif":
+        # One palette for all frames, or the colour bars would flicker.
+        palette = Image.fromarray(np.vstack(images[:: max(len(images) // 6, 1)])).quantize(
+            255, Image.Quantize.MAXCOVERAGE, kmeans=2
+        )
+        first, *rest = (Image.fromarray(image).quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
+        first.save(stream, "gif", save_all=True, append_images=rest, duration=(1000 * seconds).tolist(), loop=0)
+    else:
+        _write_mp4(stream, images, seconds)
+    return stream.getvalue()
+
+
+def _images(subject: Subject, steps: list[int]) -> Iterator[np.ndarray]:
+    frames = subject.run.frames
+    sheet = _Sheet(subject, [unpack(frames[step]) for step in steps[:: max(len(steps) // 6, 1)]])
+    sheet.figure.set_dpi(_MOVIE_DPI)
+    canvas = FigureCanvasAgg(sheet.figure)
+    canvas.draw()
+    sheet.figure.set_layout_engine("none")
+    for step in steps:
+        sheet.show(*[unpack(frames[step])] * 2)
+        canvas.draw()
+        yield np.asarray(canvas.buffer_rgba())[..., :3].copy()
+
+
+def _write_mp4(stream: io.BytesIO, images: list[np.ndarray], seconds: np.ndarray) -> None:
+    import av
+
+    with av.open(stream, "w", "mp4") as container:
+        video = container.add_stream("h264", _MP4_RATE, {"crf": "18"})
+        video.height, video.width = (side // 2 * 2 for side in images[0].shape[:2])
+        for image, repeats in zip(images, np.rint(_MP4_RATE * seconds).astype(int), strict=True):
+            for _ in range(repeats):
+                container.mux(video.encode(av.VideoFrame.from_ndarray(image[: video.height, : video.width].copy())))
+        container.mux(video.encode())

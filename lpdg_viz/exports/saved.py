@@ -1,0 +1,188 @@
+"""Saved runs: a ZIP of JSON, NumPy arrays and display frames. docs/saved-runs.md defines the format."""
+
+import io
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lpdg_viz.arrays import starts_of
+from lpdg_viz.errors import InputError
+from lpdg_viz.exports.subject import Subject
+from lpdg_viz.formats.files import File, FilePath, naming
+from lpdg_viz.history.events import Event
+from lpdg_viz.history.packing import unpack
+from lpdg_viz.history.recording import key_steps
+from lpdg_viz.history.run import Past
+from lpdg_viz.history.trace import PHASES, ROW, Trace
+from lpdg_viz.model import MRF, limits
+from lpdg_viz.model.parts import Edges, Factor
+from lpdg_viz.model.validate import validate
+from lpdg_viz.problems.problem import Problem
+from lpdg_viz.solver.candidates import Scopes
+from lpdg_viz.solver.messages import Messages, messages_of, restore
+from lpdg_viz.solver.options import Options
+
+SUFFIX, FORMAT, VERSION = ".lpdg", "lpdg-viz run", 1
+_FEWEST_FRAMES = 200
+_COUNTS = ("step", "sweeps", "rounds")
+_Reader = Callable[..., np.ndarray]
+
+
+class SavedRun(NamedTuple):
+    problem: Problem
+    past: Past
+
+
+def saved_run(subject: Subject) -> bytes:
+    """The file's content."""
+    problem, run, mrf = subject.problem, subject.run, subject.problem.mrf
+    key_steps(run, _FEWEST_FRAMES)
+    run.seek(run.head)
+    final = run.saved if run.saved and run.saved.step == run.head else messages_of(run.solver)
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "problem": {name: getattr(problem, name) for name in ("title", "error_threshold", "label_name", "warnings")},
+        "shape": mrf.shape,
+        "options": vars(run.first_options),
+        "events": [
+            {"step": step, "options": event.options and vars(event.options), "cluster": event.cluster}
+            for step, event in sorted(run.events.items())
+        ],
+        "final": {name: getattr(final, name) for name in (*_COUNTS, "phase", "status", "pairwise_bound")},
+    }
+    arrays = {
+        "model/constant": np.array([mrf.constant]),
+        "model/label_counts": mrf.label_counts,
+        "model/unary": mrf.unary,
+        **{f"model/edge_{name}": array for name, array in vars(mrf.edges).items()},
+        "model/factor_sizes": np.array([len(factor.scope) for factor in mrf.factors], np.int64),
+        "model/factor_nodes": np.array([node for factor in mrf.factors for node in factor.scope], np.int64),
+        "model/factor_tables": np.concatenate([np.empty(0), *(factor.table.ravel() for factor in mrf.factors)]),
+        "image": problem.image,
+        "truth": problem.truth,
+        **{f"trace/{name}": run.trace.rows[name] for name in ROW.names or ()},
+        **{f"branches/{index}": curve for index, curve in enumerate(run.branches)},
+        **{f"final/cluster_{name}": array for name, array in vars(final.clusters).items()},
+        "final/cluster_added_at": final.added_at,
+        "final/labelling": final.labelling,
+        "final/messages": final.values,
+    }
+    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("run.json", json.dumps(header, indent=1, allow_nan=False))
+        for name, array in arrays.items():
+            if array is not None:
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    np.save(member, array, allow_pickle=False)
+        for step in run.frames.steps:
+            archive.writestr(f"frames/{step}", run.frames[step])
+    return stream.getvalue()
+
+
+def read_run(source: File | FilePath) -> SavedRun:
+    """A saved run, checked through. A path is read in place, so it may be larger than other files."""
+    name, stream = (source.name, io.BytesIO(source.content)) if isinstance(source, File) else (source, None)
+    with naming(name), stream or Path(name).open("rb") as opened:
+        if opened.read(2) != b"PK":
+            raise InputError("not a saved run of lpdg-viz")
+        try:
+            with zipfile.ZipFile(opened) as archive:
+                return _read(archive, _header(archive))
+        except InputError:
+            raise
+        except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
+            raise InputError("cut short or damaged; copy or save it again") from None
+        except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, MemoryError) as error:
+            raise InputError(f"a damaged saved run ({error})") from None
+
+
+def _header(archive: zipfile.ZipFile) -> dict[str, Any]:
+    if sum(member.file_size for member in archive.infolist()) > limits.MAX_MEMORY:
+        raise InputError(f"larger than the limit of {limits.MAX_MEMORY >> 30} GB unpacked")
+    header = json.loads(archive.read("run.json")) if "run.json" in archive.namelist() else None
+    if not isinstance(header, dict) or header.get("format") != FORMAT:
+        raise InputError("not a saved run of lpdg-viz")
+    if header["version"] > VERSION:
+        raise InputError(f"saved by a newer lpdg-viz, in format {header['version']}; upgrade to open it")
+    return header
+
+
+def _read(archive: zipfile.ZipFile, header: dict[str, Any]) -> SavedRun:
+    def read(name: str, kind: type = np.float64, shape: tuple[int, ...] = (-1,)) -> np.ndarray:
+        with archive.open(f"{name}.npy") as member:
+            return np.lib.format.read_array(member).astype(kind, "C", "same_kind", copy=False).reshape(shape)
+
+    names, mrf, about = archive.namelist(), _model(read, header["shape"]), header["problem"]
+    problem = Problem(
+        str(about["title"]),
+        mrf,
+        read("image", np.uint8, (*(mrf.shape or ()), -1)) if "image.npy" in names else None,
+        read("truth", shape=(mrf.node_count,)) if "truth.npy" in names else None,
+        float(about["error_threshold"]),
+        str(about["label_name"]),
+        tuple(map(str, about["warnings"])),
+    )
+    final = _final(read, header["final"])
+    columns = [read(f"trace/{name}", ROW[name].type, (final.step + 1,)) for name in ROW.names or ()]
+    past = Past(Options(**header["options"]), trace=Trace(np.rec.fromarrays(columns, ROW).view(ROW, np.ndarray)))
+    if past.trace.rows["phase"].max() >= len(PHASES):
+        raise InputError("the trace has an unknown phase")
+    for event in header["events"]:
+        cluster = event["cluster"] and tuple(map(int, event["cluster"]))
+        past.events[int(event["step"])] = Event(event["options"] and Options(**event["options"]), cluster)
+    past.branches = [read(name[:-4], shape=(3, -1)) for name in names if name.startswith("branches/")]
+    past.saved, past.frames.budget = final, limits.MAX_MEMORY
+    for name in (name for name in names if name.startswith("frames/") and name[-1] != "/"):
+        frame = archive.read(name)
+        about, planes = unpack(frame)
+        if not 0 <= about["step"] <= final.step or len(planes["best.labels"]) != mrf.node_count:
+            raise InputError("a frame does not belong to the run")
+        past.frames.put(about["step"], frame, len(frame))
+    restore(mrf, past.options_after(final.step - 1), final)
+    return SavedRun(problem, past)
+
+
+def _model(read: _Reader, shape: list[int] | None) -> MRF:
+    counts = read("model/label_counts", np.int64)
+    edges = Edges(
+        read("model/edge_ends", np.int64, (-1, 2)),
+        read("model/edge_weights"),
+        read("model/edge_caps"),
+        read("model/edge_table_starts", np.int64),
+        read("model/edge_tables"),
+    )
+    scopes = np.split(read("model/factor_nodes", np.int64), read("model/factor_sizes", np.int64).cumsum())[:-1]
+    shapes, tables = [counts[scope].tolist() for scope in scopes], read("model/factor_tables")
+    pieces = np.split(tables, starts_of(np.array(list(map(math.prod, shapes)), np.int64))[1:])[:-1]
+    factors = tuple(
+        Factor(tuple(scope.tolist()), piece.reshape(axes))
+        for scope, piece, axes in zip(scopes, pieces, shapes, strict=True)
+    )
+    grid = (int(shape[0]), int(shape[1])) if shape else None
+    mrf = MRF(counts, read("model/unary"), edges, factors, read("model/constant").item(), grid)
+    validate(mrf)
+    return mrf
+
+
+def _final(read: _Reader, about: dict[str, Any]) -> Messages:
+    starts, bound = read("final/cluster_starts", np.int64), about["pairwise_bound"]
+    count = (len(starts) - 1,)
+    step, sweeps, rounds = (int(about[name]) for name in _COUNTS)
+    return Messages(
+        step,
+        sweeps,
+        rounds,
+        about["phase"],
+        about["status"],
+        None if bound is None else float(bound),
+        read("final/labelling", np.int64),
+        Scopes(starts, read("final/cluster_nodes", np.int64), read("final/cluster_is_cycle", np.bool_, count)),
+        read("final/cluster_added_at", np.int64, count),
+        read("final/messages"),
+    )

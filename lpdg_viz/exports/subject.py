@@ -1,0 +1,33 @@
+"""What an export is made from."""
+
+from dataclasses import dataclass, field
+
+from lpdg_viz.figures.planes import Planes, first_reference, scene_planes
+from lpdg_viz.figures.view import View
+from lpdg_viz.history.run import Run
+from lpdg_viz.problems.problem import Problem
+from lpdg_viz.solver.frame import Frame
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A run that no other thread uses, and how it is looked at."""
+
+    problem: Problem
+    run: Run
+    view: View = field(default_factory=View)
+    step: int | None = None  # without one, data are of the last step, and a figure shows the first gaps too
+
+    @property
+    def scene(self) -> Planes:
+        return scene_planes(self.problem, self.view.against or first_reference(self.run.options_after(0)))
+
+    @property
+    def shown_step(self) -> int:
+        return self.run.head if self.step is None else min(self.step, self.run.head)
+
+    def frame(self) -> Frame:
+        """The exact frame of the step."""
+        with self.run.excursion():
+            self.run.seek(self.shown_step)
+            return self.run.solver.frame()

@@ -1,0 +1,7 @@
+"""Where the viewer's files are."""
+
+from importlib.resources import files
+from pathlib import Path
+
+VIEWER = Path(__file__).parents[1] / "ui" / "viewer"
+PLOTLY = Path(str(files("plotly"))) / "package_data" / "plotly.min.js"

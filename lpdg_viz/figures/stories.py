@@ -1,0 +1,56 @@
+"""The lesson's two small models, with every table that the solver passes through on them."""
+
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from lpdg_viz.model import MRF
+from lpdg_viz.problems.synthetic import frustrated_triangle
+from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.solver import Solver
+from lpdg_viz.solver.tables import Tables
+
+State = dict[str, list[float]]  # each region's flat table, under the digits of its nodes
+_SWEEPS = 30
+_OPTIONS = Options.paper(tighten=False, stopping="never")
+
+
+@cache
+def stories() -> dict[str, Any]:
+    """For each model, the states of its first relaxation, and of the sweeps after each triplet that could be added."""
+    triangle = frustrated_triangle().mrf
+    own = [((node,), costs) for node, costs in enumerate(triangle.unary.reshape(3, 2))]
+    own += zip(map(tuple, triangle.edges.ends), triangle.edges.tables.reshape(3, 2, 2), strict=True)
+    # The second triangle is not frustrated: its new node agrees with node 0, and differs from node 2.
+    kite = MRF.from_factors([2] * 4, [*own, ((0, 3), 2 - 2 * np.eye(2)), ((2, 3), 2 * np.eye(2))])
+    return {"triangle": _story(triangle, ["012"]), "kite": _story(kite, ["012", "023"])}
+
+
+def _story(mrf: MRF, triplets: list[str]) -> dict[str, list[State]]:
+    solver = Solver(mrf, _OPTIONS)
+    story = {"relax": _sweep(solver)}
+    for triplet in triplets:
+        twin = solver.copy()
+        twin.options = replace(_OPTIONS, sweeps_per_round=_SWEEPS)
+        twin.add_cluster(map(int, triplet))
+        story[triplet] = _sweep(twin)
+    return story
+
+
+def _sweep(solver: Solver) -> list[State]:
+    """The states until nothing changes in the digits that are shown."""
+    states = [_state(solver)]
+    for _ in range(_SWEEPS):
+        solver.advance()
+        states.append(_state(solver))
+    flat = np.array([np.concatenate(list(state.values())) for state in states])
+    is_settled = np.abs(flat - flat[-1]).max(axis=1) < 2e-3
+    return [*states[: max(int(is_settled.argmax()), 1)], states[-1]]
+
+
+def _state(solver: Solver) -> State:
+    tables, regions = Tables(solver._relaxation), range(solver._relaxation.region_count)
+    names = ("".join(map(str, sorted(tables.nodes(region)))) for region in regions)
+    return {name: tables.reparameterised(region).ravel().tolist() for name, region in zip(names, regions, strict=True)}

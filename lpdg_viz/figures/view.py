@@ -1,0 +1,78 @@
+"""How a frame is looked at, and the text of that in links and flags."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from lpdg_viz.errors import InputError
+from lpdg_viz.figures.layers import LAYERS
+
+NAMES = ("layers", "against", "view", "range", "present")
+_OPACITIES = {layer.key: layer.opacity for layer in LAYERS}
+
+
+@dataclass(frozen=True)
+class View:
+    """None stands for the scene's own choice."""
+
+    layers: Mapping[str, float] | None = None  # the opacity of each that is on
+    against: str | None = None
+    camera: tuple[float, ...] | None = None  # zoom, and the x and y at the centre
+    gap_range: tuple[float, ...] | None = None
+    present: bool = False
+
+    def with_text(self, name: str, text: str) -> Self:
+        """With one of `NAMES` changed."""
+        changes: dict[str, Any]
+        match name:
+            case "layers":
+                changes = {"layers": dict(_layer(word) for word in text.split(",") if word not in ("", "none"))}
+            case "against" if text in ("best", "decoded"):
+                changes = {"against": text}
+            case "view" if len(camera := _numbers(text)) == 3 and camera[0] >= 1:
+                changes = {"camera": camera}
+            case "range" if len(ends := _numbers(text)) == 2 and 1e-12 <= ends[0] < ends[1]:
+                changes = {"gap_range": ends}
+            case "present" if text in ("0", "1"):
+                changes = {"present": text == "1"}
+            case _:
+                forms = {"against": "best or decoded", "view": "ZOOM,X,Y", "range": "LOW,HIGH", "present": "0 or 1"}
+                raise InputError(f"{name} must be {forms.get(name, 'left out')}, not {text!r}")
+        return replace(self, **changes)
+
+    def texts(self) -> dict[str, str]:
+        """What `with_text` takes, for all that is not the default."""
+        texts = {
+            "against": self.against,
+            "view": ",".join(f"{value:.6g}" for value in self.camera or ()),
+            "range": ",".join(f"{value:g}" for value in self.gap_range or ()),
+            "present": "1" * self.present,
+        }
+        if self.layers is not None:
+            words = [key if alpha == _OPACITIES[key] else f"{key}:{alpha:g}" for key, alpha in self.layers.items()]
+            texts["layers"] = ",".join(words) or "none"
+        return {name: text for name, text in texts.items() if text}
+
+    @property
+    def opacities(self) -> Mapping[str, float]:
+        """Of the layers that are on."""
+        return {layer.key: layer.opacity for layer in LAYERS if layer.visible} if self.layers is None else self.layers
+
+
+def _numbers(text: str) -> tuple[float, ...]:
+    try:
+        numbers = tuple(map(float, text.split(",")))
+    except ValueError:
+        return ()
+    return numbers if all(map(math.isfinite, numbers)) else ()
+
+
+def _layer(word: str) -> tuple[str, float]:
+    key, _, opacity = word.partition(":")
+    if key not in _OPACITIES:
+        raise InputError(f"there is no layer {key!r}; choose from {', '.join(_OPACITIES)}")
+    numbers = _numbers(opacity) if opacity else (_OPACITIES[key],)
+    if not (numbers and 0 <= numbers[0] <= 1):
+        raise InputError(f"an opacity must be from 0 to 1, not {opacity!r}")
+    return key, numbers[0]

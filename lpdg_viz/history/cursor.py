@@ -1,0 +1,35 @@
+"""The solver that a run moves back and forth."""
+
+import time
+
+from lpdg_viz.arrays import Floats
+from lpdg_viz.history.events import Event
+from lpdg_viz.solver.primal import decode_independently
+from lpdg_viz.solver.solver import Solver
+
+
+class Cursor:
+    """A solver, with each pixel's share of the gap when its latest round began."""
+
+    def __init__(self, solver: Solver) -> None:
+        self.solver = solver
+        self.baseline = self._shares()
+
+    def advance(self, event: Event) -> float:
+        """Take the next step, and return the seconds that the solver spent on it."""
+        start = time.perf_counter()
+        if event.options:
+            self.solver.options = event.options
+        if event.cluster:
+            self.solver.add_cluster(event.cluster)
+        else:
+            self.solver.advance()
+        seconds = time.perf_counter() - start
+        if self.solver._phase == "add":
+            self.baseline = self._shares()
+        return seconds
+
+    def _shares(self) -> dict[str, Floats]:
+        solver = self.solver
+        labellings = {"best": solver._best.labelling, "decoded": decode_independently(solver._relaxation)}
+        return {name: solver.gaps(labelling).per_pixel for name, labelling in labellings.items()}

@@ -1,0 +1,43 @@
+"""What a person did during a run, and its form in links and flags: `12:batch=7,score=lpdg;40:cluster=3-4-53`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from lpdg_viz.errors import InputError
+from lpdg_viz.solver.options import Options
+
+
+@dataclass(frozen=True)
+class Event:
+    """What was done between a step and the next."""
+
+    options: Options | None = None
+    cluster: tuple[int, ...] | None = None  # adding it is the next step
+
+
+def format_events(options: Options, events: Mapping[int, Event]) -> str:
+    """The text of events that follow these first options."""
+    parts = []
+    for step, event in sorted(events.items()):
+        texts = (event.options or options).texts_unlike(options)
+        texts |= {"cluster": "-".join(map(str, event.cluster))} if event.cluster else {}
+        parts += [f"{step}:" + ",".join(f"{name}={text}" for name, text in texts.items())] if texts else []
+        options = event.options or options
+    return ";".join(parts)
+
+
+def parse_events(options: Options, text: str) -> dict[int, Event]:
+    """The events that `format_events` wrote."""
+    events: dict[int, Event] = {}
+    for part in filter(None, text.split(";")):
+        try:
+            head, items = part.split(":")
+            step, texts = int(head), dict(item.split("=") for item in items.split(","))
+            cluster = tuple(map(int, texts.pop("cluster").split("-"))) if "cluster" in texts else None
+        except ValueError:
+            raise InputError(f"changes must look like 12:batch=7;40:cluster=3-4-53, not {part!r}") from None
+        if step <= max(events, default=-1):
+            raise InputError("changes must be in the order of their steps, from 0 on")
+        options = options.with_texts(texts)
+        events[step] = Event(options if texts else None, cluster)
+    return events

@@ -1,0 +1,23 @@
+"""How long the eye is given for each step. The solver is faster, so playback waits for it."""
+
+import numpy as np
+
+from lpdg_viz.arrays import Floats
+from lpdg_viz.history.trace import PHASES
+
+_SWEEPS_PER_SECOND = 28
+_FIRST_SCORING, _DWELL = 1.0, 0.3
+
+
+def seconds_for(rows: np.ndarray) -> Floats:
+    """The time to show each row of a trace at normal speed. Long runs quicken, so that they stay a story."""
+    phase, sweeps, rounds = rows["phase"], rows["sweeps"].astype(float), rows["rounds"].astype(float)
+    haste = np.maximum(rounds**0.5, rounds**2 / 100).clip(min=1)
+    later = np.where(phase == PHASES.index("tighten"), 1 / _SWEEPS_PER_SECOND, _DWELL) / haste
+    first = 1 / np.maximum(_SWEEPS_PER_SECOND, sweeps**2 / 300)
+    return np.where(phase <= PHASES.index("relax"), first, np.where(rounds == 0, _FIRST_SCORING, later))
+
+
+def start_times(rows: np.ndarray) -> Floats:
+    """When playback comes to each step."""
+    return np.concatenate([[0], seconds_for(rows[:-1]).cumsum()])

@@ -1,0 +1,50 @@
+"""Recording a run outside the app: against the clock, and with enough frames to be played again."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from lpdg_viz.history.pacing import start_times
+from lpdg_viz.history.run import Run
+from lpdg_viz.solver.result import Result, result_of
+from lpdg_viz.solver.solver import Solver
+
+_SECONDS_PER_FRAME = 0.2  # of solving; a long run is thus recorded as it goes, and a short one by a replay
+
+
+def play_out(run: Run, time_limit: float, callback: Callable[[Solver], bool | None]) -> None:
+    """Like `solve`, from the head on. Only the solver's own time counts."""
+    run.seek(run.head)
+    start = pictured = run.trace.seconds
+    while not run.has_ended:
+        if run.trace.seconds - start >= time_limit:
+            return run.stop("time_limit")
+        run.advance()
+        if callback(run.solver):
+            return run.stop("interrupted")
+        if run.trace.seconds - pictured > _SECONDS_PER_FRAME:
+            run.picture()
+            pictured = run.trace.seconds
+
+
+def result_at_head(run: Run) -> Result:
+    """How a run ended, or where it stood when it was saved."""
+    run.seek(run.head)
+    solver = run.solver
+    if solver.status is None:
+        solver = solver.copy()
+        solver._end((run.saved and run.saved.status) or "interrupted")
+    return result_of(solver, run.trace.seconds, run.trace.rows[["seconds", "lower_bound", "energy"]][:-1].tolist())
+
+
+def key_steps(run: Run, most: int) -> list[int]:
+    """Steps with frames, evenly spread over the time of playback. Missing frames are made by replay."""
+    times = start_times(run.trace.rows)
+    wanted = np.searchsorted(times, np.linspace(0, times[-1], most), side="right") - 1
+    kept = np.array([-1, *run.frames.steps])
+    before = kept[np.searchsorted(kept, wanted, side="right") - 1]
+    steps = np.where((before >= 0) & (times[wanted] - times[before] <= times[-1] / most), before, wanted)
+    landmarks = [*run.trace.steps_of("score")[:1].tolist(), run.head]
+    ordered = sorted({*steps.tolist(), *landmarks})
+    run.fill_in(ordered)
+    return sorted({near for step in ordered if (near := run.frames.at_or_before(step)) is not None})

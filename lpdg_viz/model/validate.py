@@ -1,0 +1,41 @@
+"""Checking a model whose arrays came from a file. Kernels check no index, so all that they rely on is checked here."""
+
+import itertools
+
+import numpy as np
+
+from lpdg_viz.arrays import starts_of
+from lpdg_viz.errors import InputError
+from lpdg_viz.model import limits
+from lpdg_viz.model.mrf import MRF
+
+
+def validate(mrf: MRF) -> None:
+    """Refuse arrays that do not fit together, or that pass a limit."""
+    counts, edges = mrf.label_counts, mrf.edges
+    limits.check_label_counts(counts)
+    _require(len(mrf.unary) == counts.sum(), "costs of nodes")
+    _require(mrf.shape is None or (min(mrf.shape) > 0 and mrf.shape[0] * mrf.shape[1] == len(counts)), "grid")
+    first, second = edges.ends.T
+    _require(((first >= 0) & (first < second) & (second < len(counts))).all(), "edges")
+    _require((np.diff(first * len(counts) + second) > 0).all(), "order of edges")
+    _require(len(edges) == len(edges.weights) == len(edges.caps) == len(edges.table_starts), "edges")
+    is_dense = edges.table_starts >= 0
+    starts = starts_of(is_dense * counts[first] * counts[second])
+    _require((edges.table_starts == np.where(is_dense, starts[:-1], -1)).all(), "tables of edges")
+    _require(len(edges.tables) == starts[-1], "tables of edges")
+    is_compact = (counts[first] == counts[second]) & (edges.caps >= 1) & ((edges.weights >= 0) | (edges.caps == 1))
+    _require((is_dense | is_compact).all() and np.isfinite(edges.weights).all(), "weights of edges")
+    for scope, table in mrf.factors:
+        is_ascending = all(low < high for low, high in itertools.pairwise((-1, *scope, len(counts))))
+        _require(is_ascending and 2 < len(scope) <= limits.MAX_ARITY, "factors")
+        limits.check_costs(table, "costs")
+    for costs in (mrf.unary, edges.tables, edges.weights, np.array(mrf.constant)):
+        limits.check_costs(costs, "costs")
+    entries = len(mrf.unary) + len(edges.tables) + sum(factor.table.size for factor in mrf.factors)
+    limits.check_memory(len(counts) + len(edges), entries, int(counts[edges.ends].sum()), "it cannot be opened")
+
+
+def _require(condition: bool | np.bool_, what: str) -> None:
+    if not condition:
+        raise InputError(f"there is a fault in the model's {what}")

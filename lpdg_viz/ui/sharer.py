@@ -1,0 +1,71 @@
+"""The explorer's player. It also knows the recipe and the view, and so can describe its run to others."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from typing import Any
+from urllib.parse import urlencode
+
+from lpdg_viz.errors import InputError
+from lpdg_viz.exports.subject import Subject
+from lpdg_viz.figures.planes import first_reference
+from lpdg_viz.figures.view import View
+from lpdg_viz.history.events import Event
+from lpdg_viz.history.packing import pack
+from lpdg_viz.ui.links import Link, parameters_of
+from lpdg_viz.ui.player import Player
+from lpdg_viz.ui.recipe import Recipe
+from lpdg_viz.ui.scripts import command_of, python_of
+
+
+class Sharer(Player):
+    def __init__(self) -> None:
+        super().__init__()
+        self._recipe: Recipe | None = None
+        self._view = View()
+        self._described: tuple[Link, Any] | None = None
+
+    def describe_as(self, recipe: Recipe) -> None:
+        self._recipe = recipe
+
+    def look(self, view: View) -> None:
+        self._view = view
+
+    def subject(self) -> Subject:
+        """A copy of the run, for another thread to export."""
+        if self.problem is None or self.run is None:
+            raise InputError("the solver is not ready yet")
+        return Subject(self.problem, self.run.fork(), self._view, self.position)
+
+    def handle(self, request: Mapping[str, Any]) -> None:
+        match request:
+            case {"do": "look", "view": dict(texts)}:
+                self._view = View()
+                for name, text in texts.items():
+                    self._view = self._view.with_text(name, str(text))
+            case _:
+                super().handle(request)
+
+    def announce(self) -> None:
+        if self._recipe and self.problem:
+            link = self._link(self._recipe)
+            if self._described != (link, link.recipe.options) or "share" not in self.messages:
+                self._described = link, link.recipe.options
+                share = {
+                    "query": urlencode(parameters_of(link), safe=",:"),
+                    "command": command_of(link.recipe, link.events),
+                    "python": python_of(link.recipe, link.events),
+                    "view": asdict(self._view),
+                }
+                self.messages = {**self.messages, "share": pack(share, {})}
+        super().announce()
+
+    def _link(self, recipe: Recipe) -> Link:
+        past = self.past
+        events = dict(past.events)
+        # A change before the first step is the same as starting with it.
+        opening = events.pop(0, Event())
+        events |= {0: Event(cluster=opening.cluster)} if opening.cluster else {}
+        options = opening.options or past.first_options
+        view = replace(self._view, against=None) if self._view.against == first_reference(options) else self._view
+        step = self.position if self.mode == "paused" or not self._described else self._described[0].step
+        return Link(replace(recipe, options=options), events, view, step)

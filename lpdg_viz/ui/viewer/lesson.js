@@ -1,0 +1,129 @@
+// The lesson's screen: one scene at a time, stepped through by keys or a clicker.
+import { diagram } from "./diagram.js";
+import { fill, h, number, setText } from "./dom.js";
+import { onKey } from "./keys.js";
+import { labelBar, legend } from "./legend.js";
+import { chosenLayers, Panel } from "./panel.js";
+import { isPresenting, presentButton, setPresenting } from "./presenter.js";
+import { SCENES } from "./scenes.js";
+import { attachTooltip } from "./tooltip.js";
+import { narration, togglePlay, transport } from "./transport.js";
+
+const GLIDE_MS = 1400;
+const MOVES = { PageDown: 1, ArrowRight: 1, ArrowDown: 1, PageUp: -1, ArrowLeft: -1, ArrowUp: -1 };
+
+/** The real solver on an example. `lit()` lists the only layers to show, if a term is pointed at. */
+function liveStage(store, lit) {
+  const only = () => store.scene.layers.filter(({ key }) => lit().includes(key));
+  const main = new Panel(store, () => (lit() ? only() : chosenLayers(store)()));
+  const labelling = new Panel(store, () => [{ ...store.scene.layers[0], opacity: 1 }], false);
+  [main, labelling].forEach(attachTooltip);
+  const [caption, key] = [h("div.caption"), h("div.legend")];
+  const pictures = h("div.pictures", {}, h("section", {}, h("div.caption", {}, "Where the gap lies"), main.element, legend(store)), h("section", {}, caption, labelling.element, key));
+  store.on("scene", () => {
+    fill(key, labelBar(store.scene));
+    pictures.classList.toggle("stacked", store.scene.width > 2 * store.scene.height);
+    pictures.style.setProperty("--aspect", store.scene.width / store.scene.height);
+  });
+  store.on("frame", () => setText(caption, `${store.referenceName}: ${number(store.frame[store.reference].errorPercent, 1)}% wrong`));
+  return Object.assign(h("div.live", {}, pictures, transport(store), narration(store)), { panel: main });
+}
+
+export function lesson(store, { stories }) {
+  let [index, beat, now, lit, glide] = [0, 0, {}, null, null];
+  const [title, text, says, formulas, figure, sliderName] = ["h2", "p", "p.says", "div.formulas", "div.diagram", "span"].map((selector) => h(selector));
+  const slider = h("input", { type: "range", min: 0, max: 1, step: 0.001, oninput: () => change({ part: Number(slider.value) }) });
+  const control = h("label.control", {}, sliderName, slider);
+  const stage = liveStage(store, () => lit);
+  const dots = SCENES.map((scene, place) => h("button.dot", { title: scene.title, onclick: () => go(place, 0) }, `${place + 1}`));
+  const [back, next] = [-1, 1].map((by) => h(by > 0 ? "button.primary" : "button", { onclick: () => move(by) }, by > 0 ? "Next" : "Back"));
+  const root = h(
+    "div.lpdg.lesson",
+    {},
+    h("div.words", {}, title, text, says, formulas, control, h("p.hint", {}, "Point at a term to see its place in the picture.")),
+    h("div.stage", {}, figure, stage),
+    h("nav", {}, back, next, dots, presentButton()),
+  );
+  says.ariaLive = "polite";
+
+  function light(target) {
+    const term = target?.closest?.(".term");
+    lit = term ? term.dataset.lights.split(" ") : null;
+    figure.classList.toggle("pointed", Boolean(lit));
+    for (const part of figure.querySelectorAll("[data-region]")) part.classList.toggle("lit", Boolean(lit?.includes(part.dataset.region)));
+    stage.panel.element.classList.toggle("lit", Boolean(lit));
+    stage.panel.draw();
+  }
+
+  /** Only the numbers are replaced when the symbols stay, so that a term keeps the pointer and the focus. */
+  function write(rows) {
+    const fresh = h("div", {}, rows.map((row) => h("div.formula", {}, row.map((part) => (typeof part === "string" ? h("span", {}, part) : part)))));
+    if (formulas.dataset.scene !== `${index}`) fill(formulas, [...fresh.children]);
+    else fresh.querySelectorAll("b").forEach((value, place) => setText(formulas.querySelectorAll("b")[place], value.textContent));
+    formulas.dataset.scene = index;
+  }
+
+  function draw() {
+    const scene = SCENES[index];
+    if (scene.example) return write(scene.formulas(store));
+    const { look, formulas: rows } = scene.draw(now, stories);
+    const onflip = look.labels && !look.isFixed && ((node) => change({ labels: now.labels.with(node, 1 - now.labels[node]) }));
+    fill(figure, diagram({ ...look, onflip, onchoose: look.offers && ((added) => change({ added: added === now.added ? null : added })) }));
+    slider.value = now.part ?? 0;
+    write(rows);
+  }
+
+  function change(changes) {
+    cancelAnimationFrame(glide);
+    Object.assign(now, changes);
+    draw();
+  }
+
+  function glideTo(part) {
+    const [from, start] = [now.part, performance.now()];
+    const step = () => {
+      const time = Math.min((performance.now() - start) / GLIDE_MS, 1);
+      change({ part: from + (part - from) * time });
+      if (time < 1) glide = requestAnimationFrame(step);
+    };
+    step();
+  }
+
+  function go(toScene, toBeat) {
+    const [scene, isNew] = [SCENES[toScene], toScene !== index || !root.dataset.scene];
+    if (isNew && SCENES[index].example) store.send({ do: "pause" });
+    [index, beat] = [toScene, toBeat];
+    const upToHere = scene.beats.slice(0, beat + 1).map(([changes]) => changes);
+    const [wanted, from] = [Object.assign({}, ...upToHere), now.part];
+    change(Object.assign((now = {}), wanted, !isNew && scene.slider && { part: from }));
+    if (!isNew && scene.slider) glideTo(wanted.part);
+    if (scene.example && isNew) store.send({ do: "open", example: scene.example });
+    // Each beat of a live scene starts from the one before, whichever way it was reached.
+    if (scene.example) (beat === 1 ? upToHere : upToHere.slice(-1)).forEach((request) => store.send(request));
+    [[title, scene.title], [text, scene.text], [says, scene.beats[beat][1]], [sliderName, scene.slider ?? ""]].forEach(([element, words]) => setText(element, words));
+    [figure.hidden, stage.hidden, control.hidden] = [Boolean(scene.example), !scene.example, !scene.slider];
+    dots.forEach((dot, place) => (dot.ariaPressed = place === index));
+    [back.disabled, next.disabled] = [!index && !beat, index === SCENES.length - 1 && beat === scene.beats.length - 1];
+    Object.assign(root.dataset, { scene: index + 1, beat });
+    if (root.isConnected) history.replaceState(history.state, "", `?scene=${index + 1}`);
+  }
+
+  function move(by) {
+    if (SCENES[index].beats[beat + by]) go(index, beat + by);
+    else if (SCENES[index + by]) go(index + by, 0);
+  }
+
+  for (const name of ["pointerover", "focusin"]) formulas.addEventListener(name, ({ target }) => light(target));
+  for (const name of ["pointerleave", "focusout"]) formulas.addEventListener(name, () => light(null));
+  store.on("frame", () => SCENES[index].example && draw());
+  onKey(root, (key) => {
+    if (key in MOVES) move(MOVES[key]);
+    else if (key === "p" || key === "Escape") setPresenting(key === "p" && !isPresenting());
+    else if (key === " " && SCENES[index].example) togglePlay(store);
+    else return false;
+    return true;
+  });
+  const asked = Number(new URLSearchParams(location.search).get("scene")) - 1;
+  go(asked in SCENES ? asked : 0, 0);
+  return Object.assign(root, { store, panel: stage.panel });
+}

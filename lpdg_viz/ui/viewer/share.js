@@ -1,0 +1,53 @@
+// Keeping the address in step with the picture, and the Share tab's texts.
+import { h } from "./dom.js";
+import { presenter } from "./presenter.js";
+import { applyView, viewTexts } from "./view.js";
+
+const REST_MS = 200; // browsers limit how often an address may change
+
+function atRest(act) {
+  let timer = null;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(act, REST_MS);
+  };
+}
+
+/** The server composes the link, so it is told of the view; after a reload, it hands the view back. */
+export function linkAddress(store, root) {
+  let isApplied = false;
+  const look = atRest(() => isApplied && root.isConnected && store.send({ do: "look", view: viewTexts(store) }));
+  const write = atRest(() => root.isConnected && store.share && history.replaceState(history.state, "", address(store)));
+  store.on("share", () => {
+    if (!isApplied) applyView(store, store.share.view);
+    isApplied = true;
+  });
+  store.on("share mount", write);
+  store.on("style scene", look);
+  store.camera.on("move", look);
+  presenter.on("change", look);
+}
+
+const address = ({ share }) => Object.assign(new URL(location), { search: share.query }).href;
+
+export function sharePanel(store) {
+  const kinds = { "Copy link": () => store.share.query && address(store), "Copy as command": () => store.share.command, "Copy as Python": () => store.share.python };
+  const text = h("textarea", { readonly: "", rows: 8, "aria-label": "Text to copy" });
+  const note = h("p", { role: "status" });
+  let shown = kinds["Copy link"];
+  const update = () => {
+    text.value = store.share ? shown() : "";
+    text.placeholder = "No link can hold your own files. Download the saved run instead.";
+    note.textContent = "";
+  };
+  const copy = (kind) => {
+    shown = kind;
+    update();
+    text.select();
+    // The newer clipboard interface is missing on the plain HTTP that a class uses.
+    if (text.value) note.textContent = document.execCommand("copy") ? "Copied." : "Press Ctrl-C to copy it.";
+  };
+  store.on("share", update);
+  update();
+  return h("div.lpdg.share", {}, Object.entries(kinds).map(([name, kind]) => h("button", { onclick: () => copy(kind) }, name)), text, note);
+}
