@@ -9,6 +9,9 @@ import sys
 import time
 from pathlib import Path
 
+from playwright.sync_api import TimeoutError as Timeout
+from playwright.sync_api import sync_playwright
+
 ROOT = Path(__file__).parents[1]
 QUIET = "--disable-gpu --disable-quic --no-first-run --disable-sync"
 QUIET += " --disable-background-networking --disable-component-update"
@@ -24,8 +27,6 @@ def find_chromium():
 
 @contextlib.contextmanager
 def chromium():
-    from playwright.sync_api import sync_playwright
-
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=find_chromium(), args=QUIET.split())
 
@@ -60,7 +61,7 @@ class App:
         self.url, self.faults = url, []
         self.page.on("pageerror", lambda error: self.faults.append(error.stack))
         self.context.route(lambda target: not target.startswith((url, "blob:", "data:")), self._block)
-        self.page.goto(f"{url}/{path}")
+        self.page.goto(url if path is None else f"{url}/{path}")
 
     def _block(self, route):
         self.faults.append(f"outside request: {route.request.url}")
@@ -92,9 +93,20 @@ class App:
 
     def choose(self, label, option):
         menu = self.page.get_by_role("combobox", name=label, exact=True)
-        menu.click()
-        menu.fill(option)
-        self.page.get_by_role("option", name=option).first.click()
+        # A menu closes when the page scrolls, as it does while an expander opens.
+        for _ in range(5):
+            menu.click()
+            menu.fill(option)
+            with contextlib.suppress(Timeout):
+                self.page.get_by_role("option", name=option).first.click(timeout=4000)
+                return self
+        raise AssertionError(f"{label} does not offer {option}")
+
+    def rest(self):
+        """Wait until the page's script has run."""
+        self.page.wait_for_timeout(300)
+        self.page.locator("[data-test-script-state=notRunning]").wait_for()
+        return self
 
     def enter(self, label, value):
         field = self.page.get_by_label(label, exact=True).and_(self.page.locator("input"))

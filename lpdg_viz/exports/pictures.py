@@ -24,7 +24,7 @@ from lpdg_viz.history.recording import key_steps
 
 # Text is never read as mathematics, and fonts are embedded in the form that publishers ask for.
 _STYLE: Any = {"text.parse_math": False, "pdf.fonttype": 42, "font.size": 10, "axes.titlesize": 10.5}
-_WIDTH = 10
+_WIDTH, _KEY_HEIGHT = 10, 0.3  # inches
 _MOVIE_FRAMES, _MOVIE_DPI = 70, 96
 _LONGEST_MOVIE, _LAST_FRAME_SECONDS = 14, 2.5
 _MP4_RATE = 20
@@ -39,12 +39,13 @@ class _Sheet:
         self._painter, self._title = Painter(subject.scene, subject.view), subject.problem.title
         aspect = np.clip(self._painter.scene["width"] / self._painter.scene["height"], 0.9, 4)
         height = 0.47 * _WIDTH / aspect
-        self.figure = Figure((_WIDTH, height + 3.3), layout="constrained")
+        self.figure = Figure((_WIDTH, height + 3.2), layout="constrained")
         upper, lower = self.figure.subfigures(2, 1, squeeze=False, height_ratios=[height + 1.2, 2.1]).flat
         self._gaps, self._labels = upper.subplots(1, 2)
         self._cursors = [
             axes.axvline(0, color=COLOURS["branch"], linewidth=1) for axes in _chart(subject, *lower.subplots(1, 2))
         ]
+        self.moving = [self._gaps, self._labels, *self._cursors]
         for sample in samples:
             self.show(sample, sample)
         label_bar = self._painter.scene["labelName"].capitalize()
@@ -57,7 +58,9 @@ class _Sheet:
                 made.locator = MaxNLocator(6, integer=True, min_n_ticks=1)
             made.formatter = StrMethodFormatter("{x:g}")
         if swatches := self._painter.swatches:
-            self.figure.legend(swatches.values(), swatches, loc="outside upper right", ncols=6, frameon=False)
+            self.figure.legend(swatches.values(), swatches, loc="upper right", ncols=6, frameon=False, borderaxespad=0)
+            self.figure.set_figheight(tall := self.figure.get_figheight() + _KEY_HEIGHT)
+            self.figure.set_layout_engine("constrained", rect=(0, 0, 1, 1 - _KEY_HEIGHT / tall))
 
     def show(self, gaps: Planes, labels: Planes) -> None:
         for axes, frame, only in ((self._gaps, gaps, None), (self._labels, labels, LAYERS[0])):
@@ -80,11 +83,11 @@ def _chart(subject: Subject, bounds: Axes, gaps: Axes) -> tuple[Axes, Axes]:
     steps, bound, energy = subject.run.trace.curve(2000)
     bounds.plot(steps, energy, color=COLOURS["energy"], label="Best energy")
     bounds.plot(steps, bound, color=COLOURS["bound"], label="Lower bound")
-    bounds.legend(frameon=False, loc="lower right")
+    bounds.legend(frameon=False, loc="lower right", ncols=2, borderaxespad=0.1)
     # The first sweeps start far away and would flatten all that follows.
-    later = np.concatenate([bound[len(steps) // 8 :], energy[len(steps) // 8 :]])
+    later = np.concatenate([bound[len(steps) // 3 :], energy[len(steps) // 3 :]])
     if len(later := later[np.isfinite(later)]) and (margin := 0.15 * np.ptp(later)):
-        bounds.set_ylim(later.min() - 2 * margin, later.max() + margin)
+        bounds.set_ylim(later.min() - 2.5 * margin, later.max() + margin)
     bounds.ticklabel_format(useOffset=False)
     gap = np.subtract(energy, bound, where=np.isfinite(energy), out=np.full(len(steps), np.nan)).clip(min=1e-5)
     gaps.plot(steps, gap, color=COLOURS["gap"])
@@ -140,9 +143,16 @@ def _images(subject: Subject, steps: list[int]) -> Iterator[np.ndarray]:
     canvas = FigureCanvasAgg(sheet.figure)
     canvas.draw()
     sheet.figure.set_layout_engine("none")
+    # Ticks and labels take most of the time, so they are drawn once.
+    for artist in sheet.moving:
+        artist.set_animated(True)
+    canvas.draw()
+    still = canvas.copy_from_bbox(sheet.figure.bbox)
     for step in steps:
         sheet.show(*[unpack(frames[step])] * 2)
-        canvas.draw()
+        canvas.restore_region(still)
+        for artist in sheet.moving:
+            sheet.figure.draw_artist(artist)
         yield np.asarray(canvas.buffer_rgba())[..., :3].copy()
 
 

@@ -45,6 +45,6 @@ def key_steps(run: Run, most: int) -> list[int]:
     before = kept[np.searchsorted(kept, wanted, side="right") - 1]
     steps = np.where((before >= 0) & (times[wanted] - times[before] <= times[-1] / most), before, wanted)
     landmarks = [*run.trace.steps_of("score")[:1].tolist(), run.head]
-    ordered = sorted({*steps.tolist(), *landmarks})
+    ordered = sorted({*steps.tolist(), *landmarks}) if len(times) > most else range(len(times))
     run.fill_in(ordered)
     return sorted({near for step in ordered if (near := run.frames.at_or_before(step)) is not None})

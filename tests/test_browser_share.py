@@ -1,0 +1,135 @@
+"""Links, exports, saved runs and presenting, in a real browser."""
+
+import shlex
+
+import numpy as np
+import pytest
+from driving import App
+from playwright.sync_api import expect
+
+from lpdg_viz.exports import EXPORTS
+
+LOOK = "[store.frame.step, store.frame.bound, store.against, store.layers, store.palette.range]"
+CAMERA = "[store.camera.zoom, store.camera.x, store.camera.y]"
+FRAME = "[store.frame.step, store.frame.bound, store.frame.sentence, store.frame.arrays['best.share'].join()]"
+
+
+def download(app, name, folder):
+    app.tab("Share")
+    app.choose("Export", EXPORTS[name].title).rest()
+    with app.page.expect_download(timeout=120_000) as event:
+        app.click("Download")
+    event.value.save_as(path := folder / event.value.suggested_filename)
+    return path
+
+
+def steer(app):
+    """Leave the defaults in every way that a link holds."""
+    app.enter("Noise", 0.04)
+    app.until("location.search.includes('noise')")
+    app.settle().next_round().tab("Pursuit")
+    app.enter("Batch", 7)
+    app.until("store.state.changes.length")
+    app.next_round().step().tab("Layers")
+    app.page.get_by_label("Best labelling", exact=True).check()
+    app.page.get_by_label("Ambiguity", exact=True).check()
+    app.page.mouse.move(*app.screen_point(20, 10))
+    app.page.mouse.wheel(0, -300)
+    app.until("location.search.includes('view=') && location.search.endsWith(`step=${store.frame.step}`)")
+
+
+def test_a_link_reopens_the_same_frame_and_the_command_the_same_run(app, visit, lpdg):
+    steer(app)
+    app.tab("Share")
+    app.click("Copy link")
+    link = app.page.get_by_label("Text to copy").input_value()
+    assert link == app.page.url and app.read("sessionStorage['lpdg-token']") not in link
+    other = visit(link.removeprefix(f"{app.url}/")).settle("store.frame.step")
+    assert (other.read(LOOK), other.read(FRAME)) == (app.read(LOOK), app.read(FRAME))
+    assert other.read(CAMERA) == pytest.approx(app.read(CAMERA), rel=1e-5)
+    app.click("Copy as command")
+    result = lpdg(*shlex.split(app.page.get_by_label("Text to copy").input_value())[1:], "--time-limit", 1)
+    step, bound, *_ = app.read(LOOK)
+    assert result["trace"][step][1] == bound
+
+
+def test_a_bad_parameter_falls_back_with_a_notice(visit):
+    app = visit("?example=triangle&batch=*a*<b>&step=2").settle("store.frame.step === 2")
+    expect(app.page.get_by_test_id("stToast")).to_contain_text("*a*<b>")
+    assert app.read("store.scene.title") == "Frustrated triangle"
+
+
+def test_a_reload_keeps_an_uploaded_run(app, tmp_path):
+    (model := tmp_path / "three.uai").write_text("MARKOV 3 2 2 2 3 2 0 1 2 1 2 2 0 2" + " 4 1 3 3 1" * 3)
+    app.choose("Problem", "Your UAI model")
+    app.upload("Model", model)
+    before = app.settle("store.scene.title === 'three.uai'").next_round().read(FRAME)
+    app.page.reload()
+    assert app.settle().rest().read(FRAME) == before
+    assert app.finish().read("store.frame.status") == "optimal"
+
+
+def test_a_saved_run_is_downloaded_uploaded_and_continued(app, visit, tmp_path):
+    steer(app)
+    saved, frame = download(app, "run.lpdg", tmp_path), app.read(FRAME)
+    other = visit().settle()
+    other.choose("Problem", "Your saved run")
+    (cut := tmp_path / "cut.lpdg").write_bytes(saved.read_bytes()[:9999])
+    other.upload("Saved run", cut)
+    expect(other.page.get_by_role("alert")).to_contain_text("cut short")
+    other.upload("Saved run", saved)
+    assert other.settle("store.frame.step").read(FRAME) == frame
+    for tab in (app, other):
+        tab.page.get_by_label("Timeline").fill("200")
+    assert other.settle("store.frame.step === 200").read(FRAME) == app.settle("store.frame.step === 200").read(FRAME)
+    other.tab("Pursuit")
+    expect(other.page.get_by_role("spinbutton", name="Batch")).to_have_value("7")
+    other.enter("Batch", 200)
+    other.until("store.state.head === 200")
+    assert other.finish().read("store.frame.status") == "optimal"
+
+
+def test_downloads_are_of_the_step_on_show(app, tmp_path):
+    app.next_round().click("Step back")
+    step = app.settle("store.frame.phase === 'relax'").read("store.frame.step")
+    with np.load(download(app, "gaps.npz", tmp_path)) as gaps:
+        assert (gaps["step"], gaps["lower_bound"]) == (step, app.read("store.frame.bound"))
+    assert download(app, "figure.pdf", tmp_path).read_bytes().startswith(b"%PDF")
+    assert app.read("store.frame.step") == step
+
+
+@pytest.mark.parametrize("name", ["deconv-text", "motorcycle"])
+def test_the_exported_page_plays_from_a_file_with_no_network(name, browser, lpdg, tmp_path):
+    result = lpdg("example", name, "--save-figure", page := tmp_path / "run.html")
+    assert page.stat().st_size < 10**7
+    app = App(browser, page.as_uri(), None, offline=True).settle()
+    app.page.get_by_label("Speed").select_option("16")
+    app.click("Play")
+    app.settle("store.frame.status")
+    expect(app.page.locator(".stages .current")).to_have_text("Certified optimal")
+    assert app.read("store.frame.best.energy") == pytest.approx(result["energy"])
+    expect(app.page.locator(".side .scatterlayer .trace").first).to_be_attached()
+    app.page.get_by_label("Timeline").fill("20")
+    app.settle("store.frame.step <= 20 && store.frame.step")
+    pictures = {app.read("panel.canvas.toDataURL()")}
+    app.tab("Layers")
+    app.page.get_by_label("Labelling", exact=True).check()
+    pictures.add(app.read("panel.canvas.toDataURL()"))
+    app.page.mouse.move(*app.screen_point(20.5, 10.5))
+    expect(app.page.locator(".main .tooltip")).to_contain_text("Pixel (20, 10)")
+    app.page.mouse.wheel(0, -300)
+    app.until("store.camera.zoom > 1.5")
+    app.context.close()
+    assert (len(pictures), app.faults) == (2, [])
+
+
+def test_a_clicker_drives_presenter_mode(app):
+    width = app.page.locator(".main .panel").bounding_box()["width"]
+    app.page.keyboard.press("p")
+    expect(app.page.get_by_test_id("stSidebar")).to_be_hidden()
+    assert app.page.locator(".main .panel").bounding_box()["width"] > max(1.5 * width, 1200)
+    for key, rounds in [("PageDown", 0), ("PageDown", 1), ("PageUp", 0)]:
+        app.page.keyboard.press(key)
+        app.settle(f"store.frame.phase === 'score' && store.frame.rounds === {rounds}")
+    app.page.keyboard.press("Escape")
+    expect(app.page.get_by_test_id("stSidebar")).to_be_visible()

@@ -1,0 +1,211 @@
+"""Saved runs: whole on reopening, able to go on, and safe against bad files."""
+
+import contextlib
+import io
+import json
+import subprocess
+import sys
+import zipfile
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+from driving import ROOT
+from oracles import random_grid, random_model
+
+from lpdg_viz import InputError, Options, Problem, example
+from lpdg_viz.exports.saved import read_run, saved_run
+from lpdg_viz.exports.subject import Subject
+from lpdg_viz.figures.planes import picture_of
+from lpdg_viz.formats.files import File
+from lpdg_viz.history.packing import unpack
+from lpdg_viz.history.run import Run
+from lpdg_viz.problems.examples import EXAMPLES
+
+FIXTURES = ROOT / "tests" / "fixtures"
+OPTIONS = Options(batch=2, sweeps_per_round=4, first_sweeps=20, stopping="never")
+
+
+def run_of(problem, start):
+    return Run(problem.mrf, start, partial(picture_of, problem))
+
+
+def reopened(content):
+    problem, past = read_run(File("run.lpdg", content))
+    return problem, run_of(problem, past)
+
+
+def steered():
+    """A run with a branch, a change of options and a manual cluster, which has not ended."""
+    problem = Problem("<b>grid</b>", random_grid(0, 16, 16, 5).mrf())
+    run = run_of(problem, OPTIONS)
+    run.seek(40)
+    run.seek(25)
+    run.retune(25, replace(OPTIONS, family="patches", max_states=300))
+    run.seek(33)
+    run.add_cluster([0, 1, 16, 17])
+    run.seek(50)
+    assert run.solver.frame().gap > 0.01
+    return problem, run
+
+
+def rewritten(content, change):
+    """A saved run, after `change` has had a dictionary of its members."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    parsers = {"npy": lambda raw: np.load(io.BytesIO(raw)), "json": json.loads}
+    members = {name: parsers.get(name.rpartition(".")[2], bytes)(raw) for name, raw in members.items()}
+    change(members)
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        for name, value in members.items():
+            with archive.open(name, "w") as member:
+                if isinstance(value, np.ndarray):
+                    np.save(member, value)
+                else:
+                    member.write(value if isinstance(value, bytes) else json.dumps(value).encode())
+    return stream.getvalue()
+
+
+@pytest.fixture(scope="module")
+def content():
+    return saved_run(Subject(*steered()))
+
+
+def test_a_saved_run_reopens_with_identical_frames(content):
+    (problem, before), (again, after) = steered(), reopened(content)
+    assert again.title == problem.title
+    assert (after.head, after.events, after.first_options) == (before.head, before.events, before.first_options)
+    assert [curve.tolist() for curve in after.branches] == [curve.tolist() for curve in before.branches] != []
+    assert after.frames.steps == list(range(51))
+    for step in after.frames.steps:
+        before.seek(step)
+        assert after.frames[step] == before.picture()
+    for step in (49, 0, 34):
+        before.seek(step), after.seek(step)
+        assert after.solver.frame().gaps.per_pixel.tobytes() == before.solver.frame().gaps.per_pixel.tobytes()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_run_saved_at_any_step_keeps_its_bound_and_goes_on_to_the_optimum(seed):
+    plain = random_model(seed, nodes=7, higher=seed % 2, forbidden=0.05 * (seed % 3 == 0))
+    problem = Problem("model", plain.mrf())
+    run = run_of(problem, Options(schedule=("trws", "mplp")[seed // 2 % 2], first_sweeps=5, sweeps_per_round=3))
+    run.seek(3 + 4 * seed)
+    _, again = reopened(saved_run(Subject(problem, run)))
+    assert again.solver.lower_bound == pytest.approx(run.solver.lower_bound, abs=1e-7)
+    assert again.solver.frame().gaps.per_pixel == pytest.approx(run.solver.frame().gaps.per_pixel, abs=1e-7)
+    again.retune(again.head, Options())
+    again.seek(10**6)
+    assert again.solver.status == "optimal"
+    assert again.solver.energy == pytest.approx(plain.optimum(), abs=1e-4)
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_every_example_can_be_saved(name):
+    problem = example(name)
+    run = run_of(problem, Options(first_sweeps=3, sweeps_per_round=2))
+    run.seek(9)
+    again, opened = reopened(saved_run(Subject(problem, run)))
+    assert opened.solver.lower_bound == pytest.approx(run.solver.lower_bound, rel=1e-9)
+    assert again.error_percent(opened.solver.frame().labelling) == problem.error_percent(run.solver.frame().labelling)
+
+
+def test_a_run_that_other_kernels_made_shows_its_own_frames_and_goes_on(content):
+    def round_differently(members):
+        members["trace/lower_bound.npy"][10:] += 1e-12
+
+    _, run = reopened(rewritten(content, round_differently))
+    frames = [run.frames[step] for step in range(51)]
+    run.seek(30)
+    assert [run.can_reach(step) for step in (9, 10, 49, 50)] == [True, False, False, True]
+    bound = run.trace.rows["lower_bound"][50]
+    run.seek(70)
+    assert run.solver.lower_bound > bound
+    assert [run.frames[step] for step in range(51)] == frames
+
+
+def test_replay_reports_exports_and_continues(lpdg, refusal, tmp_path):
+    saved, again = tmp_path / "a.lpdg", tmp_path / "b.lpdg"
+    first = lpdg("example", "deconv-rings", "--no-tighten", "--save-run", saved)
+    replayed = lpdg("replay", saved, "--save-labelling", tmp_path / "x.npy")
+    assert np.allclose(replayed.pop("trace"), first.pop("trace"))
+    assert replayed == {name: pytest.approx(value) for name, value in first.items()}
+    assert np.load(tmp_path / "x.npy").ravel().tolist() == first["labelling"]
+    assert "--continue" in refusal("replay", saved, "--tighten")
+    ended = lpdg("replay", saved, "--continue", "--tighten", "--save-run", again)
+    assert (first["status"], ended["status"], lpdg("replay", again)["status"]) == ("relaxed", "optimal", "optimal")
+    assert ended["energy"] == pytest.approx(lpdg("example", "deconv-rings")["energy"])
+
+
+def test_a_run_that_ran_out_of_time_says_so_and_goes_on(lpdg, tmp_path):
+    saved = tmp_path / "a.lpdg"
+    assert lpdg("example", "triangle", "--time-limit", 0, "--save-run", saved)["status"] == "time_limit"
+    assert lpdg("replay", saved)["status"] == "time_limit"
+    assert lpdg("replay", saved, "--continue")["energy"] == 5
+
+
+def test_version_1_files_open_whole(lpdg):
+    plain = random_model(3, nodes=7, forbidden=0.05)
+    problem, past = read_run(FIXTURES / "graph-v1.lpdg")
+    labelling = past.saved.labelling
+    assert problem.mrf.energy(labelling) == pytest.approx(plain.energy(labelling))
+    assert lpdg("replay", FIXTURES / "graph-v1.lpdg", "--continue")["energy"] == pytest.approx(plain.optimum())
+
+    problem, past = read_run(FIXTURES / "stereo-v1.lpdg")
+    assert problem.image.shape == (*problem.mrf.shape, 3) and len(problem.truth) == problem.mrf.node_count
+    assert (past.last_options.batch, past.events[3].cluster, len(past.branches)) == (7, (0, 1, 16, 17), 1)
+    assert [unpack(past.frames[step])[0]["step"] for step in past.frames.steps] == list(range(len(past.trace)))
+    result = lpdg("replay", FIXTURES / "stereo-v1.lpdg")
+    assert result["status"] == "optimal" and result["clusters"] >= 1
+    assert result["lower_bound"] == pytest.approx(past.trace.rows["lower_bound"][-1], abs=1e-6)
+
+
+def test_truncated_foreign_and_newer_files_get_a_clear_message(content, refusal, tmp_path):
+    np.savez(other := io.BytesIO(), a=[1])
+    cases = [
+        (content[: len(content) // 2], "cut short"),
+        (content[:-5], "cut short"),
+        (content[:5000] + bytes(50) + content[5050:], "damaged"),
+        (b"", "not a saved run"),
+        (b"MARKOV 1 2 0", "not a saved run"),
+        (other.getvalue(), "not a saved run"),
+        (rewritten(content, lambda members: members["run.json"].update(version=2)), "newer lpdg-viz"),
+        (rewritten(content, lambda members: members["run.json"]["final"].update(status="optimal")), "do not prove"),
+        (rewritten(content, lambda members: members.update({"model/unary.npy": np.array([{}])})), "damaged"),
+    ]
+    for damaged, words in cases:
+        (tmp_path / "run.lpdg").write_bytes(damaged)
+        assert words in refusal("replay", tmp_path / "run.lpdg")
+
+
+@pytest.mark.parametrize("name", ["graph", "stereo"])
+def test_a_mutated_file_is_refused_or_keeps_a_true_bound(name):
+    random, whole, refused = np.random.default_rng(0), (FIXTURES / f"{name}-v1.lpdg").read_bytes(), 0
+
+    def mutate(members):
+        name = random.choice([name for name in members if name.endswith("npy") and members[name].size])
+        if random.random() < 0.3:
+            members[name] = members[name][1:]
+        else:
+            strange = np.array(random.choice([-1, 0, 1, 3, 10**6])).astype(members[name].dtype)
+            members[name].flat[random.integers(members[name].size)] = strange
+
+    for _ in range(120):
+        refused += 1
+        with contextlib.suppress(InputError):
+            _, run = reopened(rewritten(whole, mutate))
+            run.seek(run.head + 3)
+            assert run.solver.lower_bound <= run.solver.energy + 1e-6
+            refused -= 1
+    assert 30 < refused < 120
+
+
+def test_killing_a_save_leaves_the_old_file_whole(content, tmp_path):
+    (saved := tmp_path / "run.lpdg").write_bytes(content)
+    stall = "import os, sys, time; os.fsync = lambda _: (print('saving', flush=True), time.sleep(600))"
+    command = [sys.executable, "-c", f"{stall}; from lpdg_viz.cli import main; main()", "example", "triangle"]
+    with subprocess.Popen([*command, "--save-run", saved], stdout=subprocess.PIPE, text=True) as process:
+        is_saving = "saving\n" in process.stdout
+        process.kill()
+    assert is_saving and saved.read_bytes() == content

@@ -1,0 +1,83 @@
+"""Links, commands and programs that reproduce a run."""
+
+import shlex
+from dataclasses import replace
+from functools import partial
+from urllib.parse import parse_qsl, urlencode
+
+import numpy as np
+import pytest
+
+from lpdg_viz import Options
+from lpdg_viz.figures.planes import picture_of
+from lpdg_viz.figures.view import View
+from lpdg_viz.formats.files import load
+from lpdg_viz.history.events import Event
+from lpdg_viz.history.run import Past, Run
+from lpdg_viz.problems.examples import DATA, EXAMPLES
+from lpdg_viz.ui.links import Link, parameters_of, read_link
+from lpdg_viz.ui.recipe import Recipe
+from lpdg_viz.ui.scripts import command_of, python_of
+
+
+def recipe_of(source, options=None, kernel=None, files=(), **settings):
+    start = Recipe.of(source)
+    uploaded = tuple((role, load(DATA / name)) for role, name in files)
+    return Recipe(source, replace(start.settings, **settings), kernel, uploaded, options or start.options)
+
+
+KERNEL = ((0.0, 1.0, 0.5), (1.0, 4.0, 1.0), (0.0, 1.0, 0.0))
+PAIR = (("left", "layers-left.png"), ("right", "layers-right.png"))
+EVENTS = {2: Event(Options(batch=7)), 5: Event(Options(batch=7, schedule="mplp"), (0, 1, 2)), 6: Event(Options())}
+RUNS = {
+    "changes": (recipe_of("deconv-rings", crop_width=16, crop_height=16), EVENTS),
+    "text": (recipe_of("deconv-text", text="-a'&$ b", seed=3, kernel=KERNEL), {}),
+    "seeds": (recipe_of("deconv-rings", Options(seed=5, score="random", batch=3000), crop_width=16), {}),
+    "switches": (recipe_of("layers", Options(tighten=False), scale=0.5, labels=6), {}),
+    "stereo": (recipe_of("stereo", files=PAIR, scale=0.5, labels=6), {}),
+    "picture": (recipe_of("picture", files=[("picture", "rings.png")], kernel=KERNEL, invert=True, seed=2), {}),
+}
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_the_command_and_the_program_reproduce_the_run(name, lpdg, monkeypatch):
+    recipe, events = RUNS[name]
+    problem = recipe.build()
+    run = Run(problem.mrf, Past(recipe.options, dict(events)), partial(picture_of, problem))
+    run.seek(10**6)
+    wanted = run.solver.frame()
+    monkeypatch.chdir(DATA)
+    result = lpdg(*shlex.split(command_of(recipe, events))[1:])
+    assert (result["lower_bound"], result["sweeps"]) == (min(wanted.lower_bound, result["energy"]), wanted.sweeps)
+    exec(python_of(recipe, events), names := {})
+    assert (names["frame"].lower_bound, names["frame"].step) == (wanted.lower_bound, wanted.step)
+
+
+@pytest.mark.parametrize("name", [name for name, (recipe, _) in RUNS.items() if not recipe.files])
+def test_a_link_holds_the_whole_run(name):
+    link = Link(*RUNS[name], View({"edge": 0.25, "share": 0.8}, "decoded", (2.5, 10.0, 4.0), (0.1, 10.0), True), 12)
+    again, faults = read_link(dict(parse_qsl(urlencode(parameters_of(link)))))
+    assert (again, again.recipe.options, faults) == (link, link.recipe.options, [])
+
+
+def test_no_link_holds_uploads():
+    assert parameters_of(Link(*RUNS["stereo"], View(), 0)) == {}
+
+
+@pytest.mark.parametrize(
+    "bad",
+    ["batch=0", "score=best", "noise=nan", "step=-1", "layers=heat", "view=2", "changes=x", "crop_left=900", "hue=1"],
+)
+def test_a_bad_parameter_falls_back_and_the_rest_hold(bad):
+    link, faults = read_link(dict(parse_qsl(f"example=deconv-maze&top_k=9&{bad}")))
+    assert (link, link.recipe.options.top_k, len(faults)) == (Link(Recipe.of("deconv-maze"), {}, View(), 0), 9, 1)
+
+
+def test_random_links_give_a_problem():
+    random = np.random.default_rng(0)
+    names = [*Options.specs(), "kernel", "text", "labels", "scale", "crop_top", "changes", "view", "range", "layers"]
+    values = ["", "0", "-1", "2", "1e999", "nan", "true", "1,2;3", "0,0,0", "../README.md", "1:cluster=0", "é", "1:a=b"]
+    for _ in range(150):
+        parameters = {str(random.choice(names)): str(random.choice(values)) for _ in range(3)}
+        link, _ = read_link(parameters | {"example": str(random.choice([*EXAMPLES, "model", "/etc"]))})
+        assert link.recipe.source in EXAMPLES and link.recipe.build().mrf.node_count
