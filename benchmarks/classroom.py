@@ -1,7 +1,7 @@
 """A class on one server, over loopback: python -m benchmarks.classroom
 
 Each visitor speaks both of a tab's protocols, Streamlit's and the viewer's, since thirty browsers would
-leave the server no core. Each has its own noise, so a frame of another's would show in its bound.
+leave the server no core. Each has its own batch size, so a frame of another's would show in its bound.
 """
 
 import argparse
@@ -30,8 +30,8 @@ _EXAMPLE = "deconv-text"
 class Student:
     """Plays to the end, and pauses every few seconds."""
 
-    def __init__(self, seed: int) -> None:
-        self.seed, self.pauses = seed, list[float]()
+    def __init__(self, number: int) -> None:
+        self.batch, self.pauses = Options().batch + number, list[float]()
         self.bounds: dict[int, float] = {}
         self.news: dict[str, Any] = {"state": {}, "frame": {}}
         self._changed = asyncio.Condition()
@@ -53,7 +53,7 @@ class Student:
     async def _enter(self, page: ClientConnection) -> str:
         """Answer the page's question for an earlier token, and return the new one."""
         request = BackMsg()
-        request.rerun_script.query_string = f"example={_EXAMPLE}&problem_seed={self.seed}"
+        request.rerun_script.query_string = f"example={_EXAMPLE}&batch={self.batch}"
         await page.send(request.SerializeToString())
         while True:
             part = ForwardMsg.FromString(await page.recv(decode=False)).delta.new_element.bidi_component
@@ -79,7 +79,7 @@ class Student:
             await self._changed.wait_for(lambda: self.news[block].get(name) == value)
 
     async def _play(self, socket: ClientConnection) -> None:
-        chance = random.Random(self.seed)
+        chance = random.Random(self.batch)
         while not self.news["frame"]["status"]:
             await socket.send('{"do": "play"}')
             await self._until("state", "mode", "play")
@@ -93,7 +93,7 @@ class Student:
     @property
     def saw_only_its_own(self) -> bool:
         """Whether each frame had the bound of the same run made alone."""
-        alone = solve(example(_EXAMPLE, seed=self.seed).mrf, Options(**EXAMPLES[_EXAMPLE].options), time_limit=600)
+        alone = solve(example(_EXAMPLE).mrf, Options(**EXAMPLES[_EXAMPLE].options, batch=self.batch), time_limit=600)
         own = [bound for _, bound, _ in alone.trace]
         return max(self.bounds) < len(own) and all(abs(bound - own[step]) < 1e-8 for step, bound in self.bounds.items())
 
@@ -115,7 +115,7 @@ async def _hold_class(url: str, students: list[Student], server: psutil.Process)
 
 
 def measure_class(count: int, layer: str) -> dict[str, str]:
-    students = [Student(seed) for seed in range(count)]
+    students = [Student(number) for number in range(count)]
     with running(extra=["--max-visitors", count + 1], env={"NUMBA_THREADING_LAYER": layer}) as process:
         server = psutil.Process(process.pid)
         alone, before = asyncio.run(_hold_class(process.url, [Student(0)], server))

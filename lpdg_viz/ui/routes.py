@@ -16,6 +16,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from lpdg_viz.figures.assets import PLOTLY, VIEWER
 from lpdg_viz.solver.warmup import warm_up_in_background
+from lpdg_viz.ui.memory import share_heaps
 from lpdg_viz.ui.visitors import VISITORS
 from lpdg_viz.ui.worker import Worker
 
@@ -90,6 +91,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
             await asyncio.sleep(2)
             await asyncio.to_thread(VISITORS.sweep)
 
+    share_heaps()
     warm_up_in_background()
     task = asyncio.create_task(tidy())
     yield

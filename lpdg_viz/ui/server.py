@@ -30,6 +30,7 @@ CONFIG: dict[str, Any] = {
     "theme.light.primaryColor": "#1f6fd0",
 }
 _PORTS = range(8501, 8601)
+_LOOPBACKS = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # of the addresses that mean every network
 
 
 def serve(
@@ -39,8 +40,7 @@ def serve(
     CATALOGUE.update(examples)
     VISITORS.most = most_visitors or VISITORS.most
     port = _free_port(host, [port] if port else list(_PORTS))
-    local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    threading.Thread(target=_announce, args=(local, port, open_browser), daemon=True).start()
+    threading.Thread(target=_announce, args=(host, port, open_browser), daemon=True).start()
     # Streamlit's own welcome would look up this machine's public address.
     launch = {
         "server.address": host,
@@ -64,6 +64,7 @@ def _free_port(host: str, ports: list[int]) -> int:
 
 def _announce(host: str, port: int, open_browser: bool) -> None:
     """Say where the app is, once it answers."""
+    is_public, host = host in _LOOPBACKS, _LOOPBACKS.get(host, host)
     while True:
         try:
             socket.create_connection((host, port)).close()
@@ -72,5 +73,7 @@ def _announce(host: str, port: int, open_browser: bool) -> None:
             time.sleep(0.05)
     url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
     print(f"lpdg-viz is at {url} (Ctrl-C stops it)", flush=True)
+    if is_public:
+        print(f"Others can open http://{socket.gethostname()}:{port}, or this machine's IP address", flush=True)
     if open_browser:
         webbrowser.open(url)

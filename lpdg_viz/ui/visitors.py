@@ -1,9 +1,6 @@
 """Who is here. Each browser tab has a secret token, and nothing is reached without it."""
 
-import ctypes
-import gc
 import secrets
-import sys
 import threading
 import time
 from dataclasses import dataclass, field
@@ -12,6 +9,7 @@ from lpdg_viz.history.run import DEFAULT_BUDGET
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.ui.comparer import Comparer
 from lpdg_viz.ui.lesson import Tutor
+from lpdg_viz.ui.memory import return_memory
 from lpdg_viz.ui.recipe import Recipe
 from lpdg_viz.ui.sharer import Sharer
 from lpdg_viz.ui.worker import Worker
@@ -77,7 +75,7 @@ class Visitors:
         """Dismiss those who have left. Their threads have ended by the next sweep, which frees their memory."""
         if self._has_litter:
             self._has_litter = False
-            _return_memory()
+            return_memory()
         now = time.monotonic()
         with self._lock:
             for token, visitor in list(self._by_token.items()):
@@ -94,13 +92,6 @@ class Visitors:
         for visitor in self._by_token.values():
             for page, worker in visitor.workers.items():
                 worker.allow(_PARTS[page] * min(part, DEFAULT_BUDGET // _PARTS["explore"]))
-
-
-def _return_memory() -> None:
-    gc.collect()
-    # glibc keeps what threads have freed, unless it is asked.
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
 
 
 VISITORS = Visitors()

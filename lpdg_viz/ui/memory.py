@@ -1,0 +1,22 @@
+"""Handing freed memory back to the system, which glibc does only when it is asked."""
+
+import ctypes
+import gc
+import sys
+
+_M_ARENA_MAX, _ARENAS = -8, 2
+
+
+def _call_glibc(name: str, *arguments: int) -> None:
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)
+
+
+def share_heaps() -> None:
+    """Call before threads start. By default they get up to eight heaps a core, each with a top that no trim frees."""
+    _call_glibc("mallopt", _M_ARENA_MAX, _ARENAS)
+
+
+def return_memory() -> None:
+    gc.collect()
+    _call_glibc("malloc_trim", 0)
