@@ -41,6 +41,7 @@ def test_the_keyboard_walks_the_lesson(visit):
 def test_a_term_lights_its_place_and_a_flip_changes_the_numbers(visit):
     page = open_lesson(visit)
     expect(values(page, 0)).to_have_text(["12", "0", "0", "0", "4", "4", "4"])
+    expect(page.locator(".card[data-region='02'] .cells span")).to_have_text(["4", "0", "0", "4"])
     page.get_by_title("Flip this label").nth(2).click()
     expect(values(page, 0)).to_have_text(["7", "0", "0", "3", "4", "0", "0"])
     page.locator(".term[data-lights='02']").hover()

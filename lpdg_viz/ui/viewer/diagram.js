@@ -1,7 +1,11 @@
 // A small binary model drawn with all its numbers. A state maps each region's digits, such as "01", to its flat table.
 import { h, number } from "./dom.js";
 
-const PLACES = { 3: [[50, 22], [15, 84], [85, 84]], 4: [[45, 20], [8, 84], [57, 88], [94, 30]] };
+// By the number of nodes: where nodes and clusters stand, in percent. An edge stands between its ends.
+const PLACES = {
+  3: { 0: [50, 22], 1: [15, 84], 2: [85, 84], "012": [85, 23] },
+  4: { 0: [50, 20], 1: [7, 55], 2: [50, 90], 3: [93, 55], "012": [28, 55], "023": [72, 55] },
+};
 
 export const regions = (state) => Object.keys(state).sort((a, b) => a.length - b.length || a.localeCompare(b));
 export const entry = (region, labels) => parseInt([...region].map((node) => labels[node]).join(""), 2);
@@ -30,6 +34,8 @@ function lines(places, state, candidates, added) {
   const svg = make("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" });
   const shape = (region, kind) => make("polygon", { points: [...region].map((node) => places[node]).join(" "), class: kind, "data-region": region });
   svg.append(...candidates.map((region) => shape(region, region === added ? "added" : "candidate")));
+  // A cluster's table has no room within its triangle, so a line leads to the free space under the apex.
+  if (added && candidates.length === 1) svg.append(make("polygon", { points: `${places[added]} ${centre(places, `000${added}`)}`, class: "leader" }));
   svg.append(...regions(state).filter((region) => region.length === 2).map((region) => shape(region, "link")));
   return svg;
 }
@@ -51,7 +57,7 @@ function table(region, { state, labels, beliefs, showsLeast }) {
 export function diagram(look) {
   const { state, labels, showsGaps, candidates = [], added, onflip, onchoose } = look;
   const places = PLACES[regions(state).filter((region) => region.length === 1).length];
-  const at = (region) => ({ "data-region": region, style: centre(places, region).map((value, axis) => `${axis ? "top" : "left"}: ${value}%`).join(";") });
+  const at = (region) => ({ "data-region": region, style: (places[region] ?? centre(places, region)).map((value, axis) => `${axis ? "top" : "left"}: ${value}%`).join(";") });
   const card = (region) => {
     const name = region.length === 1 ? ["x", h("sub", {}, region), labels ? ` = ${labels[region]}` : ""] : [region.length > 2 ? "cluster" : "edge", " ", [...region].join("–")];
     const size = showsGaps ? gap(state, region, labels) : 0;

@@ -14,7 +14,7 @@ export function h(selector, attributes = {}, ...children) {
   return element;
 }
 
-const present = (children) => children.flat(2).filter((child) => child || child === "");
+const present = (children) => children.flat(Infinity).filter((child) => child || child === "");
 
 export function fill(element, ...children) {
   element.replaceChildren(...present(children));

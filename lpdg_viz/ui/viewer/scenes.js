@@ -29,13 +29,12 @@ function totals(state, labels) {
   return [term("E(x)", upper, all, ".energy"), "−", term("D", lower, all, ".bound"), "=", term("gap", upper - lower, all, ".gap")];
 }
 
-const live = ({ frame }) => [
-  term("E(x)", number(frame?.best.energy ?? null, 1), ["labelling"], ".energy"),
-  "−",
-  term("D", frame ? number(frame.bound, 1) : "–", ["clusters"], ".bound"),
-  "=",
-  term(["Σ ", sub("ℓ", "A")], number(frame?.gap ?? null, 1), ["share", "edge"], ".gap"),
-];
+/** The gap of one of a live frame's labellings. */
+function live({ frame }, reference, name, gapName) {
+  const energy = frame?.[reference].energy;
+  const shown = (value) => (energy == null ? "–" : number(value, 1));
+  return [term(name, shown(energy), ["labelling"], ".energy"), "−", term("D", shown(frame?.bound), ["clusters"], ".bound"), "=", term(gapName, shown(Math.max(energy - frame?.bound, 0)), ["share", "edge"], ".gap")];
+}
 
 export const SCENES = [
   {
@@ -99,7 +98,7 @@ export const SCENES = [
     beats: [
       [{ added: null }, "Here are two triangles. The scores come almost for free, from the tables that are there."],
       [{ added: "023" }, "A score of zero: adding this cluster leaves the bound where it was."],
-      [{ added: "012" }, "The triangle that holds the gap closes it."],
+      [{ added: "012" }, "The triangle that scored above zero closes the gap."],
     ],
     draw({ added }, { kite }) {
       const [labels, candidates, before] = [[...OPTIMUM, 1], ["012", "023"], kite.relax.at(-1)];
@@ -132,8 +131,9 @@ export const SCENES = [
       [{ do: "play" }, "Each round adds the triangles that the gaps point to. Watch the gap drain away and the letters clear."],
     ],
     formulas: (store) => [
-      ["E(x) = 81 ‖K", term("x", "labels", ["labelling"]), "−", term("y", "picture", []), "‖² + λ", term("#", "borders", ["labelling"])],
-      live(store),
+      ["E(x) =", term("81 ‖Kx − y‖²", "misfit to the picture", []), "+", term("λ · borders(x)", "roughness", ["labelling"])],
+      live(store, store.reference, "E(x)", ["Σ ", sub("ℓ", "A")]),
+      live(store, "best", "E(best so far)", "gap"),
     ],
   },
   {
@@ -147,7 +147,7 @@ export const SCENES = [
     ],
     formulas: (store) => [
       ["E(d) =", term(["Σ ", sub("θ", "p")], "mismatch", []), "+", term(["Σ ", sub("θ", "pq")], "jumps", ["labelling"])],
-      live(store),
+      live(store, "best", "E(d)", ["Σ ", sub("ℓ", "A")]),
     ],
   },
 ];
