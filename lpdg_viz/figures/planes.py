@@ -1,5 +1,6 @@
 """A problem and its frames as the headers and arrays that renderers draw from."""
 
+from collections.abc import Collection
 from dataclasses import asdict
 from typing import Any
 
@@ -9,19 +10,22 @@ from lpdg_viz.arrays import starts_of
 from lpdg_viz.figures.layers import COLOURS, LAYERS, RAMPS, label_ramp
 from lpdg_viz.figures.positions import graph_positions
 from lpdg_viz.figures.words import REFERENCES, VERDICTS, narrate
-from lpdg_viz.history.packing import encode_changes, encode_gaps, pack
+from lpdg_viz.history.packing import encode_changes, encode_gaps, pack, unpack
 from lpdg_viz.history.run import Run
 from lpdg_viz.history.trace import spread
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.candidates import Scopes
-from lpdg_viz.solver.frame import Frame
+from lpdg_viz.solver.frame import Frame, region_gaps, split_gaps
 from lpdg_viz.solver.options import Options
-from lpdg_viz.solver.primal import margins
+from lpdg_viz.solver.primal import decode_independently, margins
 from lpdg_viz.solver.result import finite_or_none
+from lpdg_viz.solver.snapshot import frame_from
+from lpdg_viz.solver.threads import run_all
 
 Planes = tuple[dict[str, Any], dict[str, np.ndarray]]
 _DECADES = 4
+_OPTIONAL = ("errors", "doubt", "truth", "change")  # layers that hovering and the hot spots do not read
 
 
 def first_reference(options: Options) -> str:
@@ -110,16 +114,36 @@ def frame_planes(problem: Problem, frame: Frame, previous_bound: float) -> Plane
 
 def picture_of(problem: Problem, run: Run) -> bytes:
     """The compact frame at a run's cursor, with the layers that need more than a `Frame`."""
-    solver, frame = run.solver, run.solver.frame()
+    solver, relaxation = run.solver, run.solver._relaxation
+    best = solver._best.labelling
+    gaps, (decoded, margin, truth) = run_all(
+        relaxation.pool_size,
+        lambda: region_gaps(relaxation, best),
+        lambda: (decode_independently(relaxation), encode_gaps(margins(relaxation)), problem.truth_labelling(best)),
+    )
+
+    def against_truth() -> dict[str, np.ndarray]:
+        if truth is None:
+            return {}
+        shares = split_gaps(relaxation, truth, region_gaps(relaxation, truth, (best, gaps))).per_pixel
+        return {"truth.share": encode_gaps(shares)}
+
+    frame, more = run_all(relaxation.pool_size, lambda: frame_from(solver, gaps, decoded), against_truth)
     header, arrays = frame_planes(problem, frame, float(run.trace.rows["lower_bound"][max(run.step - 1, 0)]))
-    for name, gaps in (("best", frame.gaps), ("decoded", frame.decoded_gaps)):
+    for name, split in (("best", frame.gaps), ("decoded", frame.decoded_gaps)):
         with np.errstate(invalid="ignore"):
-            change = gaps.per_pixel - run.cursor.baseline[name]
+            change = split.per_pixel - run.cursor.baseline[name]
         arrays[f"{name}.change"] = encode_changes(np.where(np.isnan(change), 0, change))
-    arrays["margin"] = encode_gaps(margins(solver._relaxation))
-    if (truth := problem.truth_labelling(frame.labelling)) is not None:
-        arrays["truth.share"] = encode_gaps(solver.gaps(truth).per_pixel)
-    return pack(header, arrays)
+    return pack(header, arrays | {"margin": margin} | more)
+
+
+def without_unseen(picture: bytes, layers: Collection[str], against: str | None) -> bytes:
+    """A compact frame less the large arrays that these layers do not need. The best labelling's gaps always stay."""
+    header, arrays = unpack(picture)
+    hidden = {layer.plane for layer in LAYERS if layer.key not in layers and layer.key in _OPTIONAL}
+    unseen = {plane.format(name) for plane in hidden for name in REFERENCES}
+    unseen |= {name for name in arrays if against == "best" and name.startswith("decoded.")}
+    return pack(header, {name: array for name, array in arrays.items() if name not in unseen})
 
 
 def timeline_planes(run: Run) -> Planes:

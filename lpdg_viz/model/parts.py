@@ -34,7 +34,7 @@ class Edges:
 
     def costs(self, labelling: Ints, label_counts: Ints) -> Floats:
         """Each edge's cost under a labelling."""
-        first, second = labelling[self.ends].T
+        first, second = labelling.take(self.ends).T
         costs = self.weights * np.minimum(np.abs(first - second), self.caps)
         dense = np.flatnonzero(self.table_starts >= 0)
         columns = label_counts[self.ends[dense, 1]]

@@ -111,11 +111,11 @@ def gap_between(energy: float, lower_bound: float) -> float:
     return np.inf if energy == np.inf else max(energy - lower_bound, 0.0)
 
 
-def region_gaps(relaxation: Relaxation, labelling: Ints) -> Floats:
-    """The gap of every region under the finite costs."""
-    count = relaxation.mrf.node_count
-    everywhere = np.ones(count, bool)
-    return Focus(everywhere, everywhere, np.arange(count), relaxation.clusters).measure(relaxation, labelling)
+def region_gaps(relaxation: Relaxation, labelling: Ints, known: tuple[Ints, Floats] | None = None) -> Floats:
+    """The gap of every region under the finite costs. Another labelling's gaps save the work where the two agree."""
+    active = labelling != known[0] if known else np.ones(len(labelling), bool)
+    focus = Focus(active, active, np.flatnonzero(active), relaxation.clusters)
+    return focus.measure(relaxation, labelling, known[1].copy() if known else None)
 
 
 def split_gaps(relaxation: Relaxation, labelling: Ints, gaps: Floats) -> Gaps:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lpdg_viz.arrays import Floats
+from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.solver.candidates import Scopes
 from lpdg_viz.solver.frame import Clusters, Frame, Ranking, region_gaps, split_gaps
 from lpdg_viz.solver.primal import decode_independently
@@ -24,9 +24,13 @@ _RANKED_ENTRIES = 2**20
 def frame_of(solver: Solver) -> Frame:
     """The frame of the solver's latest step."""
     relaxation = solver._relaxation
-    labelling, decoded = solver._best.labelling.copy(), decode_independently(relaxation)
-    best_gaps, decoded_gaps = region_gaps(relaxation, labelling), region_gaps(relaxation, decoded)
-    split = split_gaps(relaxation, decoded, decoded_gaps)
+    return frame_from(solver, region_gaps(relaxation, solver._best.labelling), decode_independently(relaxation))
+
+
+def frame_from(solver: Solver, best_gaps: Floats, decoded: Ints) -> Frame:
+    """The same, given each region's gap under the best labelling, and the relaxation's own decoding."""
+    relaxation, labelling = solver._relaxation, solver._best.labelling.copy()
+    decoded_gaps = region_gaps(relaxation, decoded, (labelling, best_gaps))
     return Frame(
         step=solver._step,
         phase=solver._phase,
@@ -39,7 +43,7 @@ def frame_of(solver: Solver) -> Frame:
         gaps=split_gaps(relaxation, labelling, best_gaps),
         decoded_energy=relaxation.mrf.energy(decoded),
         decoded=decoded,
-        decoded_gaps=split,
+        decoded_gaps=split_gaps(relaxation, decoded, decoded_gaps),
         edges=relaxation.ends,
         clusters=_clusters(solver),
         candidates=_ranking(solver, best_gaps if solver.options.score_against == "best" else decoded_gaps),

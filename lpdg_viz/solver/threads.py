@@ -6,6 +6,7 @@ These are Python threads round serial kernels, so any number of solvers may use 
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 
@@ -26,15 +27,19 @@ def thread_count() -> int:
     return max(1, min(int(asked) if asked.isdecimal() else cores, _MOST))
 
 
-def run_together(jobs: Sequence[Callable[[], None]]) -> None:
+def run_together(jobs: Sequence[Callable[[], Any]]) -> list[Any]:
     """Run independent jobs. The caller does the first, and any that other solvers keep the pool from starting."""
     futures = [_POOL.submit(job) for job in jobs[1:]]
-    jobs[0]()
-    for job, future in zip(jobs[1:], futures, strict=True):
-        if future.cancel():
-            job()
-        else:
-            future.result()
+    first = jobs[0]()
+    return [
+        first,
+        *(job() if future.cancel() else future.result() for job, future in zip(jobs[1:], futures, strict=True)),
+    ]
+
+
+def run_all(pool_size: int, *jobs: Callable[[], Any]) -> list[Any]:
+    """The results of independent jobs on a solver, which run together if it is large enough for that to pay."""
+    return run_together(jobs) if pool_size >= WORTH_SHARING and thread_count() > 1 else [job() for job in jobs]
 
 
 def wavefronts(shape: tuple[int, int], threads: int) -> Iterator[list[Ints]]:

@@ -55,6 +55,7 @@ class Player(Worker):
         self._trial: dict[str, Any] | None = None
         self._replay_start = 0
         self._next_step_at = self._next_frame_at = 0.0
+        self._frame: bytes | None = None
         self._is_shown = False  # the published frame is exactly that of `position`
 
     @property
@@ -71,7 +72,7 @@ class Player(Worker):
             if self.problem is None or self.problem.mrf.node_count != problem.mrf.node_count:
                 self._select(None)
             scene = scene_planes(problem, first_reference(past.options_after(0)))
-            self.messages = {"scene": pack(*scene), "inspection": _NOTHING}
+            self.messages, self._frame = {"scene": pack(*scene), "inspection": _NOTHING}, None
         self.problem, self.options, self._start, self.run = problem, past.last_options, past, None
         self.mode, self.position, self._is_shown, self.notice = "paused", step, False, ""
         self._forget_future(-1)
@@ -102,7 +103,7 @@ class Player(Worker):
             self.run.set_budget(self._run_budget)
 
     def forget(self) -> None:
-        self.problem = self.run = self._before = self._trying = None
+        self.problem = self.run = self._before = self._trying = self._frame = None
         self._start = Past(self.options)
 
     @property
@@ -205,10 +206,17 @@ class Player(Worker):
                 }
             timeline, arrays = timeline_planes(run)
             state |= timeline
+        if self._frame:
+            is_at_rest = self.mode == "paused" and self._is_shown
+            self.messages = {**self.messages, "frame": self._frame if is_at_rest else self._abridged(self._frame)}
         self.publish(state=pack(state, arrays, level=0))
 
     def _show(self, frame: bytes, exact: bool) -> None:
-        self.messages, self._is_shown = {**self.messages, "frame": frame}, exact
+        self._frame, self._is_shown = frame, exact
+
+    def _abridged(self, frame: bytes) -> bytes:
+        """What is sent of a frame that will soon give way to another."""
+        return frame
 
     def _select(self, selection: Selection | None) -> None:
         self._selection, self._is_shown, self._next_frame_at = selection, False, 0.0

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, replace
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlencode
 
 from lpdg_viz.errors import InputError
 from lpdg_viz.exports.subject import Subject
-from lpdg_viz.figures.planes import first_reference
+from lpdg_viz.figures.planes import first_reference, without_unseen
 from lpdg_viz.figures.view import View
 from lpdg_viz.history.events import Event
 from lpdg_viz.history.packing import pack
@@ -16,12 +17,15 @@ from lpdg_viz.ui.player import Player
 from lpdg_viz.ui.recipe import Recipe
 from lpdg_viz.ui.scripts import command_of, python_of
 
+_SMALL = 2**15  # bytes of a frame that is not worth abridging
+
 
 class Sharer(Player):
     def __init__(self) -> None:
         super().__init__()
         self._recipe: Recipe | None = None
         self._view = View()
+        self._without_unseen = lru_cache(1)(without_unseen)
         self._described: tuple[Link, Any] | None = None
 
     def describe_as(self, recipe: Recipe) -> None:
@@ -58,6 +62,13 @@ class Sharer(Player):
                 }
                 self.messages = {**self.messages, "share": pack(share, {})}
         super().announce()
+
+    def _abridged(self, frame: bytes) -> bytes:
+        return (
+            self._without_unseen(frame, tuple(self._view.opacities), self._view.against)
+            if len(frame) > _SMALL
+            else frame
+        )
 
     def _link(self, recipe: Recipe) -> Link:
         past = self.past

@@ -21,15 +21,17 @@ export class Connection {
     socket.binaryType = "arraybuffer";
     this.token = token;
     socket.onopen = () => [token, "ready", ...this.#waiting.splice(0)].forEach((text) => socket.send(text));
-    socket.onmessage = async ({ data }) => {
+    let latest = Promise.resolve();
+    socket.onmessage = ({ data }) => (latest = latest.then(() => take(data)).catch(reportError));
+    const take = async (data) => {
+      if (socket !== this.#socket) return;
+      // The next frame travels while this one is unpacked and drawn.
+      socket.send("ready");
       const bytes = new Uint8Array(data);
       let end = bytes.indexOf(10) + 1;
       const sizes = Object.entries(JSON.parse(new TextDecoder().decode(bytes.subarray(0, end))));
       const news = await Promise.all(sizes.map(async ([name, size]) => [name, await unpack(bytes.subarray(end, (end += size)))]));
-      if (socket !== this.#socket) return;
-      // The next frame travels while this one is drawn.
-      socket.send("ready");
-      this.receive(Object.fromEntries(news));
+      if (socket === this.#socket) this.receive(Object.fromEntries(news));
     };
     socket.onclose = ({ code }) => {
       if (socket !== this.#socket) return;

@@ -106,13 +106,17 @@ function hull(points) {
   return [...half(sorted), ...half(sorted.toReversed())];
 }
 
+const tally = new Uint32Array(65536);
+
 /** The indices of the largest codes that reach `least`, largest first. */
 export function strongest(codes, count, least = 1) {
-  const bins = new Uint32Array(1024);
-  for (let index = 0; index < codes.length; index++) if (codes[index] >= least) bins[codes[index] >> 6]++;
-  let [bin, total] = [1024, 0];
-  while (bin > 0 && total < count) total += bins[--bin];
-  const [threshold, found] = [Math.max(least, bin << 6), []];
-  for (let index = 0; index < codes.length; index++) if (codes[index] >= threshold) found.push(index);
-  return found.sort((a, b) => codes[b] - codes[a]).slice(0, count);
+  tally.fill(0);
+  for (let index = 0; index < codes.length; index++) if (codes[index] >= least) tally[codes[index]]++;
+  let [threshold, total] = [tally.length, 0];
+  while (threshold > least && total < count) total += tally[--threshold];
+  // Thousands may tie at the threshold, and only as many as are wanted get sorted.
+  let ties = count - (total - tally[threshold]);
+  const found = [];
+  for (let index = 0; index < codes.length; index++) if (codes[index] >= threshold && (codes[index] > threshold || ties-- > 0)) found.push(index);
+  return found.sort((a, b) => codes[b] - codes[a]);
 }

@@ -5,6 +5,8 @@ import { Painter } from "./paint.js";
 const CLICK_SLOP = 4;
 
 export class Panel {
+  #isMarked = false;
+
   /** `layers()` lists what to draw; `backdrop` is whether the picture lies beneath. */
   constructor(store, layers, backdrop = true) {
     Object.assign(this, { store, layers, backdrop, camera: store.camera });
@@ -15,6 +17,7 @@ export class Panel {
     this.marker = new Painter(store, this.overlay.getContext("2d"));
     /** Functions that draw on the overlay, which repaints without the layers. */
     this.marks = [(marker) => this.#markPointer(marker)];
+    this.hasMarks = () => this.marks.length > 1;
     this.onclick = () => {};
     /** While this returns true for a press, dragging draws `box` and ends in `onbox`. */
     this.drawsBox = () => false;
@@ -43,7 +46,10 @@ export class Panel {
   }
 
   drawMarks() {
-    if (!this.#begin(this.marker)) return;
+    // Even clearing a canvas makes the browser compose it again.
+    const [wasMarked, isMarked] = [this.#isMarked, Boolean(this.camera.pointer || this.box || this.hasMarks())];
+    this.#isMarked = isMarked;
+    if (!(wasMarked || isMarked) || !this.#begin(this.marker)) return;
     Object.assign(this.marker, { scale: this.scale, radius: this.painter.radius });
     for (const mark of this.marks) mark(this.marker);
   }

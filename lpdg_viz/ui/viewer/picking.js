@@ -12,6 +12,7 @@ export function attachPicking(panel) {
     }
     store.select(nodes);
   };
+  panel.hasMarks = () => store.selection.length > 0;
   panel.marks.unshift((marker) => markSelection(panel, marker));
 }
 

@@ -23,10 +23,12 @@ export const axis = (title, extra = {}) => ({
   ...extra,
 });
 
-/** A figure that redraws at most every `interval` ms, since Plotly is slower than the frames. */
+const IDLE_PARTS = 12;
+
+/** A figure that redraws at most every `interval` ms, and less often on a slow machine, since Plotly is slower than the frames. */
 export class Plot {
   #waiting = false;
-  #drawnAt = 0;
+  #dueAt = 0;
 
   /** `figure()` returns {data, layout, onclick}, or nothing if there is nothing to draw. */
   constructor(figure, interval = 0) {
@@ -39,12 +41,13 @@ export class Plot {
   async update() {
     if (this.#waiting) return;
     this.#waiting = true;
-    await new Promise((resolve) => setTimeout(resolve, this.#drawnAt + this.interval - performance.now()));
+    await new Promise((resolve) => setTimeout(resolve, this.#dueAt - performance.now()));
     if (this.figure()) await load();
     this.#waiting = false;
     const { clientWidth: width, clientHeight: height } = this.element;
     const figure = width > 20 && height > 20 && window.Plotly && this.figure();
     if (!figure) return;
+    const start = performance.now();
     const { color, fontFamily, fontSize } = getComputedStyle(this.element);
     const layout = {
       width,
@@ -59,6 +62,7 @@ export class Plot {
     window.Plotly.react(this.element, figure.data, layout, { displayModeBar: false });
     this.element.removeAllListeners?.("plotly_click");
     if (figure.onclick) this.element.on("plotly_click", ({ points }) => figure.onclick(points[0]));
-    this.#drawnAt = performance.now();
+    const now = performance.now();
+    this.#dueAt = now + Math.min(Math.max(IDLE_PARTS * (now - start), this.interval), 3 * this.interval);
   }
 }

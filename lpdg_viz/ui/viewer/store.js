@@ -94,9 +94,9 @@ export class Store extends Emitter {
     this.emit(...Object.keys(news));
   }
 
-  /** The labelling on show. Once a run is certified, that is the optimum. */
+  /** The labelling on show. Once a run is certified, that is the optimum. A passing frame may hold only the best. */
   get reference() {
-    return this.frame?.status === "optimal" ? "best" : this.against;
+    return this.frame && (this.frame.status === "optimal" || !this.frame.arrays["decoded.labels"]) ? "best" : this.against;
   }
 
   get referenceName() {

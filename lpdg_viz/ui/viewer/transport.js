@@ -42,7 +42,7 @@ export function transport(store, ...extras) {
   store.on("state", () => {
     const name = isRunning(store) ? "Pause" : "Play";
     if (play.textContent !== name) fill(play, icon(ICONS[name.toLowerCase()]), name);
-    if (document.activeElement !== speed) speed.value = store.state.speed;
+    if (document.activeElement !== speed && Number(speed.value) !== store.state.speed) speed.value = store.state.speed;
   });
   return element;
 }
@@ -65,8 +65,8 @@ function timeline(store) {
   const label = h("span.step");
   store.on("state", () => {
     const { head, position, changes = [], arrays } = store.state;
-    slider.max = head;
-    if (!isHeld) slider.value = position;
+    if (Number(slider.max) !== head) slider.max = head;
+    if (!isHeld && slider.valueAsNumber !== position) slider.value = position;
     setText(label, `Step ${number(position)}${position < head ? ` of ${number(head)}` : ""}`);
     const [context, colours] = [marks.getContext("2d"), store.scene?.colours];
     const bar = (colour, step, width, top) => {
