@@ -82,7 +82,7 @@ def steer(app: App) -> dict[str, str]:
     )
     app.tab("Pursuit")
     rows["A change of batch, to the solver having it"] = answer_time(
-        app, lambda attempt: app.enter("Batch", 10 + attempt), "keydown", "store.state !== before.state"
+        app, lambda attempt: app.enter("Batch", 10 + attempt), "keydown", "store.share !== before.share"
     )
     return rows
 

@@ -1,6 +1,6 @@
 """A problem and its frames as the headers and arrays that renderers draw from."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -71,8 +71,8 @@ def scene_planes(problem: Problem, against: str = "best") -> Planes:
     return header, arrays
 
 
-def frame_planes(problem: Problem, frame: Frame, previous_bound: float) -> Planes:
-    """One step, with gaps against both the best labelling and the relaxation's own decoding."""
+def frame_planes(problem: Problem, frame: Frame, previous_bound: float, against: Iterable[str] = REFERENCES) -> Planes:
+    """One step, with gaps against the best labelling, the relaxation's own decoding, or both."""
     arrays: dict[str, np.ndarray] = {}
     header: dict[str, Any] = {
         "step": frame.step,
@@ -91,7 +91,8 @@ def frame_planes(problem: Problem, frame: Frame, previous_bound: float) -> Plane
         "best": (frame.labelling, frame.energy, frame.gaps),
         "decoded": (frame.decoded, frame.decoded_energy, frame.decoded_gaps),
     }
-    for name, (labelling, energy, gaps) in references.items():
+    for name in against:
+        labelling, energy, gaps = references[name]
         header[name] = {"energy": finite_or_none(energy), "errorPercent": problem.error_percent(labelling)}
         arrays[f"{name}.labels"] = labelling.astype(np.min_scalar_type(problem.mrf.label_counts.max() - 1))
         if (errors := problem.errors(labelling)) is not None:
@@ -129,12 +130,25 @@ def picture_of(problem: Problem, run: Run) -> bytes:
         return {"truth.share": encode_gaps(shares)}
 
     frame, more = run_all(relaxation.pool_size, lambda: frame_from(solver, gaps, decoded), against_truth)
-    header, arrays = frame_planes(problem, frame, float(run.trace.rows["lower_bound"][max(run.step - 1, 0)]))
+    header, arrays = frame_planes(problem, frame, _previous_bound(run))
     for name, split in (("best", frame.gaps), ("decoded", frame.decoded_gaps)):
         with np.errstate(invalid="ignore"):
             change = split.per_pixel - run.cursor.baseline[name]
         arrays[f"{name}.change"] = encode_changes(np.where(np.isnan(change), 0, change))
     return pack(header, arrays | {"margin": margin} | more)
+
+
+def sketch_of(problem: Problem, run: Run, layers: Collection[str], against: str | None) -> bytes | None:
+    """Like `without_unseen` of `picture_of`, at a third of the work. None unless the best labelling's gaps suffice."""
+    solver = run.solver
+    if against != "best" or solver.options.score_against != "best" or {*layers} & {*_OPTIONAL} - {"errors"}:
+        return None
+    frame = frame_from(solver, region_gaps(solver._relaxation, solver._best.labelling), None)
+    return pack(*frame_planes(problem, frame, _previous_bound(run), ["best"]), level=0)
+
+
+def _previous_bound(run: Run) -> float:
+    return float(run.trace.rows["lower_bound"][max(run.step - 1, 0)])
 
 
 def without_unseen(picture: bytes, layers: Collection[str], against: str | None) -> bytes:
@@ -143,7 +157,7 @@ def without_unseen(picture: bytes, layers: Collection[str], against: str | None)
     hidden = {layer.plane for layer in LAYERS if layer.key not in layers and layer.key in _OPTIONAL}
     unseen = {plane.format(name) for plane in hidden for name in REFERENCES}
     unseen |= {name for name in arrays if against == "best" and name.startswith("decoded.")}
-    return pack(header, {name: array for name, array in arrays.items() if name not in unseen})
+    return pack(header, {name: array for name, array in arrays.items() if name not in unseen}, level=0)
 
 
 def timeline_planes(run: Run) -> Planes:

@@ -15,7 +15,7 @@ import numpy as np
 from lpdg_viz.arrays import Floats
 
 # Larger blocks take longer to compress than to send.
-_WORTH_COMPRESSING = 2**19
+_WORTH_COMPRESSING = 2**17
 _LARGEST = 2**30  # blocks also come from files
 
 # A gap is shown as a float32 with 10 bits of mantissa and exponents from 2^-30: 3 digits in 16 bits.

@@ -27,10 +27,11 @@ def frame_of(solver: Solver) -> Frame:
     return frame_from(solver, region_gaps(relaxation, solver._best.labelling), decode_independently(relaxation))
 
 
-def frame_from(solver: Solver, best_gaps: Floats, decoded: Ints) -> Frame:
-    """The same, given each region's gap under the best labelling, and the relaxation's own decoding."""
+def frame_from(solver: Solver, best_gaps: Floats, decoded: Ints | None) -> Frame:
+    """The same, given each region's gap under the best labelling. That stands in if no decoding is given."""
     relaxation, labelling = solver._relaxation, solver._best.labelling.copy()
-    decoded_gaps = region_gaps(relaxation, decoded, (labelling, best_gaps))
+    split = split_gaps(relaxation, labelling, best_gaps)
+    decoded_gaps = best_gaps if decoded is None else region_gaps(relaxation, decoded, (labelling, best_gaps))
     return Frame(
         step=solver._step,
         phase=solver._phase,
@@ -40,10 +41,10 @@ def frame_from(solver: Solver, best_gaps: Floats, decoded: Ints) -> Frame:
         lower_bound=solver.lower_bound,
         energy=solver.energy,
         labelling=labelling,
-        gaps=split_gaps(relaxation, labelling, best_gaps),
-        decoded_energy=relaxation.mrf.energy(decoded),
-        decoded=decoded,
-        decoded_gaps=split_gaps(relaxation, decoded, decoded_gaps),
+        gaps=split,
+        decoded_energy=solver.energy if decoded is None else relaxation.mrf.energy(decoded),
+        decoded=labelling if decoded is None else decoded,
+        decoded_gaps=split if decoded is None else split_gaps(relaxation, decoded, decoded_gaps),
         edges=relaxation.ends,
         clusters=_clusters(solver),
         candidates=_ranking(solver, best_gaps if solver.options.score_against == "best" else decoded_gaps),

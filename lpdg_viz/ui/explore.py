@@ -1,6 +1,8 @@
 """The explorer's page: the sidebar builds a recipe, and the visitor's player follows it."""
 
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -32,7 +34,7 @@ def page(visitor: Visitor) -> None:
         messages = st.container()
     key = f"{start.source}-{generation}"
     with pursuit_tab:
-        options = forms.options_form(start.options, f"options-{key}")
+        options = forms.options_form(start.options, f"options-{key}", partial(_retune_early, visitor, start.source))
     with layers_tab:
         mount("layers")
     try:
@@ -84,8 +86,18 @@ def _follow(visitor: Visitor, recipe: Recipe) -> None:
             problem = recipe.build()
         _load(visitor, recipe, problem, Past(recipe.options))
     elif recipe.options != before.options:
-        visitor.recipe = recipe
-        visitor.player.send(visitor.player.retune, recipe.options)
+        _retune(visitor, recipe)
+
+
+def _retune_early(visitor: Visitor, source: str, name: str, value: Any) -> None:
+    """Spare the solver the wait for the page's script."""
+    if (recipe := visitor.recipe) and recipe.source == source:
+        _retune(visitor, replace(recipe, options=replace(recipe.options, **{name: value})))
+
+
+def _retune(visitor: Visitor, recipe: Recipe) -> None:
+    visitor.recipe = recipe
+    visitor.player.send(visitor.player.retune, recipe.options)
 
 
 def _load(visitor: Visitor, recipe: Recipe, problem: Problem, past: Past, step: int = 0) -> None:

@@ -12,7 +12,7 @@ from lpdg_viz.problems.pictures import Framing
 from lpdg_viz.solver.options import Options
 from lpdg_viz.ui.recipe import CATALOGUE, UPLOADS, Kernel, Recipe, Upload
 from lpdg_viz.ui.uploads import files_form, preview, uploader
-from lpdg_viz.ui.widgets import controls
+from lpdg_viz.ui.widgets import Listener, controls
 
 _MAIN_SETTINGS = (
     "text",
@@ -69,10 +69,10 @@ def _settings_form(start: Recipe, key: str) -> Recipe:
     return replace(start, settings=replace(start.settings, **values), kernel=kernel)
 
 
-def options_form(start: Options, key: str) -> Options:
-    values = controls(start, _MAIN_OPTIONS, key)
+def options_form(start: Options, key: str, tell: Listener) -> Options:
+    values = controls(start, _MAIN_OPTIONS, key, tell)
     with st.expander("More options"):
-        values |= controls(start, [name for name in Options.specs() if name not in values], key)
+        values |= controls(start, [name for name in Options.specs() if name not in values], key, tell)
     return Options(**values)
 
 

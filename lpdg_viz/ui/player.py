@@ -56,6 +56,7 @@ class Player(Worker):
         self._replay_start = 0
         self._next_step_at = self._next_frame_at = 0.0
         self._frame: bytes | None = None
+        self._is_sketch = False
         self._is_shown = False  # the published frame is exactly that of `position`
 
     @property
@@ -118,7 +119,7 @@ class Player(Worker):
                     self._go_to(0)
                 self.mode, self._next_step_at = mode, time.monotonic()
             case {"do": "pause"}:
-                self.mode = "paused"
+                self.mode, self._is_shown = "paused", self._is_shown and not self._is_sketch
                 if self.run and self.position > self.run.head + 1:
                     self._go_to(self.run.step)
             case {"do": "step", "by": 1 | -1 as change}:
@@ -171,7 +172,9 @@ class Player(Worker):
         elif self._is_shown:
             self._play_on(self.run, start + (_FRAME_SECONDS if self.mode == "play" else _FULL_SPEED_SECONDS))
         if self.run.step == self.position:
-            self._show(self.run.picture(), exact=True)
+            sketch = self._sketch(self.problem, self.run) if self.mode != "paused" else None
+            self._show(sketch or self.run.picture(), exact=True)
+            self._is_sketch = sketch is not None
             if self._selection:
                 self.messages = {**self.messages, "inspection": self._selection.message(self.run)}
             self._next_frame_at = start + _FRAME_SECONDS if self.mode == "play" else 0.0
@@ -213,6 +216,10 @@ class Player(Worker):
 
     def _show(self, frame: bytes, exact: bool) -> None:
         self._frame, self._is_shown = frame, exact
+
+    def _sketch(self, problem: Problem, run: Run) -> bytes | None:
+        """A cheaper frame for a step that is only passed through, if one will do. History does not keep it."""
+        return None
 
     def _abridged(self, frame: bytes) -> bytes:
         """What is sent of a frame that will soon give way to another."""

@@ -8,16 +8,19 @@ from urllib.parse import urlencode
 
 from lpdg_viz.errors import InputError
 from lpdg_viz.exports.subject import Subject
-from lpdg_viz.figures.planes import first_reference, without_unseen
+from lpdg_viz.figures.planes import first_reference, sketch_of, without_unseen
 from lpdg_viz.figures.view import View
 from lpdg_viz.history.events import Event
 from lpdg_viz.history.packing import pack
+from lpdg_viz.history.run import Run
+from lpdg_viz.problems.problem import Problem
 from lpdg_viz.ui.links import Link, parameters_of
 from lpdg_viz.ui.player import Player
 from lpdg_viz.ui.recipe import Recipe
 from lpdg_viz.ui.scripts import command_of, python_of
 
 _SMALL = 2**15  # bytes of a frame that is not worth abridging
+_NODES_PER_STEP = 10_000  # play keeps a whole frame of a model with n times this many nodes once in n steps
 
 
 class Sharer(Player):
@@ -62,6 +65,11 @@ class Sharer(Player):
                 }
                 self.messages = {**self.messages, "share": pack(share, {})}
         super().announce()
+
+    def _sketch(self, problem: Problem, run: Run) -> bytes | None:
+        kept = run.frames.at_or_before(run.step)
+        is_wanted = kept is not None and 0 < run.step - kept < problem.mrf.node_count // _NODES_PER_STEP
+        return sketch_of(problem, run, self._view.opacities, self._view.against) if is_wanted else None
 
     def _abridged(self, frame: bytes) -> bytes:
         return (

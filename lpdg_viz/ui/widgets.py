@@ -1,12 +1,15 @@
 """Widgets generated from settings."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from lpdg_viz.settings import Settings, Spec
+
+Listener = Callable[[str, Any], None]
 
 
 def plain(text: str) -> str:
@@ -23,8 +26,11 @@ def sentence(text: str) -> str:
     )
 
 
-def controls(start: Settings, names: Iterable[str], key: str) -> dict[str, Any]:
-    """A widget for each name, starting from the value in `start`. Numbers go two to a row."""
+def controls(start: Settings, names: Iterable[str], key: str, tell: Listener | None = None) -> dict[str, Any]:
+    """A widget for each name, starting from the value in `start`. Numbers go two to a row.
+
+    `tell(name, value)` hears of a change before the page is run again.
+    """
     specs, values = start.specs(), {}
     free_columns: list[Any] = []
     for name in names:
@@ -33,12 +39,19 @@ def controls(start: Settings, names: Iterable[str], key: str) -> dict[str, Any]:
             free_columns = [st]
         elif not free_columns:
             free_columns = list(st.columns(2))
-        values[name] = _control(free_columns.pop(0), spec, getattr(start, name), f"{key}-{name}")
+        on_change = tell and partial(_pass_on, tell, name, f"{key}-{name}")
+        values[name] = _control(
+            free_columns.pop(0), spec, getattr(start, name), key=f"{key}-{name}", on_change=on_change
+        )
     return values
 
 
-def _control(place: Any, spec: Spec, value: Any, key: str) -> Any:
-    common = {"key": key, "help": sentence(spec.help)}
+def _pass_on(tell: Listener, name: str, key: str) -> None:
+    tell(name, st.session_state[key])
+
+
+def _control(place: Any, spec: Spec, value: Any, **common: Any) -> Any:
+    common["help"] = sentence(spec.help)
     if spec.choices:
         choices = list(spec.choices)
         return place.selectbox(spec.label, choices, choices.index(value), spec.choices.get, **common)

@@ -6,6 +6,7 @@ const CLICK_SLOP = 4;
 
 export class Panel {
   #isMarked = false;
+  #labels = null;
 
   /** `layers()` lists what to draw; `backdrop` is whether the picture lies beneath. */
   constructor(store, layers, backdrop = true) {
@@ -23,7 +24,8 @@ export class Panel {
     this.drawsBox = () => false;
     this.box = null;
     new ResizeObserver(() => this.#resize()).observe(this.element);
-    store.on("scene frame style", () => this.draw());
+    store.on("scene style", () => this.draw());
+    store.on("frame", () => (this.#isCurrent() ? this.drawMarks() : this.draw()));
     store.on("marks inspection", () => this.drawMarks());
     this.camera.on("move", () => this.#drawSoon());
     this.camera.on("point", () => this.drawMarks());
@@ -40,7 +42,13 @@ export class Panel {
     return [this.camera.x + (offsetX - this.width / 2) / this.scale, this.camera.y + (offsetY - this.height / 2) / this.scale];
   }
 
+  /** Whether all that it shows is a labelling that the new frame shares with the last. */
+  #isCurrent() {
+    return !this.backdrop && this.layers().every(({ scale }) => scale === "label") && this.#labels === this.store.plane("{}.labels");
+  }
+
   draw() {
+    this.#labels = this.store.plane("{}.labels");
     if (this.#begin(this.painter)) this.painter.paint(this.layers(), this.scale, this.backdrop);
     this.drawMarks();
   }

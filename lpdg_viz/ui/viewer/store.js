@@ -58,6 +58,17 @@ export class Camera extends Emitter {
   }
 }
 
+/** The best labelling seldom changes, and what is drawn from the same array need not be drawn again. */
+function keepUnchanged(arrays, before) {
+  for (const name of ["best.labels", "best.errors"]) {
+    const [now, old] = [arrays[name], before[name]];
+    if (!now || !old) continue;
+    let index = 0;
+    while (index < now.length && now[index] === old[index]) index++;
+    if (index === now.length) arrays[name] = old;
+  }
+}
+
 export class Store extends Emitter {
   scene = null;
   frame = null;
@@ -87,6 +98,7 @@ export class Store extends Emitter {
       this.palette = new Palette(news.scene, news.scene.gapRange);
       for (const { key, visible, opacity } of news.scene.layers) this.layers[key] ??= { visible, opacity };
     }
+    if (news.frame && this.frame) keepUnchanged(news.frame.arrays, this.frame.arrays);
     Object.assign(this, news);
     if (!this.scene) return;
     this.geometry = new Geometry(this.scene, this.frame);
