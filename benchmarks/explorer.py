@@ -2,11 +2,14 @@
 
 import argparse
 import statistics
+import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import psutil
+from playwright.sync_api import Browser
 
 from benchmarks.measure import DATA, lpdg, print_table
 from tests.driving import App, chromium, running
@@ -111,6 +114,25 @@ def endure(app: App, server: psutil.Process) -> dict[str, str]:
     return rows
 
 
+def bare_start(browser: Browser) -> float:
+    """The seconds that Streamlit needs to show a page of one button."""
+    with tempfile.TemporaryDirectory() as folder:
+        (script := Path(folder) / "bare.py").write_text("import streamlit as st; st.button('Bare')")
+        start = time.perf_counter()
+        with running(
+            [sys.executable, "-m", "streamlit", "run", script, "--server.headless=true", "--server.port"]
+        ) as server:
+            app = App(browser, server.url)
+            app.page.wait_for_function("document.querySelector('.stButton')", polling=20)
+            seconds = time.perf_counter() - start
+            app.context.close()
+    return seconds
+
+
+def _report(title: str, rows: dict[str, str]) -> None:
+    print_table(title, [{"Measure": name, "Result": value} for name, value in rows.items()])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=DATA, help="the folder that holds stereo/tsukuba")
@@ -120,17 +142,19 @@ def main() -> None:
     result = lpdg("stereo", tsukuba / "imL.png", tsukuba / "imR.png")  # also fills the cache of kernels
     rows = {"Peak memory of `lpdg stereo` on full Tsukuba": f"{result['megabytes']:.0f} MB"}
     with chromium() as browser:
-        start = time.perf_counter()
+        bare, start = bare_start(browser), time.perf_counter()
         with running(extra=["--data", tsukuba]) as server:
             app = App(browser, server.url).settle()
-            rows["From a second start to the first picture"] = f"{time.perf_counter() - start:.1f} s"
+            seconds = time.perf_counter() - start
+            rows["From a second start to the first picture"] = (
+                f"{seconds:.1f} s, {seconds / bare:.1f}× a bare Streamlit page"
+            )
             rows["Playing `deconv-text`"] = "{:.0f} frames/s, {:.0f} s in all".format(*play(app))
             rows["Playing `motorcycle`"] = "{:.0f} frames/s, {:.0f} s in all".format(*play(app.open("Motorcycle")))
-            rows |= steer(app)
+            _report("The explorer", rows | steer(app))
             if not arguments.quick:
                 app.context.close()
-                rows |= endure(App(browser, server.url).open("tsukuba"), psutil.Process(server.pid))
-    print_table("The explorer", [{"Measure": name, "Result": value} for name, value in rows.items()])
+                _report("A long run", endure(App(browser, server.url).open("tsukuba"), psutil.Process(server.pid)))
 
 
 if __name__ == "__main__":

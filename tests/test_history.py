@@ -10,7 +10,7 @@ from twins import Twin
 
 from lpdg_viz import InputError, Options, Problem, Solver, example
 from lpdg_viz.figures.inspection import inspect
-from lpdg_viz.figures.planes import picture_of
+from lpdg_viz.figures.planes import picture_of, sketch_of, without_unseen
 from lpdg_viz.history.packing import decode_gaps, encode_gaps, pack, unpack
 from lpdg_viz.history.run import Run
 from lpdg_viz.history.shelf import Shelf
@@ -81,6 +81,23 @@ def test_a_change_reopens_a_run_that_ended_and_replays():
         run.seek(0)
         run.seek(1000)
         assert run.solver.status == "optimal" and run.step == run.head > ended
+
+
+def test_a_passing_frame_holds_the_same_values_as_the_whole_one():
+    problem = example("motorcycle", scale=0.1)
+    run = Run(problem.mrf, Options(), partial(picture_of, problem))
+    run.seek(5)
+    header, whole = unpack(run.picture())
+    assert header.pop("decoded") and whole["best.share"].any()
+    truth = problem.truth_labelling(run.solver.frame().labelling)
+    assert (whole["truth.share"] == encode_gaps(run.solver.gaps(truth).per_pixel)).all()
+    layers = ["share", "errors"]
+    about, sketch = unpack(sketch_of(problem, run, layers, "best"))
+    abridged = unpack(without_unseen(run.picture(), layers, "best"))[1]
+    assert about == header and sketch.keys() == abridged.keys() and "best.errors" in sketch
+    assert all((array == whole[name]).all() for part in (sketch, abridged) for name, array in part.items())
+    assert sketch_of(problem, run, layers, "decoded") is sketch_of(problem, run, ["doubt"], "best") is None
+    assert {"margin", "decoded.share"} <= unpack(without_unseen(run.picture(), ["doubt"], "decoded"))[1].keys()
 
 
 def test_a_full_shelf_stays_spread_over_the_run():

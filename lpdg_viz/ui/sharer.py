@@ -20,7 +20,8 @@ from lpdg_viz.ui.recipe import Recipe
 from lpdg_viz.ui.scripts import command_of, python_of
 
 _SMALL = 2**15  # bytes of a frame that is not worth abridging
-_NODES_PER_STEP = 10_000  # play keeps a whole frame of a model with n times this many nodes once in n steps
+# Play keeps a whole frame of a model with n times this many nodes once in n steps, and at least once in ten.
+_NODES_PER_STEP, _MOST_STEPS = 5000, 10
 
 
 class Sharer(Player):
@@ -67,8 +68,8 @@ class Sharer(Player):
         super().announce()
 
     def _sketch(self, problem: Problem, run: Run) -> bytes | None:
-        kept = run.frames.at_or_before(run.step)
-        is_wanted = kept is not None and 0 < run.step - kept < problem.mrf.node_count // _NODES_PER_STEP
+        kept, every = run.frames.at_or_before(run.step), min(problem.mrf.node_count // _NODES_PER_STEP, _MOST_STEPS)
+        is_wanted = kept is not None and 0 < run.step - kept < every
         return sketch_of(problem, run, self._view.opacities, self._view.against) if is_wanted else None
 
     def _abridged(self, frame: bytes) -> bytes:
