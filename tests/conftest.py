@@ -3,9 +3,12 @@ import os
 
 import driving
 import pytest
+from playwright.sync_api import expect
 
 from lpdg_viz.cli import main
 from lpdg_viz.solver.warmup import warm_up
+
+expect.set_options(timeout=20_000)  # the tests share few cores with a server and a browser
 
 
 def require(condition, reason):
@@ -70,19 +73,25 @@ def server(browser):
         yield process
 
 
+@pytest.fixture(scope="session")
+def context(browser):
+    """Tabs that share a cache open much sooner."""
+    return driving.new_context(browser)
+
+
 @pytest.fixture
-def visit(browser, server):
+def visit(browser, context, server):
     """Open tabs. None may end with a script error, an outside request or a traceback on show."""
     tabs = []
 
-    def open_tab(path="", url=server.url, **context):
-        tabs.append(driving.App(browser, url, path, **context))
+    def open_tab(path="", url=server.url):
+        tabs.append(driving.App(browser, url, path, context))
         return tabs[-1]
 
     yield open_tab
     faults = [fault for tab in tabs for fault in tab.faults + tab.page.get_by_test_id("stException").all_inner_texts()]
     for tab in tabs:
-        tab.context.close()
+        tab.page.close()
     assert not faults
 
 

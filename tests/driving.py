@@ -15,6 +15,7 @@ from playwright.sync_api import sync_playwright
 ROOT = Path(__file__).parents[1]
 QUIET = "--disable-gpu --disable-quic --no-first-run --disable-sync"
 QUIET += " --disable-background-networking --disable-component-update"
+_OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 PATIENCE = float(os.environ.get("LPDG_PATIENCE", 120))  # seconds; a first start compiles
 APP = [sys.executable, "-m", "lpdg_viz", "app", "--no-browser", "--port"]
 
@@ -28,7 +29,7 @@ def find_chromium():
 @contextlib.contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium(), args=QUIET.split())
+        yield playwright.chromium.launch(executable_path=find_chromium(), args=[*QUIET.split(), _OFFLINE])
 
 
 @contextlib.contextmanager
@@ -51,21 +52,25 @@ def running(command=APP, extra=(), cwd=ROOT, env=None):
         process.wait()
 
 
-class App:
-    """One tab. It records script errors, and blocks and records any request that would leave the server."""
+def new_context(browser, **settings):
+    return browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | settings)
 
-    def __init__(self, browser, url, path="", **context):
-        self.context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | context)
+
+class App:
+    """One tab. It records script errors, and any request that would leave the server; `chromium` blocks those."""
+
+    def __init__(self, browser, url, path="", context=None):
+        self.context = context or new_context(browser)
         self.page = self.context.new_page()
         self.page.set_default_timeout(20_000)
         self.url, self.faults = url, []
         self.page.on("pageerror", lambda error: self.faults.append(error.stack))
-        self.context.route(lambda target: not target.startswith((url, "blob:", "data:")), self._block)
+        self.page.on("request", self._check)
         self.page.goto(url if path is None else f"{url}/{path}")
 
-    def _block(self, route):
-        self.faults.append(f"outside request: {route.request.url}")
-        route.abort()
+    def _check(self, request):
+        if not request.url.startswith((self.url, "blob:", "data:")):
+            self.faults.append(f"outside request: {request.url}")
 
     def read(self, expression):
         """Evaluate JavaScript in which `store` and `panel` are the explorer's."""

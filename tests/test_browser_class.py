@@ -54,7 +54,7 @@ def test_a_term_of_a_live_scene_shows_its_layer(visit):
     expect(page.locator(".live .sentence")).to_contain_text("solved but loose", timeout=1000 * PATIENCE)
     picture = "document.querySelector('.lesson').panel.canvas.toDataURL()"
     before = page.evaluate(picture)
-    page.locator(".term.energy").hover()
+    page.locator(".term.energy").first.hover()
     assert page.evaluate(picture) != before
 
 

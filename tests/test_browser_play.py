@@ -19,7 +19,7 @@ WATCH = """() => {
   const seen = (window.seen = {looks: 0, blank: 0, dimmed: 0, remounted: 0, zooms: new Set(), relaxed: null});
   root.store.on("frame", () => {
     const {frame} = root.store;
-    if (frame.rounds === 0) seen.relaxed = frame.decoded.errorPercent;
+    if (frame.rounds === 0) seen.relaxed = frame.decoded?.errorPercent;
   });
   (function look() {
     seen.looks++;

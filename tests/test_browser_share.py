@@ -4,7 +4,7 @@ import shlex
 
 import numpy as np
 import pytest
-from driving import App
+from driving import App, new_context
 from playwright.sync_api import expect
 
 from lpdg_viz.exports import EXPORTS
@@ -102,7 +102,7 @@ def test_downloads_are_of_the_step_on_show(app, tmp_path):
 def test_the_exported_page_plays_from_a_file_with_no_network(name, browser, lpdg, tmp_path):
     result = lpdg("example", name, "--save-figure", page := tmp_path / "run.html")
     assert page.stat().st_size < 10**7
-    app = App(browser, page.as_uri(), None, offline=True).settle()
+    app = App(browser, page.as_uri(), None, new_context(browser, offline=True)).settle()
     app.page.get_by_label("Speed").select_option("16")
     app.click("Play")
     app.settle("store.frame.status")

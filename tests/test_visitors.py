@@ -18,6 +18,22 @@ def wait_for(condition):
     raise AssertionError("it never happened")
 
 
+def test_a_sweep_outlasts_a_newcomer():
+    room, problem, builds = visitors.Visitors(), example("triangle"), []
+    comparer = room.admit().comparer
+
+    def build(seed):
+        builds.append(seed)
+        if len(builds) == 2:
+            comparer.allow(2**20)
+        return problem.mrf
+
+    comparer.send(comparer.start_sweep, problem, build, "batch", [1, 2], 2, Options(), 10)
+    wait_for(lambda: comparer.ask(comparer.due) is None if len(builds) >= 5 else False)
+    assert [(row["seed"], row["value"]) for row in comparer._report["runs"]] == [(0, 1), (0, 2), (1, 1), (1, 2)]
+    comparer.close()
+
+
 def test_visitors_share_one_budget_and_leave_nothing_behind(monkeypatch):
     monkeypatch.setattr(visitors, "SHARED_BUDGET", 12 * 2**20)
     room = visitors.Visitors()

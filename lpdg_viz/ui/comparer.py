@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -75,16 +76,15 @@ class Comparer(Worker):
         time_limit: float,
     ) -> None:
         self.show(problem, "sweep")
-        rows = sweep_parameter(
+        sweep = partial(
+            sweep_parameter,
             build,
             parameter,
-            values,
-            range(seeds),
-            options,
+            options=options,
             time_limit=time_limit,
             should_stop=lambda: self.is_interrupted,
         )
-        self._job = self._sweep(rows, Options.specs()[parameter].label, len(values) * seeds)
+        self._job = self._sweep(sweep, Options.specs()[parameter].label, values, seeds)
         self._tell("Solving the first run.", 0)
 
     def handle(self, request: Mapping[str, Any]) -> None:
@@ -191,9 +191,16 @@ class Comparer(Worker):
             1,
         )
 
-    def _sweep(self, rows: Iterator[dict[str, Any]], label: str, total: int) -> Iterator[None]:
-        self._report |= {"parameter": label, "runs": []}
-        for count, row in enumerate(rows, 1):
-            self._report["runs"].append(row)
-            self._tell(f"{count} of {total} runs are done.", count / total)
+    def _sweep(
+        self, sweep: Callable[..., Iterator[dict[str, Any]]], label: str, values: Sequence[int], seeds: int
+    ) -> Iterator[None]:
+        """Any command interrupts a run. Unless it was to cancel, that run is then made again."""
+        runs: list[dict[str, Any]] = []
+        self._report |= {"parameter": label, "runs": runs}
+        while len(runs) < (total := len(values) * seeds):
+            seed, place = divmod(len(runs), len(values))
+            for row in sweep(values[place:], [seed]):
+                runs.append(row)
+                self._tell(f"{len(runs)} of {total} runs are done.", len(runs) / total)
+                yield
             yield
