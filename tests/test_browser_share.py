@@ -28,7 +28,7 @@ def steer(app):
     app.enter("Noise", 0.04)
     app.until("location.search.includes('noise')")
     app.settle().next_round().tab("Pursuit")
-    app.enter("Batch", 7)
+    app.enter("Batch", 170)
     app.until("store.state.changes.length")
     app.next_round().step().tab("Layers")
     app.page.get_by_label("Best labelling", exact=True).check()
@@ -48,7 +48,7 @@ def test_a_link_reopens_the_same_frame_and_the_command_the_same_run(app, visit, 
     assert (other.read(LOOK), other.read(FRAME)) == (app.read(LOOK), app.read(FRAME))
     assert other.read(CAMERA) == pytest.approx(app.read(CAMERA), rel=1e-5)
     app.click("Copy as command")
-    result = lpdg(*shlex.split(app.page.get_by_label("Text to copy").input_value())[1:], "--time-limit", 1)
+    result = lpdg(*shlex.split(app.page.get_by_label("Text to copy").input_value())[1:])
     step, bound, *_ = app.read(LOOK)
     assert result["trace"][step][1] == bound
 

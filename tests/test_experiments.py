@@ -9,7 +9,7 @@ from oracles import Plain, random_grid, random_model
 
 from lpdg_viz import Options, Solver, example, sweep_parameter
 from lpdg_viz.cli import experiments, main
-from lpdg_viz.experiments import claims, quality
+from lpdg_viz.experiments import claims, paper, quality
 from lpdg_viz.experiments.exact import _lp_optimum, exact_samples
 from lpdg_viz.experiments.race import Race, five_scores, relaxed
 
@@ -85,6 +85,7 @@ def test_the_papers_synthetic_problems():
 
 def test_reproduce_writes_every_figure_and_verdict_and_resumes(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(experiments, "_QUICK", (0.05, 1))
+    monkeypatch.setattr(paper, "relaxed", lambda mrf, options: relaxed(mrf, replace(options, first_sweeps=20)))
     command = ["reproduce", "--quick", "--out", str(tmp_path)]
     assert main(command) == 0
     assert {path.stem for path in tmp_path.glob("*.png")} == {

@@ -70,7 +70,7 @@ def test_sontags_score_is_exact_is_achieved_and_never_exceeds_lpdg(family):
         for _ in range(3):
             frame = solver.step()
         relaxation, twin = solver._relaxation, Twin(solver._relaxation)
-        gaps = region_gaps(relaxation, frame.decoded)
+        gaps = region_gaps(relaxation, frame.decoded.copy())
         candidates = FAMILIES[family].propose(Search(relaxation, frame.decoded.copy, gaps.copy, 6, 300))
         which = np.flatnonzero(relaxation.open_among(candidates))
         lpdg = lpdg_of(relaxation, candidates, gaps)
