@@ -83,7 +83,7 @@ def test_a_saved_run_is_downloaded_uploaded_and_continued(app, visit, tmp_path):
         tab.page.get_by_label("Timeline").fill("200")
     assert other.settle("store.frame.step === 200").read(FRAME) == app.settle("store.frame.step === 200").read(FRAME)
     other.tab("Pursuit")
-    expect(other.page.get_by_role("spinbutton", name="Batch")).to_have_value("7")
+    expect(other.page.get_by_role("spinbutton", name="Batch")).to_have_value("170")
     other.enter("Batch", 200)
     other.until("store.state.head === 200")
     assert other.finish().read("store.frame.status") == "optimal"

@@ -42,23 +42,29 @@ export function boundsChart(store) {
     });
     const ghost = { showlegend: false, line: { color: scene.colours.branch, width: 1.5, dash: "dot" } };
     const branches = Object.keys(state.arrays).filter((name) => name.startsWith("branch.")).map((name) => columns(state.arrays[name]));
+    // A low, wide place has room for the two plots only side by side.
+    const isBeside = plot.element.clientWidth > 2.2 * plot.element.clientHeight;
+    const onGaps = { xaxis: isBeside ? "x2" : "x", yaxis: "y2" };
+    const steps = (extra) => axis("Step", { range: [0, 1.02 * Math.max(10, state.head, ...branches.map((old) => old.steps.at(-1)))], ...extra });
+    const cursor = (xref) => ({ type: "line", xref, x0: frame.step, x1: frame.step, yref: "paper", y0: 0, y1: 1, line: { color: scene.colours.branch, width: 1.5 } });
     return {
       data: [
         ...branches.flatMap((old, index) => [
           line(old.steps, old.bounds, "Earlier branch", null, { ...ghost, showlegend: index === 0 }),
-          line(old.steps, old.gaps, "Earlier branch", null, { ...ghost, yaxis: "y2" }),
+          line(old.steps, old.gaps, "Earlier branch", null, { ...ghost, ...onGaps }),
         ]),
         line(run.steps, run.energies, "Best energy", scene.colours.energy),
         line(run.steps, run.bounds, "Lower bound", scene.colours.bound),
-        line(run.steps, run.gaps, "Gap", scene.colours.gap, { yaxis: "y2", showlegend: false }),
+        line(run.steps, run.gaps, "Gap", scene.colours.gap, { ...onGaps, showlegend: false }),
       ],
       layout: {
         hovermode: "x unified",
         hoverlabel: { bgcolor: "#20262f", font: { color: "#fff" } },
-        xaxis: axis("Step", { anchor: "y2", range: [0, 1.02 * Math.max(10, state.head, ...branches.map((old) => old.steps.at(-1)))] }),
-        yaxis: axis("Energy", { domain: [0.5, 1], range: boundsRange(run), tickformat: ",~r", nticks: 5 }),
-        yaxis2: axis("Gap", { domain: [0, 0.44], ...logAxis(run.gaps) }),
-        shapes: frame.step < state.head ? [{ type: "line", x0: frame.step, x1: frame.step, yref: "paper", y0: 0, y1: 1, line: { color: scene.colours.branch, width: 1.5 } }] : [],
+        xaxis: steps(isBeside ? { domain: [0, 0.43] } : { anchor: "y2" }),
+        ...(isBeside && { xaxis2: steps({ domain: [0.57, 1], anchor: "y2" }) }),
+        yaxis: axis("Energy", { domain: [isBeside ? 0 : 0.5, 1], range: boundsRange(run), tickformat: ",~r", nticks: 5 }),
+        yaxis2: axis("Gap", { domain: [0, isBeside ? 1 : 0.44], anchor: onGaps.xaxis, ...logAxis(run.gaps) }),
+        shapes: frame.step < state.head ? [...new Set(["x", onGaps.xaxis])].map(cursor) : [],
       },
     };
   }, 400);
