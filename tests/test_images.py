@@ -112,6 +112,12 @@ def test_kernel_files(text):
     assert read_kernel(File("k.csv", text.encode())).tolist() == [[1, 0.5, 1]]
 
 
+@pytest.mark.parametrize(("text", "cause"), [("0,1,0\n1,,1", "line 2 has an empty cell"), ("1,2,1\n#N/A,1,1", "#N/A")])
+def test_a_kernel_with_a_missing_weight_is_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_kernel(File("k.csv", text.encode()))
+
+
 def test_damaged_and_oversized_images_are_refused():
     with pytest.raises(InputError, match="damaged"):
         read_image(File("cut.png", saved(LEFT, ".png").content[:2000]))

@@ -1,6 +1,7 @@
 """Pictures, disparity maps, masks and blur kernels, as arrays."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -56,11 +57,13 @@ def read_kernel(source: File | FilePath) -> Floats:
     file = load(source)
     with naming(file.name):
         text = file.text()
+        if hole := re.search(r"\d *([,;])(?: *\1)+ *[-.\d]", text):
+            raise InputError(f"line {len(text[: hole.end()].splitlines())} has an empty cell; write 0 for no weight")
         # Spreadsheets that separate by semicolons or tabs write decimal commas.
         text = text.replace(",", "." if ";" in text or "\t" in text else " ").replace(";", " ").replace('"', " ")
         try:
             with warnings.catch_warnings(action="ignore"):
-                return np.loadtxt(text.splitlines(), ndmin=2)
+                return np.loadtxt(text.splitlines(), ndmin=2, comments="# ")  # "#N/A" is no comment
         except ValueError as error:
             raise InputError(f"not a table of numbers: {str(error).split(';')[0]}") from None
 
