@@ -91,7 +91,7 @@ def steer(app: App) -> dict[str, str]:
 
 
 def endure(app: App, server: psutil.Process) -> dict[str, str]:
-    """Play full Tsukuba, then run it for 5,000 steps with stopping switched off."""
+    """Play full Tsukuba, then run it for 7,500 steps with stopping switched off."""
     rows = {"Playing full Tsukuba": "{:.0f} frames/s, {:.0f} s in all".format(*play(app))}
     app.tab("Pursuit")
     app.page.get_by_text("More options").click()
@@ -99,7 +99,7 @@ def endure(app: App, server: psutil.Process) -> dict[str, str]:
     app.until("store.state.changes.length")
     app.click("Run to the end")
     tools = app.context.new_cdp_session(app.page)
-    for step in (2000, 3500, 5000):
+    for step in (2500, 5000, 7500):
         app.until(f"store.state.head >= {step}", seconds=900)
         tools.send("HeapProfiler.collectGarbage")
         heap = tools.send("Runtime.getHeapUsage")
