@@ -1,7 +1,6 @@
 """Handing freed memory back to the system, which glibc does only when it is asked."""
 
 import ctypes
-import gc
 import sys
 
 _M_ARENA_MAX, _ARENAS = -8, 2
@@ -17,6 +16,5 @@ def share_heaps() -> None:
     _call_glibc("mallopt", _M_ARENA_MAX, _ARENAS)
 
 
-def return_memory() -> None:
-    gc.collect()
+def trim_heaps() -> None:
     _call_glibc("malloc_trim", 0)

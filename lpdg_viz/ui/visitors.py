@@ -1,5 +1,6 @@
 """Who is here. Each browser tab has a secret token, and nothing is reached without it."""
 
+import gc
 import secrets
 import threading
 import time
@@ -9,7 +10,7 @@ from lpdg_viz.history.run import DEFAULT_BUDGET
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.ui.comparer import Comparer
 from lpdg_viz.ui.lesson import Tutor
-from lpdg_viz.ui.memory import return_memory
+from lpdg_viz.ui.memory import trim_heaps
 from lpdg_viz.ui.recipe import Recipe
 from lpdg_viz.ui.sharer import Sharer
 from lpdg_viz.ui.worker import Worker
@@ -75,7 +76,8 @@ class Visitors:
         """Dismiss those who have left. Their threads have ended by the next sweep, which frees their memory."""
         if self._has_litter:
             self._has_litter = False
-            return_memory()
+            gc.collect()
+        trim_heaps()  # thinning a long history leaves holes too
         now = time.monotonic()
         with self._lock:
             for token, visitor in list(self._by_token.items()):
