@@ -36,7 +36,7 @@ def _sweep(mrf: MRF) -> tuple[float, int, int]:
     take_step(state := State(mrf, Options()))
     allocated = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    seconds = _median_seconds(lambda: state.sweeper.sweep(state.relaxation, "trws"))
+    seconds = _median_seconds(lambda: state.sweeper.sweep(state.relaxation, "trws", state.progress.bound))
     return seconds, 8 * state.relaxation.pool_size, allocated
 
 

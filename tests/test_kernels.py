@@ -87,7 +87,7 @@ def test_momentum_within_a_focus_preserves_energy_and_never_lowers_the_bound(cas
     where = Focus.on(relaxation, np.arange(len(plain.counts)) != 4)
     momentum, bounds = Momentum(relaxation, where, is_lean), []
     for _ in range(300):
-        momentum.accelerate(relaxation, lambda: where.sweep(relaxation, "trws"))
+        momentum.accelerate(relaxation, lambda: where.sweep(relaxation, "trws"), relaxation.lower_bound())
         bounds.append(relaxation.lower_bound())
     assert np.diff(bounds).min() > (-1e-6 if is_lean else -1e-10)  # a lean move is taken back in float32
     assert relaxation.rebuild() == pytest.approx(bounds[-1], abs=1e-9)
@@ -100,7 +100,7 @@ def test_lean_momentum_follows_the_whole_one():
         where = Focus.everywhere(relaxation)
         momentum = Momentum(relaxation, where, is_lean)
         for _ in range(8):
-            momentum.accelerate(relaxation, partial(where.sweep, relaxation, "trws"))
+            momentum.accelerate(relaxation, partial(where.sweep, relaxation, "trws"), relaxation.lower_bound())
             bounds.setdefault(momentum.nbytes, []).append(relaxation.lower_bound())
     (whole, expected), (lean, found) = bounds.items()
     assert found == pytest.approx(expected, abs=1e-5) and lean < whole / 5

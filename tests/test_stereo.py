@@ -8,7 +8,6 @@ from PIL import Image
 from lpdg_viz import (
     InputError,
     Options,
-    Solver,
     Stereo,
     example,
     open_run,
@@ -124,18 +123,3 @@ def test_a_saved_run_exports_disparities_in_pixels_of_the_original(tmp_path):
     for other, reason in ((example("triangle"), "only a stereo"), (example("layers", min_disparity=-1), "0 to under")):
         with pytest.raises(InputError, match=reason):
             record(other, time_limit=0).save(tmp_path / "no.png", kind="disparity")
-
-
-def test_early_decodings_of_a_large_grid_lower_the_energy_before_the_first_review(monkeypatch):
-    mrf = example("motorcycle-accurate").mrf
-
-    def at_sweep_14():
-        solver = Solver(mrf)
-        for _ in range(14):
-            solver.advance()
-        assert solver.energy == pytest.approx(mrf.energy(solver.frame().labelling))
-        return solver.energy - solver.lower_bound
-
-    fused = at_sweep_14()
-    monkeypatch.setattr("lpdg_viz.solver.stopping._GLANCES", ())
-    assert fused < at_sweep_14() / 2

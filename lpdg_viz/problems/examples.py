@@ -61,7 +61,7 @@ _EXAMPLES = (
         "A real Middlebury pair. A few dozen of its 46,000 edges hold the whole gap.",
         Stereo(scale=0.25, data_cap=40.0, smoothness_term="potts", smoothness=10.0, contrast_factor=2.0),
         _motorcycle,
-        {"batch": 5, "top_k": 50},
+        {"batch": 5, "top_k": 50, "head_start": 0},
     ),
     Kind(
         "motorcycle-accurate",

@@ -70,6 +70,9 @@ class Options(Settings):
         choices={"patient": "Patient", "paper": "The paper's rules", "never": "Never stop"},
     )
     first_sweeps: int = setting(1000, "First sweeps", "the most sweeps before any cluster", low=1, high=1_000_000)
+    head_start: int = setting(
+        32, "Head start", "quick sweeps of a large grid, all within the first step", low=0, high=10_000
+    )
     tighten: bool = setting(True, "Add clusters", "add clusters once the first relaxation is solved")
     seed: int = setting(0, "Seed", "seeds the random score", low=0, high=2**32 - 1)
 
@@ -82,17 +85,20 @@ class Options(Settings):
             "family": "dictionary",
             "score_against": "current",
             "stopping": "paper",
+            "head_start": 0,
             "batch": 20,
             "top_k": 60,
         }
         return cls(**published | changes)
 
 
+_AS_IN_VERSION_1 = {"head_start": 0}  # for the options that its files lack
 _CHOICES = {"score": SCORE_LABELS, "family": FAMILY_LABELS}
 
 
 def options_from_file(values: Mapping[str, Any]) -> Options:
     """A score or family that is not registered is kept as a bare name."""
+    values = {**_AS_IN_VERSION_1, **values}
     names = {role: values[role] for role in _CHOICES if isinstance(values.get(role), str)}
     return Options(**{**values, **{role: Supplied(name) for role, name in names.items() if name not in _CHOICES[role]}})
 

@@ -8,6 +8,7 @@ import numpy as np
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.model import MRF
 from lpdg_viz.solver.certificate import Verdict
+from lpdg_viz.solver.dual import head_start
 from lpdg_viz.solver.dual.gaps import region_gaps
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.dual.sweeper import Sweeper
@@ -115,15 +116,33 @@ class State:
     def sweep(self) -> None:
         """Pass messages once. The paper's decoding is all it has; otherwise better ones wait for a review."""
         relaxation, options, progress = self.relaxation, self.options, self.progress
-        self.sweeper.sweep(relaxation, options.schedule)
-        progress.sweeps, progress.unreviewed_sweeps = progress.sweeps + 1, progress.unreviewed_sweeps + 1
-        progress.last_gain, progress.bound = relaxation.lower_bound() - progress.bound, relaxation.lower_bound()
+        quick = self._head_start() if progress.sweeps == 0 else 0
+        bound = self.sweeper.sweep(relaxation, options.schedule, progress.bound)
+        if quick and bound < progress.bound:
+            relaxation.replace_costs(relaxation.costs)
+            self.sweeper.halt()
+            bound = self.sweeper.sweep(relaxation, options.schedule, progress.bound)
+        progress.sweeps += quick + 1
+        progress.unreviewed_sweeps += quick // head_start.SWEEPS_PER_SWEEP + 1
+        progress.last_gain, progress.bound = bound - progress.bound, bound
         if options.schedule == "mplp" or options.decoder == "independent":
             self.take_decoding()
             self.best.forget_gaps()
             self.follow_best()
         else:
             self.lookout.look(relaxation, self.best, self.sweeper.focus)
+
+    def _head_start(self) -> int:
+        """Returns the number of quick sweeps."""
+        relaxation, options = self.relaxation, self.options
+        sweeps = min(options.head_start, options.first_sweeps - 1)
+        if not (sweeps and options.schedule == "trws" and head_start.is_worthwhile(relaxation)):
+            return 0
+        for turn, labelling in enumerate(head_start.take(relaxation, sweeps)):
+            if options.decoder != "independent":
+                (self.best.merge if turn else self.best.consider)(relaxation, labelling)
+        self.best.rescore(relaxation)
+        return sweeps
 
     def take_decoding(self) -> None:
         """Let no decoding, past or present, be better than the incumbent."""

@@ -11,7 +11,6 @@ from lpdg_viz.solver.state import State
 _STALL = 1e-4  # the paper's least gain of a sweep or a round
 _PATIENCE = 30  # rounds over which the patient rule adds up that gain
 _PERIOD = 16  # sweeps between reviews of the first relaxation
-_GLANCES = (8, 10, 12, 14, 20, 24, 28)  # sweeps
 
 
 def review(state: State) -> float:
@@ -34,8 +33,6 @@ def is_relaxed(state: State) -> bool:
         is_spent |= progress.last_gain < _stall(state)
     is_early_look = progress.sweeps == 4 and sweeper.is_cheap(state.relaxation)
     if not (is_spent or is_early_look or progress.unreviewed_sweeps >= _PERIOD):
-        if _is_worth_a_glance(state):
-            state.best.glance(state.relaxation, sweeper.focus)
         return False
     closed, was_everywhere = review(state), state.sweeper.is_everywhere
     if is_spent or options.schedule == "mplp":
@@ -46,14 +43,6 @@ def is_relaxed(state: State) -> bool:
     state.sweeper.adapt(is_slow=closed < SLOW)
     state.aim(everywhere=was_everywhere and closed > 4 * SLOW)
     return False
-
-
-def _is_worth_a_glance(state: State) -> bool:
-    """On a large grid, early decodings differ in many places, so fusing them gains more than waiting for a review."""
-    options, relaxation = state.options, state.relaxation
-    is_large_grid = relaxation.lattice.columns > 0 and not state.sweeper.is_cheap(relaxation)
-    is_due = state.progress.sweeps in _GLANCES
-    return is_due and is_large_grid and options.schedule != "mplp" and options.decoder != "independent"
 
 
 def end_relaxation(state: State) -> None:

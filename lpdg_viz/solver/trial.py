@@ -124,8 +124,8 @@ def samples(
 def _bound_with(start: Relaxation, clusters: Candidates, sweeps: int) -> Generator[None, None, float]:
     relaxation = copy.deepcopy(start)
     relaxation.add_clusters(clusters)
-    sweeper = Sweeper(relaxation)
+    sweeper, bound = Sweeper(relaxation), relaxation.lower_bound()
     for _ in range(sweeps):
-        sweeper.sweep(relaxation, "trws")
+        bound = sweeper.sweep(relaxation, "trws", bound)
         yield
-    return relaxation.lower_bound()
+    return bound

@@ -10,15 +10,17 @@ from numba.core import event
 
 from lpdg_viz.model import MRF
 from lpdg_viz.solver.compiling.jit import can_cache
+from lpdg_viz.solver.dual import head_start
 from lpdg_viz.solver.dual.focus import Focus
 from lpdg_viz.solver.dual.kernels.focus import restore
 from lpdg_viz.solver.dual.momentum import Momentum
+from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.primal.decoding import margins
 from lpdg_viz.solver.solver import Solver
 from lpdg_viz.solver.state import State
 
-_STAGES = 8
+_STAGES = 9
 _lock = threading.Lock()
 _progress: tuple[float, str] | None = (0.0, "Preparing the solver")
 
@@ -83,7 +85,7 @@ def _exercise() -> Iterator[str]:
     yield "message passing"
     solver.advance()
     focus = Focus.around(relaxation, np.arange(5) == 0, 0)
-    Momentum(relaxation, focus, is_lean=True).accelerate(relaxation, lambda: focus.sweep(relaxation, "trws"))
+    Momentum(relaxation, focus, is_lean=True).accelerate(relaxation, lambda: focus.sweep(relaxation, "trws"), 0.0)
     restore(np.zeros(1), np.zeros((0, 2), np.int64), np.zeros(1))
     yield "the scores"
     solver.step()
@@ -102,3 +104,5 @@ def _exercise() -> Iterator[str]:
         yield what
         solver.options = replace(solver.options, family=family, top_k=50)
         state.choose_clusters()
+    yield "large grids"
+    list(head_start.take(Relaxation(MRF.from_cost_volume(np.zeros((3, 3, 2)), 1, 1)), 1))

@@ -17,7 +17,7 @@ import numpy as np
 
 Compiled = Callable[..., Any]
 Record = Any  # one entry of a record array
-Row = Any  # a pointer to consecutive float64 values
+Row = Any  # a pointer to consecutive values
 
 _COMMON = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _uncached: list[Compiled] = []

@@ -23,8 +23,6 @@ from lpdg_viz.solver.compiling.jit import Compiled
 
 _WIDTH = 8
 _INDEX, _LANE = ir.IntType(64), ir.IntType(32)
-_VECTOR, _MASK = ir.VectorType(ir.DoubleType(), _WIDTH), ir.VectorType(ir.IntType(1), _WIDTH)
-_INFINITY = ir.Constant(_VECTOR, [float("inf")] * _WIDTH)
 _ROW = types.CPointer(types.float64)
 
 
@@ -46,8 +44,8 @@ class Lanes:
     def min(self, other: Lanes) -> Lanes:
         """The smaller entry of each lane."""
         # With no NaN to handle, this is one instruction. Infinities stay legal.
-        operands = [self.value, other.value]
-        return Lanes(self.builder, _call(self.builder, "minnum.v8f64", _VECTOR, operands, ("nnan", "nsz")))
+        vector, operands = self.value.type, [self.value, other.value]
+        return Lanes(self.builder, _call(self.builder, f"minnum.{_name_of(vector)}", vector, operands, ("nnan", "nsz")))
 
 
 class Scalar(Lanes):
@@ -55,7 +53,7 @@ class Scalar(Lanes):
 
 
 class Singles(Lanes):
-    """Lanes of a row that is stored in float32."""
+    """Lanes of a row that is stored in float32. A formula with no other rows also computes in float32."""
 
 
 _TYPES = {Lanes: _ROW, Scalar: types.float64, Singles: types.CPointer(types.float32)}
@@ -71,7 +69,7 @@ def _row(_context: Any, array: Any, start: Any) -> Any:
 
 
 def _after(_context: Any, pointer: Any, count: Any) -> Any:
-    return _ROW(_ROW, types.int64), lambda _c, builder, _s, arguments: builder.gep(arguments[0], arguments[1:])
+    return pointer(pointer, types.int64), lambda _c, builder, _s, arguments: builder.gep(arguments[0], arguments[1:])
 
 
 def _stack_row(_context: Any) -> Any:
@@ -140,19 +138,23 @@ def _apply_plainly(formula: Any, writes: int, is_row: list[bool], *arguments: An
 
 
 def _emit_loop(builder: Any, formula: Any, writes: int, values: list[Any], is_row: list[bool], length: Any) -> Any:
-    least = cgutils.alloca_once(builder, _VECTOR)
-    builder.store(_INFINITY, least)
+    is_double = any(flag and value.type.pointee == ir.DoubleType() for value, flag in zip(values, is_row, strict=True))
+    vector = ir.VectorType(ir.DoubleType() if is_double else ir.FloatType(), _WIDTH)
+    least, infinity = cgutils.alloca_once(builder, vector), ir.Constant(vector, [float("inf")] * _WIDTH)
+    builder.store(infinity, least)
 
     def apply(start: Any, mask: Any) -> None:
         places = [builder.gep(value, [start]) if flag else None for value, flag in zip(values, is_row, strict=True)]
         loaded = [
-            _splat(builder, value) if place is None else _load(builder, place, mask)
+            _splat(builder, builder.fptrunc(value, vector.element))
+            if place is None
+            else builder.fpext(_load(builder, place, mask), vector)
             for value, place in zip(values, places, strict=True)
         ]
-        results = formula(*(Lanes(builder, vector) for vector in loaded))
+        results = formula(*(Lanes(builder, entries) for entries in loaded))
         for result, place in zip(results[:writes], places, strict=False):
             _store(builder, result.value, place, mask)
-        last = results[-1].value if mask is None else builder.select(mask, results[-1].value, _INFINITY)
+        last = results[-1].value if mask is None else builder.select(mask, results[-1].value, infinity)
         builder.store(Lanes(builder, last).min(Lanes(builder, builder.load(least))).value, least)
 
     whole = builder.and_(length, _INDEX(-_WIDTH))
@@ -167,7 +169,7 @@ def _emit_loop(builder: Any, formula: Any, writes: int, values: list[Any], is_ro
     for distance in (4, 2, 1):
         order = _lane_numbers([lane ^ distance for lane in range(_WIDTH)])
         result = result.min(Lanes(builder, builder.shuffle_vector(result.value, result.value, order)))
-    return builder.extract_element(result.value, _LANE(0))
+    return builder.fpext(builder.extract_element(result.value, _LANE(0)), ir.DoubleType())
 
 
 def _forbid_unrolling(module: Any, back_edge: Any) -> None:
@@ -191,10 +193,8 @@ def _load(builder: Any, place: Any, mask: Any) -> Any:
     stored, name = _stored_as(place)
     pointer = builder.bitcast(place, stored.as_pointer())
     if mask is None:
-        value = builder.load(pointer, align=4)
-    else:
-        value = _call(builder, f"masked.load.{name}.p0", stored, [pointer, _LANE(4), mask, ir.Constant(stored, None)])
-    return builder.fpext(value, _VECTOR)
+        return builder.load(pointer, align=4)
+    return _call(builder, f"masked.load.{name}.p0", stored, [pointer, _LANE(4), mask, ir.Constant(stored, None)])
 
 
 def _store(builder: Any, value: Any, place: Any, mask: Any) -> None:
@@ -207,7 +207,11 @@ def _store(builder: Any, value: Any, place: Any, mask: Any) -> None:
 
 
 def _stored_as(place: Any) -> tuple[Any, str]:
-    return ir.VectorType(place.type.pointee, _WIDTH), f"v{_WIDTH}{place.type.pointee.intrinsic_name}"
+    return (vector := ir.VectorType(place.type.pointee, _WIDTH)), _name_of(vector)
+
+
+def _name_of(vector: Any) -> str:
+    return f"v{_WIDTH}{vector.element.intrinsic_name}"
 
 
 def _call(builder: Any, name: str, returns: Any, arguments: list[Any], flags: tuple[str, ...] = ()) -> Any:

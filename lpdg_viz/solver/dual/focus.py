@@ -68,8 +68,8 @@ class Focus:
         """A rough count of the operations in one sweep. Decisions count these, never seconds."""
         return int(self.fraction * 3 * relaxation.pool_size + self.work.sum()) + 50_000
 
-    def sweep(self, relaxation: Relaxation, schedule: str) -> None:
-        """Update each active cluster, then each edge at an active node."""
+    def sweep(self, relaxation: Relaxation, schedule: str) -> float:
+        """Update each active cluster, then each edge at an active node. Returns the bound."""
         graph = relaxation.graph
         for part in slices(self.work, SLICE):
             clusters.update_clusters(graph, self.clusters[part])
@@ -80,6 +80,7 @@ class Focus:
         else:
             for forward in (True, False):
                 sweeps.trws_pass(graph, relaxation.lattice, self.nodes, self.active, self.regular, forward, _RETAINED)
+        return relaxation.lower_bound()
 
     def _is_worth_threads(self, relaxation: Relaxation) -> bool:
         is_plain_lattice = relaxation.lattice.columns > 0 and self.fraction == 1 and not len(self.clusters)

@@ -70,18 +70,17 @@ class Momentum:
         copy.deepcopy(self).take_back(earlier)
         earlier.require_sound("momentum")
 
-    def accelerate(self, relaxation: Relaxation, sweep: Callable[[], None]) -> None:
-        """Extrapolate, then sweep."""
-        before = relaxation.lower_bound()
+    def accelerate(self, relaxation: Relaxation, sweep: Callable[[], float], before: float) -> float:
+        """Extrapolate, then sweep. Takes the bound, and returns the new one."""
         factor = min(1 - 2 / (self._streak + _HEAD_START), _MOST) if self._streak else 0.0
         self._extrapolate(relaxation.graph.pool, factor)
         self._extrapolate_leading(relaxation, factor)
-        sweep()
-        if factor and relaxation.lower_bound() < before:
+        bound = sweep()
+        if factor and bound < before:
             self.take_back(relaxation)
-            sweep()
-            self._streak = 0
+            bound, self._streak = sweep(), 0
         self._streak += 1
+        return bound
 
     def take_back(self, relaxation: Relaxation) -> None:
         kernels.restore(relaxation.graph.pool, self._segments, self._previous)

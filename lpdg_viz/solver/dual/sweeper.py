@@ -14,7 +14,7 @@ from lpdg_viz.solver.notes import Noted, Notes, require
 _REACH = 32
 # A sweep of part of a grid is slower per node, and a change of focus costs the momentum.
 _WORTHWHILE = 0.4
-_SMALL_POOL = 10**6
+SMALL_POOL = 10**6
 
 
 class Sweeper:
@@ -47,16 +47,15 @@ class Sweeper:
 
     def is_cheap(self, relaxation: Relaxation) -> bool:
         """Whether a full sweep is so quick that keeping the momentum is worth more than a focus."""
-        return relaxation.pool_size < _SMALL_POOL
+        return relaxation.pool_size < SMALL_POOL
 
-    def sweep(self, relaxation: Relaxation, schedule: str) -> None:
-        """One sweep, which never lowers the bound."""
+    def sweep(self, relaxation: Relaxation, schedule: str, bound: float) -> float:
+        """One sweep, which never lowers the bound. Returns the new one."""
         if schedule == "mplp":
             self._momentum = None
-            self.focus.sweep(relaxation, schedule)
-        else:
-            self._momentum = self._momentum or Momentum(relaxation, self.focus)
-            self._momentum.accelerate(relaxation, partial(self.focus.sweep, relaxation, schedule))
+            return self.focus.sweep(relaxation, schedule)
+        self._momentum = self._momentum or Momentum(relaxation, self.focus)
+        return self._momentum.accelerate(relaxation, partial(self.focus.sweep, relaxation, schedule), bound)
 
     def halt(self) -> None:
         """Drop the momentum, which is as large as the messages."""

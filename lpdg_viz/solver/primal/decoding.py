@@ -54,9 +54,14 @@ class Primal:
         self.energy = np.inf
         self.offer(relaxation, labelling)
 
-    def decode(self, relaxation: Relaxation, focus: Focus) -> None:
+    def merge(self, relaxation: Relaxation, labelling: Ints) -> None:
+        """Keep those connected parts of another labelling's difference that help."""
+        self._proposal[:] = labelling
+        self._fuse(relaxation, np.flatnonzero(labelling != self.labelling))
+
+    def decode(self, relaxation: Relaxation, focus: Focus, tie: float = 0.0) -> None:
         """Decode the active nodes in sequence, move single nodes downhill, and keep the parts that help."""
-        decode.decode_sequentially(relaxation.graph, focus.nodes, focus.active, self._proposal)
+        decode.decode_sequentially(relaxation.graph, focus.nodes, focus.active, self._proposal, tie)
         changed = focus.nodes[self._proposal[focus.nodes] != self.labelling[focus.nodes]]
         decode.descend(relaxation.graph, self._proposal, changed, self._seen)
         self._fuse(relaxation, changed)

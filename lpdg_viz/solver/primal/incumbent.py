@@ -13,6 +13,9 @@ from lpdg_viz.solver.primal.decoding import Primal, decode_independently
 _REPAIRS = ((200, 2**8), (400, 2**11), (200, 2**8), (1000, 2**13), (100, 2**16), (2000, 2**10))
 # A region with less than this part of the gap does not count as loose.
 _NEGLIGIBLE = 1e-7
+# Where a stretch of a grid has several best labellings, the messages' noise picks among them pixel by pixel, which
+# leaves seams. Taking the lowest of the labels within this part of the gap is consistent.
+_TIE = 1e-4
 
 
 class Incumbent(Primal):
@@ -53,12 +56,6 @@ class Incumbent(Primal):
         if self.energy < before:
             self.forget_gaps()
 
-    def glance(self, relaxation: Relaxation, focus: Focus) -> None:
-        """Fuse one more decoding into the labelling, without the rest of a review."""
-        self.decode(relaxation, focus)
-        self.rescore(relaxation)
-        self.forget_gaps()
-
     def review(self, relaxation: Relaxation, focus: Focus, decoder: str, rival: Ints | None) -> None:
         """Improve the labelling with the chosen decoder, or else take the `rival`, and find the loose nodes."""
         first = self.energy
@@ -67,6 +64,8 @@ class Incumbent(Primal):
             self.forget_gaps()
         else:
             self.decode(relaxation, focus)
+            if relaxation.lattice.labels > 2 and self.energy == first:
+                self.decode(relaxation, focus, _TIE * (self.energy - relaxation.lower_bound()))
         shares = self._shares(relaxation, focus)
         if decoder == "repair" and self._credit > 0:
             size, table = _REPAIRS[self._failures % len(_REPAIRS)]

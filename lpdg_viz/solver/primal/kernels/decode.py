@@ -12,8 +12,9 @@ from lpdg_viz.solver.dual.kernels.layout import Graph
 
 
 @inlined
-def _argmin(values: Row, count: int) -> int:
-    best, least = 0, rows.smallest(values, count)
+def _argmin(values: Row, count: int, tie: float = 0.0) -> int:
+    """The first label within `tie` of the least."""
+    best, least = 0, rows.smallest(values, count) + max(tie, 0.0)
     while values[best] > least and best < count - 1:
         best += 1
     return best
@@ -58,7 +59,7 @@ def _add_factors(graph: Graph, index: int, labels: Ints, active: Bools, reparame
 
 
 @kernel
-def decode_sequentially(graph: Graph, nodes: Ints, active: Bools, labels: Ints) -> None:
+def decode_sequentially(graph: Graph, nodes: Ints, active: Bools, labels: Ints, tie: float) -> None:
     """x_i = argmin of t_i + the sum of t_ij(., x_j) over labelled neighbours j: earlier ones, and inactive ones."""
     pool, costs = row(graph.pool, 0), row(graph.scratch, 0)
     for index in nodes:
@@ -76,7 +77,7 @@ def decode_sequentially(graph: Graph, nodes: Ints, active: Bools, labels: Ints) 
             add_slice(pool, edge.table, edge, to_first, labels[link.neighbour], costs)
         if node.held:
             _add_factors(graph, index, labels, active, np.bool_(True), costs)
-        labels[index] = _argmin(costs, node.rows)
+        labels[index] = _argmin(costs, node.rows, tie)
 
 
 @inlined
