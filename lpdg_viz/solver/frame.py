@@ -22,6 +22,7 @@ Status = Literal[
     "infeasible",
     "relaxed",
 ]
+Proof = Literal["messages", "elimination", "semidefinite", "search"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from lpdg_viz.solver.dual.gaps import full_gaps, lpdg_of, model_costs, region_ga
 from lpdg_viz.solver.dual.kernels.layout import CYCLE
 from lpdg_viz.solver.dual.tables import Tables
 from lpdg_viz.solver.dual.threads import run_all
-from lpdg_viz.solver.frame import Clusters, Frame, Gaps, Phase, Ranking
+from lpdg_viz.solver.frame import Clusters, Frame, Gaps, Phase, Proof, Ranking
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.primal.decoding import decode_independently, margins
 from lpdg_viz.solver.state import State
@@ -75,6 +75,11 @@ class Inspector:
     def pairwise_bound(self) -> float | None:
         """The bound when the first round began."""
         return self._progress.pairwise_bound
+
+    @property
+    def proof(self) -> Proof | None:
+        """What shows that the run's status is optimal or infeasible."""
+        return "messages" if self._progress.status in ("optimal", "infeasible") else None
 
     @property
     def is_torn(self) -> bool:

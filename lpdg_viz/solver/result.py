@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lpdg_viz.arrays import Ints, read_only
-from lpdg_viz.solver.frame import Frame, Status, gap_between
+from lpdg_viz.solver.frame import Frame, Proof, Status, gap_between
 from lpdg_viz.solver.solver import Solver
 
 Row = tuple[float, float, float]  # seconds, lower bound, energy
@@ -28,6 +28,7 @@ class Result:
     seconds: float  # set-up included, compiling not
     trace: tuple[Row, ...] = field(repr=False)
     frame: Frame = field(repr=False)  # of the last step
+    proof: Proof | None = None  # of the status optimal or infeasible
 
     def __getattribute__(self, name: str) -> Any:
         """A run that was left in mid-step holds a function for its frame, which would have taken too long."""
@@ -46,6 +47,7 @@ class Result:
         numbers = ("energy", "lower_bound", "gap", "pairwise_bound", "clusters", "sweeps", "seconds")
         return {
             "status": self.status,
+            "proof": self.proof,
             **{name: finite_or_none(getattr(self, name)) for name in numbers},
             "labelling": self.labelling.tolist(),
             "trace": [[finite_or_none(value) for value in row] for row in self.trace],
@@ -65,6 +67,7 @@ def standing(solver: Solver, before: Mapping[str, Any]) -> dict[str, Any]:
     bound = min(solver.lower_bound, energy)
     return {
         "status": solver.status,
+        "proof": view.proof,
         "energy": energy,
         "lower_bound": bound,
         "pairwise_bound": bound if view.pairwise_bound is None else min(bound, view.pairwise_bound),
