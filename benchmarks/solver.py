@@ -1,7 +1,6 @@
 """The solver against its C++ peers, and on its hardest inputs: python -m benchmarks.solver --srmp PATH --mplp PATH"""
 
 import argparse
-import json
 import lzma
 import re
 import statistics
@@ -104,22 +103,6 @@ def hard_inputs(data: Path) -> list[dict[str, str]]:
     ]
 
 
-def public_instances(data: Path) -> list[dict[str, str]]:
-    rows = []
-    for name, known in json.loads((data / "uai" / "optima.json").read_text()).items():
-        evidence = ["--evidence", data / "uai" / known["evidence"]] if "evidence" in known else []
-        run = lpdg("solve", data / "uai" / name, *evidence, "--time-limit", 18)
-        rows.append(
-            {
-                "Instance": name.split(".")[0],
-                "Outcome": f"{run['status']} at {run['seconds']:.2f} s",
-                "Gap": f"{run['gap']:.4f}",
-                "Energy less the best known": f"{round(run['energy'] - known['energy'], 4) + 0:.4f}",
-            }
-        )
-    return rows
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--srmp", type=Path, help="the binary of opengm/SRMP")
@@ -135,7 +118,6 @@ def main() -> None:
         if arguments.mplp:
             models = [_unpacked(arguments.data, model, folder) for model in ("deconv-smooth", "deconv-plain")]
             print_table("Against Sontag's MPLP", against_mplp(arguments.mplp.resolve(), models))
-    print_table("Public UAI instances, within 18 s", public_instances(arguments.data))
     if not arguments.quick:
         print_table("Hard inputs, within 60 s", hard_inputs(arguments.data))
     # Imported last, since a child's peak memory is at least its parent's at the fork.

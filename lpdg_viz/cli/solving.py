@@ -21,16 +21,19 @@ from lpdg_viz.cli.saving import NotSaved, Saving, add_saving_flags, deliver
 from lpdg_viz.errors import InputError, PluginError, collecting_warnings
 from lpdg_viz.exports.saved import read_run
 from lpdg_viz.figures.payloads import picture_of
-from lpdg_viz.figures.words import VERDICTS, caveat, number
+from lpdg_viz.figures.words import caveat, number
 from lpdg_viz.formats.uai_writing import write_uai
 from lpdg_viz.history.events import parse_events
 from lpdg_viz.history.recording import play_out, result_at_head
 from lpdg_viz.history.run import DEFAULT_BUDGET, Run, RunRecord
 from lpdg_viz.problems.problem import Problem
+from lpdg_viz.scripting.proving import proved, verdict_of
 from lpdg_viz.solver.attempt import Attempt
 from lpdg_viz.solver.messages import STOPPED
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result, Row
+from lpdg_viz.solver.search.finding import own_seconds, search_after
+from lpdg_viz.solver.search.process import check_installed
 from lpdg_viz.solver.warmup import compiling_note, warm_up
 
 
@@ -55,6 +58,7 @@ def register(commands: Any) -> None:
 
 def _add_steering_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--initial", metavar="FILE", help="a labelling to start from (.npy, .png, .MPE)")
+    parser.add_argument("--prove", action="store_true", help="hand what stays open to toulbar2 (the exact extra)")
     parser.add_argument("--changes", default="", metavar="TEXT", help="as in 12:batch=7;40:cluster=3-4-53")
     parser.add_argument("--stop-at-step", type=_step, default=math.inf, metavar="N", help="go no further than this")
 
@@ -111,11 +115,13 @@ def _options(arguments: argparse.Namespace, pinned: Mapping[str, Any]) -> Option
 
 def _run(arguments: argparse.Namespace) -> None:
     _options(arguments, {})  # a bad option is refused before any file is read
+    if arguments.prove:
+        check_installed()
     problem, pinned = arguments.pose(arguments)
     options = _options(arguments, pinned)
     record = RunRecord(options, parse_events(options, arguments.changes))
     problem, record = with_labellings(arguments, problem, record)
-    problem, saving = _prepare(arguments, problem)
+    problem, saving, seconds = _prepare(arguments, problem)
     # History costs time and memory, so it is kept only when something needs it.
     needs_history = saving.files or record.events or arguments.stop_at_step < math.inf
     run = Run(problem.mrf, record, partial(picture_of, problem)) if needs_history else None
@@ -125,10 +131,13 @@ def _run(arguments: argparse.Namespace) -> None:
 
     with _reporting_first(report), _watching() as watch:
         if run:
-            play_out(run, arguments.time_limit, watch, arguments.stop_at_step)
-            result = result_at_head(run)
+            play_out(run, seconds, watch, arguments.stop_at_step)
+            run, result = _concluded(arguments, problem, run, run.trace.seconds, watch)
         else:
-            result = Attempt(problem.mrf, options, arguments.time_limit, watch, record.initial).result()
+            result = Attempt(problem.mrf, options, seconds, watch, record.initial).result()
+            left = arguments.time_limit - result.seconds
+            if arguments.prove and (finding := search_after(problem.mrf, result, left, partial(watch, who="toulbar2"))):
+                result = finding.applied_to(result)
     report(result)
 
 
@@ -143,7 +152,7 @@ def _replay(arguments: argparse.Namespace) -> None:
     if changes and events:
         raise InputError(f"with --changes, give {flag_of(flags[0])} there too, after the step that it follows")
     options, saved = replace(record.last_options, **changes), record.saved
-    problem, saving = _prepare(arguments, problem)
+    problem, saving, seconds = _prepare(arguments, problem)
     run = Run(problem.mrf, record, partial(picture_of, problem), DEFAULT_BUDGET + 2 * record.frames.nbytes)
 
     def report(result: Result) -> None:
@@ -153,14 +162,26 @@ def _replay(arguments: argparse.Namespace) -> None:
         run.steer(events)
     elif changes:
         run.retune(run.head, options)
-    if arguments.stop_at_step < run.head:
+    if is_cut := arguments.stop_at_step < run.head:
         run.cut_at(arguments.stop_at_step)
-    elif arguments.go_on:
-        with _reporting_first(report), _watching() as watch:
-            play_out(run, arguments.time_limit, watch, arguments.stop_at_step)
-    elif saved and saved.notes and saved.status in STOPPED and arguments.stop_at_step > run.head:
+    elif (
+        not arguments.go_on and saved and saved.notes and saved.status in STOPPED and arguments.stop_at_step > run.head
+    ):
         run.stop(saved.status)  # as it did when it was saved
-    report(result_at_head(run))
+    before = run.trace.seconds
+    with _reporting_first(report), _watching() as watch:
+        if arguments.go_on and not is_cut:
+            play_out(run, seconds, watch, arguments.stop_at_step)
+        run, result = _concluded(arguments, problem, run, run.trace.seconds - before, watch)
+    report(result)
+
+
+def _concluded(
+    arguments: argparse.Namespace, problem: Problem, run: Run, spent: float, watch: Callable[..., bool]
+) -> tuple[Run, Result]:
+    if arguments.prove:
+        return proved(problem, run, arguments.time_limit - spent, partial(watch, who="toulbar2"))
+    return run, result_at_head(run)
 
 
 @contextmanager
@@ -174,26 +195,28 @@ def _reporting_first(report: Callable[[Result], None]) -> Iterator[None]:
         raise
 
 
-def _prepare(arguments: argparse.Namespace, problem: Problem) -> tuple[Problem, Saving]:
+def _prepare(arguments: argparse.Namespace, problem: Problem) -> tuple[Problem, Saving, float]:
+    """Also returns the seconds that the pursuit may take."""
     saving = Saving(arguments, problem)
     with collecting_warnings() as warnings:
+        seconds = own_seconds(problem.mrf, arguments.time_limit) if arguments.prove else arguments.time_limit
         for path in arguments.save_model:
             write_uai(problem.mrf, path)
     problem = announce(problem, warnings)
     prepare_kernels()
-    return problem, saving
+    return problem, saving, seconds
 
 
 @contextmanager
-def _watching() -> Iterator[Callable[[Row], bool]]:
+def _watching() -> Iterator[Callable[..., bool]]:
     """A callback that reports once a second, and interrupts on Ctrl-C."""
     start = last = time.monotonic()
 
-    def watch(row: Row) -> bool:
+    def watch(row: Row, who: str = "") -> bool:
         nonlocal last
         if time.monotonic() - last > 1:
             last = time.monotonic()
-            say(f"{last - start:5.1f} s   bound {number(row[1])}   energy {number(row[2])}")
+            say(f"{last - start:5.1f} s   bound {number(row[1])}   energy {number(row[2])}   {who}".rstrip())
         return interrupted.is_set()
 
     with interruptible() as interrupted:
@@ -231,10 +254,12 @@ def _report(problem: Problem, result: Result, record: RunRecord) -> str:
         if (error := problem.error_percent(refined)) is not None:
             rows["once refined"] = f"{error:.2f}%"
         rows["note"] = caveat(problem, result.status)
+    if result.search:
+        rows["search"] = result.search
     rows |= given_rows(problem, result, record)
     return "\n".join(
         [
-            f"{problem.title}: {VERDICTS[result.status]}",
+            f"{problem.title}: {verdict_of(result)}",
             *(f"  {name:15}{value}" for name, value in rows.items()),
         ]
     )

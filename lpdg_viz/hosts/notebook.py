@@ -48,6 +48,7 @@ class Viewer(anywidget.AnyWidget):
     def step(self, step: int) -> None:
         if not (hasattr(step, "__index__") and step >= 0):
             raise InputError(f"the step must be a whole number from 0 on, not {step!r}")
+        self._page.close()  # or this would wait for a search to end
         self._page.playback.go_to(int(step))
         self._page.settle()
         self.send({})

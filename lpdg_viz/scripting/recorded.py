@@ -16,7 +16,7 @@ from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.saved import read_run
 from lpdg_viz.figures.payloads import picture_of
 from lpdg_viz.figures.view import View
-from lpdg_viz.figures.words import VERDICTS, number
+from lpdg_viz.figures.words import number
 from lpdg_viz.formats.files import FilePath
 from lpdg_viz.formats.uai_writing import write_uai
 from lpdg_viz.formats.writing import check_writable, write_atomically
@@ -26,12 +26,14 @@ from lpdg_viz.model import MRF
 from lpdg_viz.problems.given import labelling_for
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.scripting.progress import progress
+from lpdg_viz.scripting.proving import proved, verdict_of
 from lpdg_viz.slices import between_slices
 from lpdg_viz.solver.attempt import check_time_limit
 from lpdg_viz.solver.frame import Frame
 from lpdg_viz.solver.messages import STOPPED
 from lpdg_viz.solver.options import Options
-from lpdg_viz.solver.result import Result
+from lpdg_viz.solver.result import Result, Row
+from lpdg_viz.solver.search.finding import own_seconds
 
 Labelling = ArrayLike | FilePath
 _REFERENCES = ("best", "decoded", "given")
@@ -40,12 +42,12 @@ _REFERENCES = ("best", "decoded", "given")
 class RecordedRun:
     """What `record` and `open_run` return."""
 
-    def __init__(self, problem: Problem, run: Run, view: View) -> None:
-        self.problem, self._run, self._view = problem, run, view
+    def __init__(self, problem: Problem, run: Run, view: View, result: Result | None = None) -> None:
+        self.problem, self._run, self._view, self._result = problem, run, view, result
 
     @cached_property
     def result(self) -> Result:
-        return result_at_head(self._run)
+        return self._result or result_at_head(self._run)
 
     @property
     def record(self) -> RunRecord:
@@ -99,7 +101,7 @@ class RecordedRun:
     def __repr__(self) -> str:
         result = self.result
         numbers = f"energy {number(result.energy)}, gap {number(result.gap)}, step {self.last_step:,}"
-        return f"<{self.problem.title}: {VERDICTS[result.status]}; {numbers}>"
+        return f"<{self.problem.title}: {verdict_of(result)}; {numbers}>"
 
     def _repr_html_(self) -> str:
         with progress() as tell, between_slices(partial(tell, "making the viewer")):
@@ -117,6 +119,7 @@ def record(
     time_limit: float = 60.0,
     initial: Labelling | None = None,
     against: Labelling | None = None,
+    prove: bool = False,
 ) -> RecordedRun:
     """Like `solve`, but every step can be seen again. Gaps are shown `against` a labelling, "best" or "decoded"."""
     check_time_limit(time_limit)
@@ -124,15 +127,21 @@ def record(
     start = RunRecord(options or Options())
     start.initial = None if initial is None else labelling_for(problem, initial)
     start.given = None if against is None or _is_reference(against) else labelling_for(problem, against)
+    seconds = own_seconds(problem.mrf, time_limit) if prove else time_limit
     with progress() as tell:
+
+        def watch(row: Row) -> bool:
+            return bool(tell(f"bound {number(row[1])}   energy {number(row[2])}"))
+
         run = Run(problem.mrf, start, partial(picture_of, problem))
-        recorded = RecordedRun(problem, run, View() if against is None else _looking_against(View(), against, run))
+        view = View() if against is None else _looking_against(View(), against, run)
         try:
-            play_out(run, time_limit, lambda row: bool(tell(f"bound {number(row[1])}   energy {number(row[2])}")))
+            play_out(run, seconds, watch)
         except PluginError as error:
-            error.run = recorded
+            error.run = RecordedRun(problem, run, view)
             raise
-    return recorded
+        run, result = proved(problem, run, time_limit - run.trace.seconds, watch) if prove else (run, None)
+    return RecordedRun(problem, run, view, result)
 
 
 def open_run(path: FilePath) -> RecordedRun:

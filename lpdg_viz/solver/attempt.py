@@ -21,6 +21,7 @@ from lpdg_viz.slices import Stopped, between_slices
 from lpdg_viz.solver.frame import Frame, Status
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result, Row, result_of, standing
+from lpdg_viz.solver.search.finding import own_seconds, search_after
 from lpdg_viz.solver.solver import Solver
 from lpdg_viz.solver.warmup import warm_up
 
@@ -35,12 +36,20 @@ def solve(
     time_limit: float = 60.0,
     callback: Callable[[Solver], bool | None] | None = None,
     initial: ArrayLike | None = None,
+    prove: bool = False,
 ) -> Result:
     """Solve until the run ends or `time_limit` seconds have passed.
 
     `callback` sees the solver after each step, and interrupts the run by returning True.
+    With `prove`, toulbar2 gets what is still open after a quarter of the time.
     """
-    return Attempt(model_of(mrf), options, time_limit, initial=initial).result(callback)
+    check_time_limit(time_limit)
+    mrf = model_of(mrf)
+    attempt = Attempt(mrf, options, own_seconds(mrf, time_limit) if prove else time_limit, initial=initial)
+    result = attempt.result(callback)
+    if prove and (finding := search_after(mrf, result, time_limit - result.seconds, lambda _: attempt.is_called_off)):
+        return finding.applied_to(result)
+    return result
 
 
 def check_time_limit(time_limit: float) -> None:
@@ -68,6 +77,7 @@ class Attempt:
         self._standing: dict[str, Any] = {}
         self._interrupted_at = np.inf
         self._is_abandoned = False
+        self.is_called_off = False  # by the callback, which the status hides if that step ended the run anyway
 
     def result(self, callback: Callable[[Solver], bool | None] | None = None) -> Result:
         try:
@@ -75,6 +85,7 @@ class Attempt:
             while self.solver.status is None and not self._reason:
                 self._wait_for(self._step if callback else self._steps)
                 if callback and callback(self.solver):
+                    self.is_called_off = True
                     self.solver.interrupt("interrupted")
             return self._wait_for(self._finish)
         except Stopped:

@@ -29,6 +29,7 @@ class Result:
     trace: tuple[Row, ...] = field(repr=False)
     frame: Frame = field(repr=False)  # of the last step
     proof: Proof | None = None  # of the status optimal or infeasible
+    search: str | None = None  # what came of toulbar2's search, as a sentence
 
     def __getattribute__(self, name: str) -> Any:
         """A run that was left in mid-step holds a function for its frame, which would have taken too long."""
@@ -48,6 +49,7 @@ class Result:
         return {
             "status": self.status,
             "proof": self.proof,
+            "search": self.search,
             **{name: finite_or_none(getattr(self, name)) for name in numbers},
             "labelling": self.labelling.tolist(),
             "trace": [[finite_or_none(value) for value in row] for row in self.trace],

@@ -23,6 +23,7 @@ from lpdg_viz.problems.given import labelling_for
 from lpdg_viz.problems.kinds import Kind, register
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.recipe import Recipe
+from lpdg_viz.scripting.proving import improved
 from lpdg_viz.settings import Settings
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.trial import Trial, compare_with_own_pick
@@ -32,6 +33,7 @@ from lpdg_viz.workspace.links import Link, parameters_of, read_link
 from lpdg_viz.workspace.page import Request
 from lpdg_viz.workspace.playback import SLICE_SECONDS, Playback
 from lpdg_viz.workspace.player import Player
+from lpdg_viz.workspace.proving import Proving, is_open
 from lpdg_viz.workspace.scripts import command_of, python_of
 from lpdg_viz.workspace.undo import Snapshot, Undo
 
@@ -74,6 +76,7 @@ class Explorer(Player):
         self._offers: list[dict[str, str]] = []
         self._trying: Generator[None, None, Trial] | None = None
         self._trial: dict[str, Any] | None = None
+        self._proving: Proving | None = None
 
     @property
     def run_budget(self) -> int:
@@ -89,6 +92,12 @@ class Explorer(Player):
                     self._open_link(parameters)
             case {"do": "add", "nodes": list(nodes)}:
                 self._add_cluster(nodes)
+            case {"do": "prove"}:
+                self.notice = ""
+                if self.playback and is_open(self.playback) and not (self._proving and self._proving.due is not None):
+                    self._proving, self.playback.held_back = Proving(self.playback), None
+            case {"do": "cancel"}:
+                self.close()
             case {"do": str(action)} if action in _EDITS:
                 self.faults, self._remarks, self.notice, self._edits = [], [], "", self._edits + 1
                 try:
@@ -121,9 +130,13 @@ class Explorer(Player):
         return Link(self.recipe, options, events, view, self.playback.position, record.files)
 
     def due(self) -> float | None:
-        return 0.0 if self._trying else super().due()
+        dues = 0.0 if self._trying else super().due(), self._proving.due if self._proving else None
+        return min((due for due in dues if due is not None), default=None)
 
     def work(self) -> None:
+        self._drop_outdated_search()
+        if self._proving and self._proving.due is not None and self._proving.due <= time.monotonic():
+            return self._look_in(self._proving)
         if not (self._trying and self.playback.is_exact):
             return super().work()
         deadline = time.monotonic() + SLICE_SECONDS
@@ -137,16 +150,22 @@ class Explorer(Player):
         self._trying = None
         super().halt()
 
+    def close(self) -> None:
+        if self._proving:
+            self._proving.cancel()
+
     def economise(self) -> None:
         self.undo.thin(self.budget // _UNDO_PART)
         super().economise()
 
     def state(self, playback: Playback) -> dict[str, Any]:
-        return super().state(playback) | {"trial": self._trial}
+        search = (self._proving.state() if self._proving else {}) | {"isOffered": is_open(playback)}
+        return super().state(playback) | {"trial": self._trial, "search": search}
 
     def announce(self) -> None:
         if not self.playback:
             return
+        self._drop_outdated_search()
         link, shown = self.link(), self.draft or self.recipe
         faults = [forms.note(fault, "error") for fault in self.faults]
         waiting = [forms.note(f"{self.playback.problem.title} stays on show until the files are there")]
@@ -165,6 +184,23 @@ class Explorer(Player):
         share |= {"command": command_of(link), "python": python_of(link), "view": asdict(self.view or View())}
         self.describe("share", share)
         super().announce()
+
+    def _drop_outdated_search(self) -> None:
+        if self._proving and not self._proving.is_about(self.playback):
+            self.close()
+            self._proving = None
+
+    def _look_in(self, proving: Proving) -> None:
+        """Once the search is over, show the step that it was about, with any better labelling."""
+        playback = self.playback
+        if finding := proving.look():
+            playback.go_to(playback.head)
+            if finding.is_better:
+                before = self._snapshot("toulbar2's labelling")
+                playback.run = improved(playback.problem, playback.ready(self.run_budget), finding.labelling)
+                self._changed(before)
+                if self.selection:
+                    self.selection.forget_after(playback.head - 1)
 
     def _edit(self, request: Request, file: File | None) -> None:
         shown = self.draft or self.recipe

@@ -66,6 +66,9 @@ class Page:
         """Give up the work that failed."""
         raise NotImplementedError
 
+    def close(self) -> None:
+        """End any work that goes on outside the page's turns."""
+
     def economise(self) -> None:
         """Come within the budget."""
         raise NotImplementedError

@@ -129,6 +129,7 @@ class Worker(Generic[Served]):
             else:
                 self._bell.wait()
         TURNS.leave(self._bell)
+        self.page.close()
 
     def _announce(self) -> None:
         self.page.announce()

@@ -19,13 +19,16 @@ export function header(store) {
   const offer = () => (values.given.parentElement.style.display = store.state?.given ? "" : "none");
   offer();
   store.on("given", offer);
-  store.on("scene frame", () => {
+  store.on("scene frame state", () => {
     const { frame, scene } = store;
+    if (!scene) return;
+    // A certificate of our own comes first.
+    const proof = !["optimal", "infeasible"].includes(frame?.status) && store.state?.search?.proof;
     for (const key of ["energy", "bound", "gap"]) values[key].style.color = scene.colours[key];
-    const current = frame?.status ? "end" : STAGE_OF[frame?.phase];
+    const current = frame?.status || proof ? "end" : STAGE_OF[frame?.phase];
     for (const [key, stage] of Object.entries(stages)) stage.classList.toggle("current", key === current);
-    stages.end.classList.toggle("proven", frame?.status === "optimal");
-    setText(stages.end, frame?.verdict?.split(/[:,]/)[0] ?? STAGES.end);
+    stages.end.classList.toggle("proven", (proof || frame?.status) === "optimal");
+    setText(stages.end, proof ? "Proved by toulbar2" : (frame?.verdict?.split(/[:,]/)[0] ?? STAGES.end));
     const decimals = Math.abs(frame?.bound) < 1e4 ? 3 : 2;
     const { aboveBest, energy } = frame?.given ?? {};
     const excess =

@@ -95,14 +95,22 @@ function timeline(store) {
 export function narration(store) {
   const [text, progress] = [h("span"), h("progress", { hidden: "" })];
   const goOn = h("button", { hidden: "", onclick: () => store.send({ do: store.state.goOn }) }, "Go on");
-  const element = h("p.sentence", {}, progress, text, goOn);
+  const prove = h("button.prove", {
+    hidden: "",
+    onclick: once(() => store.send({ do: store.state.search.isWorking ? "cancel" : "prove" })),
+  });
+  const element = h("p.sentence", {}, progress, text, goOn, prove);
   store.on("frame state", () => {
-    const { busy, notice } = store.state ?? {};
+    const { notice, search = {} } = store.state ?? {};
+    const busy = store.state?.busy || (search.isWorking && search);
+    prove.hidden = !search.isWorking && (!search.isOffered || Boolean(search.proof));
+    prove.title = search.isWorking ? "" : "Hand what is still open to toulbar2's branch and bound, for up to a minute";
+    setText(prove, search.isWorking ? "Stop the search" : "Prove with toulbar2");
     goOn.hidden = !store.state?.goOn;
     progress.hidden = !busy;
     progress.value = busy?.done ?? 0;
     element.classList.toggle("notice", Boolean(notice));
-    setText(text, notice || busy?.text || store.frame?.sentence || "");
+    setText(text, notice || busy?.text || search.text || store.frame?.sentence || "");
   });
   return element;
 }

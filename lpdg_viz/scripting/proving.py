@@ -1,0 +1,45 @@
+"""toulbar2's search after a recorded run. The run takes a better labelling, but never the proof."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from lpdg_viz.arrays import Ints
+from lpdg_viz.figures.payloads import picture_of
+from lpdg_viz.figures.words import VERDICTS
+from lpdg_viz.history.recording import result_at_head
+from lpdg_viz.history.run import Run
+from lpdg_viz.problems.problem import Problem
+from lpdg_viz.solver.messages import STOPPED, messages_of
+from lpdg_viz.solver.result import Result, Row
+from lpdg_viz.solver.search.finding import search_after, with_labelling
+
+
+def verdict_of(result: Result) -> str:
+    """Only our own check certifies."""
+    return f"Proved {result.status} by toulbar2" if result.proof == "search" else VERDICTS[result.status]
+
+
+def proved(problem: Problem, run: Run, seconds: float, watch: Callable[[Row], bool]) -> tuple[Run, Result]:
+    """The run and its result after a search of at most this long."""
+    result = result_at_head(run)
+    finding = search_after(problem.mrf, result, seconds, watch)
+    if finding and finding.is_better:
+        run = improved(problem, run, finding.labelling)
+        result = result_at_head(run)
+    return run, finding.applied_to(result) if finding else result
+
+
+def improved(problem: Problem, run: Run, labelling: Ints) -> Run:
+    """The run with a better labelling at its head. No replay would find that, so it is held like a saved state."""
+    run.seek(run.head)
+    reason = run.stopped_for if run.solver.status in STOPPED else None
+    run = run.before_stop()
+    saved = messages_of(with_labelling(run.solver, labelling))
+    record = replace(run.record.copy(), saved=saved, saved_baseline=run.cursor.baseline)
+    record.frames.cut_after(run.head - 1)
+    better = Run(problem.mrf, record, partial(picture_of, problem), run.budget)
+    better.trace.amend(better.solver)
+    if reason:
+        better.stop(reason)
+    return better

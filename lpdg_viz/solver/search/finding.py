@@ -1,0 +1,148 @@
+"""A search from a run's best labelling, and what may be said after it."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from lpdg_viz.arrays import Ints, read_only
+from lpdg_viz.errors import warn
+from lpdg_viz.model import MRF
+from lpdg_viz.slices import Stopped, between_slices
+from lpdg_viz.solver import stopping
+from lpdg_viz.solver.messages import PROOFS, STOPPED
+from lpdg_viz.solver.result import Result, Row
+from lpdg_viz.solver.search.process import check_installed, searching
+from lpdg_viz.solver.search.rounding import SPARE_BITS, Rounding, refusal_of
+from lpdg_viz.solver.solver import Solver
+
+Outcome = Literal["optimal", "infeasible", "time_limit", "interrupted", "coarse", "failed", "refused"]
+
+_SENTENCES = {
+    "optimal": "toulbar2 {proved} optimal. Our check cannot repeat this proof.",
+    "infeasible": "toulbar2 proved that every labelling is forbidden. Our check cannot repeat this proof.",
+    "time_limit": "toulbar2 ran out of time, with {found}.",
+    "interrupted": "toulbar2 was stopped, with {found}.",
+    "coarse": "toulbar2 finished with {found}: these costs span more digits than its whole numbers hold.",
+    "failed": "toulbar2 failed, perhaps for lack of memory, with {found}.",
+}
+_OWN_PART, _OWN_SECONDS_IF_UNLIMITED = 0.25, 60.0
+
+
+@dataclass
+class Finding:
+    labelling: Ints
+    energy: float  # on our model
+    outcome: Outcome = "failed"
+    is_better: bool = False  # than the labelling that it was given
+    gap: float = math.inf
+    seconds: float = 0.0
+    refusal: str | None = None
+
+    @property
+    def sentence(self) -> str:
+        return self.refusal or _SENTENCES[self.outcome].format(
+            proved="found a better labelling and proved it" if self.is_better else "proved the best labelling",
+            found="a better labelling but no proof" if self.is_better else "no proof and no better labelling",
+        )
+
+    def applied_to(self, result: Result) -> Result:
+        """Without a proof the bound stays ours. A certificate of our own comes before toulbar2's proof."""
+        best = self if self.energy <= result.energy else result
+        bound, status, proof = min(result.lower_bound, best.energy), result.status, result.proof
+        if status not in PROOFS and self.outcome in (*PROOFS, *STOPPED):
+            status = self.outcome  # type: ignore[assignment]
+            if status in PROOFS:
+                proof, bound = "search", min(max(bound, self.energy - self.gap), best.energy)
+        seconds = result.seconds + self.seconds
+        return replace(
+            result,
+            status=status,
+            proof=proof,
+            search=self.sentence,
+            energy=best.energy,
+            labelling=read_only(best.labelling),
+            lower_bound=bound,
+            seconds=seconds,
+            trace=(*result.trace, (seconds, bound, best.energy)),
+            frame=vars(result)["frame"],  # which may be yet to be made
+        )
+
+
+def own_seconds(mrf: MRF, time_limit: float) -> float:
+    """The pursuit's part of a time limit that it shares with toulbar2."""
+    check_installed()
+    if refusal := refusal_of(mrf):
+        warn(refusal)
+        return time_limit
+    return _OWN_PART * time_limit if time_limit < math.inf else _OWN_SECONDS_IF_UNLIMITED
+
+
+def search_after(mrf: MRF, result: Result, seconds: float, watch: Callable[[Row], bool]) -> Finding | None:
+    """Search, unless nothing is open or `watch` has interrupted the run."""
+    if result.status in PROOFS or watch(result.trace[-1]):
+        return None
+    return search(mrf, result.labelling, seconds, lambda energy: watch((result.seconds, result.lower_bound, energy)))
+
+
+def search(mrf: MRF, labelling: Ints, seconds: float, watch: Callable[[float], bool]) -> Finding:
+    """`watch` is shown the best energy many times a second, and interrupts by returning True."""
+    start, finding = time.perf_counter(), Finding(labelling, mrf.energy(labelling), refusal=refusal_of(mrf))
+
+    def check_time() -> None:
+        if (is_told := watch(finding.energy)) or time.perf_counter() - start >= seconds:
+            finding.outcome = "interrupted" if is_told else "time_limit"
+            raise Stopped
+
+    try:
+        with between_slices(check_time):
+            rounding: Rounding | None = None if finding.refusal else Rounding.below(mrf, labelling)
+            while rounding:
+                check_time()
+                rounding = _search_once(rounding, finding)
+    except (Stopped, OSError):
+        pass
+    outcome = "refused" if finding.refusal else finding.outcome
+    return replace(finding, outcome=outcome, seconds=time.perf_counter() - start)
+
+
+def _search_once(rounding: Rounding, finding: Finding) -> Rounding | None:
+    """Returns a finer rounding to search again with, if a better labelling calls for one."""
+    mrf, least = rounding.mrf, float(rounding.top)
+    with searching(rounding) as news:
+        for new in news:
+            if isinstance(new, int):
+                # Where toulbar2's cost is not that of its labelling, it has not solved this model.
+                return _conclude(rounding, finding, least) if new == least else None
+            least = min(least, rounding.cost(new))
+            # Beside a huge offset, a better labelling may have the same energy.
+            if (energy := mrf.energy(new)) <= finding.energy and energy < math.inf:
+                finding.is_better |= energy < finding.energy
+                finding.labelling, finding.energy = new, energy
+                if (finer := Rounding.below(mrf, new)).exponent > rounding.exponent + SPARE_BITS:
+                    return finer
+    return None
+
+
+def _conclude(rounding: Rounding, finding: Finding, least: float) -> Rounding | None:
+    """After a whole search, which found nothing that costs less than `least`."""
+    if finding.energy == math.inf:
+        if least == rounding.top:
+            finding.outcome, finding.gap = "infeasible", 0.0
+        return None
+    finding.gap, is_proven = rounding.gap(finding.labelling, least)
+    if not is_proven and (finer := Rounding.below(rounding.mrf, finding.labelling)).exponent > rounding.exponent:
+        return finer
+    finding.outcome = "optimal" if is_proven else "coarse"
+    return None
+
+
+def with_labelling(solver: Solver, labelling: Ints) -> Solver:
+    """A copy that has this labelling if it is better, and knows nothing of any proof by search."""
+    state = solver.inspect().copy_state()
+    state.best.consider(state.relaxation, labelling)
+    state.follow_best()
+    if state.progress.status:
+        stopping.end(state, state.progress.status)
+    return Solver.resume(state)

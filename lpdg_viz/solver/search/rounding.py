@@ -1,0 +1,106 @@
+"""A model in the whole numbers that toulbar2 needs.
+
+Each cost's excess over its table's least is multiplied by a power of two and rounded down. No labelling becomes
+dearer, so a bound on the rounded model is a bound on ours, however coarse the rounding.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from lpdg_viz.arrays import Floats, Ints, exact_sum
+from lpdg_viz.model import MRF
+from lpdg_viz.slices import slices
+from lpdg_viz.solver.certificate import CERTIFICATE_GAP, unit_of
+
+_BITS = 53  # of the upper bound: exact as a float, and toulbar2's sums of forbidden costs stay far from 2^63
+SPARE_BITS = 3  # a better labelling may have a smaller threshold
+_MOST_ENTRIES, _MOST_TABLES = 2**25, 500_000
+
+Table = tuple[list[int], bytes]  # nodes, and whole numbers as float64
+
+
+def refusal_of(mrf: MRF) -> str | None:
+    """Why a model is too large to hand over, if it is."""
+    for count, most, what in (
+        (len(mrf.least_costs), _MOST_TABLES, "tables"),
+        (_sizes(mrf).sum(), _MOST_ENTRIES, "table entries"),
+    ):
+        if count > most:
+            return f"This model is too large for toulbar2: it would take {count:,} {what}, and the limit is {most:,}."
+    return None
+
+
+@dataclass(frozen=True, eq=False)
+class Rounding:
+    mrf: MRF
+    exponent: int  # of the power of two
+    top: int  # only labellings that cost less are sought
+
+    @classmethod
+    def below(cls, mrf: MRF, labelling: Ints) -> "Rounding":
+        """Fine enough to prove this labelling optimal, if the numbers then fit."""
+        excess = _excess(mrf, labelling)
+        is_allowed, allowed = excess.max() < np.inf, excess[excess < np.inf]
+        most = exact_sum(excess) if is_allowed else _dearest(mrf)
+        fine = math.ceil(math.log2(len(excess) / CERTIFICATE_GAP) - math.log2(unit_of(allowed) or 1)) + SPARE_BITS
+        exponent = min(fine, _BITS - math.frexp(most)[1])
+        top = _whole(excess, exponent).sum() if is_allowed else 1.001 * math.ldexp(most, exponent) + 1
+        return cls(mrf, exponent, int(top))
+
+    def tables(self) -> Iterator[Table]:
+        """Nodes come last, as when toulbar2 reads a file. Like its readers, this forbids with three times the top."""
+        mrf, counts = self.mrf, self.mrf.label_counts.tolist()
+        pairs = (
+            (ends, mrf.edges.table(edge, counts[ends[0]], counts[ends[1]]))
+            for edge, ends in enumerate(mrf.edges.ends.tolist())
+        )
+        starts = itertools.pairwise(mrf.unary_starts.tolist())
+        nodes = (([node], mrf.unary[start:stop]) for node, (start, stop) in enumerate(starts))
+        waiting = itertools.chain(pairs, mrf.factors, nodes)
+        sizes, least = np.roll(_sizes(mrf), -mrf.node_count), np.roll(mrf.least_costs, -mrf.node_count)
+        for part in slices(sizes + 500, 2**21):  # a table takes as long as some hundreds of entries
+            scopes, tables = zip(*itertools.islice(waiting, len(sizes[part])), strict=True)
+            excess = np.concatenate([table.ravel() for table in tables]) - np.repeat(least[part], sizes[part])
+            costs = np.minimum(_whole(excess, self.exponent), 3.0 * self.top)
+            for scope, table in zip(scopes, np.split(costs, np.cumsum(sizes[part])[:-1]), strict=True):
+                yield list(scope), table.tobytes()
+
+    def cost(self, labelling: Ints) -> float:
+        return float(_whole(_excess(self.mrf, labelling), self.exponent).sum())
+
+    def gap(self, labelling: Ints, least: float) -> tuple[float, bool]:
+        """An allowed labelling's gap if none costs less than `least`, and whether a certificate would accept that."""
+        excess = _excess(self.mrf, labelling)
+        # Each excess, and their sum, was rounded once.
+        gap = max(exact_sum(excess) * (1 + 2.0**-51) - math.ldexp(least, -self.exponent), 0.0)
+        # Only half, since taking the gap from a large energy may round it to twice its size.
+        return gap, gap <= CERTIFICATE_GAP * unit_of(excess) / 2
+
+
+def _excess(mrf: MRF, labelling: Ints) -> Floats:
+    return mrf.costs(labelling) - mrf.least_costs
+
+
+def _whole(excess: Floats, exponent: int) -> Floats:
+    with np.errstate(over="ignore", under="ignore"):
+        return np.floor(np.ldexp(excess, exponent))
+
+
+def _sizes(mrf: MRF) -> Ints:
+    """Of all tables, in the order of `MRF.costs`."""
+    larger = np.array([factor.table.size for factor in mrf.factors], np.int64)
+    return np.concatenate([mrf.label_counts, mrf.label_counts[mrf.edges.ends].prod(axis=1), larger])
+
+
+def _dearest(mrf: MRF) -> float:
+    """At least the excess of every allowed labelling, but for rounding."""
+    values, starts, places = mrf.tables()
+    edges = mrf.edges
+    stored = np.maximum.reduceat(np.where(values < np.inf, values, -np.inf), starts) - mrf.least_costs[places]
+    distances = np.abs(edges.weights) * np.minimum(edges.caps, mrf.label_counts[edges.ends].max(axis=1, initial=1))
+    distances[edges.on_matrix] = np.ptp(edges.matrix_range(), axis=0)
+    return float(stored.clip(min=0).sum() + distances.sum())
