@@ -175,3 +175,15 @@ def test_fifty_quick_changes_during_play_leave_a_consistent_picture(app):
     assert app.next_round().read("store.geometry.scopes('chosen').length") == 7
     total = decode_gaps(np.array(app.read("[...store.plane('best.share')]"))).sum()
     assert total == pytest.approx(app.read("store.frame.gap"), rel=1e-3)
+
+
+def test_a_proof_by_toulbar2_is_named_and_belongs_to_its_step(visit):
+    pytest.importorskip("pytoulbar2")
+    app = visit("?example=triangle&tighten=false").settle().finish()
+    stage, button = app.page.locator(".stages .current"), app.page.get_by_role("button", name="Prove with toulbar2")
+    expect(stage).to_have_text("Not certified")
+    button.click()
+    expect(stage).to_have_text("Proved by toulbar2")
+    expect(button).to_be_hidden()
+    app.click("Step back")
+    expect(stage).to_have_text("Relax")
