@@ -45,12 +45,12 @@ def test_an_install_with_nowhere_to_write_works_uncached(tmp_path):
     (home := tmp_path / "home").touch()
     settings = {"cwd": tmp_path, "env": {"HOME": str(home)}}
     assert python("-m", "lpdg_viz", "--help", **settings).stdout.startswith("usage: lpdg")
-    assert "one kernel, 12% (compiled on every start; set NUMBA_CACHE" in python("-c", ONE_KERNEL, **settings).stderr
+    assert "one kernel, 9% (compiled on every start; set NUMBA_CACHE" in python("-c", ONE_KERNEL, **settings).stderr
 
 
 def test_compiling_is_mentioned_only_when_it_happens(tmp_path):
     cold, warm = (python("-c", ONE_KERNEL, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}) for _ in range(2))
-    assert cold.stderr == "preparing one kernel, 12% (compiled on the first start only)\n"
+    assert cold.stderr == "preparing one kernel, 9% (compiled on the first start only)\n"
     assert cold.stdout == "Preparing one kernel (compiled on the first start only)\n"
     assert (warm.stderr, warm.stdout) == ("", "Preparing one kernel\n")
     assert python("-m", "lpdg_viz", "example", "triangle").stderr.count("compil") == 0

@@ -155,7 +155,7 @@ def test_kernels_that_overstate_the_bound_get_no_certificate(monkeypatch, forbid
 
 
 def test_the_check_spells_out_no_table_for_a_compact_edge(monkeypatch):
-    monkeypatch.setattr(certificate._Regions, "_edge_tables", None)
+    monkeypatch.setattr(certificate.Regions, "_edge_tables", None)
     for settings in ({"smoothness_term": "potts"}, {"smoothness_cap": 5.5}):
         result = solve(example("layers", scale=0.3, **settings).mrf, Options(tighten=False))
         assert result.lower_bound == pytest.approx(result.trace[-2][1], rel=1e-4)

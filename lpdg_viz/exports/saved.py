@@ -23,6 +23,8 @@ from lpdg_viz.model import MRF, limits
 from lpdg_viz.problems.blurs import Observation
 from lpdg_viz.problems.disparities import Disparities
 from lpdg_viz.problems.problem import Problem
+from lpdg_viz.solver.certificate import Proofs
+from lpdg_viz.solver.certificate.spins import LARGEST_SET, SumOfSquares
 from lpdg_viz.solver.frame import Scopes, Status
 from lpdg_viz.solver.messages import PROOFS, Messages, messages_of, restore
 from lpdg_viz.solver.notes import MOST_COUNT, require
@@ -80,6 +82,8 @@ def saved_run(request: ExportRequest) -> bytes:
         "final/cluster_added_at": final.added_at,
         "final/labelling": final.labelling,
         "final/messages": final.values,
+        "final/core": final.proofs.core,
+        **{f"final/squares_{name}": getattr(final.proofs.squares, name, None) for name in SumOfSquares._fields},
         **{f"notes/{name}": array for name, array in (final.notes or {}).items()},
         **{f"baseline/{name}": shares for name, shares in run.cursor.baseline.items()},
     }
@@ -156,7 +160,7 @@ def _read(archive: zipfile.ZipFile, header: dict[str, Any]) -> SavedRun:
         observation=_observation(archive, read, mrf) if "observation/values.npy" in names else None,
         **placing,
     )
-    final = _final(read, header["final"])
+    final = replace(_final(read, header["final"]), proofs=_proofs(read, names))
     columns = [read(f"trace/{name}", ROW[name].type, (final.step + 1,)) for name in ROW.names or ()]
     record = _steering(header)
     record.trace = Trace(np.rec.fromarrays(columns, ROW).view(ROW, np.ndarray))
@@ -218,6 +222,14 @@ def _tried(mrf: MRF, options: Options, final: Messages) -> tuple[Messages, Statu
         doubts.append("this run was saved as optimal, but its messages prove that only to within rounding or 0.0001")
         final = replace(final, status=proven)
     return final, proven, doubts
+
+
+def _proofs(read: Reader, names: list[str]) -> Proofs:
+    core = read("final/core", np.int64) if "final/core.npy" in names else None
+    if "final/squares_sets.npy" not in names:
+        return Proofs(core)
+    sets, order = read("final/squares_sets", np.int64, (-1, LARGEST_SET)), read("final/squares_order", np.int64)
+    return Proofs(core, SumOfSquares(sets, read("final/squares_multipliers"), read("final/squares_diagonal"), order))
 
 
 def _final(read: Reader, about: dict[str, Any]) -> Messages:

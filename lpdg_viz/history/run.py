@@ -288,6 +288,7 @@ class Run:
 
     def retune(self, step: int, options: Options) -> None:
         """Use these options from a step on. Before the head, that starts a branch."""
+        self.solver.inspect().check_method(options)
         if options != self.options_after(step) or options != self.record.last_options:
             if self.saved and step < self.saved.step:
                 self.seek(step)

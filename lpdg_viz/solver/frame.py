@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -11,7 +11,8 @@ import numpy as np
 
 from lpdg_viz.arrays import Bools, Floats, Ints, read_only
 
-Phase = Literal["start", "relax", "score", "add", "tighten"]
+Phase = Literal["start", "relax", "score", "add", "tighten", "eliminate"]
+Method = Literal["clusters", "elimination", "semidefinite"]
 Status = Literal[
     "optimal",
     "within_tolerance",
@@ -115,6 +116,10 @@ class Frame(_Locked):
     clusters: Clusters
     candidates: Ranking
     chosen: Scopes  # the latest round's picks
+    method: Method = "clusters"  # which took the step
+    beyond: tuple[str, ...] = ()  # what the run has used that the paper lacks: annealing, elimination, semidefinite
+    core: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # the nodes that this step solved exactly
+    proof: Proof | None = None  # of a status that is optimal or infeasible
 
     @property
     def gap(self) -> float:
@@ -123,6 +128,12 @@ class Frame(_Locked):
 
     def __repr__(self) -> str:
         return f"Frame(step={self.step}, phase={self.phase!r}, lower_bound={self.lower_bound}, gap={self.gap})"
+
+
+def shrunk_to(gaps: Gaps, total: float) -> Gaps:
+    """All in proportion, for a bound that is higher than theirs."""
+    factor = total / gaps.total if 0 < gaps.total < np.inf else 1.0
+    return replace(gaps, **{name: factor * values for name, values in vars(gaps).items()})
 
 
 def gap_between(energy: float, lower_bound: float) -> float:

@@ -10,14 +10,17 @@ from numpy.typing import ArrayLike
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.errors import InputError
 from lpdg_viz.solver import stopping
+from lpdg_viz.solver.certificate import Proofs
 from lpdg_viz.solver.dual.candidates import Candidates, scopes_of
 from lpdg_viz.solver.dual.gaps import full_gaps, lpdg_of, model_costs, region_gaps, split_gaps
 from lpdg_viz.solver.dual.kernels.layout import CYCLE
 from lpdg_viz.solver.dual.tables import Tables
 from lpdg_viz.solver.dual.threads import run_all
-from lpdg_viz.solver.frame import Clusters, Frame, Gaps, Phase, Proof, Ranking
+from lpdg_viz.solver.frame import Clusters, Frame, Gaps, Method, Phase, Proof, Ranking, Scopes, gap_between, shrunk_to
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.primal.decoding import decode_independently, margins
+from lpdg_viz.solver.semidefinite.gaps import spin_clusters, spin_gaps, spin_ranking
+from lpdg_viz.solver.semidefinite.inequalities import scopes_of as spin_scopes
 from lpdg_viz.solver.state import State
 from lpdg_viz.solver.strategies import manual
 from lpdg_viz.solver.strategies.scores import best_of
@@ -64,8 +67,16 @@ class Inspector:
         return self._progress.rounds
 
     @property
+    def method(self) -> Method:
+        return self._state.beyond.method
+
+    @property
     def cluster_count(self) -> int:
-        return len(self._relaxation.clusters)
+        return len(spin_clusters(self._state.vectors) if self._has_vectors else self._relaxation.clusters)
+
+    @property
+    def _has_vectors(self) -> bool:
+        return self.method == "semidefinite"
 
     @property
     def gap(self) -> float:
@@ -79,7 +90,8 @@ class Inspector:
     @property
     def proof(self) -> Proof | None:
         """What shows that the run's status is optimal or infeasible."""
-        return "messages" if self._progress.status in ("optimal", "infeasible") else None
+        verdict = self._progress.verdict
+        return verdict.proof if verdict and self._progress.status in ("optimal", "infeasible") else None
 
     @property
     def is_torn(self) -> bool:
@@ -88,6 +100,11 @@ class Inspector:
 
     def is_reopened_by(self, options: Options) -> bool:
         return stopping.is_reopened_by(self._state, options)
+
+    def check_method(self, options: Options) -> None:
+        """Says why if the model cannot take the method that these options name."""
+        if options.method == "semidefinite":
+            self._state.beyond.spins(self.mrf)
 
     def memory_needed(self) -> int:
         return int(self._relaxation.memory_needed() + self._relaxation.graph.scratch.nbytes)
@@ -103,12 +120,26 @@ class Inspector:
     def messages(self) -> Floats:
         return self._relaxation.graph.pool[self._relaxation.message_places()]
 
+    def proofs(self) -> Proofs:
+        return self._state.beyond.proofs()
+
+    def clusters(self) -> Clusters:
+        """Those that the messages pass through, whichever method took the step."""
+        relaxation = self._relaxation
+        return Clusters(
+            nodes=scopes_of(relaxation.graph.regions[relaxation.clusters], relaxation.graph.members),
+            is_frozen=~np.isin(relaxation.clusters, self._state.sweeper.focus.clusters),
+            added_at=self._added_at(relaxation.clusters),
+        )
+
     def notes(self) -> dict[str, np.ndarray]:
         return {name: np.asarray(value) for name, value in self._state.notes().items() if value is not None}
 
     def labelling(self, against: str = "best") -> Ints:
         """The "best" labelling, or the "decoded" one."""
-        return self._state.labelling.copy() if against == "best" else decode_independently(self._relaxation)
+        if against == "best":
+            return self._state.labelling.copy()
+        return self._state.vectors.decoded() if self._has_vectors else decode_independently(self._relaxation)
 
     def region_gaps(self, labelling: Ints) -> Floats:
         return region_gaps(self._relaxation, labelling)
@@ -120,8 +151,18 @@ class Inspector:
         return np.where(full < np.inf, full, gaps)
 
     def gaps(self, labelling: ArrayLike) -> Gaps:
-        labels = self.mrf.check_labelling(labelling)
-        return split_gaps(self._relaxation, labels, self.region_gaps(labels))
+        return self._split(self.mrf.check_labelling(labelling))
+
+    def _split(self, labelling: Ints, gaps: Floats | None = None) -> Gaps:
+        """They sum to the energy less the run's bound, which may have another proof than they come from."""
+        state, relaxation = self._state, self._relaxation
+        if self._has_vectors:
+            split = spin_gaps(state.vectors, self.mrf, relaxation.ends, labelling)
+        else:
+            split = split_gaps(relaxation, labelling, self.region_gaps(labelling) if gaps is None else gaps)
+        if not (state.beyond.vectors or state.beyond.core.is_closed):
+            return split
+        return shrunk_to(split, gap_between(self.mrf.energy(labelling), state.lower_bound))
 
     def checked_nodes(self, nodes: Iterable[int]) -> list[int]:
         return manual.checked_nodes(self._relaxation, nodes)
@@ -134,6 +175,8 @@ class Inspector:
         """The cluster that could be added on these nodes. Says why if there is none."""
         if self._progress.status in ("optimal", "infeasible"):
             raise InputError("the run is over and needs no further cluster; go back to an earlier step")
+        if self._has_vectors:
+            raise InputError("the semidefinite relaxation finds its own inequalities; choose the method Clusters only")
         return manual.candidate_on(self._relaxation, nodes, max_states or self._state.options.max_states)
 
     def cluster_on(self, scope: list[int]) -> ClusterParts:
@@ -162,20 +205,23 @@ class Inspector:
         gaps, (decoded, margin, truth) = run_all(
             relaxation.pool_size,
             lambda: self.region_gaps(best),
-            lambda: (self.labelling("decoded"), margins(relaxation), truth_near(best)),
+            lambda: (self.labelling("decoded"), self._margins(), truth_near(best)),
         )
 
         def against_truth() -> Floats | None:
             if truth is None:
                 return None
-            return split_gaps(relaxation, truth, region_gaps(relaxation, truth, (best, gaps))).per_pixel
+            return self._split(truth, region_gaps(relaxation, truth, (best, gaps))).per_pixel
 
         frame, shares = run_all(relaxation.pool_size, lambda: self._frame(best, gaps, decoded), against_truth)
         return frame, margin, shares
 
+    def _margins(self) -> Floats:
+        return self._state.vectors.margins() if self._has_vectors else margins(self._relaxation)
+
     def _frame(self, best: Ints, best_gaps: Floats, decoded: Ints | None) -> Frame:
         state, relaxation = self._state, self._relaxation
-        split = split_gaps(relaxation, best, best_gaps)
+        split = self._split(best, best_gaps)
         decoded_gaps = best_gaps if decoded is None else region_gaps(relaxation, decoded, (best, best_gaps))
         return Frame(
             step=self.step,
@@ -189,16 +235,21 @@ class Inspector:
             gaps=split,
             decoded_energy=state.energy if decoded is None else self._energy(decoded),
             decoded=best if decoded is None else decoded,
-            decoded_gaps=split if decoded is None else split_gaps(relaxation, decoded, decoded_gaps),
+            decoded_gaps=split if decoded is None else self._split(decoded, decoded_gaps),
             edges=relaxation.ends,
-            clusters=Clusters(
-                nodes=scopes_of(relaxation.graph.regions[relaxation.clusters], relaxation.graph.members),
-                is_frozen=~np.isin(relaxation.clusters, state.sweeper.focus.clusters),
-                added_at=self._added_at(relaxation.clusters),
-            ),
+            clusters=spin_clusters(state.vectors) if self._has_vectors else self.clusters(),
             candidates=self._ranking(best_gaps if state.options.score_against == "best" else decoded_gaps),
-            chosen=state.pursuit.chosen.scopes(),
+            chosen=self._chosen(),
+            method=self.method,
+            beyond=state.beyond.used,
+            core=np.sort(state.beyond.core.order[: None if self.method == "elimination" else 0]),
+            proof=self.proof,
         )
+
+    def _chosen(self) -> Scopes:
+        if self._has_vectors:
+            return spin_scopes(self._state.vectors.chosen, self.mrf.node_count)[0]
+        return self._state.pursuit.chosen.scopes()
 
     def _energy(self, labelling: Ints) -> float:
         """The kernels' sum is quicker than the exact one, and will do unless a cost was lowered."""
@@ -211,6 +262,8 @@ class Inspector:
         return steps[np.searchsorted(firsts, clusters, side="right") - 1]
 
     def _ranking(self, gaps: Floats) -> Ranking:
+        if self._has_vectors:
+            return spin_ranking(self._state.vectors, _RANKED)
         candidates, is_open = self._state.pursuit.candidates, self._state.pursuit.is_open
         scores = np.where(is_open, lpdg_of(self._relaxation, candidates, gaps), 0.0)
         top = best_of(scores, _RANKED)

@@ -4,7 +4,7 @@ The messages depend on the model alone, and suffice to go on. With the notes, a 
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import get_args
 
 import numpy as np
@@ -13,7 +13,7 @@ from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.errors import InputError
 from lpdg_viz.model import MRF
 from lpdg_viz.solver import stopping
-from lpdg_viz.solver.certificate import CERTIFICATE_GAP, check
+from lpdg_viz.solver.certificate import CERTIFICATE_GAP, Proofs
 from lpdg_viz.solver.checked import add_checked
 from lpdg_viz.solver.dual.costs import finite_costs
 from lpdg_viz.solver.dual.relaxation import Relaxation
@@ -42,14 +42,17 @@ class Messages:
     added_at: Ints
     values: Floats
     notes: Mapping[str, np.ndarray] | None = None
+    proofs: Proofs = field(default_factory=Proofs)
 
 
 def messages_of(solver: Solver) -> Messages:
     """What `restore` needs to take a run on from here."""
-    frame, view = solver.frame(), solver.inspect()
-    counts = frame.step, frame.sweeps, frame.rounds, frame.phase, frame.status, view.pairwise_bound
-    clusters = frame.clusters.nodes, frame.clusters.added_at
-    return Messages(*counts, frame.labelling, *clusters, view.messages(), view.notes())
+    view = solver.inspect()
+    counts, held = (
+        (view.step, view.sweeps, view.rounds, view.phase, solver.status, view.pairwise_bound),
+        view.clusters(),
+    )
+    return Messages(*counts, view.labelling(), held.nodes, held.added_at, view.messages(), view.notes(), view.proofs())
 
 
 def restore(mrf: MRF, options: Options, messages: Messages) -> Solver:
@@ -60,6 +63,7 @@ def restore(mrf: MRF, options: Options, messages: Messages) -> Solver:
     progress = state.progress
     progress.step, progress.sweeps, progress.rounds = messages.step, messages.sweeps, messages.rounds
     progress.phase, progress.pairwise_bound = messages.phase, messages.pairwise_bound
+    state.beyond.adopt(mrf, messages.proofs, options.seed)
     if messages.notes is None:
         _start_from(state, messages)
     else:
@@ -99,11 +103,13 @@ def _recall(state: State, messages: Messages, notes: Notes) -> None:
     relaxation.recall(notes)
     state.best.adopt(relaxation, labelling)
     state.sweeper = Sweeper(relaxation)
-    for part in (state.best, state.lookout, state.sweeper, state.pursuit, progress):
+    for part in (state.best, state.lookout, state.sweeper, state.pursuit, progress, state.beyond):
         part.recall(relaxation, notes)
+    is_core_next = state.beyond.next_method == "elimination"
+    require(is_core_next == (progress.next_phase == "eliminate") <= len(state.beyond.core.planned), "next_phase")
     require(np.array_equal(state.labelling, messages.labelling), "incumbent")
     if messages.status not in (None, *STOPPED):
-        progress.status, progress.verdict = messages.status, check(relaxation.mrf, relaxation.dual(), state.labelling)
+        progress.status, progress.verdict = messages.status, state.check()
         require(progress.verdict.status == (messages.status if messages.status in PROOFS else None), "status")
 
 

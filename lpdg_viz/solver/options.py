@@ -74,7 +74,25 @@ class Options(Settings):
         32, "Head start", "quick sweeps of a large grid, all within the first step", low=0, high=10_000
     )
     tighten: bool = setting(True, "Add clusters", "add clusters once the first relaxation is solved")
-    seed: int = setting(0, "Seed", "seeds the random score", low=0, high=2**32 - 1)
+    seed: int = setting(0, "Seed", "seeds the random score, annealing and the vectors", low=0, high=2**32 - 1)
+    method: str = setting(
+        "auto",
+        "Method",
+        "how to close the gap; auto goes beyond the paper where automatic clusters are slow",
+        choices={
+            "auto": "Automatic",
+            "clusters": "Clusters only",
+            "elimination": "Eliminate the loose core",
+            "semidefinite": "Semidefinite relaxation",
+        },
+    )
+
+    @property
+    def goes_beyond(self) -> bool:
+        """Whether a run may use methods that the paper lacks. Naming a family or a stopping rule asks for clusters."""
+        if self.method == "auto":
+            return self.family == "auto" and self.tighten and self.stopping == "patient"
+        return self.method != "clusters"
 
     @classmethod
     def paper(cls, **changes: Any) -> Self:
@@ -86,13 +104,14 @@ class Options(Settings):
             "score_against": "current",
             "stopping": "paper",
             "head_start": 0,
+            "method": "clusters",
             "batch": 20,
             "top_k": 60,
         }
         return cls(**published | changes)
 
 
-_AS_IN_VERSION_1 = {"head_start": 0}  # for the options that its files lack
+_AS_IN_VERSION_1 = {"head_start": 0, "method": "clusters"}  # for the options that its files lack
 _CHOICES = {"score": SCORE_LABELS, "family": FAMILY_LABELS}
 
 

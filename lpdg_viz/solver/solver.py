@@ -1,6 +1,6 @@
 """Algorithm 1, one step at a time.
 
-A step is one sweep, one scoring or one addition. Every decision counts work, never seconds, so
+A step is one sweep, scoring, addition or elimination. Every decision counts work, never seconds, so
 a run depends only on the model, the options and the steps at which they changed.
 """
 
@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from lpdg_viz.errors import PluginError
 from lpdg_viz.model import MRF, HasModel, model_of
 from lpdg_viz.slices import Stopped
-from lpdg_viz.solver import stopping
+from lpdg_viz.solver import choice, stopping
 from lpdg_viz.solver.dual.candidates import Candidates
 from lpdg_viz.solver.frame import Frame, Gaps, Status
 from lpdg_viz.solver.inspect import Inspector
@@ -26,6 +26,13 @@ def take_step(state: State) -> None:
     """Relax; then score, add and tighten, round after round, until the gap is closed."""
     progress = state.progress
     progress.step, progress.phase, progress.verdict = progress.step + 1, progress.next_phase, None
+    state.beyond.method, state.beyond.core.is_closed = state.beyond.next_method, False
+    _STEPS[state.beyond.method](state)
+    stopping.end_if_proven(state)
+
+
+def _step_with_clusters(state: State) -> None:
+    progress = state.progress
     match progress.phase:
         case "relax":  # pass messages on the pairwise relaxation until its bound stops rising
             state.sweep()
@@ -43,12 +50,37 @@ def take_step(state: State) -> None:
             if progress.unreviewed_sweeps >= state.options.sweeps_per_round:
                 progress.next_phase = "score"
                 stopping.end_round(state)
-    stopping.end_if_proven(state)
+
+
+def _step_with_vectors(state: State) -> None:
+    """The same loop on the semidefinite relaxation, with inequalities for clusters."""
+    progress = state.progress
+    match progress.phase:
+        case "score":
+            state.vectors.choose()
+            progress.next_phase = "add"
+        case "add":
+            state.add_inequalities()
+            progress.next_phase = "tighten"
+        case _:
+            state.move_vectors()
+            if progress.phase == "tighten" or stopping.are_vectors_relaxed(state):
+                stopping.end_vector_round(state)
+
+
+def _step_with_core(state: State) -> None:
+    before = state.labelling.copy()
+    solution = state.eliminate()
+    stopping.end_elimination(state, solution, has_improved=bool((state.labelling != before).any()))
+
+
+_STEPS = {"clusters": _step_with_clusters, "semidefinite": _step_with_vectors, "elimination": _step_with_core}
 
 
 def impose(state: State, clusters: Candidates) -> None:
     """Make the next step add these clusters, in place of any that the score chose."""
     state.pursuit.note_foreign(clusters)
+    state.beyond.next_method = "clusters"
     state.progress.status, state.progress.next_phase, state.progress.marks = None, "add", [state.progress.bound]
 
 
@@ -75,11 +107,14 @@ class Solver:
     @options.setter
     def options(self, options: Options) -> None:
         state = self._state
+        self.inspect().check_method(options)
         if stopping.is_reopened_by(state, options):
             state.progress.status, state.progress.marks = None, [state.progress.bound]
         before, state.options = state.options, options
         if options.seed != before.seed:
             state.pursuit.reseed(options.seed)
+        if (options.method, options.goes_beyond) != (before.method, before.goes_beyond):
+            choice.follow_options(state)
         if options.schedule != before.schedule:
             state.aim()
 
@@ -148,7 +183,8 @@ class Solver:
         """About how much memory a copy takes."""
         relaxation = self._state.relaxation
         per_region = 8 * relaxation.region_count + 64 * relaxation.mrf.node_count
-        return relaxation.nbytes + self._state.sweeper.nbytes + per_region
+        vectors = self._state.beyond.vectors
+        return relaxation.nbytes + self._state.sweeper.nbytes + per_region + (vectors.nbytes if vectors else 0)
 
     def copy(self) -> Solver:
         """An independent solver in the same state."""

@@ -7,7 +7,8 @@ import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.model import MRF
-from lpdg_viz.solver.certificate import Verdict
+from lpdg_viz.solver.beyond import Beyond
+from lpdg_viz.solver.certificate import Verdict, check
 from lpdg_viz.solver.dual import head_start
 from lpdg_viz.solver.dual.gaps import region_gaps
 from lpdg_viz.solver.dual.relaxation import Relaxation
@@ -20,6 +21,9 @@ from lpdg_viz.solver.primal.incumbent import Incumbent
 from lpdg_viz.solver.primal.lookout import Lookout
 from lpdg_viz.solver.primal.precision import Precision
 from lpdg_viz.solver.pursuit import Pursuit
+from lpdg_viz.solver.semidefinite.vectors import Vectors
+
+_TILT = 0.2  # of the second rounding of the vectors
 
 
 @dataclass
@@ -59,7 +63,10 @@ class Progress:
 
 class State:
     def __init__(self, mrf: MRF, options: Options, initial: Ints | None = None) -> None:
-        self.options = options
+        self.options, self.beyond = options, Beyond()
+        if options.method == "semidefinite":
+            self.beyond.spins(mrf)
+            self.beyond.next_method = "semidefinite"
         self.relaxation = Relaxation(mrf)
         self.best = Incumbent(self.relaxation)
         self.best.consider(self.relaxation, initial)
@@ -75,7 +82,8 @@ class State:
         if self.progress.verdict and self.progress.status:
             return self.progress.verdict.lower_bound
         costs = self.relaxation.costs
-        return costs.constant + max(self.progress.bound - self.precision.drift(self.relaxation), costs.floor)
+        own = costs.constant + max(self.progress.bound - self.precision.drift(self.relaxation), costs.floor)
+        return max(own, self.beyond.lower_bound)
 
     @property
     def energy(self) -> float:
@@ -97,13 +105,35 @@ class State:
 
     @property
     def gap(self) -> float:
-        """As the kernels see it."""
+        """To the bound of the messages, as the kernels see it."""
         return gap_between(self.leader.energy, self.progress.bound)
+
+    @property
+    def target(self) -> float:
+        """The gap at which to ask for a check."""
+        return max(self.precision.target(self.options.tolerance), self.precision.drift(self.relaxation))
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether the solver believes that the gap is closed, or that nothing is allowed."""
+        ceiling, gap = self.relaxation.costs.ceiling, min(self.gap, gap_between(self.energy, self.beyond.lower_bound))
+        return (gap <= self.target and self.leader.energy <= ceiling) or self.progress.bound > ceiling
+
+    @property
+    def vectors(self) -> Vectors:
+        """The semidefinite relaxation, which is set up when it is first asked for."""
+        beyond = self.beyond
+        beyond.vectors = beyond.vectors or Vectors(beyond.spins(self.relaxation.mrf), self.options.seed)
+        return beyond.vectors
+
+    def check(self) -> Verdict:
+        """What the independent check makes of all the proofs."""
+        return check(self.relaxation.mrf, self.relaxation.dual(), self.labelling, self.beyond.proofs())
 
     def notes(self) -> Noted:
         """What a run needs beside its messages to go on to the bit."""
         parts = self.relaxation, self.precision, self.best, self.lookout, self.sweeper, self.pursuit, self.progress
-        noted = {name: value for part in parts for name, value in part.notes().items()}
+        noted = {name: value for part in (*parts, self.beyond) for name, value in part.notes().items()}
         return noted | {"incumbent": self.best.labelling.copy()}
 
     def reference(self) -> Ints:
@@ -156,8 +186,7 @@ class State:
     def add_chosen(self) -> None:
         """Put the chosen clusters into the relaxation, and begin a round."""
         progress, first = self.progress, self.relaxation.region_count
-        if progress.pairwise_bound is None:
-            progress.pairwise_bound = self.lower_bound
+        self._note_first_bound()
         if self.pursuit.chosen:
             self.sweeper.halt()  # the pool may need its room to grow
         if len(self.pursuit.add(self.relaxation)):
@@ -167,6 +196,43 @@ class State:
         else:
             self.aim(everywhere=self.sweeper.is_cheap(self.relaxation))
         progress.rounds, progress.unreviewed_sweeps = progress.rounds + 1, 0
+
+    def move_vectors(self) -> None:
+        """One step of the semidefinite relaxation, and the labellings that it suggests."""
+        relaxation, vectors, best, before = self.relaxation, self.vectors, self.best, self.vectors.spent
+        best.consider(relaxation, self.lookout.hand_over())
+        vectors.descend(best.labelling)
+        self.progress.sweeps += 1
+        if self.options.decoder == "independent":
+            best.consider(relaxation, vectors.decoded())
+        else:
+            nodes = np.arange(relaxation.mrf.node_count)
+            for tilt in (0, _TILT):
+                best.polish(relaxation, vectors.decoded(tilt), nodes)
+            best.rescore(relaxation)
+            best.forget_gaps()
+            self.anneal(nodes, (vectors.spent - before) / 8)
+        self.follow_best()
+
+    def add_inequalities(self) -> None:
+        """Put the chosen ones into the semidefinite relaxation, and begin a round."""
+        self._note_first_bound()
+        self.vectors.add_chosen(self.progress.step)
+        self.progress.rounds += 1
+
+    def anneal(self, nodes: Ints, operations: float) -> None:
+        if self.options.goes_beyond and self.options.decoder == "repair":
+            self.beyond.annealer.spend(self.relaxation, self.best, nodes, int(operations), self.options.seed)
+
+    def eliminate(self) -> Ints:
+        """Solve the planned core, and return the labelling that it would have."""
+        self._note_first_bound()
+        self.best.consider(self.relaxation, self.lookout.hand_over())
+        return self.beyond.core.solve(self.relaxation, self.best, self.target)
+
+    def _note_first_bound(self) -> None:
+        if self.progress.pairwise_bound is None:
+            self.progress.pairwise_bound = self.lower_bound
 
     def aim(self, everywhere: bool = False, also: Ints | None = None) -> None:
         """Point the sweeps at the gaps, and `also` at the nodes of new clusters."""

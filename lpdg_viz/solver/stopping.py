@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from lpdg_viz.solver.certificate import CERTIFICATE_GAP, check
+from lpdg_viz.arrays import Ints
+from lpdg_viz.solver import choice
+from lpdg_viz.solver.certificate import CERTIFICATE_GAP
 from lpdg_viz.solver.frame import Status, gap_between
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.pursuit import SLOW
@@ -11,18 +13,29 @@ from lpdg_viz.solver.state import State
 _STALL = 1e-4  # the paper's least gain of a sweep or a round
 _PATIENCE = 30  # rounds over which the patient rule adds up that gain
 _PERIOD = 16  # sweeps between reviews of the first relaxation
+_WIDE = 0.25  # a gap in which this part of the nodes share is worth annealing
+_MOST_DESCENTS = 200  # steps of the semidefinite relaxation before any inequality
 
 
 def review(state: State) -> float:
     """Improve the labelling after a period of sweeps. Returns the part of the gap that they closed."""
     options, progress, focus = state.options, state.progress, state.sweeper.focus
+    work = progress.unreviewed_sweeps * focus.operations(state.relaxation)
+    state.beyond.work += work
     if options.schedule != "mplp" or options.decoder != "independent":
-        state.best.earn(progress.unreviewed_sweeps * focus.operations(state.relaxation))
+        if _is_wide(state):
+            state.anneal(focus.nodes, choice.SHARE * work)
+        state.best.earn(work)
         state.best.review(state.relaxation, focus, options.decoder, state.lookout.hand_over())
         state.follow_best()
     gain, progress.unreviewed_sweeps = progress.bound - progress.marks[-1], 0
     progress.marks = [*progress.marks[-_PATIENCE:], progress.bound]
     return 1.0 if gain == np.inf else gain / (gain + state.gap) if gain > 0 else 0.0
+
+
+def _is_wide(state: State) -> bool:
+    loose, progress = state.best.loose, state.progress
+    return loose is not None and progress.bound - progress.marks[-1] < SLOW * state.gap and loose.mean() > _WIDE
 
 
 def is_relaxed(state: State) -> bool:
@@ -47,7 +60,8 @@ def is_relaxed(state: State) -> bool:
 
 def end_relaxation(state: State) -> None:
     state.progress.marks = [state.progress.bound]
-    _end_unless_tightening(state)
+    if not choice.after_clusters(state, has_stalled=False):
+        _end_unless_tightening(state)
 
 
 def end_round(state: State) -> None:
@@ -63,17 +77,50 @@ def end_round(state: State) -> None:
     else:
         least = min(_stall(state), max(state.gap / 50, state.relaxation.graph.tiny))
         has_stalled = len(marks) > _PATIENCE and state.progress.bound - marks[0] <= least
-    if has_stalled and state.options.stopping != "never":
-        end(state, "exhausted" if is_empty else "stalled")
+    if state.progress.status is None and not choice.after_clusters(state, has_stalled) and has_stalled:
+        _give_up(state, "exhausted" if is_empty else "stalled")
+
+
+def are_vectors_relaxed(state: State) -> bool:
+    """Whether their value is near their bound: roughly if inequalities will follow, and closely if not."""
+    vectors, options = state.vectors, state.options
+    doubt = vectors.spins.unit * (vectors.value - vectors.bound)
+    is_spent = vectors.steps >= min(options.first_sweeps, 4 if options.tighten else _MOST_DESCENTS)
+    return is_spent or doubt <= (0.2 if options.tighten else 1e-5) * (state.energy - vectors.lower_bound)
+
+
+def end_vector_round(state: State) -> None:
+    """Go on, turn to another method, or end the run if rounds no longer gain anything."""
+    state.progress.next_phase = "score"
+    if not state.options.tighten:
+        _end_unless_tightening(state)
+    elif not (state.is_closed and state.progress.step >= state.progress.next_check) and not choice.after_vectors(state):
+        _give_up(state, "stalled")
+
+
+def end_elimination(state: State, solution: Ints, has_improved: bool) -> None:
+    """Have a closed core checked, and grow an open one."""
+    core = state.beyond.core
+    is_whole = len(core.order) == len(solution)
+    if core.is_closed and state.options.stopping != "never":
+        end(state, "stalled" if is_whole and not has_improved else None)
+    if state.progress.status is None and not (is_whole and has_improved):  # that is solved again, with less rounding
+        core.is_closed = False
+        state.follow_best()
+        if not choice.after_elimination(state, solution):
+            _give_up(state, "stalled")
+
+
+def _give_up(state: State, reason: Status) -> None:
+    if state.options.stopping != "never":
+        end(state, reason)
 
 
 def end_if_proven(state: State) -> None:
-    """Ask for a check once the kernels believe that the gap is closed, or that nothing is allowed."""
-    progress, ceiling = state.progress, state.relaxation.costs.ceiling
-    if progress.status is not None or state.options.stopping == "never" or progress.step < progress.next_check:
-        return
-    target = max(state.precision.target(state.options.tolerance), state.precision.drift(state.relaxation))
-    if (state.gap <= target and state.leader.energy <= ceiling) or progress.bound > ceiling:
+    """Ask for a check once the solver believes that it is done."""
+    progress = state.progress
+    is_due = progress.status is None and state.options.stopping != "never" and progress.step >= progress.next_check
+    if is_due and state.is_closed:
         end(state, None)
 
 
@@ -84,7 +131,7 @@ def end(state: State, reason: Status | None) -> None:
     progress.bound = relaxation.rebuild()
     state.best.rescore(relaxation)
     state.take_decoding()
-    verdict = progress.verdict = check(relaxation.mrf, relaxation.dual(), state.best.labelling)
+    verdict = progress.verdict = state.check()
     state.precision.set_unit(relaxation, verdict.threshold / CERTIFICATE_GAP)
     gap = gap_between(verdict.energy, verdict.lower_bound)
     is_enough = CERTIFICATE_GAP < state.options.tolerance >= gap
@@ -102,7 +149,7 @@ def interrupt(state: State, reason: Status, improve: bool) -> None:
         progress.bound, progress.status, progress.is_torn = state.relaxation.rebuild(), reason, False
         state.take_decoding()
     elif progress.status is None:
-        if improve:
+        if improve and state.beyond.method == "clusters":
             review(state)
         end(state, reason)
 
@@ -119,5 +166,4 @@ def _stall(state: State) -> float:
 def _end_unless_tightening(state: State) -> None:
     if not state.options.tighten:
         state.progress.next_phase = "relax"
-        if state.options.stopping != "never":
-            end(state, "relaxed")
+        _give_up(state, "relaxed")

@@ -20,7 +20,7 @@ from lpdg_viz.solver.primal.decoding import margins
 from lpdg_viz.solver.solver import Solver
 from lpdg_viz.solver.state import State
 
-_STAGES = 9
+_STAGES = 11
 _lock = threading.Lock()
 _progress: tuple[float, str] | None = (0.0, "Preparing the solver")
 
@@ -104,5 +104,10 @@ def _exercise() -> Iterator[str]:
         yield what
         solver.options = replace(solver.options, family=family, top_k=50)
         state.choose_clusters()
+    yield "annealing"
+    state.beyond.annealer.spend(relaxation, state.best, np.arange(5), 400_000, 0)
+    yield "the semidefinite relaxation"
+    state.vectors.descend(state.labelling)
+    state.vectors.choose()
     yield "large grids"
     list(head_start.take(Relaxation(MRF.from_cost_volume(np.zeros((3, 3, 2)), 1, 1)), 1))

@@ -24,6 +24,11 @@ def smallest_sum(first: Lanes, second: Lanes) -> Results:
     return (first + second,)
 
 
+@rowwise(writes=0, sums=True)
+def dot(first: Lanes, second: Lanes) -> Results:
+    return (first * second,)
+
+
 @rowwise(writes=1)
 def fill(out: Lanes, value: Scalar) -> Results:
     return (value,)

@@ -94,24 +94,24 @@ if config.DISABLE_JIT:
     prefetch, row, after = (lambda _: None), (lambda array, start: array[start:]), (lambda view, count: view[count:])
 
 
-def rowwise(writes: int) -> Callable[[Callable[..., tuple[Lanes, ...]]], Compiled]:
+def rowwise(writes: int, sums: bool = False) -> Callable[[Callable[..., tuple[Lanes, ...]]], Compiled]:
     """Compile a formula over `Lanes` (rows) and `Scalar`s into `operation(*arguments, length)`.
 
     The formula's first `writes` results are stored in its first `writes` rows. The operation
-    returns the smallest entry of the last result, which costs nothing when it is unused.
+    returns the smallest entry of the last result, or with `sums` their sum, which costs nothing when it is unused.
     """
 
     def compile_formula(formula: Callable[..., tuple[Lanes, ...]]) -> Compiled:
         parameters = inspect.signature(formula).parameters.values()
         is_row = [parameter.annotation is not Scalar for parameter in parameters]
         if config.DISABLE_JIT:
-            return partial(_apply_plainly, formula, writes, is_row)
+            return partial(_apply_plainly, formula, writes, sums, is_row)
         packed = types.Tuple([*(_TYPES[parameter.annotation] for parameter in parameters), types.int64])
 
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             given = zip(cgutils.unpack_tuple(builder, arguments[0]), signature.args[0], packed, strict=True)
             *values, length = (context.cast(builder, *cast) for cast in given)
-            return _emit_loop(builder, formula, writes, values, is_row, length)
+            return _emit_loop(builder, formula, writes, sums, values, is_row, length)
 
         def declare(_context: Any, *arguments: Any) -> Any:
             return types.float64(types.StarArgTuple.from_types(arguments)), generate
@@ -127,21 +127,25 @@ class _PlainLanes(np.ndarray):
         return np.minimum(self, other)
 
 
-def _apply_plainly(formula: Any, writes: int, is_row: list[bool], *arguments: Any) -> float:
+def _apply_plainly(formula: Any, writes: int, sums: bool, is_row: list[bool], *arguments: Any) -> float:
     *values, length = arguments
     places = np.arange(length)
     loaded = (value[places] if flag else np.full(length, value) for value, flag in zip(values, is_row, strict=True))
     results = formula(*(entries.astype(float).view(_PlainLanes) for entries in loaded))
     for result, value in zip(results[:writes], values, strict=False):
         value[places] = result
-    return float(np.asarray(results[-1]).min(initial=np.inf))
+    last = np.asarray(results[-1])
+    return float(last.sum() if sums else last.min(initial=np.inf))
 
 
-def _emit_loop(builder: Any, formula: Any, writes: int, values: list[Any], is_row: list[bool], length: Any) -> Any:
+def _emit_loop(
+    builder: Any, formula: Any, writes: int, sums: bool, values: list[Any], is_row: list[bool], length: Any
+) -> Any:
     is_double = any(flag and value.type.pointee == ir.DoubleType() for value, flag in zip(values, is_row, strict=True))
     vector = ir.VectorType(ir.DoubleType() if is_double else ir.FloatType(), _WIDTH)
-    least, infinity = cgutils.alloca_once(builder, vector), ir.Constant(vector, [float("inf")] * _WIDTH)
-    builder.store(infinity, least)
+    combine, neutral = (Lanes.__add__, 0.0) if sums else (Lanes.min, float("inf"))
+    so_far, nothing = cgutils.alloca_once(builder, vector), ir.Constant(vector, [neutral] * _WIDTH)
+    builder.store(nothing, so_far)
 
     def apply(start: Any, mask: Any) -> None:
         places = [builder.gep(value, [start]) if flag else None for value, flag in zip(values, is_row, strict=True)]
@@ -154,8 +158,8 @@ def _emit_loop(builder: Any, formula: Any, writes: int, values: list[Any], is_ro
         results = formula(*(Lanes(builder, entries) for entries in loaded))
         for result, place in zip(results[:writes], places, strict=False):
             _store(builder, result.value, place, mask)
-        last = results[-1].value if mask is None else builder.select(mask, results[-1].value, infinity)
-        builder.store(Lanes(builder, last).min(Lanes(builder, builder.load(least))).value, least)
+        last = results[-1].value if mask is None else builder.select(mask, results[-1].value, nothing)
+        builder.store(combine(Lanes(builder, last), Lanes(builder, builder.load(so_far))).value, so_far)
 
     whole = builder.and_(length, _INDEX(-_WIDTH))
     with cgutils.for_range_slice(builder, _INDEX(0), whole, _INDEX(_WIDTH)) as (start, _):
@@ -165,10 +169,10 @@ def _emit_loop(builder: Any, formula: Any, writes: int, values: list[Any], is_ro
     rest = builder.trunc(builder.sub(length, whole), _LANE)
     with builder.if_then(builder.icmp_signed(">", rest, _LANE(0))):
         apply(whole, builder.icmp_signed("<", _lane_numbers(list(range(_WIDTH))), _splat(builder, rest)))
-    result = Lanes(builder, builder.load(least))
+    result = Lanes(builder, builder.load(so_far))
     for distance in (4, 2, 1):
         order = _lane_numbers([lane ^ distance for lane in range(_WIDTH)])
-        result = result.min(Lanes(builder, builder.shuffle_vector(result.value, result.value, order)))
+        result = combine(result, Lanes(builder, builder.shuffle_vector(result.value, result.value, order)))
     return builder.fpext(builder.extract_element(result.value, _LANE(0)), ir.DoubleType())
 
 

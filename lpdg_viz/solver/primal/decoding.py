@@ -59,6 +59,11 @@ class Primal:
         self._proposal[:] = labelling
         self._fuse(relaxation, np.flatnonzero(labelling != self.labelling))
 
+    def polish(self, relaxation: Relaxation, labelling: Ints, nodes: Ints) -> None:
+        """`merge`, once these nodes have moved downhill."""
+        decode.descend(relaxation.graph, labelling, nodes, self._seen)
+        self.merge(relaxation, labelling)
+
     def decode(self, relaxation: Relaxation, focus: Focus, tie: float = 0.0) -> None:
         """Decode the active nodes in sequence, move single nodes downhill, and keep the parts that help."""
         decode.decode_sequentially(relaxation.graph, focus.nodes, focus.active, self._proposal, tie)

@@ -40,7 +40,7 @@ def measure_margins(graph: Graph, out: Floats) -> None:
 
 
 @helper
-def _add_factors(graph: Graph, index: int, labels: Ints, active: Bools, reparameterised: bool, out: Row) -> None:
+def add_factors(graph: Graph, index: int, labels: Ints, active: Bools, reparameterised: bool, out: Row) -> None:
     """Add the costs of the factors at a node: the model's, or the reparameterised ones that it completes."""
     entry, label_before = graph.regions[index].first, labels[index]
     while entry >= 0:
@@ -76,7 +76,7 @@ def decode_sequentially(graph: Graph, nodes: Ints, active: Bools, labels: Ints, 
             rows.add(costs, costs, message, node.rows)
             add_slice(pool, edge.table, edge, to_first, labels[link.neighbour], costs)
         if node.held:
-            _add_factors(graph, index, labels, active, np.bool_(True), costs)
+            add_factors(graph, index, labels, active, np.bool_(True), costs)
         labels[index] = _argmin(costs, node.rows, tie)
 
 
@@ -90,7 +90,7 @@ def _local_costs(graph: Graph, index: int, labels: Ints, flags: Bools) -> Row:
         edge = graph.regions[link.edge]
         add_slice(row(graph.costs, 0), edge.cost, edge, link.neighbour > index, labels[link.neighbour], costs)
     if node.held:
-        _add_factors(graph, index, labels, flags, np.bool_(False), costs)
+        add_factors(graph, index, labels, flags, np.bool_(False), costs)
     return costs
 
 

@@ -1,34 +1,26 @@
-"""The check of a proof. Only it says "optimal" or "infeasible", and it shares no code with the kernels.
+"""What messages prove.
 
 Write each cost of the model as its table's minimum plus an excess. A message is added to one region's
 excess and subtracted from that of a region inside it, which changes no labelling's energy. So for any
 messages whatever,
 
     energy >= constant + sum of the tables' minima + sum over regions of min(excess + received - sent).
-
-A float64 sum of n terms is off by less than n * 2^-53 times the sum of their magnitudes. Each term is
-lowered by that much first, so every computed minimum is at most the true one.
 """
 
-import functools
 import math
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from lpdg_viz.arrays import Floats, Ints, exact_sum, ranges, starts_of
+from lpdg_viz.arrays import Floats, Ints, ranges, starts_of
 from lpdg_viz.model import MRF
 from lpdg_viz.model.parts import distance_table
 from lpdg_viz.slices import breathe, slices
+from lpdg_viz.solver.certificate.sums import CHUNK, ROUNDING, least_sum
 
-CERTIFICATE_GAP = 1e-4
-_ROUNDING = 2.0**-53
-_CHUNK = 2**17  # entries at a time, which fit the cache
 _TABLE, _DISTANCES, _MATRIX, _TURNED = range(4)  # how the model gives an edge's costs
-
-Term = tuple[tuple[int, ...], Floats]  # variables, and tables with an axis for each and a last one for the batch
 
 
 class Dual(NamedTuple):
@@ -47,46 +39,7 @@ class Dual(NamedTuple):
     child_starts: Ints  # into `values`
 
 
-class Verdict(NamedTuple):
-    status: Literal["optimal", "infeasible"] | None
-    lower_bound: float
-    energy: float
-    threshold: float  # the largest gap that counts as optimal
-
-
-def unit_of(excess: Floats) -> float:
-    """The size of a model's costs, up to 1, judged by the excesses that a labelling pays."""
-    return min(1.0, 4 * float(excess.sum()) / max(int(np.count_nonzero(excess)), 1))
-
-
-def check(mrf: MRF, dual: Dual, labelling: Ints) -> Verdict:
-    """What the messages prove about the model and a labelling."""
-    costs = mrf.costs(labelling)
-    energy, excess = exact_sum(costs, mrf.constant), costs - mrf.least_costs
-    threshold = CERTIFICATE_GAP * unit_of(excess)
-    # With no messages the minima sum to 0, which is also what broken ones get.
-    is_usable = -1e100 < dual.values.min() <= dual.values.max() < 1e100
-    rise = max(exact_sum(_Regions(mrf, dual).minima()) * (1 - 4 * _ROUNDING), 0.0) if is_usable else 0.0
-    if energy == np.inf and (mrf.constant == np.inf or rise > _largest_excess(mrf)):
-        return Verdict("infeasible", np.inf, energy, threshold)
-    bound = exact_sum(mrf.least_costs, mrf.constant, rise)
-    gap = max(exact_sum(excess) * (1 + 4 * _ROUNDING) - rise, energy - bound)
-    return Verdict("optimal" if gap <= threshold else None, bound, energy, threshold)
-
-
-def _largest_excess(mrf: MRF) -> float:
-    """More than any allowed labelling pays."""
-    values, starts, regions = mrf.tables()
-    edges, counts = mrf.edges, mrf.label_counts[mrf.edges.ends[:, 0]]
-    excess = np.zeros(len(mrf.least_costs))
-    excess[mrf.node_count :][: len(edges)] = np.abs(edges.weights) * np.minimum(edges.caps, counts - 1)
-    least, greatest = edges.matrix_range()
-    excess[mrf.node_count + edges.on_matrix] = greatest - least
-    excess[regions] = np.maximum.reduceat(np.where(values < np.inf, values, -np.inf), starts) - mrf.least_costs[regions]
-    return exact_sum(excess.clip(min=0)) * (1 + 8 * _ROUNDING)
-
-
-class _Regions:
+class Regions:
     """Finds the minima, parents first. Arrays have the batch of like regions as their last axis."""
 
     def __init__(self, mrf: MRF, dual: Dual) -> None:
@@ -100,7 +53,7 @@ class _Regions:
         self.forms[np.flatnonzero(mrf.edges.table_starts < 0)] = _DISTANCES
         self.forms[mrf.edges.on_matrix] = np.where(mrf.edges.is_turned, _TURNED, _MATRIX)
         terms = parents.max(initial=0) + max(dual.child_counts.max(initial=0), 2 + math.log2(self.counts.max()))
-        self.slack = _ROUNDING * (4 + max(terms, np.bincount(self.ends.ravel()).max(initial=0)))
+        self.slack = ROUNDING * (4 + max(terms, np.bincount(self.ends.ravel()).max(initial=0)))
         self.sent_starts = starts_of(self.sizes * self.is_held)
         self.sent = np.zeros(self.sent_starts[-1])
         self.nodes = np.repeat(-mrf.least_costs[: mrf.node_count], self.counts)
@@ -108,14 +61,19 @@ class _Regions:
         self.nodes *= 1 - self.slack
 
     def minima(self) -> Floats:
+        """Of the nodes, the edges, the chords, the factors and the clusters. Ask only once."""
         dual = self.dual
         sizes = self.sizes[dual.children]
-        for part in slices(sizes, 8 * _CHUNK):
+        for part in slices(sizes, 8 * CHUNK):
             message = dual.values[ranges(dual.child_starts[part], sizes[part])]
             places = ranges(self.sent_starts[dual.children[part]], sizes[part])
             np.add.at(self.sent, places, message + self.slack * np.abs(message))
-        larger = [*self._parents(), *self._edges()]
-        return np.concatenate([*larger, np.minimum.reduceat(self.nodes, self.mrf.unary_starts[:-1])])
+        parents, edges = np.empty(len(dual.arities)), np.empty(len(self.ends))
+        for which, minima in self._parents():
+            parents[which] = minima
+        for which, minima in self._edges():
+            edges[which] = minima
+        return np.concatenate([np.minimum.reduceat(self.nodes, self.mrf.unary_starts[:-1]), edges, parents])
 
     def _lowered(self, costs: Floats, least: Floats) -> Floats:
         excess = costs - least
@@ -128,7 +86,7 @@ class _Regions:
             tables[..., held] -= _blocks(self.sent, self.sent_starts[children[held]], tables.shape[:-1])
         return tables
 
-    def _parents(self) -> Iterator[Floats]:
+    def _parents(self) -> Iterator[tuple[Ints, Floats]]:
         dual, factors = self.dual, self.mrf.factors
         node_starts, link_starts = starts_of(dual.arities), starts_of(dual.child_counts)
         held = np.flatnonzero(self.is_held)
@@ -154,10 +112,10 @@ class _Regions:
 
     def _alike(
         self, shape: list[int], axes: list[tuple[int, ...]], parents: Ints, links: Ints, is_factor: bool
-    ) -> Iterator[Floats]:
+    ) -> Iterator[tuple[Ints, Floats]]:
         """The minima of parents of one shape, whose children lie on the same axes."""
         entries = sum(math.prod(shape[axis] for axis in child) for child in axes)
-        for part in slices(np.full(len(parents), max(entries, min(math.prod(shape), 2**14))), 8 * _CHUNK):
+        for part in slices(np.full(len(parents), max(entries, min(math.prod(shape), 2**14))), 8 * CHUNK):
             terms = []
             for child, starts in zip(axes, self.dual.child_starts[links[part]].T, strict=True):
                 message = _blocks(self.dual.values, starts, tuple(shape[axis] for axis in child))
@@ -167,13 +125,13 @@ class _Regions:
                 tables = np.stack([mrf.factors[index].table for index in which], axis=-1)
                 tables = self._lowered(tables, mrf.least_costs[mrf.node_count + len(mrf.edges) + which])
                 terms.append((tuple(range(len(shape))), self._less_sent(tables, len(self.ends) + which)))
-            yield least_sum(terms, range(len(shape)))
+            yield parents[part], least_sum(terms, range(len(shape)))
 
-    def _edges(self) -> Iterator[Floats]:
+    def _edges(self) -> Iterator[tuple[Ints, Floats]]:
         edges = self.mrf.edges
         forms = np.where(self.is_held[: len(self.ends)], _TABLE, self.forms)
         for (rows, columns, form), group in _groups(np.column_stack([self.counts[self.ends], forms])):
-            for part in slices(np.full(len(group), rows * columns if form == _TABLE else rows + columns), _CHUNK):
+            for part in slices(np.full(len(group), rows * columns if form == _TABLE else rows + columns), CHUNK):
                 which = group[part]
                 messages = _blocks(self.dual.values, self.dual.edge_starts[which], (rows + columns,))
                 slack = self.slack * np.abs(messages)
@@ -183,12 +141,13 @@ class _Regions:
                 first, second = np.split(messages - slack, [rows])
                 if form == _TABLE:
                     tables = self._less_sent(self._edge_tables(which, rows, columns), which)
-                    yield (tables + first[:, None] + second).min(axis=(0, 1))
+                    yield which, (tables + first[:, None] + second).min(axis=(0, 1))
                 elif form == _DISTANCES:
                     weights = edges.weights[which] * (1 - self.slack)
-                    yield _least_over_distances(first, second, weights, edges.caps[which].clip(max=rows))
+                    yield which, _least_over_distances(first, second, weights, edges.caps[which].clip(max=rows))
                 else:
-                    yield self._least_over_matrix(which, *((first, second) if form == _MATRIX else (second, first)))
+                    sides = (first, second) if form == _MATRIX else (second, first)
+                    yield which, self._least_over_matrix(which, *sides)
 
     def _least_over_matrix(self, which: Ints, first: Floats, second: Floats) -> Floats:
         """The minimum of first[a] + second[b] + the excess of weight * matrix[a, b], a row at a time."""
@@ -239,28 +198,6 @@ def _least_over_distances(first: Floats, second: Floats, weights: Floats, caps: 
         paid = -weights[repelling] if len(first) > 1 else 0
         least[repelling] = np.minimum(np.minimum(*unequal), (first + second).min(axis=0) + paid)
     return least
-
-
-def least_sum(terms: list[Term], order: range) -> Floats:
-    """The minimum of a sum of tables, by eliminating one variable after another."""
-    for variable in order:
-        bucket = sorted((term for term in terms if variable in term[0]), key=lambda term: term[1].size)
-        terms = [term for term in terms if variable not in term[0]]
-        rest = sorted({other for scope, _ in bucket for other in scope} - {variable})
-        tables = [_spread(table, scope, [variable, *rest]) for scope, table in bucket]
-        least = np.array(np.inf)
-        for label in range(len(tables[0]) if tables else 0):
-            least = np.minimum(least, functools.reduce(np.add, (table[label] for table in tables)))
-            if least.size > _CHUNK:
-                breathe()
-        terms += [(tuple(rest), least)] if tables else []
-    return functools.reduce(np.add, (table for _, table in terms))
-
-
-def _spread(table: Floats, scope: tuple[int, ...], outer: list[int]) -> Floats:
-    """With an axis for each variable of `outer`."""
-    ordered = table.transpose([*(scope.index(variable) for variable in outer if variable in scope), len(scope)])
-    return ordered[tuple(slice(None) if variable in scope else None for variable in outer)]
 
 
 def _blocks(values: Floats, starts: Ints, shape: tuple[int, ...]) -> Floats:

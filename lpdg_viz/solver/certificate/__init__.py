@@ -1,0 +1,73 @@
+"""The check of a proof. Only it says "optimal" or "infeasible", and it shares no code with the solver."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from lpdg_viz.arrays import Floats, Ints, exact_sum
+from lpdg_viz.model import MRF
+from lpdg_viz.solver.certificate.core import core_bound
+from lpdg_viz.solver.certificate.regions import Dual, Regions
+from lpdg_viz.solver.certificate.spins import SumOfSquares, spin_rise
+from lpdg_viz.solver.certificate.sums import ROUNDING
+from lpdg_viz.solver.frame import Proof
+
+CERTIFICATE_GAP = 1e-4
+
+
+class Proofs(NamedTuple):
+    """What there is to check beside the messages."""
+
+    core: Ints | None = None  # nodes, in the order of their elimination
+    squares: SumOfSquares | None = None
+
+
+class Verdict(NamedTuple):
+    status: Literal["optimal", "infeasible"] | None
+    lower_bound: float
+    energy: float
+    threshold: float  # the largest gap that counts as optimal
+    proof: Proof  # the one that gave the bound
+
+
+def unit_of(excess: Floats) -> float:
+    """The size of a model's costs, up to 1, judged by the excesses that a labelling pays."""
+    return min(1.0, 4 * float(excess.sum()) / max(int(np.count_nonzero(excess)), 1))
+
+
+def check(mrf: MRF, dual: Dual, labelling: Ints, proofs: Proofs | None = None) -> Verdict:
+    """The most that the messages or another of the proofs show about the model and a labelling."""
+    costs, (core, squares) = mrf.costs(labelling), proofs or Proofs()
+    # With no messages the minima sum to 0, which is also what broken ones get.
+    is_usable = -1e100 < dual.values.min() <= dual.values.max() < 1e100
+    rise = max(exact_sum(Regions(mrf, dual).minima()), 0.0) if is_usable else 0.0
+    verdicts = [_verdict(mrf, costs, mrf.least_costs, rise, "messages")]
+    if squares is not None and not verdicts[0].status:
+        verdicts.append(_verdict(mrf, costs, mrf.least_costs, spin_rise(mrf, squares), "semidefinite"))
+    if core is not None and is_usable and not verdicts[-1].status:
+        verdicts.append(_verdict(mrf, costs, *core_bound(mrf, dual, core, costs), "elimination"))
+    return max(verdicts, key=lambda verdict: (verdict.status is not None, verdict.lower_bound))
+
+
+def _verdict(mrf: MRF, costs: Floats, base: Floats, rise: float, proof: Proof) -> Verdict:
+    """Given that no labelling pays less than the constant, the `base` of each table and the `rise`."""
+    energy, threshold = exact_sum(costs, mrf.constant), CERTIFICATE_GAP * unit_of(costs - mrf.least_costs)
+    rise *= 1 - np.sign(rise) * 4 * ROUNDING
+    # No base is below its table's minimum.
+    if energy == np.inf and (mrf.constant == np.inf or rise > _largest_excess(mrf)):
+        return Verdict("infeasible", np.inf, energy, threshold, proof)
+    bound = exact_sum(base, mrf.constant, rise)
+    gap = max(exact_sum(costs - base) * (1 + 4 * ROUNDING) - rise, energy - bound)
+    return Verdict("optimal" if gap <= threshold else None, bound, energy, threshold, proof)
+
+
+def _largest_excess(mrf: MRF) -> float:
+    """More than any allowed labelling pays."""
+    values, starts, regions = mrf.tables()
+    edges, counts = mrf.edges, mrf.label_counts[mrf.edges.ends[:, 0]]
+    excess = np.zeros(len(mrf.least_costs))
+    excess[mrf.node_count :][: len(edges)] = np.abs(edges.weights) * np.minimum(edges.caps, counts - 1)
+    least, greatest = edges.matrix_range()
+    excess[mrf.node_count + edges.on_matrix] = greatest - least
+    excess[regions] = np.maximum.reduceat(np.where(values < np.inf, values, -np.inf), starts) - mrf.least_costs[regions]
+    return exact_sum(excess.clip(min=0)) * (1 + 8 * ROUNDING)

@@ -1,0 +1,48 @@
+"""The least of a sum of tables.
+
+A float64 sum of n terms is off by less than n * 2^-53 times the sum of their magnitudes. Callers lower each term
+by that much first, so that every computed minimum is at most the true one.
+"""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+
+from lpdg_viz.arrays import Floats
+from lpdg_viz.slices import breathe
+
+ROUNDING = 2.0**-53
+CHUNK = 2**17  # entries at a time, which fit the cache
+
+Term = tuple[tuple[int, ...], Floats]  # variables, and tables with an axis for each and a last one for the batch
+
+
+def least_sum(terms: list[Term], order: Sequence[int]) -> Floats:
+    """By eliminating one variable after another."""
+    ranks = {variable: rank for rank, variable in enumerate(order)}
+    buckets: list[list[Term]] = [[] for _ in range(len(order) + 1)]
+
+    def file(term: Term) -> None:
+        buckets[min((ranks[variable] for variable in term[0]), default=-1)].append(term)
+
+    for term in terms:
+        file(term)
+    for variable, bucket in zip(order, buckets, strict=False):
+        rest = sorted({other for scope, _ in bucket for other in scope} - {variable}, key=ranks.__getitem__)
+        tables = sorted((spread(table, scope, [variable, *rest]) for scope, table in bucket), key=np.size)
+        bucket.clear()
+        least = np.array(np.inf)
+        for label in range(len(tables[0]) if tables else 0):
+            least = np.minimum(least, functools.reduce(np.add, (table[label] for table in tables)))
+            if least.size > CHUNK:
+                breathe()
+        if tables:
+            file((tuple(rest), least))
+    return functools.reduce(np.add, (table for _, table in buckets[-1]))
+
+
+def spread(table: Floats, scope: Sequence[int], outer: Sequence[int]) -> Floats:
+    """With an axis for each variable of `outer`."""
+    ordered = table.transpose([*(scope.index(variable) for variable in outer if variable in scope), len(scope)])
+    return ordered[tuple(slice(None) if variable in scope else None for variable in outer)]

@@ -1,0 +1,1 @@
+"""The loose core, solved exactly by variable elimination (after CombiLP: Savchynskyy and others, 2013)."""

@@ -1,0 +1,112 @@
+"""Variable elimination: finding an order, and minimising a sum of tables along it."""
+
+import heapq
+import math
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from lpdg_viz.arrays import Floats
+from lpdg_viz.slices import breathe
+from lpdg_viz.solver.certificate.core import MOST_ENTRIES, MOST_IN_ALL
+
+Table = tuple[list[int], Floats]  # variables, and an axis for each
+
+_MOST_WAITING = 2**26  # entries of the tables that are alive at once
+_PER_VISIT = 250  # operations to look at one neighbour while ordering
+_RUN = 64  # NumPy is slow where the innermost run of a broadcast is shorter
+
+
+class Order(NamedTuple):
+    variables: list[int]
+    entries: float  # of all tables; infinite if they pass a limit, and the order is then cut short
+    operations: int  # that it took to find
+
+
+def min_fill(counts: list[int], pairs: Iterable[tuple[int, int]], seed: int) -> Order:
+    """Always eliminate the variable that joins the fewest new pairs. The seed breaks ties."""
+    near = [0] * len(counts)  # sets of variables, as bits
+    for one, other in pairs:
+        if min(counts[one], counts[other]) > 1:
+            near[one], near[other] = near[one] | 1 << other, near[other] | 1 << one
+    ties, visits = np.random.default_rng(seed).random(len(counts)).tolist(), 0
+
+    def priority(variable: int) -> tuple[bool, float, int]:
+        nonlocal visits
+        others = list(_members(around := near[variable]))
+        visits += len(others) + 4
+        fill = sum((around & ~near[other]).bit_count() - 1 for other in others) / 2
+        entries = counts[variable] * math.prod(counts[other] for other in others)
+        return entries > MOST_ENTRIES, fill + ties[variable] * (1 + fill / 2 * bool(seed)), variable
+
+    current = {variable: priority(variable) for variable in range(len(counts))}
+    heap, order, total, waiting = sorted(current.values()), list[int](), 0, dict[int, int]()
+    while current:
+        is_too_large, _, variable = first = heapq.heappop(heap)
+        if current.get(variable) != first:
+            continue
+        around = changed = near[variable]
+        entries = math.prod(counts[other] for other in _members(around))
+        total += counts[variable] * entries
+        if entries > _MOST_WAITING >> 10:
+            waiting = {scope: size for scope, size in waiting.items() if not scope >> variable & 1} | {around: entries}
+        if is_too_large or total > MOST_IN_ALL or sum(waiting.values()) > _MOST_WAITING:
+            return Order(order, np.inf, _PER_VISIT * visits)
+        order.append(current.pop(variable)[-1])
+        for other in _members(around):
+            before, near[other] = near[other], (near[other] | around) & ~(1 << other | 1 << variable)
+            changed |= near[other] if near[other] & ~before else 0
+        for other in _members(changed):
+            if (near[other] & around).bit_count() > 1 or around >> other & 1:
+                current[other] = priority(other)
+                heapq.heappush(heap, current[other])
+        if len(order) % 256 == 0:
+            breathe()
+    return Order(order, total, _PER_VISIT * visits)
+
+
+def _members(bits: int) -> Iterator[int]:
+    while bits:
+        yield (highest := bits.bit_length() - 1)
+        bits ^= 1 << highest
+
+
+def minimise(tables: list[Table], order: list[int]) -> tuple[float, dict[int, int]]:
+    """The least sum of the tables, and the label of each variable there. A tie goes to the lower label."""
+    ranks = {variable: rank for rank, variable in enumerate(order)}
+    buckets: list[list[Table]] = [[] for _ in range(len(order) + 1)]
+    for variables, table in tables:
+        scope = [ranks[variable] for variable in variables]
+        buckets[min(scope, default=-1)].append((sorted(scope), table.transpose(np.argsort(scope))))
+    choices = []
+    for rank, bucket in enumerate(buckets[:-1]):
+        if not bucket:
+            continue
+        scope, joint = _summed(bucket)
+        bucket.clear()
+        least, choice = np.array(joint[0]), np.zeros(joint.shape[1:], np.min_scalar_type(len(joint) - 1))
+        for label in range(1, len(joint)):
+            np.maximum(choice, (joint[label] < least) * choice.dtype.type(label), out=choice)
+            np.minimum(least, joint[label], out=least)
+        buckets[min(scope[1:], default=-1)].append((scope[1:], least))
+        choices.append((rank, scope[1:], choice))
+        breathe()
+    labels = [0] * len(order)
+    for rank, scope, choice in reversed(choices):
+        labels[rank] = int(choice[tuple(labels[other] for other in scope)])
+    return math.fsum(table for _, table in buckets[-1]), dict(zip(order, labels, strict=True))
+
+
+def _summed(bucket: list[Table]) -> Table:
+    """Tables with ascending scopes, added up from the smallest."""
+    sizes = {variable: size for scope, table in bucket for variable, size in zip(scope, table.shape, strict=True)}
+    outer, total = sorted(sizes), np.zeros(())
+    shape = [sizes[variable] for variable in outer]
+    inner = int(np.searchsorted(np.cumprod(shape[::-1]), _RUN)) + 1 if math.prod(shape) > _RUN**2 else 0
+    for scope, table in sorted(bucket, key=lambda table: table[1].size):
+        table = table.reshape([sizes[variable] if variable in scope else 1 for variable in outer])
+        if 0 < inner < len(outer):
+            table = np.ascontiguousarray(np.broadcast_to(table, (*table.shape[:-inner], *shape[-inner:])))
+        total = total + table if total.ndim else table
+    return outer, total

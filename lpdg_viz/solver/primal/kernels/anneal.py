@@ -1,0 +1,70 @@
+"""Simulated annealing on the model's own costs."""
+
+import math
+
+import numpy as np
+
+from lpdg_viz.arrays import Bools, Floats, Ints
+from lpdg_viz.solver.compiling import rows
+from lpdg_viz.solver.compiling.jit import inlined, kernel
+from lpdg_viz.solver.compiling.simd import after, row
+from lpdg_viz.solver.dual.kernels.edges import add_slice
+from lpdg_viz.solver.dual.kernels.layout import Graph
+from lpdg_viz.solver.primal.kernels.decode import add_factors
+
+_MODULUS, _MULTIPLIER = 2**31 - 1, 48271  # Park and Miller's generator
+_OUT_OF_REACH = 16.0  # temperatures
+
+
+@inlined
+def _tell_neighbours(graph: Graph, index: int, old: int, new: int, fields: Floats) -> None:
+    """field_j += cost_ij(new, .) - cost_ij(old, .). A negative label costs nothing."""
+    node, costs, change = graph.regions[index], row(graph.costs, 0), row(graph.scratch, 0)
+    for place in range(node.start, node.start + node.arity):
+        link = graph.incident[place]
+        edge, to_first = graph.regions[link.edge], link.neighbour < index
+        count, field = edge.rows if to_first else edge.columns, row(fields, graph.regions[link.neighbour].cost)
+        if edge.cost >= 0 and old >= 0:
+            table, across, along = after(costs, edge.cost), 1 if to_first else count, edge.columns if to_first else 1
+            for label in range(count):
+                field[label] += table[new * across + label * along] - table[old * across + label * along]
+            continue
+        add_slice(costs, edge.cost, edge, to_first, new, field)
+        if old >= 0:
+            rows.fill(change, 0.0, count)
+            add_slice(costs, edge.cost, edge, to_first, old, change)
+            rows.add_scaled(field, change, -1.0, count)
+
+
+@kernel
+def measure_fields(graph: Graph, labels: Ints, fields: Floats) -> None:
+    """field_i += the sum of cost_ij(., x_j) over the node's edges."""
+    for index in range(len(labels)):
+        _tell_neighbours(graph, index, -1, labels[index], fields)
+
+
+@kernel
+def anneal(
+    graph: Graph, labels: Ints, nodes: Ints, flags: Bools, fields: Floats, temperatures: Floats, seed: int
+) -> int:
+    """At each temperature T, offer each node another label, which it takes with probability exp(-rise / T).
+
+    `fields` holds the cost of each label but for larger factors, and is kept so. Returns the count of edges visited.
+    """
+    visited, costs = 0, row(graph.scratch, 0)
+    for temperature in temperatures:
+        for index in nodes:
+            node, old = graph.regions[index], labels[index]
+            seed = seed * _MULTIPLIER % _MODULUS
+            new = 1 - old if node.rows == 2 else (old + 1 + (seed * (node.rows - 1) >> 31)) % node.rows
+            rise = fields[node.cost + new] - fields[node.cost + old]
+            if node.held:
+                rows.fill(costs, 0.0, node.rows)
+                add_factors(graph, index, labels, flags, np.bool_(False), costs)
+                rise, visited = rise + costs[new] - costs[old], visited + node.arity
+            if rise < _OUT_OF_REACH * temperature:
+                seed = seed * _MULTIPLIER % _MODULUS
+                if rise <= 0 or seed < _MODULUS * math.exp(-rise / temperature):
+                    _tell_neighbours(graph, index, old, new, fields)
+                    labels[index], visited = new, visited + node.arity
+    return visited

@@ -1,0 +1,1 @@
+"""Compiled loops over the vectors of the semidefinite relaxation."""

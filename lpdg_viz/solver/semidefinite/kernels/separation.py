@@ -1,0 +1,67 @@
+"""Finding violated inequalities.
+
+A sum of an odd number of spins is never zero, whatever their signs: |sum of sign_i v_i|^2 >= 1.
+Three spins give the triplet inequalities. Each larger set is a smaller one and two more spins.
+"""
+
+from lpdg_viz.arrays import Floats, Ints
+from lpdg_viz.solver.compiling import rows
+from lpdg_viz.solver.compiling.jit import kernel
+from lpdg_viz.solver.compiling.simd import row
+
+
+@kernel
+def extend(
+    vectors: Floats,
+    starts: Ints,
+    neighbours: Ints,
+    products: Floats,
+    sets: Ints,
+    fields: Floats,
+    counts: Ints,
+    found: Ints,
+    slacks: Floats,
+) -> None:
+    """The two signed spins, joined to all of a set and to each other, that leave it the least slack.
+
+    A member is +-(spin + 1), and 0 pads a set. A single spin has an answer for each link, a larger set has one.
+    `products` lie beside `neighbours`. `counts` starts and ends at zero.
+    """
+    constant, rank = len(vectors) - 1, vectors.shape[1]
+    total = row(fields, constant + 1)
+    for index in range(len(sets)):
+        size, base = 0, abs(sets[index, 0]) - 1
+        rows.fill(total, 0.0, rank)
+        for member in sets[index]:
+            spin = abs(member) - 1
+            if member:
+                rows.add_scaled(total, row(vectors, spin * rank), 1.0 if member > 0 else -1.0, rank)
+            if spin == constant:
+                counts[constant] = -len(vectors)
+            elif member:
+                size += 1
+                for other in neighbours[starts[spin] : starts[spin + 1]]:
+                    counts[other] += 1
+        own, links = (rows.dot(total, total, rank) + 1) / 2, range(starts[base], starts[base + 1])
+        for link in links:
+            fields[neighbours[link]] = rows.dot(total, row(vectors, neighbours[link] * rank), rank)
+        for link in links:
+            one, answer = neighbours[link], link if sets.shape[1] == 1 else index
+            if counts[one] != size or one == constant:
+                continue
+            for onward in range(starts[one + 1] - 1, starts[one] - 1, -1):
+                other = neighbours[onward]
+                if other < one:
+                    break
+                alike, unlike = fields[one] + fields[other], fields[one] - fields[other]
+                slack = own + min(products[onward] - abs(alike), -products[onward] - abs(unlike))
+                if slack < slacks[answer] and counts[other] == size:
+                    is_alike = products[onward] - abs(alike) < -products[onward] - abs(unlike)
+                    sign = -1 if (alike if is_alike else unlike) > 0 else 1
+                    found[answer, 0], found[answer, 1] = sign * (one + 1), (sign if is_alike else -sign) * (other + 1)
+                    slacks[answer] = slack
+        for member in sets[index]:
+            spin = abs(member) - 1
+            if member and spin != constant:
+                for other in neighbours[starts[spin] : starts[spin + 1]]:
+                    counts[other] = 0
