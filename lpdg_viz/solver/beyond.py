@@ -29,6 +29,7 @@ class Beyond:
         self.next_core = self.next_vectors = 0.0  # the work at which each is worth another try
         self.tried_gap = np.inf  # when the core was last considered
         self.marks: list[float] = []  # the semidefinite bound after recent rounds
+        self.is_relaxed = False  # the messages, before any cluster
         self.has_stalled = False  # the clusters, in their latest round
         self._spins: Spins | None = None
 
@@ -65,7 +66,7 @@ class Beyond:
             self.vectors.adopt(proofs.squares)
 
     def notes(self) -> Noted:
-        own = {name: getattr(self, name) for name in ("method", "next_method", "has_stalled", *_NUMBERS)}
+        own = {name: getattr(self, name) for name in ("method", "next_method", "is_relaxed", "has_stalled", *_NUMBERS)}
         parts = self.annealer.notes() | self.core.notes() | (self.vectors.notes() if self.vectors else {})
         return own | parts | {"spin_marks": self.marks}
 
@@ -78,7 +79,8 @@ class Beyond:
         require({self.method, self.next_method} <= {*possible}, "method")
         require(self.vectors or self.method != "semidefinite", "method")
         self.work, self.next_core, self.next_vectors, self.tried_gap = map(notes.number, _NUMBERS)
-        self.marks, self.has_stalled = notes.costs("spin_marks").tolist(), bool(notes.count("has_stalled"))
+        self.is_relaxed, self.has_stalled = bool(notes.count("is_relaxed")), bool(notes.count("has_stalled"))
+        self.marks = notes.costs("spin_marks").tolist()
         require(0 <= self.work < np.inf, "work")
         self.annealer.recall(notes)
         self.core.recall(relaxation, notes)

@@ -7,6 +7,7 @@ suffice. The semidefinite relaxation keeps the lead while its gap is the smaller
 import numpy as np
 
 from lpdg_viz.solver.frame import Method
+from lpdg_viz.solver.semidefinite.vectors import first_step
 from lpdg_viz.solver.state import State
 
 SHARE = 1 / 16
@@ -15,6 +16,7 @@ _LEAD = 2  # how much smaller the semidefinite gap must be
 _PATIENCE, _LEAST_GAIN = 30, 0.005  # rounds of inequalities, and the part of the gap that they must close
 _CRAWL = 0.8  # the part of the gap that is left after half as much work again
 _LAST_ORDERS = 6
+_DENSE = 32  # a mean degree at which clusters seldom close a wide gap, so the vectors are tried sooner
 
 
 def follow_options(state: State) -> None:
@@ -27,10 +29,16 @@ def follow_options(state: State) -> None:
         _turn_to(state, "clusters")
 
 
+def while_relaxing(state: State) -> None:
+    """After slow sweeps of the first relaxation, which lasts long on a dense model."""
+    if state.options.goes_beyond and state.beyond.work > _FIRST_TRY and not state.is_closed:
+        _try_vectors(state)
+
+
 def after_clusters(state: State, has_stalled: bool) -> bool:
     """After their first relaxation or a round. Returns whether another method takes over."""
     options, beyond = state.options, state.beyond
-    beyond.has_stalled = has_stalled
+    beyond.has_stalled, beyond.is_relaxed = has_stalled, True
     if not options.goes_beyond or state.is_closed:
         return False
     is_urgent = has_stalled or options.method != "auto"
@@ -47,7 +55,7 @@ def after_elimination(state: State, solution: np.ndarray) -> bool:
 
 
 def after_vectors(state: State) -> bool:
-    """After a round of inequalities, or their first relaxation. Returns whether anything is left to try."""
+    """After they have moved. Returns whether anything is left to try."""
     beyond, vectors = state.beyond, state.vectors
     beyond.marks, gap = [*beyond.marks[-_PATIENCE:], vectors.lower_bound], state.energy - vectors.lower_bound
     has_stalled = len(beyond.marks) > _PATIENCE and beyond.marks[-1] - beyond.marks[0] <= _LEAST_GAIN * gap
@@ -97,13 +105,16 @@ def _try_vectors(state: State) -> bool:
     if not beyond.has_spins(mrf):
         beyond.next_vectors = np.inf
         return False
-    beyond.next_vectors = max(beyond.next_vectors, 300 * beyond.spins(mrf).operations(48) / SHARE)
+    loose = state.best.loose
+    is_promising = 2 * len(mrf.edges) > _DENSE * mrf.node_count and loose is not None and loose.mean() > 1 / 2
+    share = 4 * SHARE if is_promising else SHARE
+    beyond.next_vectors = max(beyond.next_vectors, first_step(beyond.spins(mrf)) / share)
     return (beyond.work >= beyond.next_vectors or beyond.has_stalled) and _turn_to(state, "semidefinite")
 
 
 def _turn_to(state: State, method: Method) -> bool:
     beyond = state.beyond
-    is_fresh = not (beyond.work if method == "clusters" else beyond.vectors and len(beyond.vectors.held))
+    is_fresh = not (beyond.is_relaxed if method == "clusters" else beyond.vectors and len(beyond.vectors.held))
     beyond.next_method = method
     state.progress.next_phase = (
         "eliminate" if method == "elimination" else "relax" if is_fresh or not state.options.tighten else "score"

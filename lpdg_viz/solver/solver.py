@@ -64,8 +64,7 @@ def _step_with_vectors(state: State) -> None:
             progress.next_phase = "tighten"
         case _:
             state.move_vectors()
-            if progress.phase == "tighten" or stopping.are_vectors_relaxed(state):
-                stopping.end_vector_round(state)
+            stopping.end_descent(state)
 
 
 def _step_with_core(state: State) -> None:

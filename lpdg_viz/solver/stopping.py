@@ -55,6 +55,8 @@ def is_relaxed(state: State) -> bool:
         return True
     state.sweeper.adapt(is_slow=closed < SLOW)
     state.aim(everywhere=was_everywhere and closed > 4 * SLOW)
+    if closed < SLOW:
+        choice.while_relaxing(state)
     return False
 
 
@@ -81,7 +83,7 @@ def end_round(state: State) -> None:
         _give_up(state, "exhausted" if is_empty else "stalled")
 
 
-def are_vectors_relaxed(state: State) -> bool:
+def _are_vectors_relaxed(state: State) -> bool:
     """Whether their value is near their bound: roughly if inequalities will follow, and closely if not."""
     vectors, options = state.vectors, state.options
     doubt = vectors.spins.unit * (vectors.value - vectors.bound)
@@ -89,12 +91,14 @@ def are_vectors_relaxed(state: State) -> bool:
     return is_spent or doubt <= (0.2 if options.tighten else 1e-5) * (state.energy - vectors.lower_bound)
 
 
-def end_vector_round(state: State) -> None:
+def end_descent(state: State) -> None:
     """Go on, turn to another method, or end the run if rounds no longer gain anything."""
-    state.progress.next_phase = "score"
-    if not state.options.tighten:
+    progress = state.progress
+    if progress.phase == "tighten" or _are_vectors_relaxed(state):
+        progress.next_phase = "score"
         _end_unless_tightening(state)
-    elif not (state.is_closed and state.progress.step >= state.progress.next_check) and not choice.after_vectors(state):
+    is_done = progress.status or (state.is_closed and progress.step >= progress.next_check)
+    if state.options.tighten and not is_done and not choice.after_vectors(state):
         _give_up(state, "stalled")
 
 

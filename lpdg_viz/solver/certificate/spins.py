@@ -16,6 +16,7 @@ from scipy.linalg import lapack
 
 from lpdg_viz.arrays import Floats, Ints, exact_sum
 from lpdg_viz.model import MRF
+from lpdg_viz.solver.blas import one_thread
 from lpdg_viz.solver.certificate.sums import ROUNDING
 
 MOST_BAND, MOST_FACTORING = 2**25, 2**33  # entries of the banded matrix, and operations to factor it
@@ -31,6 +32,7 @@ class SumOfSquares(NamedTuple):
     order: Ints  # of the nodes, as rows of the matrix
 
 
+@one_thread()
 def spin_rise(mrf: MRF, proof: SumOfSquares) -> float:
     """The least excess of any labelling, as far as the proof shows it."""
     count, (sets, multipliers, diagonal, order) = mrf.node_count, proof

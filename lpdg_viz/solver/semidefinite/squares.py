@@ -12,6 +12,7 @@ from scipy.linalg import blas, lapack
 
 from lpdg_viz.arrays import Floats
 from lpdg_viz.slices import breathe
+from lpdg_viz.solver.blas import one_thread
 from lpdg_viz.solver.semidefinite.inequalities import Inequalities
 from lpdg_viz.solver.semidefinite.spins import Spins
 
@@ -28,6 +29,7 @@ class Squares:
     def __deepcopy__(self, _memo: object) -> Squares:
         return self
 
+    @one_thread()
     def of_nodes(self, spins: Spins, signs: Floats) -> Floats:
         squares = np.empty(spins.count)
         products = blas.dtbmv(spins.band, self.factor, signs[spins.order], lower=True, trans=True)
@@ -51,7 +53,8 @@ class Remainder:
         entries[spins.places] = self._halves
         matrix, fields = entries[: -spins.count].reshape(spins.count, -1), entries[-spins.count :]
         matrix[:, 0] = diagonal[spins.order]
-        factor, failure = lapack.dpbtrf(matrix.T, lower=True, overwrite_ab=True)
+        with one_thread():
+            factor, failure = lapack.dpbtrf(matrix.T, lower=True, overwrite_ab=True)
         breathe()
         if failure:
             return None

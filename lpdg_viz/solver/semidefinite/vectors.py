@@ -25,12 +25,20 @@ _SNAP, _ASTRAY = 0.7, 0.1
 _NO_SETS = np.zeros((0, LARGEST_SET), np.int64)
 
 
+def first_step(spins: Spins) -> float:
+    """The operations that it takes."""
+    return _DESCENTS * _MOVES * spins.operations(_rank(spins))
+
+
+def _rank(spins: Spins) -> int:
+    return min(_RANK if spins.count <= _LARGE else _LARGE_RANK, spins.count // 8 * 8 + 8)
+
+
 class Vectors:
     def __init__(self, spins: Spins, seed: int) -> None:
         self.spins, self._seed = spins, seed
         self.steps, self.spent = 0, 0.0  # operations
-        rank = min(_RANK if spins.count <= _LARGE else _LARGE_RANK, spins.count // 8 * 8 + 8)
-        self.rows = np.zeros((spins.count + 1, rank))
+        self.rows = np.zeros((spins.count + 1, _rank(spins)))
         self._displace(self._random().normal(size=self.rows.shape))
         self.held, self.multipliers = Inequalities.on(spins, _NO_SETS), np.zeros(0)
         self.added_at: Ints = np.zeros(0, np.int64)
