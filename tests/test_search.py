@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import psutil
@@ -14,15 +15,19 @@ from driving import ROOT
 from headless import Tab
 from oracles import Plain, random_model, random_on_matrix
 
-from lpdg_viz import MRF, InputError, InputWarning, Options, example, open_run, record, solve, write_uai
+from lpdg_viz import MRF, InputWarning, Options, example, open_run, record, solve, write_uai
 from lpdg_viz.cli import main
 from lpdg_viz.exports import EXPORTS
+from lpdg_viz.figures.payloads import picture_of
+from lpdg_viz.figures.view import View
 from lpdg_viz.formats.files import File
-from lpdg_viz.history.run import RunRecord
+from lpdg_viz.history.run import Run, RunRecord
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.recipe import Recipe
-from lpdg_viz.solver.search import child, process, rounding
-from lpdg_viz.solver.search.finding import search
+from lpdg_viz.scripting.proving import improved
+from lpdg_viz.scripting.recorded import RecordedRun
+from lpdg_viz.solver.search import beside, child, process, rounding
+from lpdg_viz.solver.search.finding import Finding, search
 from lpdg_viz.workspace import proving
 from lpdg_viz.workspace.explore import Explorer, opening_of
 from lpdg_viz.workspace.worker import Worker
@@ -140,6 +145,77 @@ def test_a_better_labelling_is_kept_without_a_proof(tmp_path):
     assert (again.status, again.energy) == ("time_limit", run.result.energy) and not searchers()
 
 
+@pytest.fixture(params=["solve", "callback", "record", "command", "command with history"])
+def side_by_side(request, monkeypatch, lpdg, tmp_path):
+    """Each way to ask for a proof, with no head start and no time limit."""
+    monkeypatch.setattr(beside, "_HEAD_START_SECONDS_IF_UNLIMITED", 0)
+
+    def run(mrf, stopping=Options.stopping):
+        options, limits = Options(stopping=stopping), {"time_limit": np.inf, "prove": True}
+        if request.param == "record":
+            return record(mrf, options, **limits).result.to_json()
+        if request.param in ("solve", "callback"):
+            callback = (lambda _: False) if request.param == "callback" else None
+            return solve(mrf, options, callback=callback, **limits).to_json()
+        write_uai(mrf, model := tmp_path / "model.uai.LG")
+        saving = ["--save-run", tmp_path / "run.lpdg"] if "history" in request.param else []
+        return lpdg("solve", model, "--prove", "--time-limit", "inf", "--stopping", stopping, *saving)
+
+    return run
+
+
+@pytest.mark.parametrize("outcome", ["interrupted", "failed", "optimal"])
+def test_the_pursuit_goes_on_to_its_own_proof(monkeypatch, side_by_side, outcome):
+    """Beside a search that never ends, that fails at once, or that has a proof only as it is stopped."""
+    ended = []
+
+    def stand_in(mrf, labelling, seconds, watch):
+        wait_until(lambda: outcome == "failed" or watch(np.inf))
+        ended.append(outcome)
+        return Finding(labelling, mrf.energy(labelling), outcome, gap=0.0)
+
+    monkeypatch.setattr(beside, "search", stand_in)
+    alone, result = solve(glass(12)), side_by_side(glass(12))
+    assert (result["status"], result["proof"], result["search"]) == ("optimal", alone.proof, None)
+    assert result["energy"] == pytest.approx(alone.energy) and ended == [outcome]
+
+
+def test_a_proof_by_search_ends_a_pursuit_that_would_never_stop(side_by_side):
+    result = side_by_side(glass(12), "never")
+    assert result["status"] == "optimal" and result["energy"] == pytest.approx(solve(glass(12)).energy)
+    assert not searchers()
+
+
+def test_a_labelling_that_the_pursuit_has_overtaken_is_not_taken(monkeypatch):
+    monkeypatch.setattr(beside, "_HEAD_START", 0)
+    monkeypatch.setattr(beside, "search", lambda mrf, first, *_: Finding(first, mrf.energy(first), is_better=True))
+    alone, result = solve(glass(14), LOOSE), record(glass(14), LOOSE, prove=True).result
+    assert result.energy == alone.energy < result.trace[0][2] and "no better labelling" in result.search
+
+
+@pytest.mark.parametrize("is_stopped", [False, True])
+@pytest.mark.parametrize("method", ["semidefinite", "elimination"])
+def test_other_methods_take_the_labelling_and_go_on_from_a_file(lpdg, tmp_path, method, is_stopped):
+    problem, options = Problem("Glass", mrf := glass(18)), Options(method=method, decoder="independent")
+    best, run, taken = solve(mrf, LOOSE, prove=True), Run(mrf, options, partial(picture_of, problem)), 0
+    while not run.has_ended and taken < 4:
+        run.advance()
+        beyond = run.solver.inspect().copy_state().beyond
+        if method not in (beyond.method, beyond.next_method) or run.solver.energy < best.energy + 1e-9:
+            continue
+        twin, taken = run.fork(), taken + 1
+        if is_stopped:
+            twin.stop("time_limit")
+        better = RecordedRun(problem, improved(problem, twin, best.labelling), View())
+        better.save(saved := tmp_path / "run.lpdg")
+        for result in (better.result, open_run(saved).result):
+            assert mrf.energy(result.labelling) == pytest.approx(result.energy) == best.energy
+            assert run.solver.lower_bound - 1e-6 <= result.lower_bound <= best.energy + 1e-9
+        again = lpdg("replay", saved, "--continue")
+        assert (again["status"], again["energy"]) == ("optimal", pytest.approx(best.energy))
+    assert taken
+
+
 def test_a_crash_proves_nothing():
     def crash(_):
         for each in searchers():
@@ -159,12 +235,14 @@ def test_no_process_outlives_a_script_that_is_killed(tmp_path):
     wait_until(lambda: not any(map(words_of, both)))
 
 
-def test_without_the_extra_one_line_says_how_to_get_it(monkeypatch, refusal):
+def test_without_the_extra_one_line_says_how_to_get_it(monkeypatch, lpdg):
     monkeypatch.setattr(process, "find_spec", lambda _: None)
-    assert '".[exact]"' in refusal("solve", "never-read.uai", "--prove")
-    for call in (solve, record):
-        with pytest.raises(InputError, match="exact"):
-            call(example("triangle"), prove=True)
+    result = lpdg("example", "triangle", "--prove")
+    assert result["status"] == "optimal" and '".[exact]"' in result["warnings"][0]
+    with pytest.warns(InputWarning, match="exact"):
+        assert solve(glass(6), LOOSE, prove=True).status == "relaxed"
+    with pytest.warns(InputWarning, match="exact"):
+        assert record(example("triangle"), prove=True).result.status == "optimal"
     assert '".[exact]"' in loose_tab(6).send("prove").errors()[0]
 
 

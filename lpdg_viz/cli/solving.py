@@ -32,8 +32,7 @@ from lpdg_viz.solver.attempt import Attempt
 from lpdg_viz.solver.messages import STOPPED
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result, Row
-from lpdg_viz.solver.search.finding import own_seconds, search_after
-from lpdg_viz.solver.search.process import check_installed
+from lpdg_viz.solver.search.finding import warn_if_refused
 from lpdg_viz.solver.warmup import compiling_note, warm_up
 
 
@@ -115,13 +114,11 @@ def _options(arguments: argparse.Namespace, pinned: Mapping[str, Any]) -> Option
 
 def _run(arguments: argparse.Namespace) -> None:
     _options(arguments, {})  # a bad option is refused before any file is read
-    if arguments.prove:
-        check_installed()
     problem, pinned = arguments.pose(arguments)
     options = _options(arguments, pinned)
     record = RunRecord(options, parse_events(options, arguments.changes))
     problem, record = with_labellings(arguments, problem, record)
-    problem, saving, seconds = _prepare(arguments, problem)
+    problem, saving = _prepare(arguments, problem)
     # History costs time and memory, so it is kept only when something needs it.
     needs_history = saving.files or record.events or arguments.stop_at_step < math.inf
     run = Run(problem.mrf, record, partial(picture_of, problem)) if needs_history else None
@@ -131,13 +128,10 @@ def _run(arguments: argparse.Namespace) -> None:
 
     with _reporting_first(report), _watching() as watch:
         if run:
-            play_out(run, seconds, watch, arguments.stop_at_step)
-            run, result = _concluded(arguments, problem, run, run.trace.seconds, watch)
+            run, result = _concluded(arguments, problem, run, watch, arguments.stop_at_step)
         else:
-            result = Attempt(problem.mrf, options, seconds, watch, record.initial).result()
-            left = arguments.time_limit - result.seconds
-            if arguments.prove and (finding := search_after(problem.mrf, result, left, partial(watch, who="toulbar2"))):
-                result = finding.applied_to(result)
+            attempt = Attempt(problem.mrf, options, arguments.time_limit, watch, record.initial)
+            result = attempt.proved(watch=partial(watch, who="toulbar2")) if arguments.prove else attempt.result()
     report(result)
 
 
@@ -152,7 +146,7 @@ def _replay(arguments: argparse.Namespace) -> None:
     if changes and events:
         raise InputError(f"with --changes, give {flag_of(flags[0])} there too, after the step that it follows")
     options, saved = replace(record.last_options, **changes), record.saved
-    problem, saving, seconds = _prepare(arguments, problem)
+    problem, saving = _prepare(arguments, problem)
     run = Run(problem.mrf, record, partial(picture_of, problem), DEFAULT_BUDGET + 2 * record.frames.nbytes)
 
     def report(result: Result) -> None:
@@ -168,19 +162,18 @@ def _replay(arguments: argparse.Namespace) -> None:
         not arguments.go_on and saved and saved.notes and saved.status in STOPPED and arguments.stop_at_step > run.head
     ):
         run.stop(saved.status)  # as it did when it was saved
-    before = run.trace.seconds
+    last_step = arguments.stop_at_step if arguments.go_on and not is_cut else 0
     with _reporting_first(report), _watching() as watch:
-        if arguments.go_on and not is_cut:
-            play_out(run, seconds, watch, arguments.stop_at_step)
-        run, result = _concluded(arguments, problem, run, run.trace.seconds - before, watch)
+        run, result = _concluded(arguments, problem, run, watch, last_step)
     report(result)
 
 
 def _concluded(
-    arguments: argparse.Namespace, problem: Problem, run: Run, spent: float, watch: Callable[..., bool]
+    arguments: argparse.Namespace, problem: Problem, run: Run, watch: Callable[..., bool], last_step: float
 ) -> tuple[Run, Result]:
     if arguments.prove:
-        return proved(problem, run, arguments.time_limit - spent, partial(watch, who="toulbar2"))
+        return proved(problem, run, arguments.time_limit, watch, last_step)
+    play_out(run, arguments.time_limit, watch, last_step)
     return run, result_at_head(run)
 
 
@@ -195,16 +188,16 @@ def _reporting_first(report: Callable[[Result], None]) -> Iterator[None]:
         raise
 
 
-def _prepare(arguments: argparse.Namespace, problem: Problem) -> tuple[Problem, Saving, float]:
-    """Also returns the seconds that the pursuit may take."""
+def _prepare(arguments: argparse.Namespace, problem: Problem) -> tuple[Problem, Saving]:
     saving = Saving(arguments, problem)
     with collecting_warnings() as warnings:
-        seconds = own_seconds(problem.mrf, arguments.time_limit) if arguments.prove else arguments.time_limit
+        if arguments.prove:
+            warn_if_refused(problem.mrf)
         for path in arguments.save_model:
             write_uai(problem.mrf, path)
     problem = announce(problem, warnings)
     prepare_kernels()
-    return problem, saving, seconds
+    return problem, saving
 
 
 @contextmanager

@@ -1,5 +1,6 @@
-"""toulbar2's search after a recorded run. The run takes a better labelling, but never the proof."""
+"""toulbar2's search beside a recorded run. The run takes a better labelling, but never the proof."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -7,12 +8,13 @@ from functools import partial
 from lpdg_viz.arrays import Ints
 from lpdg_viz.figures.payloads import picture_of
 from lpdg_viz.figures.words import VERDICTS
-from lpdg_viz.history.recording import result_at_head
+from lpdg_viz.history.recording import play_out, result_at_head
 from lpdg_viz.history.run import Run
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.messages import STOPPED, messages_of
-from lpdg_viz.solver.result import Result, Row
-from lpdg_viz.solver.search.finding import search_after, with_labelling
+from lpdg_viz.solver.result import Result
+from lpdg_viz.solver.search.beside import Search
+from lpdg_viz.solver.search.finding import with_labelling
 
 
 def verdict_of(result: Result) -> str:
@@ -20,10 +22,15 @@ def verdict_of(result: Result) -> str:
     return f"Proved {result.status} by toulbar2" if result.proof == "search" else VERDICTS[result.status]
 
 
-def proved(problem: Problem, run: Run, seconds: float, watch: Callable[[Row], bool]) -> tuple[Run, Result]:
-    """The run and its result after a search of at most this long."""
-    result = result_at_head(run)
-    finding = search_after(problem.mrf, result, seconds, watch)
+def proved(
+    problem: Problem, run: Run, time_limit: float, watch: Callable[..., bool], last_step: float = math.inf
+) -> tuple[Run, Result]:
+    """Like `play_out`, with toulbar2 beside it. Once that goes on alone, `watch` is told `who` is at work."""
+    before = run.trace.seconds
+    with Search(problem.mrf, time_limit, lambda: run.solver.inspect().labelling()) as search:
+        play_out(run, time_limit, lambda row: watch(row) or search.has_proof(), last_step)
+        result, left = result_at_head(run), time_limit - (run.trace.seconds - before)
+        finding = search.finding_after(result, left, partial(watch, who="toulbar2"))
     if finding and finding.is_better:
         run = improved(problem, run, finding.labelling)
         result = result_at_head(run)

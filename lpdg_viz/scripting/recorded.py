@@ -33,7 +33,7 @@ from lpdg_viz.solver.frame import Frame
 from lpdg_viz.solver.messages import STOPPED
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result, Row
-from lpdg_viz.solver.search.finding import own_seconds
+from lpdg_viz.solver.search.finding import warn_if_refused
 
 Labelling = ArrayLike | FilePath
 _REFERENCES = ("best", "decoded", "given")
@@ -127,21 +127,24 @@ def record(
     start = RunRecord(options or Options())
     start.initial = None if initial is None else labelling_for(problem, initial)
     start.given = None if against is None or _is_reference(against) else labelling_for(problem, against)
-    seconds = own_seconds(problem.mrf, time_limit) if prove else time_limit
+    if prove:
+        warn_if_refused(problem.mrf)
     with progress() as tell:
 
-        def watch(row: Row) -> bool:
-            return bool(tell(f"bound {number(row[1])}   energy {number(row[2])}"))
+        def watch(row: Row, who: str = "") -> bool:
+            return bool(tell(f"bound {number(row[1])}   energy {number(row[2])}   {who}".rstrip()))
 
         run = Run(problem.mrf, start, partial(picture_of, problem))
         view = View() if against is None else _looking_against(View(), against, run)
         try:
-            play_out(run, seconds, watch)
+            if prove:
+                run, result = proved(problem, run, time_limit, watch)
+                return RecordedRun(problem, run, view, result)
+            play_out(run, time_limit, watch)
         except PluginError as error:
             error.run = RecordedRun(problem, run, view)
             raise
-        run, result = proved(problem, run, time_limit - run.trace.seconds, watch) if prove else (run, None)
-    return RecordedRun(problem, run, view, result)
+    return RecordedRun(problem, run, view)
 
 
 def open_run(path: FilePath) -> RecordedRun:

@@ -21,7 +21,8 @@ from lpdg_viz.slices import Stopped, between_slices
 from lpdg_viz.solver.frame import Frame, Status
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result, Row, result_of, standing
-from lpdg_viz.solver.search.finding import own_seconds, search_after
+from lpdg_viz.solver.search.beside import Search
+from lpdg_viz.solver.search.finding import warn_if_refused
 from lpdg_viz.solver.solver import Solver
 from lpdg_viz.solver.warmup import warm_up
 
@@ -41,15 +42,15 @@ def solve(
     """Solve until the run ends or `time_limit` seconds have passed.
 
     `callback` sees the solver after each step, and interrupts the run by returning True.
-    With `prove`, toulbar2 gets what is still open after a quarter of the time.
+    With `prove`, toulbar2 searches beside the run after a quarter of the time, and the first proof ends both.
     """
     check_time_limit(time_limit)
     mrf = model_of(mrf)
-    attempt = Attempt(mrf, options, own_seconds(mrf, time_limit) if prove else time_limit, initial=initial)
-    result = attempt.result(callback)
-    if prove and (finding := search_after(mrf, result, time_limit - result.seconds, lambda _: attempt.is_called_off)):
-        return finding.applied_to(result)
-    return result
+    attempt = Attempt(mrf, options, time_limit, initial=initial)
+    if not prove:
+        return attempt.result(callback)
+    warn_if_refused(mrf)
+    return attempt.proved(callback)
 
 
 def check_time_limit(time_limit: float) -> None:
@@ -77,15 +78,17 @@ class Attempt:
         self._standing: dict[str, Any] = {}
         self._interrupted_at = np.inf
         self._is_abandoned = False
-        self.is_called_off = False  # by the callback, which the status hides if that step ended the run anyway
+        self._search: Search | None = None
+        self._is_called_off = False  # by the callback, which the status hides if that step ended the run anyway
 
     def result(self, callback: Callable[[Solver], bool | None] | None = None) -> Result:
         try:
             self._wait_for(self._set_up)
             while self.solver.status is None and not self._reason:
+                self._look()  # a quick step is over before any wait looks
                 self._wait_for(self._step if callback else self._steps)
                 if callback and callback(self.solver):
-                    self.is_called_off = True
+                    self._is_called_off = True
                     self.solver.interrupt("interrupted")
             return self._wait_for(self._finish)
         except Stopped:
@@ -93,6 +96,16 @@ class Attempt:
         except PluginError as error:
             error.result = self._finish()
             raise
+
+    def proved(
+        self, callback: Callable[[Solver], bool | None] | None = None, watch: Callable[[Row], bool] = lambda _: False
+    ) -> Result:
+        """The result with toulbar2 beside the run. This `watch` takes over once the run has ended."""
+        with Search(self._mrf, self._time_limit, lambda: self._standing.get("labelling")) as self._search:
+            result = self.result(callback)
+            left = self._time_limit - result.seconds
+            finding = self._search.finding_after(result, left, lambda row: self._is_called_off or watch(row))
+        return finding.applied_to(result) if finding else result
 
     @property
     def _seconds(self) -> float:
@@ -125,6 +138,11 @@ class Attempt:
         self._standing = standing(self.solver, self._standing)
         return result_of(self.solver, self._seconds, self._trace[:-1])
 
+    def _look(self) -> None:
+        row = self._trace[-1] if self._trace else (0, -np.inf, np.inf)
+        if self._watch(row) or (self._search and self._search.has_proof()):
+            self._interrupted_at = min(self._interrupted_at, self._seconds)
+
     def _wait_for(self, work: Callable[[], Answer]) -> Answer:
         answer: Future[Answer] = Future()
 
@@ -143,8 +161,7 @@ class Attempt:
         self._thread.start()
         try:
             while not wait([answer], 0.02).done:
-                if self._watch(self._trace[-1] if self._trace else (0, -np.inf, np.inf)):
-                    self._interrupted_at = min(self._interrupted_at, self._seconds)
+                self._look()
                 if self._seconds > min(self._time_limit, self._interrupted_at) + _GRACE_SECONDS:
                     raise Stopped
         except BaseException:  # Ctrl-C too

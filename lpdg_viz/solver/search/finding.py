@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from lpdg_viz.arrays import Ints, read_only
-from lpdg_viz.errors import warn
+from lpdg_viz.errors import InputError, warn
 from lpdg_viz.model import MRF
 from lpdg_viz.slices import Stopped, between_slices
 from lpdg_viz.solver import stopping
 from lpdg_viz.solver.messages import PROOFS, STOPPED
-from lpdg_viz.solver.result import Result, Row
+from lpdg_viz.solver.result import Result
 from lpdg_viz.solver.search.process import check_installed, searching
 from lpdg_viz.solver.search.rounding import SPARE_BITS, Rounding, refusal_of
 from lpdg_viz.solver.solver import Solver
@@ -27,7 +27,6 @@ _SENTENCES = {
     "coarse": "toulbar2 finished with {found}: these costs span more digits than its whole numbers hold.",
     "failed": "toulbar2 failed, perhaps for lack of memory, with {found}.",
 }
-_OWN_PART, _OWN_SECONDS_IF_UNLIMITED = 0.25, 60.0
 
 
 @dataclass
@@ -70,25 +69,23 @@ class Finding:
         )
 
 
-def own_seconds(mrf: MRF, time_limit: float) -> float:
-    """The pursuit's part of a time limit that it shares with toulbar2."""
-    check_installed()
-    if refusal := refusal_of(mrf):
+def warn_if_refused(mrf: MRF) -> None:
+    """Say at the start if the pursuit will be on its own."""
+    if refusal := _refusal(mrf):
         warn(refusal)
-        return time_limit
-    return _OWN_PART * time_limit if time_limit < math.inf else _OWN_SECONDS_IF_UNLIMITED
 
 
-def search_after(mrf: MRF, result: Result, seconds: float, watch: Callable[[Row], bool]) -> Finding | None:
-    """Search, unless nothing is open or `watch` has interrupted the run."""
-    if result.status in PROOFS or watch(result.trace[-1]):
-        return None
-    return search(mrf, result.labelling, seconds, lambda energy: watch((result.seconds, result.lower_bound, energy)))
+def _refusal(mrf: MRF) -> str | None:
+    try:
+        check_installed()
+    except InputError as error:
+        return str(error)
+    return refusal_of(mrf)
 
 
 def search(mrf: MRF, labelling: Ints, seconds: float, watch: Callable[[float], bool]) -> Finding:
     """`watch` is shown the best energy many times a second, and interrupts by returning True."""
-    start, finding = time.perf_counter(), Finding(labelling, mrf.energy(labelling), refusal=refusal_of(mrf))
+    start, finding = time.perf_counter(), Finding(labelling, mrf.energy(labelling), refusal=_refusal(mrf))
 
     def check_time() -> None:
         if (is_told := watch(finding.energy)) or time.perf_counter() - start >= seconds:
