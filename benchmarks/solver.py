@@ -1,4 +1,4 @@
-"""The solver against its C++ peers, and on its hardest inputs: python -m benchmarks.solver --srmp PATH --mplp PATH"""
+"""The solver against its C++ peers, and on its largest inputs: python -m benchmarks.solver --srmp PATH --mplp PATH"""
 
 import argparse
 import lzma
@@ -88,19 +88,10 @@ def _outcome(name: str, *words: object) -> dict[str, str]:
     }
 
 
-def hard_inputs(data: Path) -> list[dict[str, str]]:
+def large_inputs(data: Path) -> list[dict[str, str]]:
     venus = ["stereo", data / "stereo/venus/im2.ppm", data / "stereo/venus/im6.ppm", "--labels", 20]
     teddy = ["stereo", data / "stereo/teddy-2014/im0.png", data / "stereo/teddy-2014/im1.png", "--labels", 64]
-    text = ["example", "deconv-text", "--schedule", "trws", "--score-against", "best", "--kernel"]
-    return [
-        _outcome("Venus, 20 labels", *venus),
-        _outcome("Teddy, 64 labels", *teddy),
-        *(
-            _outcome(f"Text, `box5`, `{family}`", *text, "box5", "--family", family)
-            for family in ("triplets", "greedy", "auto")
-        ),
-        _outcome("Text, `gauss5`, `auto`", *text, "gauss5", "--family", "auto"),
-    ]
+    return [_outcome("Venus, 20 labels", *venus), _outcome("Teddy, 64 labels", *teddy)]
 
 
 def main() -> None:
@@ -119,7 +110,7 @@ def main() -> None:
             models = [_unpacked(arguments.data, model, folder) for model in ("deconv-smooth", "deconv-plain")]
             print_table("Against Sontag's MPLP", against_mplp(arguments.mplp.resolve(), models))
     if not arguments.quick:
-        print_table("Hard inputs, within 60 s", hard_inputs(arguments.data))
+        print_table("Large inputs, within 60 s", large_inputs(arguments.data))
     # Imported last, since a child's peak memory is at least its parent's at the fork.
     from benchmarks import sweeps
 

@@ -30,16 +30,24 @@ def least_sum(terms: list[Term], order: Sequence[int]) -> Floats:
         file(term)
     for variable, bucket in zip(order, buckets, strict=False):
         rest = sorted({other for scope, _ in bucket for other in scope} - {variable}, key=ranks.__getitem__)
-        tables = sorted((spread(table, scope, [variable, *rest]) for scope, table in bucket), key=np.size)
+        tables = [spread(table, scope, [variable, *rest]) for scope, table in bucket]
         bucket.clear()
         least = np.array(np.inf)
         for label in range(len(tables[0]) if tables else 0):
-            least = np.minimum(least, functools.reduce(np.add, (table[label] for table in tables)))
+            least = np.minimum(least, _total([table[label] for table in tables]))
             if least.size > CHUNK:
                 breathe()
         if tables:
             file((tuple(rest), least))
     return functools.reduce(np.add, (table for _, table in buckets[-1]))
+
+
+def _total(tables: list[Floats], axis: int = 0) -> Floats:
+    """Those that lack an axis are summed apart from those that have it, so that few sums have the full size."""
+    if len(tables) < 3 or axis == tables[0].ndim:
+        return functools.reduce(np.add, tables)
+    halves = ([table for table in tables if (table.shape[axis] > 1) == has] for has in (False, True))
+    return functools.reduce(np.add, (_total(half, axis + 1) for half in halves if half))
 
 
 def spread(table: Floats, scope: Sequence[int], outer: Sequence[int]) -> Floats:

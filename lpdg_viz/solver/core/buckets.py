@@ -3,6 +3,8 @@
 import heapq
 import math
 from collections.abc import Iterable, Iterator
+from functools import reduce
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -99,14 +101,22 @@ def minimise(tables: list[Table], order: list[int]) -> tuple[float, dict[int, in
 
 
 def _summed(bucket: list[Table]) -> Table:
-    """Tables with ascending scopes, added up from the smallest."""
+    """Tables with ascending scopes. Those with the same leading variables are added first, while they are small."""
     sizes = {variable: size for scope, table in bucket for variable, size in zip(scope, table.shape, strict=True)}
-    outer, total = sorted(sizes), np.zeros(())
+    outer = sorted(sizes)
     shape = [sizes[variable] for variable in outer]
-    inner = int(np.searchsorted(np.cumprod(shape[::-1]), _RUN)) + 1 if math.prod(shape) > _RUN**2 else 0
-    for scope, table in sorted(bucket, key=lambda table: table[1].size):
+    inner = int(np.searchsorted(np.cumprod(shape[::-1]), _RUN)) + 1 if math.prod(shape) > _RUN**2 else len(outer)
+
+    def widened(scope: list[int], table: Floats) -> Floats:
         table = table.reshape([sizes[variable] if variable in scope else 1 for variable in outer])
-        if 0 < inner < len(outer):
-            table = np.ascontiguousarray(np.broadcast_to(table, (*table.shape[:-inner], *shape[-inner:])))
-        total = total + table if total.ndim else table
-    return outer, total
+        if inner >= len(outer):
+            return table
+        return np.ascontiguousarray(np.broadcast_to(table, (*table.shape[:-inner], *shape[-inner:])))
+
+    def total(tables: list[Table], axis: int) -> Floats:
+        if len(tables) == 1 or axis >= len(outer) - inner:
+            return reduce(np.add, (widened(*table) for table in tables))
+        ordered = sorted(tables, key=(has_axis := lambda table: outer[axis] in table[0]))
+        return reduce(np.add, (total(list(group), axis + 1) for _, group in groupby(ordered, has_axis)))
+
+    return outer, total(bucket, 0)
