@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from lpdg_viz.history.packing import decode_gaps
 
 SMALL = "?example=deconv-text&crop_width=20&first_sweeps=9"
+PARTS = ".stages li:not([hidden]), .stat:not(.given), .transport > *, .zoom, .sentence"
 MIDDLE = (
     "store.geometry.scopes('%s').outline(%s).reduce((a, b, _, all) => a.map((v, i) => v + b[i] / all.length), [0, 0])"
 )
@@ -106,7 +107,7 @@ def test_a_tablet_has_room_values_and_pinch(browser, server):
     page = app.page
     expect(page.get_by_role("tab", name="Pursuit")).to_be_in_viewport()
     [whole] = page.locator(".explorer").evaluate_all(RECTS)
-    for part in page.locator(".stages li, .stat:not(.given), .transport > *, .zoom, .sentence").evaluate_all(RECTS):
+    for part in page.locator(PARTS).evaluate_all(RECTS):
         assert part["width"] and whole["left"] <= part["left"] and part["right"] <= whole["right"] + 1 <= 1024
         assert part["bottom"] <= 768
     assert page.get_by_label("Timeline").bounding_box()["width"] > 300
@@ -123,3 +124,20 @@ def test_a_tablet_has_room_values_and_pinch(browser, server):
     expect(page.locator(".main .tooltip")).to_be_visible()
     tablet.close()
     assert not app.faults
+
+
+def test_inequalities_and_the_core_are_shown_in_their_own_words(visit):
+    app = visit("?example=spin-glass&step=6").settle("store.frame.step === 6")
+    page = app.page
+    expect(page.locator(".beyond")).to_contain_text("semidefinite")
+    app.read("store.select([3])")
+    expect(page.locator(".inspector")).to_contain_text("Multiplier")
+    app.tab("Layers")
+    app.tab("Hot spots")
+    expect(page.get_by_label("Violated inequalities", exact=True)).to_be_checked()
+    assert not any(word in page.locator("body").inner_text() for word in ("LPDG", "Sontag"))
+    app.tab("Problem")
+    app.open("Frustrated").tab("Pursuit")
+    app.choose("Method", "Eliminate").finish()
+    expect(page.locator(".legend")).to_contain_text("Core")
+    expect(page.locator(".sentence")).to_contain_text("by elimination of the core")

@@ -18,7 +18,7 @@ PAIR = [DATA / "layers-left.png", DATA / "layers-right.png"]
 def test_the_json_result(lpdg):
     result = lpdg("example", "motorcycle")
     keys = "status energy lower_bound gap pairwise_bound labelling clusters sweeps seconds trace warnings error_percent"
-    assert set(result) == {*keys.split(), "proof", "search"} and result["proof"] == "messages"
+    assert set(result) == {*keys.split(), "proof", "search", "beyond", "outlook"} and result["proof"] == "messages"
     assert result["status"] == "optimal" and result["clusters"] >= 1
     assert result["energy"] == example("motorcycle").mrf.energy(result["labelling"])
     assert result["pairwise_bound"] < result["lower_bound"] <= result["energy"] <= result["lower_bound"] + 1e-4

@@ -20,8 +20,9 @@ from lpdg_viz.cli.inputs import problem_parsers
 from lpdg_viz.cli.saving import NotSaved, Saving, add_saving_flags, deliver
 from lpdg_viz.errors import InputError, PluginError, collecting_warnings
 from lpdg_viz.exports.saved import read_run
+from lpdg_viz.figures.outlook import FLAGS, Outlook, Standing, outlook
 from lpdg_viz.figures.payloads import picture_of
-from lpdg_viz.figures.words import caveat, number
+from lpdg_viz.figures.words import PROOF_NAMES, caveat, number
 from lpdg_viz.formats.uai_writing import write_uai
 from lpdg_viz.history.events import parse_events
 from lpdg_viz.history.recording import play_out, result_at_head
@@ -29,7 +30,7 @@ from lpdg_viz.history.run import DEFAULT_BUDGET, Run, RunRecord
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.scripting.proving import proved, verdict_of
 from lpdg_viz.solver.attempt import Attempt
-from lpdg_viz.solver.messages import STOPPED
+from lpdg_viz.solver.messages import PROOFS, STOPPED
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result, Row
 from lpdg_viz.solver.search.finding import warn_if_refused
@@ -124,7 +125,7 @@ def _run(arguments: argparse.Namespace) -> None:
     run = Run(problem.mrf, record, partial(picture_of, problem)) if needs_history else None
 
     def report(result: Result) -> None:
-        deliver(saving.files_of(run) if run else [], _text(arguments, problem, result, record))
+        deliver(saving.files_of(run) if run else [], _text(arguments, problem, result, run.record if run else record))
 
     with _reporting_first(report), _watching() as watch:
         if run:
@@ -150,7 +151,7 @@ def _replay(arguments: argparse.Namespace) -> None:
     run = Run(problem.mrf, record, partial(picture_of, problem), DEFAULT_BUDGET + 2 * record.frames.nbytes)
 
     def report(result: Result) -> None:
-        deliver(saving.files_of(run), _text(arguments, problem, result, record))
+        deliver(saving.files_of(run), _text(arguments, problem, result, run.record))
 
     if events:
         run.steer(events)
@@ -217,9 +218,19 @@ def _watching() -> Iterator[Callable[..., bool]]:
 
 
 def _text(arguments: argparse.Namespace, problem: Problem, result: Result, record: RunRecord) -> str:
+    left = _outlook(problem, result, record)
     if arguments.json:
-        return json.dumps(to_json(problem, result) | given_json(problem, result, record), allow_nan=False)
-    return _report(problem, result, record)
+        keys = to_json(problem, result) | given_json(problem, result, record) | {"outlook": left and left._asdict()}
+        return json.dumps(keys, allow_nan=False)
+    return "\n".join([_report(problem, result, record), *filter(None, left or ())])
+
+
+def _outlook(problem: Problem, result: Result, record: RunRecord) -> Outlook | None:
+    if result.status in PROOFS:
+        return None
+    bounds, frame = [row[1] for row in result.trace], result.frame if result.has_frame else None
+    standing = Standing(result.status, result.energy, result.lower_bound, bounds, frame, bool(result.search))
+    return outlook(problem, record.options_after(len(bounds) - 2), standing, FLAGS)
 
 
 def to_json(problem: Problem, result: Result) -> dict[str, Any]:
@@ -232,15 +243,20 @@ def to_json(problem: Problem, result: Result) -> dict[str, Any]:
 
 
 def _report(problem: Problem, result: Result, record: RunRecord) -> str:
+    has_vectors = result.has_frame and result.frame.method == "semidefinite"
     rows = {
         "energy": number(result.energy),
         "lower bound": number(result.lower_bound),
         "gap": number(result.gap),
-        "pairwise bound": number(result.pairwise_bound),
-        "clusters": f"{result.clusters:,}",
+        "first bound" if has_vectors else "pairwise bound": number(result.pairwise_bound),
+        "inequalities" if has_vectors else "clusters": f"{result.clusters:,}",
         "sweeps": f"{result.sweeps:,}",
         "seconds": f"{result.seconds:.2f}",
     }
+    if result.proof:
+        rows["proved by"] = PROOF_NAMES[result.proof]
+    if result.beyond:
+        rows["beyond paper"] = ", ".join(result.beyond)
     if (error := problem.error_percent(result.labelling)) is not None:
         rows["wrong pixels"] = f"{error:.2f}%"
     if (refined := problem.refined(result.labelling)) is not None:

@@ -46,7 +46,8 @@ def sweep_parameter(
 
 
 def plan(parameter: str, values: Sequence[int], seeds: Sequence[int], options: Options) -> list[Options]:
-    """The options of each run."""
+    """The options of each run. The parameters are those of clusters, so no other method takes over unasked."""
+    options = replace(options, method="clusters") if options.method == "auto" else options
     if parameter not in PARAMETERS:
         raise InputError(f"the parameter must be one of {', '.join(PARAMETERS)}, not {parameter!r}")
     changes: list[dict[str, Any]] = [{parameter: value, "seed": seed} for seed in seeds for value in values]
@@ -55,6 +56,8 @@ def plan(parameter: str, values: Sequence[int], seeds: Sequence[int], options: O
 
 def caveat(parameter: str, runs: Sequence[Options]) -> str:
     """Why these runs differ otherwise than their values suggest, if they do."""
+    if runs and runs[0].method == "semidefinite":
+        return "the semidefinite relaxation makes no use of this parameter, so every value gives the same run"
     if parameter == "top_k" and any(run.score in _WITHOUT_K and run.family == "dictionary" for run in runs):
         return f"{runs[0].score} makes no use of K on the dictionary, so every K gives the same run"
     if not (raised := [run for run in runs if run.top_k < run.batch]):

@@ -10,7 +10,7 @@ import sys
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -19,14 +19,16 @@ from lpdg_viz.errors import InputError, PluginError, as_sentence
 from lpdg_viz.model import MRF
 from lpdg_viz.slices import breathe
 from lpdg_viz.solver.certificate import CERTIFICATE_GAP
+from lpdg_viz.solver.frame import gap_between
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result, finite_or_none, result_of
 from lpdg_viz.solver.solver import Solver
 from lpdg_viz.solver.strategies.scores import SCORES
 
 COLUMNS = ("sweeps", "seconds", "lower_bound", "energy")
-FIXED = {"stopping": "paper", "decoder": "independent", "tighten": True}
+FIXED = {"stopping": "paper", "decoder": "independent", "tighten": True, "method": "clusters"}
 DEFAULTS = Options.paper(first_sweeps=10_000)  # a dense model needs more than a thousand to be solved
+RELAXATIONS = {"LP with clusters": Options(method="clusters"), "Semidefinite": Options(method="semidefinite")}
 PROVEN = ("optimal", "infeasible")
 _SETTLING_SWEEPS = 50
 
@@ -45,6 +47,8 @@ def fair(options: Options) -> Options:
     """The paper's stopping rules and ties, with no repair and no escalation."""
     if options.family == "auto":
         raise InputError("a race needs one fixed family of clusters, not auto")
+    if options.method not in ("auto", "clusters"):
+        raise InputError(f"scores are raced on the paper's clusters, so the method cannot be {options.method}")
     return replace(options, **FIXED)  # type: ignore[arg-type]
 
 
@@ -91,6 +95,10 @@ class Lane:
         return self.search_seconds + self.passing_seconds
 
     @property
+    def gap(self) -> float:
+        return gap_between(self.solver.energy, self.solver.lower_bound)
+
+    @property
     def curve(self) -> Floats:
         """A row of `COLUMNS` for each step."""
         return np.array(self.rows)
@@ -133,6 +141,14 @@ class Race:
             self.lanes[name].solver.options = fair(options)
         self.step = 0
 
+    @classmethod
+    def of_relaxations(cls, mrf: MRF, time_limit: float) -> Self:
+        """They share no starting point, so each begins from nothing and does the best that it can alone."""
+        solvers = {name: Solver(mrf, options) for name, options in RELAXATIONS.items()}
+        race = cls(next(iter(solvers.values())), {}, time_limit)
+        race.lanes = {name: Lane(solver, time_limit) for name, solver in solvers.items()}
+        return race
+
     @property
     def has_ended(self) -> bool:
         return all(lane.solver.status for lane in self.lanes.values())
@@ -168,7 +184,7 @@ class Race:
                 "error": lane.error and str(lane.error),
             }
             | {"sweeps": lane.rows[-1][0], "seconds": lane.seconds, "clusters": lane.solver.inspect().cluster_count}
-            | {"bound": finite_or_none(lane.solver.lower_bound), "gap": finite_or_none(lane.solver.inspect().gap)}
+            | {"bound": finite_or_none(lane.solver.lower_bound), "gap": finite_or_none(lane.gap)}
             for name, lane in self.lanes.items()
         ]
 

@@ -10,7 +10,7 @@ from lpdg_viz.errors import InputError
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.formats.labellings import encode_labelling
 from lpdg_viz.formats.uai_writing import model_lines, result_text
-from lpdg_viz.history.trace import PHASES
+from lpdg_viz.history.trace import METHODS, PHASES
 
 KITTI_UNIT = 256
 NO_LABELLING = "every labelling of this model is forbidden, so there is none to save"
@@ -51,7 +51,10 @@ def disparity(request: ExportRequest, suffix: str) -> bytes:
 
 def gaps_npz(request: ExportRequest) -> bytes:
     frame, stream = request.frame(), io.BytesIO()
-    arrays = {name: getattr(frame, name) for name in ("step", "lower_bound", "energy", "labelling", "decoded", "edges")}
+    arrays = {
+        name: getattr(frame, name)
+        for name in ("step", "lower_bound", "energy", "labelling", "decoded", "edges", "method", "core")
+    }
     arrays |= vars(frame.gaps) | {f"decoded_{name}": gaps for name, gaps in vars(frame.decoded_gaps).items()}
     arrays |= {"cluster_starts": frame.clusters.nodes.starts, "cluster_nodes": frame.clusters.nodes.nodes}
     if (given := request.run.given) is not None:
@@ -65,7 +68,9 @@ def trace_csv(request: ExportRequest) -> bytes:
     rows, text = request.run.trace.rows, io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(["step", *(rows.dtype.names or ())])
-    writer.writerows([step, PHASES[phase], *rest] for step, (phase, *rest) in enumerate(rows.tolist()))
+    writer.writerows(
+        [step, PHASES[phase], *rest, METHODS[method]] for step, (phase, *rest, method) in enumerate(rows.tolist())
+    )
     return text.getvalue().encode()
 
 

@@ -46,7 +46,7 @@ def page_of(request: ExportRequest) -> bytes:
     for step in steps:
         frames[step] = zlib.compress(zlib.decompress(run.frames[step]), 6)
         breathe()
-    landmarks = {*run.trace.steps_of("score")[:1].tolist()} & frames.keys()
+    landmarks = {*run.trace.stops[:1]} & frames.keys()
     for count in range(len(steps), _FEWEST_FRAMES - 1, -1):
         kept = sorted({*spread(np.array(steps), count).tolist(), *landmarks})
         if sum(len(frames[step]) for step in kept) <= _FRAME_BYTES or count == _FEWEST_FRAMES:

@@ -9,6 +9,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, LogNorm, Normalize, SymLogNorm, to_rgba
 from matplotlib.patches import Patch
+from matplotlib.patheffects import withStroke
 from plotly.colors import convert_colors_to_same_type
 
 from lpdg_viz.arrays import Floats, Ints
@@ -41,15 +42,18 @@ class Painter:
         self._axes, self._frame = axes, frame[1]
         self._against, _ = labelling_on_show(frame[0]["status"], self.scene["against"], frame[0])
         self._is_alone = only is not None
+        has_vectors = frame[0].get("method") == "semidefinite"
         self._backdrop()
         for layer in [only] if only else self.layers:
             opacity = 1 if only else self.view.opacities[layer.key]
             values = self._frame.get(layer.plane.format(self._against))
-            if not layer.plane:
+            if has_vectors and layer.kind == "shapes":
+                self._inequalities(layer.key, opacity, None if frame[0]["status"] else frame[0]["phase"])
+            elif not layer.plane:
                 self._clusters(opacity, is_over=bool(frame[0]["status"]))
             elif values is not None:
-                draw = {"nodes": self._nodes, "edges": self._edges, "shapes": self._candidates}[layer.kind]
-                draw(layer, values, opacity)
+                draw = {"nodes": self._nodes, "edges": self._edges, "shapes": self._candidates, "outline": self._core}
+                draw[layer.kind](layer, values, opacity)
         width, height = self.scene["width"], self.scene["height"]
         zoom, x, y = self.view.camera or (1, width / 2, height / 2)
         across, down = np.array([-width, width]) / (2 * zoom), np.array([height, -height]) / (2 * zoom)
@@ -95,10 +99,14 @@ class Painter:
         extent = (0, self.scene["width"], self.scene["height"], 0)
         self._axes.imshow(pixels, extent=extent, interpolation="antialiased" if is_smooth else "none")
 
+    @property
+    def _disc_area(self) -> float:
+        diameter = (220 if self._layout == "matrix" else 130) / max(self._drawing.size)
+        return float(np.clip(diameter**2, 4, 400))
+
     def _discs(self, colours: Any) -> None:
         x, y = self._points.T
-        diameter = (220 if self._layout == "matrix" else 130) / max(self._drawing.size)
-        self._axes.scatter(x, y, s=np.clip(diameter**2, 4, 400), c=colours, linewidths=0, zorder=3)
+        self._axes.scatter(x, y, s=self._disc_area, c=colours, linewidths=0, zorder=3)
 
     def _colours(self, scale: str, codes: np.ndarray, opacity: float) -> Floats:
         """RGBA for each value. The scale's bar or swatch joins the key."""
@@ -182,6 +190,32 @@ class Painter:
             if len(which):
                 self._shapes(name, which, self.scene["inset"], edgecolors=[to_rgba(COLOURS[kind], opacity * strength)])
                 self.swatches[KEYS[kind]] = Patch(fill=False, edgecolor=COLOURS[kind], linewidth=1.5)
+
+    def _inequalities(self, key: str, opacity: float, phase: str | None) -> None:
+        """A few of thousands: the loosest, and the most violated of a round's while they are news."""
+        most, groups = self._most["inequalities"], []
+        first = np.arange(len(self._frame["chosen.cycle"]))[:most]
+        if key == "clusters":
+            groups.append(("cluster", "clusters", self._strongest(self._frame[f"{self._against}.cluster"], most)))
+        if (key, phase) in (("candidates", "score"), ("clusters", "add"), ("clusters", "tighten")):
+            groups.append(("candidates" if phase == "score" else "chosen", "chosen", first))
+        for kind, name, which in (group for group in groups if len(group[2])):
+            colour = COLOURS["cluster" if kind == "cluster" else "chosen"]
+            dash: Any = ":" if kind == "candidates" else "-"
+            self._shapes(name, which, self.scene["inset"], edgecolors=[to_rgba(colour, opacity)], linestyles=dash)
+            self.swatches[self.scene["spinKeys"][kind]] = Patch(fill=False, color=colour, linewidth=1.5, linestyle=dash)
+
+    def _core(self, layer: Layer, is_inside: np.ndarray, opacity: float) -> None:
+        """A line round its areas, or a ring round each of its discs."""
+        colour, casing = to_rgba(COLOURS[layer.scale], opacity), [withStroke(linewidth=2.4, foreground="0.15")]
+        style: dict[str, Any] = {"linewidths": 1.2, "path_effects": casing, "zorder": 4}
+        if self._drawing.cells is None:
+            x, y = self._points[is_inside != 0].T
+            self._axes.scatter(x, y, s=1.5 * self._disc_area, c="none", edgecolors=[colour], **style)
+        else:
+            rim = np.pad(self._drawing.rim(is_inside), ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2)
+            self._axes.add_collection(LineCollection([rim], colors=[colour], capstyle="projecting", **style))
+        self.swatches[KEYS[layer.key]] = Patch(fill=False, edgecolor=colour, linewidth=1.2, path_effects=casing)
 
     def _shapes(self, name: str, which: Ints, inset: float = 1, **style: Any) -> None:
         arrays = self._arrays if name == "factors" else self._frame

@@ -37,7 +37,7 @@ _LOCK = threading.Lock()  # matplotlib's settings are global
 class _Sheet:
     """The gaps, the labelling and the bounds, with a colour bar for each scale."""
 
-    def __init__(self, request: ExportRequest, samples: list[Payload]) -> None:
+    def __init__(self, request: ExportRequest, samples: list[Payload], last: Payload) -> None:
         """The layout is fixed by painting `samples`, so that it holds still in a movie."""
         self._painter, self._title = Painter(request.scene, request.view), request.problem.title
         aspect = np.clip(self._painter.scene["width"] / self._painter.scene["height"], 0.9, 4)
@@ -45,9 +45,9 @@ class _Sheet:
         self.figure = Figure((_WIDTH, height + 3.2), layout="constrained")
         upper, lower = self.figure.subfigures(2, 1, squeeze=False, height_ratios=[height + 1.2, 2.1]).flat
         self._gaps, self._labels = upper.subplots(1, 2)
-        self._cursors = [
-            axes.axvline(0, color=COLOURS["branch"], linewidth=1) for axes in _chart(request, *lower.subplots(1, 2))
-        ]
+        charts = _chart(request, *lower.subplots(1, 2))
+        charts[0].set_title(last[0].get("beyond", ""), loc="left")
+        self._cursors = [axes.axvline(0, color=COLOURS["branch"], linewidth=1) for axes in charts]
         self.moving = [self._gaps, self._labels, *self._cursors]
         for sample in samples:
             self.show(sample, sample)
@@ -131,11 +131,11 @@ def figure(request: ExportRequest, suffix: str) -> bytes:
     run, last = request.run, request.shown_step
     # A given labelling's gaps are most its own at the end, when least of them is the relaxation's.
     is_paired = request.step is None and request.against != "given"
-    steps = sorted({last, *(run.trace.steps_of("score")[:1].tolist() if is_paired else ())})
+    steps = sorted({last, *(run.trace.stops[:1] if is_paired else ())})
     run.fill_in(steps)
     frames = [unpack(run.frames[run.frames.at_or_before(step) or run.frames.steps[0]]) for step in steps]
     with _LOCK, rc_context(_STYLE):
-        sheet = _Sheet(request, frames[:1])
+        sheet = _Sheet(request, frames[:1], frames[-1])
         sheet.show(frames[0], frames[-1])
         sheet.figure.savefig(stream := io.BytesIO(), format=suffix, dpi=200)
     return stream.getvalue()
@@ -168,7 +168,10 @@ def movie(request: ExportRequest, suffix: str) -> bytes:
 
 def _images(request: ExportRequest, steps: list[int]) -> Iterator[np.ndarray]:
     frames = request.run.frames
-    sheet = _Sheet(request, [unpack(frames[step]) for step in steps[:: max(len(steps) // 6, 1)]])
+    # Eliminations are few, and the key must not miss them.
+    rare = sorted({*request.run.trace.steps_of("eliminate").tolist()} & {*steps})[:1]
+    samples = [unpack(frames[step]) for step in [*steps[:: max(len(steps) // 6, 1)], *rare]]
+    sheet = _Sheet(request, samples, unpack(frames[steps[-1]]))
     sheet.figure.set_dpi(_MOVIE_DPI)
     canvas = FigureCanvasAgg(sheet.figure)
     canvas.draw()

@@ -18,7 +18,7 @@ from lpdg_viz.history.events import Event
 from lpdg_viz.history.packing import unpack
 from lpdg_viz.history.recording import key_steps
 from lpdg_viz.history.run import RunRecord
-from lpdg_viz.history.trace import PHASES, ROW, Trace
+from lpdg_viz.history.trace import METHODS, PHASES, ROW, Trace
 from lpdg_viz.model import MRF, limits
 from lpdg_viz.problems.blurs import Observation
 from lpdg_viz.problems.disparities import Disparities
@@ -161,11 +161,13 @@ def _read(archive: zipfile.ZipFile, header: dict[str, Any]) -> SavedRun:
         **placing,
     )
     final = replace(_final(read, header["final"]), proofs=_proofs(read, names))
-    columns = [read(f"trace/{name}", ROW[name].type, (final.step + 1,)) for name in ROW.names or ()]
+    kept = [name for name in ROW.names or () if name != "method" or "trace/method.npy" in names]
+    columns = [read(f"trace/{name}", ROW[name].type, (final.step + 1,)) for name in kept]
+    columns += [] if "method" in kept else [np.zeros_like(columns[0])]
     record = _steering(header)
     record.trace = Trace(np.rec.fromarrays(columns, ROW).view(ROW, np.ndarray))
-    if record.trace.rows["phase"].max() >= len(PHASES):
-        raise InputError("the trace has an unknown phase")
+    if record.trace.rows["phase"].max() >= len(PHASES) or record.trace.rows["method"].max() >= len(METHODS):
+        raise InputError("the trace has an unknown phase or method")
     record.branches = [read(name[:-4], shape=(3, -1)) for name in names if name.startswith("branches/")]
     record.initial, record.given = (
         mrf.check_labelling(read(name, np.int64)) if f"{name}.npy" in names else None

@@ -40,6 +40,15 @@ class Drawing:
         cells = self._arrays["segments"]
         return (np.diff(cells, axis=0, prepend=cells[:1]) != 0) | (np.diff(cells, axis=1, prepend=cells[:, :1]) != 0)
 
+    def rim(self, is_inside: np.ndarray) -> Floats:
+        """The straight lines round some nodes that are areas."""
+        inside = np.pad(self.spread(is_inside) != 0, 1)
+        lines = []
+        for axis, along in ((0, [1, 0]), (1, [0, 1])):
+            starts = np.argwhere(np.diff(inside, axis=axis))[:, ::-1] - along
+            lines.append(np.stack([starts, starts + along], axis=1))
+        return np.concatenate(lines) * np.divide(self.size, np.subtract(inside.shape[::-1], 2))
+
     def lines(self, edges: Ints, ends: Ints) -> list[Floats]:
         """A path for each of these rows of `ends`, broken by NaN: the border of its nodes, or a line between them."""
         lines = self.points[ends[edges]]

@@ -9,6 +9,7 @@ import numpy as np
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.errors import InputError
 from lpdg_viz.figures.scene import Payload
+from lpdg_viz.figures.spin_inspection import inspect_spins
 from lpdg_viz.solver.inspect import Inspector
 from lpdg_viz.solver.solver import Solver
 
@@ -26,9 +27,16 @@ def inspect(solver: Solver, nodes: Sequence[int], against: str, given: Ints | No
     view = solver.inspect()
     tables, scope = view.tables(), view.checked_nodes(nodes)
     labelling = view.labelling(against) if given is None else given.copy()
-    region, gaps = tables.region_on(scope), view.shown_gaps(labelling)
-    header: dict[str, Any] = {"step": view.step, "against": against, "nodes": scope}
+    header: dict[str, Any] = {
+        "step": view.step,
+        "against": against,
+        "nodes": scope,
+        "shrinkage": view.shrinkage(labelling),
+    }
     header |= {"labels": labelling[scope].tolist(), "shape": view.mrf.label_counts[scope].tolist()}
+    if view.method == "semidefinite":
+        return header | inspect_spins(view, scope, labelling), {}
+    region, gaps = tables.region_on(scope), view.shown_gaps(labelling)
     if region is not None:
         least = tables.minimum(region)
         header["equation"] = {"value": least + gaps[region], "least": least, "gap": gaps[region]}

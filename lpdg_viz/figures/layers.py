@@ -13,6 +13,9 @@ COLOURS = {
     "cluster": "#35c4f0",
     "frozen": "#9aa5b1",
     "chosen": "#3dffb0",
+    "core": "#f4f7fb",
+    "elimination": "#9a6bf0",
+    "semidefinite": "#e0b020",
     "bound": "#2f81e0",
     "energy": "#e0701f",
     "gap": "#b8489a",
@@ -42,7 +45,7 @@ class Layer:
     key: str
     title: str
     help: str
-    kind: Literal["nodes", "edges", "shapes"]
+    kind: Literal["nodes", "edges", "shapes", "outline"]
     scale: str  # a key of RAMPS, or of COLOURS for a flat colour
     plane: str = ""  # the frame's array; "{}" stands for the labelling that gaps are measured against
     visible: bool = False
@@ -50,6 +53,7 @@ class Layer:
     needs_truth: bool = False
     needs_stereo: bool = False
     needs_observation: bool = False
+    with_vectors: tuple[str, str] | None = None  # its title and help under the semidefinite relaxation
 
     def worded_for(self, layout: str) -> "Layer":
         """With the layout's own word for a node."""
@@ -136,6 +140,7 @@ LAYERS = (
         "nodes",
         "gap",
         "{}.node",
+        with_vectors=("Gap of each node", "The node's term in the sum of squares."),
     ),
     Layer(
         "edge",
@@ -145,6 +150,7 @@ LAYERS = (
         "gap",
         "{}.edge",
         visible=True,
+        with_vectors=("Gap of each edge", "That of the inequalities on its two nodes and the constant spin."),
     ),
     Layer(
         "clusters",
@@ -153,6 +159,7 @@ LAYERS = (
         "shapes",
         "cluster",
         visible=True,
+        with_vectors=("Inequalities", "Those with the largest gaps, and the most violated of those just added."),
     ),
     Layer(
         "candidates",
@@ -162,6 +169,7 @@ LAYERS = (
         "gap",
         "candidates.lpdg",
         visible=True,
+        with_vectors=("Violated inequalities", "The most violated of those just found, dashed."),
     ),
     Layer(
         "sontag",
@@ -170,6 +178,16 @@ LAYERS = (
         "shapes",
         "gap",
         "candidates.sontag",
+        with_vectors=("Guaranteed gains (clusters only)", "Inequalities have no such score."),
+    ),
+    Layer(
+        "core",
+        "Core",
+        "The nodes that this step solved exactly, by elimination.",
+        "outline",
+        "core",
+        "core",
+        visible=True,
     ),
     Layer(
         "differs",

@@ -16,7 +16,7 @@ from lpdg_viz.figures.layers import COLOURS, LAYERS, RAMPS
 from lpdg_viz.figures.scene import scene_payload
 from lpdg_viz.figures.style import FAINTEST, KEYS, RESIDUAL_RANGE, colour_table
 from lpdg_viz.figures.view import View
-from lpdg_viz.figures.words import VERDICTS, gap_against, labelling_on_show, number
+from lpdg_viz.figures.words import VERDICTS, beyond_the_paper, gap_against, labelling_on_show, number
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.given import labelling_for
 from lpdg_viz.problems.problem import Problem
@@ -68,6 +68,10 @@ def plot(
                 sheet.residual(problem.observation.residual(labelling), opacity)
             case "edge":
                 sheet.edges(frame.edges, gaps.per_edge, opacity)
+            case "core":
+                sheet.flat(np.isin(np.arange(len(labelling)), frame.core), COLOURS["core"], opacity / 2)
+            case "clusters" | "candidates" | "sontag" if frame.method == "semidefinite":
+                sheet.inequalities(layer.key, frame, gaps, opacity)
             case "clusters":
                 sheet.clusters(frame.clusters.nodes, opacity)
             case "candidates" | "sontag":
@@ -81,7 +85,7 @@ def plot(
     sheet.labels(labelling, 2, 1)
     state = VERDICTS[frame.status] if frame.status else f"step {frame.step}"
     title = f"{html.escape(problem.title)}. {state}; energy {number(frame.energy)}, gap {number(frame.gap)}"
-    return sheet.figure.update_layout(title=title)
+    return sheet.figure.update_layout(title=". ".join(filter(None, [title, beyond_the_paper(frame.beyond)])))
 
 
 def _reference(problem: Problem, frame: Frame, solver: Solver | None, against: Any) -> tuple[str, Ints, Gaps, float]:
@@ -187,6 +191,15 @@ class _Sheet:
         room, faintest = self._scene["crowd"]
         rings = self._rings(scopes, range(len(scopes))[-self._scene["most"]["clusters"] :])
         self._paths(rings, COLOURS["cluster"], opacity * np.clip(room / (len(scopes) + 1), faintest, 1))
+
+    def inequalities(self, key: str, frame: Frame, gaps: Gaps, opacity: float) -> None:
+        """A few of thousands: the loosest, or the most violated. They have no score of Sontag's."""
+        if key == "clusters":
+            loosest = self._strongest(gaps.per_cluster, "inequalities")
+            self._paths(self._rings(frame.clusters.nodes, loosest), COLOURS["cluster"], opacity)
+        elif key == "candidates":
+            first = range(len(frame.chosen))[: self._scene["most"]["inequalities"]]
+            self._paths(self._rings(frame.chosen, first), COLOURS["chosen"], opacity, dash="dot")
 
     def candidates(self, scopes: Scopes, scores: Floats, opacity: float) -> None:
         shown = self._strongest(scores, "candidates")

@@ -8,15 +8,17 @@ import numpy as np
 
 from lpdg_viz.arrays import Ints
 from lpdg_viz.figures.layers import LAYERS, PARTS_OF_A_LABEL, REFINED
+from lpdg_viz.figures.outlook import CONTROLS, TOO_LARGE, Standing, is_core_too_large, outlook
 from lpdg_viz.figures.scene import Payload, scope_arrays
 from lpdg_viz.figures.style import encode_residual
-from lpdg_viz.figures.words import REFERENCES, VERDICTS, caveat, narrate
+from lpdg_viz.figures.words import REFERENCES, VERDICTS, beyond_the_paper, caveat, narrate
 from lpdg_viz.history.packing import encode_changes, encode_gaps, pack, unpack
 from lpdg_viz.history.run import Run
-from lpdg_viz.history.trace import spread
+from lpdg_viz.history.trace import METHODS, spread
 from lpdg_viz.problems.given import standing_of
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.frame import Frame, Gaps
+from lpdg_viz.solver.messages import PROOFS
 from lpdg_viz.solver.result import finite_or_none
 
 # Layers that hovering and the hot spots do not read.
@@ -32,6 +34,9 @@ def frame_payload(
         "step": frame.step,
         "phase": frame.phase,
         "status": frame.status,
+        "method": frame.method,
+        "proof": frame.proof,
+        "beyond": beyond_the_paper(frame.beyond),
         "verdict": VERDICTS.get(frame.status or ""),
         "sentence": narrate(frame, previous_bound),
         "bound": finite_or_none(frame.lower_bound),
@@ -52,6 +57,8 @@ def frame_payload(
         header["refined"] = {"errorPercent": problem.error_percent(refined), "caveat": caveat(problem, frame.status)}
         arrays[REFINED.plane] = np.rint(PARTS_OF_A_LABEL * refined).astype(np.uint16)
     arrays["chords"] = frame.edges[len(problem.mrf.edges) :].astype(np.int32)
+    if len(frame.core):
+        arrays["core"] = np.bincount(frame.core, minlength=problem.mrf.node_count).astype(np.uint8)
     arrays["clusters.frozen"] = frame.clusters.is_frozen.view(np.uint8)
     arrays["candidates.lpdg"] = encode_gaps(frame.candidates.lpdg)
     arrays["candidates.sontag"] = encode_gaps(frame.candidates.sontag)
@@ -93,6 +100,10 @@ def picture_of(problem: Problem, run: Run) -> bytes:
     """The compact frame at a run's cursor, with the layers that need more than a `Frame`."""
     frame, margin, truth = run.solver.inspect().frame_and_more(problem.truth_labelling)
     header, arrays = frame_payload(problem, frame, _previous_bound(run))
+    if frame.status and frame.status not in PROOFS:
+        header["sentence"] = f"{VERDICTS[frame.status]}. {outlook_of(problem, run, frame)}"
+    elif not frame.status and frame.phase == "score" and is_core_too_large(run.solver.options, frame):
+        header["sentence"] = f"{TOO_LARGE} {header['sentence']}"
     for name, split in (("best", frame.gaps), ("decoded", frame.decoded_gaps)):
         with np.errstate(invalid="ignore"):
             change = split.per_pixel - run.cursor.baseline[name]
@@ -106,6 +117,13 @@ def picture_of(problem: Problem, run: Run) -> bytes:
             arrays[f"{name}.occluded"] = problem.disparities.occluded(problem.mrf, labelling).view(np.uint8)
     more = {"margin": margin} | ({} if truth is None else {"truth.share": truth})
     return pack(header, arrays | {name: encode_gaps(values) for name, values in more.items()})
+
+
+def outlook_of(problem: Problem, run: Run, frame: Frame) -> str:
+    """For the frame at a run's cursor."""
+    bounds = run.trace.rows["lower_bound"][: run.step + 1]
+    standing = Standing(frame.status, frame.energy, frame.lower_bound, bounds, frame)
+    return str(outlook(problem, run.solver.options, standing, CONTROLS))
 
 
 def sketch_of(problem: Problem, run: Run, layers: Collection[str], against: str | None) -> bytes | None:
@@ -134,7 +152,11 @@ def without_unseen(picture: bytes, layers: Collection[str], against: str | None)
 def timeline_payload(run: Run) -> Payload:
     """What the chart and the timeline show."""
     rounds, clusters = run.trace.steps_of("add"), run.trace.rows["clusters"]
-    marks = {"rounds": rounds, "additions": rounds[clusters[rounds] > clusters[rounds - 1]]}
+    has_vectors = run.trace.rows["method"] == METHODS.index("semidefinite")
+    additions = rounds[(clusters[rounds] > clusters[rounds - 1]) | has_vectors[rounds]]
+    marks = {"rounds": rounds, "additions": additions, "eliminations": run.trace.steps_of("eliminate")}
     arrays: dict[str, np.ndarray] = {name: spread(steps, 200).astype(np.int32) for name, steps in marks.items()}
+    # The step before each stretch of the semidefinite relaxation, and its last.
+    arrays["semidefinite"] = np.flatnonzero(np.diff(has_vectors, append=False)).astype(np.int32)
     arrays |= {"curve": run.trace.curve()} | {f"branch.{index}": curve for index, curve in enumerate(run.branches)}
     return {"head": run.head, "changes": sorted(run.events)} | given_stamp(run.given), arrays

@@ -22,7 +22,9 @@ KEYS = {
     "chosen": "Just chosen",
     "candidates": "Candidate",
     "sontag": "Sontag's score",
+    "core": "Core, solved exactly",
 }
+_SPIN_KEYS = KEYS | {"cluster": "Loose inequality", "chosen": "Just added", "candidates": "Most violated"}
 
 RESIDUAL_RANGE = 0.3  # of the contrast, either way
 FAINTEST = 1 / 3  # of the range's low end; a gap up to this is drawn as none
@@ -33,8 +35,9 @@ _FADES = {"gap": _FADE_IN, "change": _FADE_IN, "doubt": ([0.52, 0.85], [1, 0])}
 
 # How many of each are drawn: the strongest gaps, the newest clusters, the first of a graph's links, and names.
 MOST = {"edges": 1500, "factors": 500, "candidates": 100, "clusters": 4000, "links": 20000, "halos": 240, "names": 24}
+MOST["inequalities"] = 12  # of thousands: the loosest, and the most violated
 _MOST_CROSSING_EDGES = 120
-_MOST_IN_MATRIX = {"edges": MOST["links"], "candidates": 20}
+_MOST_IN_MATRIX = {"edges": MOST["links"], "candidates": 20, "inequalities": 8}
 
 
 def style_of(node_count: int, layout: str, has_crossing_edges: bool) -> dict[str, Any]:
@@ -43,6 +46,7 @@ def style_of(node_count: int, layout: str, has_crossing_edges: bool) -> dict[str
     most = _MOST_IN_MATRIX if layout == "matrix" else {"edges": _MOST_CROSSING_EDGES} if has_crossing_edges else {}
     return {
         "keys": KEYS,
+        "spinKeys": _SPIN_KEYS,
         "faintest": FAINTEST,
         "residualRange": RESIDUAL_RANGE,
         "fades": _FADES,

@@ -1,7 +1,7 @@
 """Numbers and outcomes in words, the same on the command line and in the app."""
 
 import math
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.frame import Frame
@@ -17,6 +17,12 @@ VERDICTS = {
     "relaxed": "Not certified: the relaxation leaves a gap",
 }
 
+PROOF_NAMES = {
+    "messages": "the messages",
+    "elimination": "elimination of the core",
+    "semidefinite": "the semidefinite relaxation",
+    "search": "toulbar2's search",
+}
 
 REFERENCES = {"decoded": "Relaxation's own decoding", "best": "Best labelling", "given": "Your labelling"}
 # A frame of this status shows this labelling under this name, unless the given one was asked for.
@@ -54,8 +60,14 @@ def caveat(problem: Problem, status: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """'1 cluster', '2 clusters'."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    """'1 cluster', '2 clusters', '3 inequalities'."""
+    plural = f"{noun[:-1]}ies" if noun.endswith("ty") else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"
+
+
+def beyond_the_paper(methods: Sequence[str]) -> str:
+    """Empty for a run that has kept to it."""
+    return f"Beyond the paper: {', '.join(methods)}" if methods else ""
 
 
 def narrate(frame: Frame, previous_bound: float) -> str:
@@ -63,19 +75,25 @@ def narrate(frame: Frame, previous_bound: float) -> str:
     bound, energy, gap = (number(value, 3) for value in (frame.lower_bound, frame.energy, frame.gap))
     clusters = counted(len(frame.clusters), "cluster")
     if frame.status == "optimal":
-        work = f"{counted(frame.sweeps, 'sweep')} and {clusters}"
-        return f"Certified optimal: after {work} the bound meets the energy, {energy}. No labelling is better."
+        return f"Certified optimal by {_proof(frame)} the bound meets the energy, {energy}. No labelling is better."
     if frame.status == "infeasible":
-        return f"{VERDICTS['infeasible']}."
+        return f"{VERDICTS['infeasible']}, as proved by {PROOF_NAMES[frame.proof or 'messages']}."
     if frame.status:
         found = (
             f"the best labelling may be up to {gap} too high"
             if frame.gap < math.inf
             else "no allowed labelling was found"
         )
-        return f"{VERDICTS[frame.status]}. With {clusters} the bound is {bound}, and {found}."
+        return f"{VERDICTS[frame.status]}. The bound is {bound}, and {found}."
     if frame.phase == "start":
         return f"No message has been passed yet: the bound is {bound}, and the gap is {gap}. Press Play."
+    if frame.phase == "eliminate":
+        core = f"{len(frame.core):,} of {counted(len(frame.labelling), 'node')}"
+        return f"Eliminated the core, {core}: it is solved exactly, but that is no proof yet. The gap is {gap}."
+    gain = frame.lower_bound - previous_bound
+    effect = f"raised the bound by {number(gain, 3)} to {bound}" if gain > 1e-9 else f"left the bound at {bound}"
+    if frame.method == "semidefinite":
+        return _narrate_vectors(frame, gap, effect)
     if frame.phase == "score":
         ranking, chosen = frame.candidates, len(frame.chosen)
         hold = "holds" if ranking.loose_count == 1 else "hold"
@@ -88,6 +106,26 @@ def narrate(frame: Frame, previous_bound: float) -> str:
             return f"Round {frame.rounds}: no new cluster is worth adding, so the sweeps go on with {clusters}."
         return f"Round {frame.rounds}: added {added}, which makes {len(frame.clusters):,}."
     where = "on the pairwise relaxation" if frame.phase == "relax" else f"in round {frame.rounds}, with {clusters},"
-    gain = frame.lower_bound - previous_bound
-    effect = f"raised the bound by {number(gain, 3)} to {bound}" if gain > 1e-9 else f"left the bound at {bound}"
     return f"Sweep {frame.sweeps:,} {where} {effect}. The gap is {gap}."
+
+
+def _proof(frame: Frame) -> str:
+    name = PROOF_NAMES[frame.proof or "messages"]
+    if frame.proof == "elimination" and len(frame.core):
+        return f"{name}: with {len(frame.core):,} of {counted(len(frame.labelling), 'node')} solved exactly,"
+    if frame.proof == "elimination" or frame.method == "semidefinite" or frame.proof == "semidefinite":
+        return f"{name}: after {counted(frame.rounds, 'round')}"
+    return f"{name}: after {counted(frame.sweeps, 'sweep')} and {counted(len(frame.clusters), 'cluster')}"
+
+
+def _narrate_vectors(frame: Frame, gap: str, effect: str) -> str:
+    found = frame.candidates.open_count
+    new = counted(found, "inequality")
+    if frame.phase == "score":
+        if not found:
+            return f"A gap of {gap} is left, but no new inequality was found that the vectors violate."
+        return f"A gap of {gap} is left. Chosen: {new} that every labelling obeys and the vectors violate."
+    if frame.phase == "add":
+        return f"Round {frame.rounds}: added {new if found else 'no inequality'}, and dropped any that were idle."
+    where = "On the semidefinite relaxation," if frame.phase == "relax" else f"In round {frame.rounds},"
+    return f"{where} a descent of the vectors {effect}. The gap is {gap}."

@@ -3,10 +3,11 @@
 import numpy as np
 
 from lpdg_viz.arrays import Floats
-from lpdg_viz.history.trace import PHASES
+from lpdg_viz.history.trace import METHODS, PHASES
 
 _SWEEPS_PER_SECOND = 28
 _FIRST_SCORING, _DWELL = 1.0, 0.3
+_ELIMINATION, _DESCENT = 0.8, 0.6  # each changes the picture as much as a whole round of sweeps does
 
 
 def seconds_for(rows: np.ndarray) -> Floats:
@@ -15,7 +16,11 @@ def seconds_for(rows: np.ndarray) -> Floats:
     haste = np.maximum(rounds**0.5, rounds**2 / 100).clip(min=1)
     later = np.where(phase == PHASES.index("tighten"), 1 / _SWEEPS_PER_SECOND, _DWELL) / haste
     first = 1 / np.maximum(_SWEEPS_PER_SECOND, sweeps**2 / 300)
-    return np.where(phase <= PHASES.index("relax"), first, np.where(rounds == 0, _FIRST_SCORING, later))
+    seconds = np.where(phase <= PHASES.index("relax"), first, np.where(rounds == 0, _FIRST_SCORING, later))
+    is_sweep = (phase == PHASES.index("relax")) | (phase == PHASES.index("tighten"))
+    descent = _DESCENT / np.maximum(haste, np.where(rounds == 0, sweeps**2 / 25, 1))
+    seconds = np.where(is_sweep & (rows["method"] == METHODS.index("semidefinite")), descent, seconds)
+    return np.where(phase == PHASES.index("eliminate"), _ELIMINATION, seconds)
 
 
 def start_times(rows: np.ndarray) -> Floats:

@@ -66,7 +66,7 @@ def key_steps(run: Run, most: int) -> list[int]:
     kept = np.array([-1, *run.frames.steps])
     before = kept[np.searchsorted(kept, wanted, side="right") - 1]
     steps = np.where((before >= 0) & (times[wanted] - times[before] <= times[-1] / most), before, wanted)
-    landmarks = [*run.trace.steps_of("score")[:1].tolist(), run.head]
+    landmarks = [*run.trace.stops[:1], run.head]
     ordered = sorted({*steps.tolist(), *landmarks}) if len(times) > most else range(len(times))
     run.fill_in(ordered)
     return sorted({near for step in ordered if (near := run.frames.at_or_before(step)) is not None})

@@ -5,14 +5,15 @@ from typing import get_args
 import numpy as np
 
 from lpdg_viz.arrays import Floats
-from lpdg_viz.solver.frame import Phase
+from lpdg_viz.solver.frame import Method, Phase
 from lpdg_viz.solver.solver import Solver
 
-PHASES = get_args(Phase)
+PHASES, METHODS = get_args(Phase), get_args(Method)
 ROW = np.dtype(
     [("phase", "u1")]
     + [(name, "i4") for name in ("sweeps", "rounds", "clusters")]
     + [(name, "f8") for name in ("seconds", "lower_bound", "energy")]
+    + [("method", "u1")]
 )
 
 
@@ -41,7 +42,13 @@ class Trace:
             self._rows = np.concatenate([self._rows, np.zeros(self._count + 256, ROW)])
         view = solver.inspect()
         counts = PHASES.index(view.phase), view.sweeps, view.rounds, view.cluster_count
-        self._rows[self._count] = (*counts, self.seconds + seconds, solver.lower_bound, solver.energy)
+        self._rows[self._count] = (
+            *counts,
+            self.seconds + seconds,
+            solver.lower_bound,
+            solver.energy,
+            METHODS.index(view.method),
+        )
         self._count += 1
 
     def amend(self, solver: Solver) -> None:
@@ -56,9 +63,14 @@ class Trace:
         bound, energy = self.rows[["lower_bound", "energy"]][solver.inspect().step].item()
         return bound == solver.lower_bound and solver.energy <= energy + 1e-9 * abs(energy) + 1e-12
 
-    def steps_of(self, phase: Phase) -> np.ndarray:
-        """The steps that did this."""
-        return np.flatnonzero(self.rows["phase"] == PHASES.index(phase))
+    def steps_of(self, *phases: Phase) -> np.ndarray:
+        """The steps that did any of this."""
+        return np.flatnonzero(np.isin(self.rows["phase"], [PHASES.index(phase) for phase in phases]))
+
+    @property
+    def stops(self) -> list[int]:
+        """The steps that show what a round has left: scorings and eliminations."""
+        return list(self.steps_of("score", "eliminate").tolist())
 
     def curve(self, most: int = 400) -> Floats:
         """At most this many evenly spread columns of (step, lower bound, energy)."""

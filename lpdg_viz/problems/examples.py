@@ -101,6 +101,14 @@ _EXAMPLES = (
         partial(_picture, "blobs.png"),
     ),
     Kind(
+        "deconv-wide",
+        "Wide blur",
+        "Under a 5×5 blur the LP's bound is thousands too low. The semidefinite relaxation sees the sum of squares.",
+        TextDeconvolution(kernel="box5", noise=0.01, smoothness=0.5),
+        _text,
+        {"method": "semidefinite"},
+    ),
+    Kind(
         "junction",
         "Three-colour junction",
         "Three colours must meet inside a hole. The pairwise relaxation mixes them instead.",
@@ -129,6 +137,14 @@ _EXAMPLES = (
         synthetic.Drawn(seed=20),
         synthetic.potts_grid,
         {"batch": 1, "top_k": 10},
+    ),
+    Kind(
+        "spin-glass",
+        "Spin glass",
+        "Every pair of spins is coupled at random. Clusters crawl, and the semidefinite relaxation finds the proof.",
+        synthetic.Glass(),
+        synthetic.spin_glass,
+        {"method": "semidefinite"},
     ),
     Kind(
         "triangle",

@@ -34,6 +34,22 @@ def complete_graph(settings: Drawn) -> Problem:
     return Problem("K30", MRF.from_factors([20] * 30, factors))
 
 
+@dataclass(frozen=True, kw_only=True)
+class Glass(Drawn):
+    main = ("spins", "seed")
+    spins: int = setting(40, "Spins", "the number of spins, each coupled to all others", low=3, high=300)
+
+
+def spin_glass(settings: Glass) -> Problem:
+    """E(s) = sum of h_i s_i + sum of J_ij s_i s_j over all pairs, with s = -1 or 1, and standard normal h and J."""
+    random, spin = np.random.default_rng(settings.seed), np.array([-1.0, 1.0])
+    fields = [([node], random.normal() * spin) for node in range(settings.spins)]
+    pairs = itertools.combinations(range(settings.spins), 2)
+    couplings = [(pair, random.normal() * np.outer(spin, spin)) for pair in pairs]
+    mrf = MRF.from_factors([2] * settings.spins, [*fields, *couplings])
+    return Problem("Spin glass", mrf, label_name="spin", label_names=["down", "up"])
+
+
 def potts_grid(settings: Drawn) -> Problem:
     """The paper's 20x20 grid: 50 labels, standard normal node costs, and Potts weights from -1 to 1."""
     random = np.random.default_rng(settings.seed)

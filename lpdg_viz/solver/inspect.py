@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.errors import InputError
+from lpdg_viz.model import MRF
 from lpdg_viz.solver import stopping
 from lpdg_viz.solver.certificate import Proofs
 from lpdg_viz.solver.dual.candidates import Candidates, scopes_of
@@ -19,8 +20,9 @@ from lpdg_viz.solver.dual.threads import run_all
 from lpdg_viz.solver.frame import Clusters, Frame, Gaps, Method, Phase, Proof, Ranking, Scopes, gap_between, shrunk_to
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.primal.decoding import decode_independently, margins
-from lpdg_viz.solver.semidefinite.gaps import spin_clusters, spin_gaps, spin_ranking
+from lpdg_viz.solver.semidefinite.gaps import SpinParts, spin_clusters, spin_gaps, spin_parts, spin_ranking
 from lpdg_viz.solver.semidefinite.inequalities import scopes_of as spin_scopes
+from lpdg_viz.solver.semidefinite.spins import spins_of
 from lpdg_viz.solver.state import State
 from lpdg_viz.solver.strategies import manual
 from lpdg_viz.solver.strategies.scores import best_of
@@ -28,6 +30,12 @@ from lpdg_viz.solver.strategies.scores import best_of
 # A frame lists this many candidates, or fewer if their tables would pass this many entries.
 _RANKED = 300
 _RANKED_ENTRIES = 2**20
+
+
+def check_methods(mrf: MRF, planned: Iterable[Options | None]) -> None:
+    """Says why if the model cannot take a method that any of these options name. It needs no solver."""
+    if any(options and options.method == "semidefinite" for options in planned):
+        spins_of(mrf)
 
 
 class ClusterParts(NamedTuple):
@@ -69,6 +77,10 @@ class Inspector:
     @property
     def method(self) -> Method:
         return self._state.beyond.method
+
+    @property
+    def beyond(self) -> tuple[str, ...]:
+        return self._state.beyond.used
 
     @property
     def cluster_count(self) -> int:
@@ -155,14 +167,29 @@ class Inspector:
 
     def _split(self, labelling: Ints, gaps: Floats | None = None) -> Gaps:
         """They sum to the energy less the run's bound, which may have another proof than they come from."""
-        state, relaxation = self._state, self._relaxation
+        split = self._own_split(labelling, gaps)
+        return shrunk_to(split, self._gap_of(labelling)) if self._has_other_proof else split
+
+    def _own_split(self, labelling: Ints, gaps: Floats | None = None) -> Gaps:
         if self._has_vectors:
-            split = spin_gaps(state.vectors, self.mrf, relaxation.ends, labelling)
-        else:
-            split = split_gaps(relaxation, labelling, self.region_gaps(labelling) if gaps is None else gaps)
-        if not (state.beyond.vectors or state.beyond.core.is_closed):
-            return split
-        return shrunk_to(split, gap_between(self.mrf.energy(labelling), state.lower_bound))
+            return spin_gaps(self._state.vectors, self.mrf, self._relaxation.ends, labelling)
+        return split_gaps(self._relaxation, labelling, self.region_gaps(labelling) if gaps is None else gaps)
+
+    @property
+    def _has_other_proof(self) -> bool:
+        return bool(self._state.beyond.vectors or self._state.beyond.core.is_closed)
+
+    def _gap_of(self, labelling: Ints) -> float:
+        return gap_between(self.mrf.energy(labelling), self._state.lower_bound)
+
+    def shrinkage(self, labelling: Ints) -> float:
+        """What a frame's gaps are of the relaxation's own: less than 1 where another proof gives a higher bound."""
+        own = self._own_split(labelling).total if self._has_other_proof else 0.0
+        return self._gap_of(labelling) / own if 0 < own < np.inf else 1.0
+
+    def spins_at(self, nodes: list[int], labelling: Ints) -> SpinParts:
+        """Only after a step of the semidefinite relaxation."""
+        return spin_parts(self._state.vectors, nodes, labelling)
 
     def checked_nodes(self, nodes: Iterable[int]) -> list[int]:
         return manual.checked_nodes(self._relaxation, nodes)
@@ -241,7 +268,7 @@ class Inspector:
             candidates=self._ranking(best_gaps if state.options.score_against == "best" else decoded_gaps),
             chosen=self._chosen(),
             method=self.method,
-            beyond=state.beyond.used,
+            beyond=self.beyond,
             core=np.sort(state.beyond.core.order[: None if self.method == "elimination" else 0]),
             proof=self.proof,
         )

@@ -30,6 +30,7 @@ class Result:
     frame: Frame = field(repr=False)  # of the last step
     proof: Proof | None = None  # of the status optimal or infeasible
     search: str | None = None  # what came of toulbar2's search, as a sentence
+    beyond: tuple[str, ...] = ()  # what the run has used that the paper lacks
 
     def __getattribute__(self, name: str) -> Any:
         """A run that was left in mid-step holds a function for its frame, which would have taken too long."""
@@ -43,6 +44,11 @@ class Result:
         """The energy less the lower bound."""
         return gap_between(self.energy, self.lower_bound)
 
+    @property
+    def has_frame(self) -> bool:
+        """Whether `frame` can be had without waiting."""
+        return not callable(vars(self)["frame"])
+
     def to_json(self) -> dict[str, Any]:
         """The result as strict JSON values: an infinite number becomes None."""
         numbers = ("energy", "lower_bound", "gap", "pairwise_bound", "clusters", "sweeps", "seconds")
@@ -50,6 +56,7 @@ class Result:
             "status": self.status,
             "proof": self.proof,
             "search": self.search,
+            "beyond": list(self.beyond),
             **{name: finite_or_none(getattr(self, name)) for name in numbers},
             "labelling": self.labelling.tolist(),
             "trace": [[finite_or_none(value) for value in row] for row in self.trace],
@@ -70,6 +77,7 @@ def standing(solver: Solver, before: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "status": solver.status,
         "proof": view.proof,
+        "beyond": view.beyond,
         "energy": energy,
         "lower_bound": bound,
         "pairwise_bound": bound if view.pairwise_bound is None else min(bound, view.pairwise_bound),

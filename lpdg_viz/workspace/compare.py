@@ -17,12 +17,21 @@ from lpdg_viz.settings import Settings, Supplied, setting
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.warmup import warm_up_progress
 from lpdg_viz.workspace import forms
-from lpdg_viz.workspace.experiments import Experiment, ParameterStudy, Racing, ScoreQuality
+from lpdg_viz.workspace.experiments import Experiment, ParameterStudy, Racing, RelaxationRacing, ScoreQuality
 from lpdg_viz.workspace.page import Page, Request
 from lpdg_viz.workspace.playback import SLICE_SECONDS
 
-_EXPERIMENTS = {"race": "Race the scores", "quality": "Is the score any good?", "sweep": "Sweep a parameter"}
+_EXPERIMENTS = {
+    "race": "Race the scores",
+    "relaxations": "Race the relaxations",
+    "quality": "Is the score any good?",
+    "sweep": "Sweep a parameter",
+}
 _SIZES = ("batch", "top_k", "sweeps_per_round")
+_RELAXATIONS = (
+    "The LP with clusters against the semidefinite relaxation, which is beyond the paper. It needs a binary pairwise "
+    "model: try the wide blur or the spin glass"
+)
 _EXPLORED = "explored/"  # no scene's name ends so
 
 
@@ -30,6 +39,7 @@ _EXPLORED = "explored/"  # no scene's name ends so
 class Setup(Settings):
     experiment: str = setting("race", "Experiment", "what to compare", choices=_EXPERIMENTS)
     seconds: float = setting(3.0, "Seconds each", "the CPU time of each run", low=0.1, high=600)
+    relaxation_seconds: float = setting(8.0, "Seconds each", "the CPU time of each run", low=0.1, high=600)
     is_duel: bool = setting(False, "Two sets of options, not all scores", "race A against B")
     count: int = setting(60, "Candidates to try", "half by LPDG and half by chance", low=4, high=1000)
     sweeps: int = setting(100, "Sweeps to converge", "after adding each candidate", low=1, high=5000)
@@ -83,7 +93,7 @@ class Comparison(Page):
                 super().handle(request, file)
 
     def csv(self) -> bytes:
-        racing = self.results.get("race")
+        racing = self.results.get("relaxations" if self.setup.experiment == "relaxations" else "race")
         if not (isinstance(racing, Racing) and racing.race):
             raise InputError("no race has been run")
         return racing.race.csv().encode()
@@ -147,6 +157,8 @@ class Comparison(Page):
         if setup.experiment == "race":
             duel = {f"{lane}: {each.score}": each for lane, each in self.options.items()}
             return Racing(problem, duel if setup.is_duel else all_scores(options), setup.seconds)
+        if setup.experiment == "relaxations":
+            return RelaxationRacing(problem, setup.relaxation_seconds)
         if setup.experiment == "quality":
             return ScoreQuality(problem, options, setup.count, setup.sweeps)
         spec = Options.specs()[setup.parameter]
@@ -185,10 +197,11 @@ class Comparison(Page):
         if setup.experiment == "sweep":
             fixed = [name for name in ("score", *_SIZES) if name != setup.parameter]
             return items + own("parameter", "values", "seeds", "study_seconds") + lane("A", *fixed)
+        has_race = getattr(self.shown, "race", None)
+        download = [{"type": "download", "label": "Download the race (CSV)", "value": "race.csv"}] if has_race else []
+        if setup.experiment == "relaxations":
+            return [*items, *own("relaxation_seconds"), forms.note(_RELAXATIONS), *download]
         items += own("seconds", "is_duel") + ([] if setup.is_duel else lane("A", *_SIZES, "family"))
         for letter in self.options if setup.is_duel else ():
             items += forms.group(letter, lane(letter, "score", *_SIZES, "family", "score_against", "schedule"), True)
-        has_race = getattr(self.results.get("race"), "race", None)
-        return items + (
-            [{"type": "download", "label": "Download the race (CSV)", "value": "race.csv"}] if has_race else []
-        )
+        return items + download

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lpdg_viz.experiments import parameters, quality
-from lpdg_viz.experiments.race import Race, relax, verdict
+from lpdg_viz.experiments.race import RELAXATIONS, Race, relax, verdict
 from lpdg_viz.figures.layers import LANE_COLOURS
 from lpdg_viz.figures.payloads import frame_payload
 from lpdg_viz.figures.scene import Payload, scene_payload
@@ -15,6 +15,7 @@ from lpdg_viz.history.shelf import Shelf
 from lpdg_viz.history.trace import spread
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.problem import Problem
+from lpdg_viz.solver.inspect import check_methods
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import finite_or_none
 from lpdg_viz.solver.solver import Solver
@@ -27,8 +28,10 @@ _TITLES = {"sontag": "Sontag's score"}
 class Experiment:
     """By itself, one that has not begun."""
 
+    against = "decoded"
+
     def __init__(self, problem: Problem) -> None:
-        self.problem, self.scene = problem, pack(*scene_payload(problem, "decoded"))
+        self.problem, self.scene = problem, pack(*scene_payload(problem, self.against))
         self.job: Iterator[None] | None = None
         self.report: dict[str, Any] = {"colours": LANE_COLOURS, "problem": problem.title}
         self.frames: Shelf[list[bytes]] = Shelf(0, _MOST_FRAMES)  # by step, one for each lane
@@ -76,7 +79,10 @@ class Racing(Experiment):
         for start in relax(self.problem.mrf, next(iter(entrants.values()))):
             self.tell(f"Solving the pairwise relaxation that all start from: sweep {start.inspect().sweeps:,}.", 0)
             yield
-        race = self.race = Race(start, entrants, time_limit)
+        yield from self._follow(Race(start, entrants, time_limit), time_limit)
+
+    def _follow(self, race: Race, time_limit: float) -> Iterator[None]:
+        self.race = race
         self.end_slice()
         while not race.has_ended:
             race.advance()
@@ -84,6 +90,17 @@ class Racing(Experiment):
             self.tell(f"Racing. Each run has {time_limit:g} s of its own CPU time.", min(float(done), 1))
             yield
         self.tell("Every run has ended. Drag the timeline to look back.", 1)
+
+
+class RelaxationRacing(Racing):
+    against = "best"
+
+    def __init__(self, problem: Problem, time_limit: float) -> None:
+        check_methods(problem.mrf, RELAXATIONS.values())
+        super().__init__(problem, RELAXATIONS, time_limit)
+
+    def _run(self, entrants: Mapping[str, Options], time_limit: float) -> Iterator[None]:
+        yield from self._follow(Race.of_relaxations(self.problem.mrf, time_limit), time_limit)
 
 
 class ScoreQuality(Experiment):

@@ -16,7 +16,7 @@ from lpdg_viz.settings import Settings
 from lpdg_viz.solver.options import Options
 
 Item = dict[str, Any]
-_MAIN_OPTIONS = ("score", "batch", "top_k", "sweeps_per_round", "tolerance", "family", "score_against")
+_MAIN_OPTIONS = ("method", "score", "batch", "top_k", "sweeps_per_round", "tolerance", "family", "score_against")
 
 
 def menu(label: str, choices: Mapping[str, str], value: str, kind: str = "menu", **request: str) -> Item:

@@ -26,7 +26,7 @@ class Lesson(Player):
         match request:
             case {"do": "open", "example": str(name)} if name in EXAMPLES:
                 recipe = Recipe.of(name)
-                self.show(Playback(recipe.build(), RunRecord(Options(**recipe.kind.options))))
+                self.show(Playback(recipe.build(), RunRecord(Options(**{**recipe.kind.options, "method": "clusters"}))))
             case {"do": "place", "scene": int(scene), "beat": int(beat), "now": dict(now)}:
                 self.place = {"scene": scene, "beat": beat, "now": json.loads(json.dumps(now, allow_nan=False))}
             case _:

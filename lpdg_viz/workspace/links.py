@@ -1,6 +1,7 @@
 """A built-in problem's run as the parameters of a URL, and back. docs/sharing.md lists them."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from lpdg_viz.history.events import Event, format_events, parse_events
 from lpdg_viz.problems.kinds import find_example
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.settings import Spec
+from lpdg_viz.solver.inspect import check_methods
 from lpdg_viz.solver.options import Options
 
 OPENING = "deconv-text"
@@ -64,7 +66,21 @@ def read_link(parameters: Mapping[str, str]) -> tuple[Link, list[str]]:
     except InputError as error:
         faults.append(str(error))
         link = link._replace(recipe=Recipe.of(link.recipe.source))
+    try:
+        check_methods(link.recipe.build().mrf, [link.options, *(event.options for event in link.events.values())])
+    except InputError as error:
+        faults.append(str(error))
+        events = {
+            step: replace(event, options=event.options and _possible(event.options))
+            for step, event in link.events.items()
+        }
+        link = link._replace(options=_possible(link.options), events=events)
     return link, faults
+
+
+def _possible(options: Options) -> Options:
+    """On any model."""
+    return replace(options, method="auto") if options.method == "semidefinite" else options
 
 
 def _opening(name: str) -> Link:

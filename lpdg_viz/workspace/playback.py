@@ -7,7 +7,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from lpdg_viz.errors import InputError, PluginError
-from lpdg_viz.figures.payloads import picture_of
+from lpdg_viz.figures.payloads import outlook_of, picture_of
 from lpdg_viz.history.pacing import seconds_for
 from lpdg_viz.history.run import Run, RunRecord
 from lpdg_viz.problems.problem import Problem
@@ -43,7 +43,7 @@ class Playback:
         self.frame: bytes | None = None
         self._is_shown = self._is_sketch = False
         self.held_back: Mode | None = None  # the mode in which the run was paused, for being out of reach
-        self._is_warned = False
+        self.outlook = ""  # at that pause; there is only one
         self._replay_start = 0
         self._next_step_at = self._next_frame_at = 0.0
         self.go_to(step)
@@ -148,7 +148,7 @@ class Playback:
     def _leaf_on(self, run: Run, pace: Pace) -> None:
         """Play from the saved frames, where the cursor cannot go."""
         if self._is_shown and self.mode != "paused":
-            later = [step for step in run.trace.steps_of("score").tolist() if step > self.position]
+            later = [step for step in run.trace.stops if step > self.position]
             self.position = min({"play": [self.position + 1], "round": later, "end": []}[self.mode], default=run.head)
             self.mode = "play" if self.mode == "play" else "paused"
             self._next_step_at = time.monotonic() + self._seconds(run, pace)
@@ -167,9 +167,9 @@ class Playback:
             self._next_step_at += self._seconds(run, pace)
             if run.step != self.position:
                 return
-            if run.solver.inspect().phase == "score":
-                if self.mode != "round" and not self._is_warned and _is_out_of_reach(run):
-                    self.held_back, self._is_warned = self.mode, True
+            if run.solver.inspect().phase in ("score", "eliminate"):
+                if self.mode != "round" and not self.outlook and _is_out_of_reach(run):
+                    self.held_back, self.outlook = self.mode, outlook_of(self.problem, run, run.solver.frame())
                 self.mode = "paused" if self.mode == "round" or self.held_back else self.mode
             now = time.monotonic()
             if now > deadline or pace.is_interrupted() or self._next_step_at > now:

@@ -108,7 +108,7 @@ class Player(Page):
             busy = 0, "Setting up the solver"
         elif not busy and (done := playback.replayed) is not None:
             busy = done, f"Replaying to step {playback.position:,} for exact values"
-        notice = self.notice or (_OUT_OF_REACH if playback.held_back else "")
+        notice = self.notice or (f"{_OUT_OF_REACH} {playback.outlook}" if playback.held_back else "")
         return {
             **given_stamp(playback.record.given),
             "goOn": playback.held_back,

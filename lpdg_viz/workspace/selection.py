@@ -49,6 +49,7 @@ class Selection:
         if len(nodes) == 1:
             return float(decode_gaps(arrays[f"{against}.share"][nodes]).sum())
         pairs = [term["nodes"] for term in inspection.get("terms", [inspection]) if len(term["nodes"]) == 2]
+        pairs = inspection["spins"]["edges"] if "spins" in inspection else pairs
         edges = [view.edge_index(*pair) for pair in pairs]
         codes = [arrays[f"{against}.edge"][edges], arrays[f"{against}.node"][nodes if len(nodes) > 2 else []]]
         if inspection["kind"] == "factor":

@@ -1,5 +1,7 @@
 """The local gaps of the semidefinite relaxation, in the terms of a frame."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints
@@ -9,10 +11,33 @@ from lpdg_viz.solver.semidefinite.inequalities import scopes_of
 from lpdg_viz.solver.semidefinite.vectors import Vectors
 
 
+class SpinParts(NamedTuple):
+    """What the relaxation holds at some nodes, in the model's units."""
+
+    squares: Floats
+    leans: Floats  # the cosine between each node's vector and the constant spin's
+    sides: Ints  # (nodes, 2): the labels at spin -1 and at 1
+    product: float | None  # of the vectors of a pair
+    sets: Ints  # of the inequalities that hold all the nodes, or no other
+    multipliers: Floats
+    slacks: Floats
+
+
 def terms_of(vectors: Vectors, labelling: Ints) -> tuple[Floats, Floats]:
     """Each node's square and each inequality's slack, at a labelling."""
     spins, signs = vectors.spins, vectors.spins.signs_of(labelling)
     return spins.unit * vectors.squares.of_nodes(spins, signs), vectors.held.slacks(spins.products_of(signs))
+
+
+def spin_parts(vectors: Vectors, nodes: list[int], labelling: Ints) -> SpinParts:
+    spins, rows, sets = vectors.spins, vectors.rows, vectors.held.sets
+    squares, slacks = terms_of(vectors, labelling)
+    members = np.abs(sets) - 1
+    shared = np.isin(members, nodes).sum(axis=1)
+    is_here = (shared == len(nodes)) | (shared == ((members >= 0) & (members < spins.count)).sum(axis=1))
+    product = float(rows[nodes[0]] @ rows[nodes[1]]) if len(nodes) == 2 else None
+    held = sets[is_here], spins.unit * vectors.multipliers[is_here], slacks[is_here]
+    return SpinParts(squares[nodes], rows[nodes] @ rows[-1], spins.labels[nodes], product, *held)
 
 
 def spin_gaps(vectors: Vectors, mrf: MRF, ends: Ints, labelling: Ints) -> Gaps:

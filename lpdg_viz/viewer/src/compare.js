@@ -38,6 +38,7 @@ export class Comparison extends Emitter {
       const frame = frames[`frame.${index}`];
       if (scene || index >= known) {
         store.receive({ scene: this.scene });
+        store.setAgainst(this.scene.against);
         // Small panels have room for the shares and the clusters only.
         ["edge", "candidates"].forEach((key) => store.setLayer(key, { visible: false }));
       }

@@ -34,6 +34,7 @@ function toolButton(store) {
     "Choose a cluster",
   );
   store.on("tool", () => (button.ariaPressed = store.tool === "choose"));
+  store.on("frame", () => (button.disabled = store.hasVectors && store.tool !== "choose"));
   return button;
 }
 
@@ -65,7 +66,9 @@ export function explorer(store, otherViews) {
   const [title, subtitle, labellingTitle, labellingNote, labellingKey] = ["b", "p.totals", "b", "span", "div"].map(
     (tag) => h(tag),
   );
-  const caveat = h("p.caveat");
+  const [caveat, beyond] = [h("p.caveat"), h("span.beyond")];
+  beyond.title =
+    "This run has used methods that Batra, Nowozin and Kohli did not. Set Method to Clusters only to keep to theirs.";
   if (isLive) [main, labelling].forEach(attachPicking);
   const views = {
     Bounds: boundsChart(store),
@@ -78,7 +81,7 @@ export function explorer(store, otherViews) {
     "div.lpdg.explorer",
     {},
     header(store),
-    h("section.main", {}, caption, subtitle, main.element, legend(store)),
+    h("section.main", {}, caption, h("div.subtitle", {}, subtitle, beyond), main.element, legend(store)),
     h(
       "section.labelling",
       {},
@@ -105,6 +108,7 @@ export function explorer(store, otherViews) {
     if (differing !== undefined) notes.push(`${number(differing)} unlike the best`);
     setText(subtitle, store.showsInput ? "The input" : store.totals);
     setText(labellingTitle, refined ? store.scene.refinedLayer.title : store.referenceName);
+    setText(beyond, frame?.beyond ?? "");
     setText(caveat, refined?.caveat ?? "");
     setText(labellingNote, notes.filter(Boolean).join(", "));
     Object.assign(root.dataset, { step: frame?.step ?? "", status: frame?.status ?? "" });

@@ -51,13 +51,17 @@ export class Geometry {
     return lines.length ? lines : [this.segment(edge)];
   }
 
-  /** The lines round these segments. */
+  /** The lines round these segments or pixels. */
   rim(nodes) {
     const { arrays, sizes, width, height } = this.scene;
-    const [[columns, rows], lines, isIn] = [sizes.segments, [], new Uint8Array(this.scene.nodeCount + 1)];
+    const [[columns, rows], lines, isIn] = [
+      sizes.segments ?? [width, height],
+      [],
+      new Uint8Array(this.scene.nodeCount + 1),
+    ];
     for (const node of nodes) isIn[node + 1] = 1;
-    const at = (x, y) =>
-      x < 0 || y < 0 || x === columns || y === rows ? 0 : isIn[arrays.segments[y * columns + x] + 1];
+    const nodeOf = (pixel) => arrays.segments?.[pixel] ?? pixel;
+    const at = (x, y) => (x < 0 || y < 0 || x === columns || y === rows ? 0 : isIn[nodeOf(y * columns + x) + 1]);
     const [across, down] = [width / columns, height / rows];
     for (let y = 0; y <= rows; y++) {
       for (let x = 0; x <= columns; x++) {

@@ -1,8 +1,8 @@
 // The stages of the algorithm, and the four numbers that matter.
 import { h, number, setText } from "./dom.js";
 
-const STAGES = { relax: "Relax", score: "Score", tighten: "Tighten", end: "Certified" };
-const STAGE_OF = { start: "relax", relax: "relax", score: "score", add: "tighten", tighten: "tighten" };
+const STAGES = { relax: "Relax", score: "Score", tighten: "Tighten", eliminate: "Eliminate", end: "Certified" };
+const STAGE_OF = { start: "relax", add: "tighten" };
 
 export function header(store) {
   const stages = Object.fromEntries(Object.entries(STAGES).map(([key, name]) => [key, h("li", {}, name)]));
@@ -25,7 +25,11 @@ export function header(store) {
     // A certificate of our own comes first.
     const proof = !["optimal", "infeasible"].includes(frame?.status) && store.state?.search?.proof;
     for (const key of ["energy", "bound", "gap"]) values[key].style.color = scene.colours[key];
-    const current = frame?.status || proof ? "end" : STAGE_OF[frame?.phase];
+    const current = frame?.status || proof ? "end" : (STAGE_OF[frame?.phase] ?? frame?.phase);
+    stages.eliminate.hidden = !(store.state?.arrays.eliminations?.length || frame?.phase === "eliminate");
+    element.classList.toggle("eliminating", !stages.eliminate.hidden);
+    setText(values.clusters.previousSibling, store.hasVectors ? "Inequalities" : "Clusters");
+    values.clusters.parentElement.title = store.hasVectors ? "Those on three nodes or more" : "";
     for (const [key, stage] of Object.entries(stages)) stage.classList.toggle("current", key === current);
     stages.end.classList.toggle("proven", (proof || frame?.status) === "optimal");
     setText(stages.end, proof ? "Proved by toulbar2" : (frame?.verdict?.split(/[:,]/)[0] ?? STAGES.end));

@@ -94,12 +94,17 @@ export function hotSpots(store) {
       if (!spot) return;
       const names = spot.nodes.slice(0, 2).map((node) => store.geometry.name(node));
       const where = names.join(" – ") + (spot.nodes.length > 2 ? " …" : "");
-      [KINDS[spot.kind], where, rough(spot.gap)].forEach((text, cell) => setText(row.cells[cell], text));
+      [store.hasVectors && spot.kind === "cluster" ? "Inequality" : KINDS[spot.kind], where, rough(spot.gap)].forEach(
+        (text, cell) => setText(row.cells[cell], text),
+      );
     });
     const { looseCount, openCount } = store.frame;
-    const candidates = openCount
+    const listed = openCount
       ? `${number(looseCount)} of ${number(openCount)} candidates have a non-zero LPDG.`
       : "No candidates have been listed.";
+    const candidates = store.hasVectors
+      ? `Violated inequalities chosen in the latest round: ${number(openCount)}.`
+      : listed;
     setText(count, `${spots.length ? "" : "No gap is left. "}${candidates}`);
     plot.update();
   });

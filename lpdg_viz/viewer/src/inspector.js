@@ -2,18 +2,15 @@
 import { costsFigure, pastFigure } from "./costs.js";
 import { capitalised, fill, h, number, once, setText } from "./dom.js";
 import { Plot } from "./plots.js";
+import { inequalities, leanings } from "./spins.js";
+import { table, value } from "./tables.js";
 
 const HINTS = {
   inspect: (node) => `Click a ${node}, an edge or a cluster to see why it is loose.`,
+  spins: (node) =>
+    `Click a ${node}, an edge or an inequality to see why it is loose. The solver finds its own inequalities.`,
   choose: (node) => `Click a square or a triangle, or drag a box round some ${node}s, then add it.`,
 };
-
-const value = (name, amount) => h("b", { "data-name": name, "data-value": amount }, number(amount, 4));
-function table(headings, rows) {
-  const cells = (tag, contents) => contents.map((content) => h(tag, {}, content));
-  const row = ([contents, style]) => h(style ? `tr.${style}` : "tr", {}, cells("td", contents));
-  return h("table", {}, h("tr", {}, cells("th", headings)), rows.map(row));
-}
 
 function equation({ equation: { value: atLabels, least, gap }, labels, isForbidden }, shown) {
   const term = (words, name, amount) => h("span", {}, value(name, amount), h("small", {}, words));
@@ -25,6 +22,15 @@ function equation({ equation: { value: atLabels, least, gap }, labels, isForbidd
     term(`cost at ${labels.length > 4 ? "the labels" : shown(labels)}`, "value", isForbidden ? Infinity : atLabels),
     "−",
     term("least cost", "least", least),
+  );
+}
+
+function shrunk({ shrinkage }) {
+  const part = shrinkage < 0.005 ? "next to nothing" : `${number(100 * shrinkage, 0)}% of these`;
+  return h(
+    "p.count",
+    {},
+    `The run has proved a higher bound than these numbers do, so the picture's gaps are ${part}.`,
   );
 }
 
@@ -103,10 +109,12 @@ export function inspector(store) {
     past.element.hidden = !isShown || found.arrays.past.length < 4;
     fill(
       summary,
-      !selection.length && h("p", {}, HINTS[store.tool](geometry.nodeWord.toLowerCase())),
+      !selection.length && h("p", {}, HINTS[store.hasVectors ? "spins" : store.tool](geometry.nodeWord.toLowerCase())),
       found?.reason && h("p.refusal", { role: "status" }, `This cannot be added: ${found.reason}.`),
       found?.equation && equation(found, shown),
       found?.terms && scores(found),
+      found?.spins && [leanings(found, store), inequalities(found, store)],
+      found?.shrinkage < 0.995 && shrunk(found),
       isShown &&
         `${state?.trial?.nodes}` === `${selection}` &&
         state.position >= state.trial.step - 1 &&

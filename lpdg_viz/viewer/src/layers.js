@@ -17,20 +17,26 @@ function fittedRange(store) {
 
 export function layersPanel(store) {
   const element = h("div.lpdg.layers");
-  let inputs = [];
-  const row = ({ key, title, help }) => {
+  let [inputs, words, hadVectors] = [[], [], false];
+  const row = ({ key, title, help, with_vectors: withVectors }) => {
     const toggle = h("input", { type: "checkbox", onchange: () => store.setLayer(key, { visible: toggle.checked }) });
     const opacity = h("input", {
       type: "range",
       min: 0.05,
       max: 1,
       step: 0.05,
-      "aria-label": `${title}: opacity`,
       title: "Opacity",
       oninput: () => store.setLayer(key, { opacity: Number(opacity.value), visible: true }),
     });
     inputs.push(() => ({ visible: toggle.checked, opacity: opacity.value } = store.layers[key]));
-    return h("div.layer", {}, h("label", { title: help }, toggle, title), opacity);
+    const name = h("span");
+    const label = h("label", {}, toggle, name);
+    words.push(() => {
+      [name.textContent, label.title] = (store.hasVectors && withVectors) || [title, help];
+      opacity.ariaLabel = `${name.textContent}: opacity`;
+    });
+    words.at(-1)();
+    return h("div.layer", {}, label, opacity);
   };
   const choice = ([value, title]) => {
     const radio = h("input", { type: "radio", name: "against", onchange: () => store.setAgainst(value) });
@@ -39,7 +45,7 @@ export function layersPanel(store) {
   };
   const sync = () => inputs.forEach((update) => update());
   const build = () => {
-    inputs = [];
+    [inputs, words, hadVectors] = [[], [], store.hasVectors];
     fill(
       element,
       h("h4", {}, "Measure gaps against"),
@@ -59,6 +65,10 @@ export function layersPanel(store) {
   };
   store.on("scene given", build);
   store.on("style", sync);
+  store.on("frame", () => {
+    if (hadVectors !== store.hasVectors) words.forEach((reword) => reword());
+    hadVectors = store.hasVectors;
+  });
   if (store.scene) build();
   return element;
 }

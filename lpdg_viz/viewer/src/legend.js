@@ -35,12 +35,13 @@ export function labelBar({ ramps, labelName, labelNames, labelCount, firstLabel,
 }
 
 /** The entries that one layer needs, by name. */
-function keys({ scene, palette, frame, reference }, layer) {
+function keys(store, layer) {
+  const { scene, palette, frame, reference } = store;
   const [low, high] = palette.range;
   const ticks =
     layer.scale === "change" ? [`−${tick(high)}`, "0", `+${tick(high)}`] : [low, Math.sqrt(low * high), high].map(tick);
   const swatch = (name, draw, colour = scene.colours[name]) => ({
-    [name]: h("div.key", {}, draw(colour), scene.keys[name]),
+    [name]: h("div.key", {}, draw(colour), store.keys[name]),
   });
   if (layer.scale === "label") return { label: labelBar(scene) };
   if (layer.scale === "residual") {
@@ -48,6 +49,18 @@ function keys({ scene, palette, frame, reference }, layer) {
     return { residual: colourBar(scene.keys.residual, scene.ramps.residual, ends) };
   }
   if (["error", "occluded", "differs"].includes(layer.scale)) return swatch(layer.scale, filled);
+  if (layer.kind === "outline") {
+    const cased = (colour) =>
+      h("i", { style: `border: 2px solid ${colour}; box-shadow: 0 0 0 1px #333, inset 0 0 0 1px #333` });
+    return store.plane(layer.plane) ? swatch(layer.scale, cased) : {};
+  }
+  // The key holds still while a round goes through its phases.
+  if (store.hasVectors && layer.kind === "shapes") {
+    if (layer.key === "clusters") return { ...swatch("cluster", outlined), ...swatch("chosen", outlined) };
+    return layer.key === "sontag"
+      ? {}
+      : swatch(layer.key, (colour) => outlined(colour, "dashed"), scene.colours.chosen);
+  }
   if (layer.scale === "cluster") {
     const kinds = ["cluster", "chosen", ...(frame?.arrays["clusters.frozen"].includes(1) ? ["frozen"] : [])];
     return Object.assign(...kinds.map((kind) => swatch(kind, outlined)));

@@ -7,6 +7,7 @@ const MOST_BOXED = 80;
 export class Painter {
   #bitmaps = new Map();
   #edges = {};
+  #rim = {};
 
   constructor(store, context) {
     this.store = store;
@@ -31,6 +32,8 @@ export class Painter {
       this.context.globalAlpha = this.opacity = layer.opacity;
       if (layer.kind === "nodes") this.#nodes(layer);
       else if (layer.kind === "edges") this.#edgeGaps(layer);
+      else if (layer.kind === "outline") this.#core(layer);
+      else if (this.store.hasVectors) this.#inequalities(layer);
       else if (layer.plane) this.#candidates(layer);
       else this.#clusters();
       this.context.globalAlpha = 1;
@@ -316,6 +319,33 @@ export class Painter {
     for (let index = 0; index < chosen.length; index++) this.#shape(chosen.outline(index), chosen.length);
     const isFresh = frame.phase === "score" || frame.phase === "add";
     this.stroke(scene.colours.chosen, isFresh ? 2.4 : 1.5, isFresh ? 2 : 0);
+  }
+
+  #inequalities(layer) {
+    const { scene, geometry } = this.store;
+    for (const { kind, name, indices } of this.store.inequalities(layer.key)) {
+      const scopes = geometry.scopes(name);
+      this.context.beginPath();
+      for (const index of indices) this.#shape(scopes.outline(index), indices.length);
+      this.context.setLineDash(kind === "candidates" ? [3 / this.scale, 4 / this.scale] : []);
+      this.stroke(scene.colours[kind === "cluster" ? kind : "chosen"], kind === "cluster" ? 1.4 : 1.8, 1.2);
+    }
+    this.context.setLineDash([]);
+  }
+
+  /** A line round its areas, or a ring round each of its discs. */
+  #core(layer) {
+    const { scene, geometry } = this.store;
+    const isInside = this.store.plane(layer.plane);
+    if (!isInside) return;
+    if (this.#rim.isInside !== isInside) {
+      const nodes = [...isInside.keys()].filter((node) => isInside[node]);
+      this.#rim = { isInside, nodes, lines: geometry.hasAreas && geometry.rim(nodes) };
+    }
+    this.context.beginPath();
+    if (geometry.hasAreas) this.lines(this.#rim.lines);
+    else for (const node of this.#rim.nodes) this.circle(...geometry.at(node), this.radius + 1.5 / this.scale);
+    this.stroke(scene.colours[layer.scale], 2, 2);
   }
 
   /** A cluster's outline. A few tiny ones get a box round them, and a large one stands clear of its edges. */

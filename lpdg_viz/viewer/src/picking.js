@@ -32,10 +32,13 @@ function inspectedAt(panel, point) {
     shown("candidates") && "candidates",
     "factors",
   ];
-  const shapes = groups.filter(Boolean).map((name) => geometry.scopes(name));
+  const shapes = store.hasVectors
+    ? store.visibleLayers.flatMap(({ key }) => store.inequalities(key))
+    : groups.filter(Boolean).map((name) => ({ name }));
   const shapeAt = (isHit) => {
-    for (const scopes of shapes) {
-      for (let index = scopes.length - 1; index >= 0; index--)
+    for (const { name, indices } of shapes) {
+      const scopes = geometry.scopes(name);
+      for (const index of indices ?? [...Array(scopes.length).keys()].reverse())
         if (isHit(scopes.outline(index))) return scopes.at(index);
     }
     return null;

@@ -29,6 +29,7 @@ function plotOf(page, x, y) {
     });
     const gaps = all.flatMap((curve) => curve.gap);
     const scale = y === "gap" && Math.max(...gaps) > 30 * Math.min(...gaps) ? logAxis(gaps) : { tickformat: ",.10~r" };
+    const title = x === "sweeps" && state.kind === "relaxations" ? "Sweeps, or descents of the vectors" : TITLES[x];
     const [xs, ys] = [x, y].map((name) => state.lanes.map((lane) => lane[name]));
     const cursors = { x: xs, y: ys, mode: "markers", marker: { size: 9, color: state.colours }, hoverinfo: "skip" };
     return {
@@ -42,13 +43,15 @@ function plotOf(page, x, y) {
         })),
         ...(state.position < state.head ? [cursors] : []),
       ],
-      layout: { xaxis: axis(TITLES[x]), yaxis: axis(TITLES[y], scale), showlegend: false },
+      layout: { xaxis: axis(title), yaxis: axis(TITLES[y], scale), showlegend: false },
     };
   }, 700);
 }
 
-function table({ lanes, colours }) {
-  const headings = ["Run", "Bound", "Gap", "Search", "Messages", "Total"].map((text) => h("th", {}, text));
+function table({ lanes, colours, kind }) {
+  const headings = ["Run", "Bound", "Gap", "Search", kind === "race" ? "Messages" : "Solving", "Total"].map((text) =>
+    h("th", {}, text),
+  );
   const hasLeader = lanes.some((lane) => !lane.leads);
   const row = (lane, index) => {
     const times = [lane.search_seconds, lane.message_passing_seconds, lane.seconds].map(
@@ -73,7 +76,8 @@ export function raceView(page) {
       const { arrays, status } = store.frame;
       const ending = status ? `, ${status.replace("_", " ")}` : "";
       const count = arrays["clusters.cycle"].length;
-      setText(note, `${number(count)} cluster${count === 1 ? "" : "s"}${ending}`);
+      const nouns = store.hasVectors ? ["inequality", "inequalities"] : ["cluster", "clusters"];
+      setText(note, `${number(count)} ${nouns[Number(count !== 1)]}${ending}`);
       setText(totals, store.totals);
     });
     return { name, element: h("section", {}, h("div.caption", {}, name, note), totals, panel().element) };
@@ -97,8 +101,9 @@ export function raceView(page) {
   const element = h("div.race", {}, grid, timeline, h("div.plots", {}, charts));
   page.on("state", () => {
     const { lanes, colours, head, position, kind } = page.state;
-    element.hidden = kind !== "race" || !lanes;
+    element.hidden = !lanes;
     if (element.hidden) return;
+    element.classList.toggle("relaxations", kind === "relaxations");
     grid.classList.toggle("many", lanes.length > 5);
     grid.classList.toggle("six", lanes.length === 6);
     cells.forEach((cell, index) => {

@@ -1,7 +1,7 @@
 // What the viewer knows. Parts subscribe to it, and none of them talks to another.
 import { Palette } from "./colours.js";
 import { number, rough } from "./dom.js";
-import { Geometry } from "./geometry.js";
+import { Geometry, strongest } from "./geometry.js";
 import { GAPS } from "./packing.js";
 
 export class Emitter {
@@ -124,6 +124,33 @@ export class Store extends Emitter {
     return Object.fromEntries(
       Object.entries(this.scene.references).filter(([key]) => key !== "given" || this.state?.given),
     );
+  }
+
+  /** Whether the frame is of the semidefinite relaxation, whose clusters are inequalities. */
+  get hasVectors() {
+    return this.frame?.method === "semidefinite";
+  }
+
+  /** The words beside each colour bar and swatch. */
+  get keys() {
+    return this.hasVectors ? this.scene.spinKeys : this.scene.keys;
+  }
+
+  /**
+   * The few of thousands of inequalities that a layer draws: the loosest, and the most violated of a round's while
+   * they are news. exports/painter.py chooses the same.
+   */
+  inequalities(key) {
+    const { frame, scene, palette } = this;
+    const most = scene.most.inequalities;
+    const first = [...Array(Math.min(frame.arrays["chosen.cycle"].length, most)).keys()];
+    const isNews = (layer, ...phases) => key === layer && phases.includes(frame.phase) && !frame.status;
+    const loosest = () => strongest(this.plane("{}.cluster"), most, palette.faintest);
+    return [
+      key === "clusters" && { kind: "cluster", name: "clusters", indices: loosest() },
+      isNews("clusters", "add", "tighten") && { kind: "chosen", name: "chosen", indices: first },
+      isNews("candidates", "score") && { kind: "candidates", name: "chosen", indices: first },
+    ].filter(Boolean);
   }
 
   get offeredLayers() {

@@ -31,11 +31,13 @@ function describe(panel, pointer) {
   const { store } = panel;
   const node = store.geometry.nodeAt(pointer, 1.5 * panel.painter.radius);
   const shown = new Set(store.visibleLayers.map(({ key }) => key));
+  const hasClusters = !store.hasVectors;
   return [
     node !== null && nodeRows(store, node, shown),
     store.showsReference && edgeRows(panel, pointer, node),
-    shown.has("clusters") && clusterRows(store, pointer, node),
-    (shown.has("candidates") || shown.has("sontag")) && candidateRows(store, pointer, node),
+    store.hasVectors && inequalityRows(store, pointer, node, shown),
+    hasClusters && shown.has("clusters") && clusterRows(store, pointer, node),
+    hasClusters && (shown.has("candidates") || shown.has("sontag")) && candidateRows(store, pointer, node),
   ].flatMap((rows) => rows || []);
 }
 
@@ -81,6 +83,24 @@ function scopeAt(scopes, indices, pointer, node) {
     indices.find((index) => contains(scopes.outline(index), pointer)) ??
     indices.find((index) => scopes.at(index).includes(node))
   );
+}
+
+function inequalityRows(store, pointer, node, shown) {
+  return [...shown]
+    .flatMap((key) => store.inequalities(key))
+    .flatMap(({ kind, name, indices }) => {
+      const scopes = store.geometry.scopes(name);
+      const index = scopeAt(scopes, indices, pointer, node);
+      if (index === undefined) return [];
+      const title = `Inequality on ${scopes.at(index).length} nodes`;
+      if (kind === "cluster") return [[title], ["Its gap", gapAt(store, "{}.cluster", index)]];
+      // The chosen ones and the candidates are the same, in the same order.
+      const isRanked = index < store.plane("candidates.lpdg").length;
+      return [
+        [`${title}, just ${kind === "chosen" ? "added" : "found"}`],
+        ...(isRanked ? [["Violation", gapAt(store, "candidates.lpdg", index)]] : []),
+      ];
+    });
 }
 
 function clusterRows(store, pointer, node) {

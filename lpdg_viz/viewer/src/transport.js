@@ -65,7 +65,8 @@ function timeline(store) {
     max: 0,
     value: 0,
     "aria-label": "Timeline",
-    title: "Blue: first relaxation. Green ticks: additions. Orange: your changes.",
+    title:
+      "Blue: first relaxation. Yellow: semidefinite. Green ticks: additions. Violet: eliminations. Orange: your changes.",
     oninput: () => store.send({ do: "seek", step: Number(slider.value) }),
     onpointerdown: () => (isHeld = true),
     onpointerup: () => (isHeld = false),
@@ -85,8 +86,12 @@ function timeline(store) {
     context.reset();
     bar("rgba(128,128,128,.35)", 0, 1000, 7);
     if (!arrays.additions) return;
-    bar(colours.bound, 0, (1000 * (arrays.rounds[0] ?? head)) / Math.max(head, 1), 7);
+    const stretch = (colour, from, to) => bar(colour, from, (1000 * (to - from)) / Math.max(head, 1), 7);
+    stretch(colours.bound, 0, Math.min(arrays.rounds[0] ?? head, arrays.eliminations[0] ?? head));
+    for (let at = 0; at < arrays.semidefinite.length; at += 2)
+      stretch(colours.semidefinite, ...arrays.semidefinite.subarray(at, at + 2));
     for (const step of arrays.additions) bar("#1fb57a", step, 4, 4);
+    for (const step of arrays.eliminations) bar(colours.elimination, step, 8, 1);
     for (const step of changes) bar(colours.energy, step, 8, 0);
   });
   return h("div.timeline", {}, h("div.track", {}, marks, slider), label);
@@ -112,6 +117,7 @@ export function narration(store) {
     progress.value = busy?.done ?? 0;
     element.classList.toggle("notice", Boolean(notice));
     setText(text, notice || busy?.text || search.text || store.frame?.sentence || "");
+    element.classList.toggle("long", Boolean(store.state?.goOn || (store.frame?.status && !store.frame.proof)));
   });
   return element;
 }

@@ -1,0 +1,139 @@
+"""What is said of a run that stays uncertified, on the command line and in the app alike."""
+
+import math
+from collections.abc import Mapping, Sequence
+from decimal import ROUND_CEILING, Context
+from typing import NamedTuple
+
+import numpy as np
+
+from lpdg_viz.arrays import Floats
+from lpdg_viz.figures.words import counted, number
+from lpdg_viz.model import MRF
+from lpdg_viz.problems.problem import Problem
+from lpdg_viz.solver.frame import Frame, gap_between
+from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.search.rounding import refusal_of
+
+# How each remedy is asked for.
+FLAGS = {
+    "tolerance": "a lower --tolerance",
+    "tighten": "leaving out --no-tighten",
+    "time": "a longer --time-limit",
+    "auto": "--method auto",
+    "all auto": "--method auto --family auto --stopping patient",
+    "prove": "--prove",
+    "states": "a larger --max-states",
+}
+CONTROLS = {
+    "tolerance": "a lower Tolerance",
+    "tighten": "switching on Add clusters",
+    "time": "more time",
+    "auto": "setting Method to Automatic",
+    "all auto": "setting Method and Clusters to Automatic, and Stopping to Patient",
+    "prove": "a proof by toulbar2",
+    "states": "raising Largest cluster",
+}
+TOO_LARGE = "The loose core is too large to eliminate."
+_MOST = 0.9  # of the gap
+_WIDE = 0.25  # of the nodes
+_BRISK, _RISING = 0.25, 0.01  # the bound's gain over the last third of the steps, as parts of the gap that is left
+_FEWEST_STEPS = 6  # to judge that by
+
+
+class Standing(NamedTuple):
+    status: str | None  # None if the run is only paused
+    energy: float
+    lower_bound: float
+    bounds: Sequence[float] | Floats  # at each step
+    frame: Frame | None  # a run that was left in mid-step has none at hand
+    was_searched: bool = False
+
+
+class Outlook(NamedTuple):
+    """Each is a sentence or two, or empty."""
+
+    known: str
+    where: str
+    advice: str
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, self))
+
+
+def outlook(problem: Problem, options: Options, standing: Standing, remedies: Mapping[str, str]) -> Outlook:
+    """How good the labelling is known to be, where the gap lies, and the one thing most worth trying."""
+    frame, (remedy, reason) = standing.frame, _remedy(problem.mrf, options, standing)
+    advice = f"Try {remedies[remedy]}{reason}."
+    return Outlook(
+        _known(standing.energy, standing.lower_bound),
+        _where(problem, frame.gaps.per_pixel) if frame else "",
+        f"{TOO_LARGE} {advice}" if frame and is_core_too_large(options, frame) else advice,
+    )
+
+
+def is_core_too_large(options: Options, frame: Frame) -> bool:
+    """Asked for by name, elimination gives way to clusters, or stalls short of the whole model, for no other reason."""
+    if frame.method == "elimination":
+        has_given_way = frame.status in ("stalled", "relaxed") and len(frame.core) < len(frame.labelling)
+    else:
+        has_given_way = frame.phase not in ("start", "relax") or frame.status == "relaxed"
+    return options.method == "elimination" and has_given_way
+
+
+def _known(energy: float, bound: float) -> str:
+    if energy == math.inf:
+        return "No allowed labelling has been found."
+    gap = gap_between(energy, bound)
+    if gap == math.inf:
+        return "No bound is known yet."
+    # The optimum lies between the two, so it is no nearer to zero than this. Across zero no percentage holds.
+    least = max(bound, -energy)
+    percent = f" ({_rounded_up(max(100 * gap / least, 0.001), 2)}%)" if gap < least else ""
+    return f"The best labelling is at most {_rounded_up(gap, 4)}{percent} above the optimum."
+
+
+def _rounded_up(value: float, digits: int) -> str:
+    """Rounding must not make a claim stronger. Digits past the seventh are noise, and do not count."""
+    rounded = Context(digits, ROUND_CEILING).create_decimal(f"{value:.7g}").normalize()
+    return f"{rounded:,f}" if 1e-6 <= value < 1e12 else f"{rounded:g}"
+
+
+def _where(problem: Problem, shares: Floats) -> str:
+    shape = problem.mrf.shape if problem.segments is None and problem.positions is None else None
+    noun, worst = "pixel" if shape else "node" if problem.segments is None else "segment", int(shares.argmax())
+    place = f"({worst % shape[1]}, {worst // shape[1]})" if shape else f"{noun} {worst}"
+    if shares[worst] == math.inf:
+        return f"Forbidden states are left at {counted(int(np.isinf(shares).sum()), noun)}, first at {place}."
+    if not shares[worst] > 0:
+        return ""
+    sums = np.sort(shares)[::-1].cumsum()
+    count = int(sums.searchsorted(_MOST * sums[-1])) + 1
+    among = f"{count:,} of {counted(len(shares), noun)}"
+    if count > _WIDE * len(shares):
+        return f"The gap is spread widely: {_MOST:.0%} of it takes {among}."
+    return f"{_MOST:.0%} of the gap lies at {among}, most at {place}."
+
+
+def _remedy(mrf: MRF, options: Options, standing: Standing) -> tuple[str, str]:
+    """A key of the remedies, and the reason for it."""
+    if standing.status in ("within_tolerance", "relaxed"):
+        return "tighten" if standing.status == "relaxed" else "tolerance", ""
+    bounds, gap = standing.bounds, gap_between(standing.energy, standing.lower_bound)
+    is_stopped = standing.status in ("time_limit", "interrupted") and not standing.was_searched
+    if is_stopped and len(bounds) < _FEWEST_STEPS:
+        return "time", ": the run has hardly begun"
+    gain = float(bounds[-1]) - float(bounds[2 * len(bounds) // 3]) if is_stopped else 0.0
+    rising = "time", f": the bound still rises, by {number(gain, 3)} in the last third of the steps"
+    if gain > _BRISK * gap:
+        return rising
+    if not options.tighten:
+        return "tighten", ""
+    if not (options.method == "auto" and options.goes_beyond):
+        is_enough = options.family == "auto" and options.stopping == "patient"
+        return "auto" if is_enough else "all auto", ""
+    if gain > _RISING * gap:
+        return rising
+    if not (standing.was_searched or refusal_of(mrf)):
+        return "prove", ""
+    return "states" if standing.status in ("stalled", "exhausted") and not standing.was_searched else "time", ""

@@ -1,0 +1,11 @@
+// The inspector's numbers and tables.
+import { h, number } from "./dom.js";
+
+export const value = (name, amount) => h("b", { "data-name": name, "data-value": amount }, number(amount, 4));
+
+/** Each row is its cells and, if it has one, a class. */
+export function table(headings, rows) {
+  const cells = (tag, contents) => contents.map((content) => h(tag, {}, content));
+  const row = ([contents, style]) => h(style ? `tr.${style}` : "tr", {}, cells("td", contents));
+  return h("table", {}, h("tr", {}, cells("th", headings)), rows.map(row));
+}
