@@ -14,6 +14,7 @@ import skimage
 from benchmarks.competition import evidence_of, models_in
 from benchmarks.measure import DATA, lpdg, print_table
 from lpdg_viz import MRF, Options, Result, example, read_uai, solve
+from lpdg_viz.solver.options import CLUSTERS_ONLY
 
 Row = dict[str, str]
 _SEEDS = range(10, 15)
@@ -107,7 +108,7 @@ def overhead() -> Iterator[Row]:
     models = {name: example(name).mrf for name in names}
     paths = [*models_in([DATA / "uai"]), *sorted((DATA / "models").glob("*.xz"))]
     for name, mrf in (models | {path.name.split(".")[0]: read_uai(path, evidence_of(path)) for path in paths}).items():
-        first = solve(mrf, clusters := Options(method="clusters"), time_limit=10)
+        first = solve(mrf, clusters := Options(**CLUSTERS_ONLY), time_limit=10)
         if first.proof and first.seconds > 0.1:
             times = [[solve(mrf, options).seconds for options in (clusters, Options())] for _ in range(3)]
             alone, default = np.min(times, axis=0)

@@ -14,9 +14,11 @@ from lpdg_viz import MRF, InputError, Options, Potts, Solver, open_run, record, 
 from lpdg_viz.solver import certificate
 from lpdg_viz.solver.core.buckets import min_fill, minimise
 from lpdg_viz.solver.messages import messages_of, restore
+from lpdg_viz.solver.options import CLUSTERS_ONLY
 from lpdg_viz.solver.semidefinite.gaps import spin_gaps
 
-SEMIDEFINITE, ELIMINATION = Options(method="semidefinite"), Options(method="elimination")
+SEMIDEFINITE, ELIMINATION = Options(relaxation="semidefinite"), Options(relaxation="local", elimination="eager")
+BY_METHOD = {"clusters": Options(**CLUSTERS_ONLY), "semidefinite": SEMIDEFINITE, "elimination": ELIMINATION}
 
 
 def glass(seed, spins, field=0.3, density=1.0, scale=1.0):
@@ -57,12 +59,12 @@ def test_infeasibility_that_no_small_cluster_shows():
     pigeons = MRF.from_factors([5] * 6, [(pair, np.diag([np.inf] * 5)) for pair in itertools.combinations(range(6), 2)])
     result = solve(pigeons, Options(max_states=8))
     assert (result.status, result.proof) == ("infeasible", "elimination")
-    assert solve(pigeons, Options(max_states=8, method="clusters")).status != "infeasible"
+    assert solve(pigeons, Options(max_states=8, **CLUSTERS_ONLY)).status != "infeasible"
 
 
-@pytest.mark.parametrize("options", [SEMIDEFINITE, ELIMINATION], ids=lambda options: options.method)
-def test_awkward_models_by_name(options):
-    proofs = []
+@pytest.mark.parametrize("method", ["semidefinite", "elimination"])
+def test_awkward_models_by_name(method):
+    proofs, options = [], BY_METHOD[method]
     for seed in range(120):
         plain = awkward_model(seed)
         if options == SEMIDEFINITE:
@@ -78,7 +80,7 @@ def test_awkward_models_by_name(options):
         assert result.status != "infeasible" or energies.min() == np.inf, seed
         assert result.status != "optimal" or energies[tuple(result.labelling)] - energies.min() <= 1e-4, seed
         proofs.append(result.proof)
-    assert proofs.count(options.method) > 25
+    assert proofs.count(method) > 25
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -127,7 +129,7 @@ def test_the_core_grows_from_the_gap_and_leaves_the_rest_alone():
     last = frames[-1]
     assert (last.status, last.proof, last.method) == ("optimal", "elimination", "elimination")
     assert 0 < len(last.core) < 200 and last.gaps.total == pytest.approx(last.gap, abs=1e-9)
-    assert last.energy == pytest.approx(solve(mrf, Options(method="clusters")).energy)
+    assert last.energy == pytest.approx(solve(mrf, Options(**CLUSTERS_ONLY)).energy)
 
 
 def test_a_corrupted_core_proves_nothing():
@@ -227,9 +229,23 @@ def test_forty_spins_are_certified_by_default_and_the_paper_stays_the_paper():
     result = solve(mrf, time_limit=np.inf)
     assert (result.status, result.proof) == ("optimal", "semidefinite")
     assert result.pairwise_bound < result.energy - 10
-    for options in (Options.paper(), Options(family="triplets"), Options(method="clusters")):
+    for options in (Options.paper(), Options(family="triplets"), Options(**CLUSTERS_ONLY)):
         frame = solve(mrf, options, callback=lambda solver: solver.inspect().step > 300).frame
         assert frame.beyond == () and frame.gap > 1
+
+
+@pytest.mark.parametrize(
+    ("options", "used"),
+    [
+        ({}, {"annealing", "elimination", "semidefinite"}),
+        ({"relaxation": "local", "annealing": False}, {"elimination"}),
+        ({"elimination": "never"}, {"annealing", "semidefinite"}),
+        ({"relaxation": "semidefinite", "elimination": "eager"}, {"annealing", "semidefinite"}),
+    ],
+)
+def test_each_method_can_be_switched_off(options, used):
+    result = solve(glass(0, 20).mrf(), Options(**options), callback=lambda solver: solver.inspect().step > 3000)
+    assert Options(**options).methods == used and set(result.frame.beyond) <= used and result.status == "optimal"
 
 
 def test_a_glass_against_toulbar2():
@@ -268,7 +284,7 @@ def test_changing_the_method_keeps_what_was_proved():
     solver = Solver(glass(0, 50).mrf(), SEMIDEFINITE)
     bound = steps_of(solver, 5)[-1][1]
     for method in ("clusters", "elimination", "semidefinite", "auto"):
-        solver.options = Options(method=method, first_sweeps=2)
+        solver.options = replace(BY_METHOD.get(method, Options()), first_sweeps=2)
         for frame in itertools.islice(solver.steps(), 4):
             assert frame.lower_bound >= bound and frame.gaps.total == pytest.approx(frame.gap)
             assert (frame.method == "semidefinite") == (method == "semidefinite")
@@ -290,7 +306,10 @@ def test_a_proof_is_saved_and_checked_again(tmp_path, plain, options, member):
     record(plain.mrf(), options).save(path := tmp_path / "run.lpdg")
     for _ in range(2):
         result = open_run(path).result
-        assert (result.status, result.proof) == ("optimal", options.method)
+        assert (result.status, result.proof) == (
+            "optimal",
+            "semidefinite" if options == SEMIDEFINITE else "elimination",
+        )
         rewritten(path, lambda name, content: None if name.startswith("notes/") else content)
 
     def spoiled(name, content):

@@ -22,7 +22,7 @@ from lpdg_viz.history.packing import unpack
 from lpdg_viz.workspace.compare import Comparison
 from lpdg_viz.workspace.lesson import Lesson
 
-SPINS = Options(method="semidefinite")
+SPINS = Options(relaxation="semidefinite")
 POOR = np.arange(30) % 2  # the best labelling leaves hardly any inequality slack
 GLASS = "example=spin-glass&spins=24"
 NOT_BINARY = "semidefinite relaxation needs binary variables"
@@ -105,7 +105,7 @@ def test_a_semidefinite_run_is_exported_and_saved(tmp_path):
 
 
 def test_the_core_grows_round_by_round_to_its_certificate():
-    tab, cores = Tab("example=coffee&method=elimination"), []
+    tab, cores = Tab("example=coffee&elimination=eager"), []
     while not tab.block("frame")["status"]:
         cores.append(unpack(tab.send("round").page.blocks["frame"])[1]["core"])
     assert len(cores) > 1 and all((later >= earlier).all() for earlier, later in itertools.pairwise(cores))
@@ -114,7 +114,7 @@ def test_the_core_grows_round_by_round_to_its_certificate():
 
 
 def test_a_figure_outlines_the_core(tmp_path):
-    run = record(example("triangle"), Options(method="elimination"))
+    run = record(example("triangle"), Options(relaxation="local", elimination="eager"))
     for layers in ("none", "core"):
         run.save(tmp_path / f"{layers}.svg", layers=layers)
     plain, outlined = ((tmp_path / f"{layers}.svg").read_text() for layers in ("none", "core"))
@@ -132,13 +132,13 @@ def test_the_papers_method_is_kept_where_it_is_the_point():
     lesson = Tab(page=Lesson())
     runs = [lesson.send("open", example=name).page.playback.options for name in ("deconv-text", "motorcycle")]
     runs += [Tab().page.playback.options, Options.paper(family="auto"), *plan("batch", [5], [0], Options())]
-    assert not any(options.goes_beyond for options in runs)
+    assert not any(options.methods for options in runs)
     assert [result.beyond for result in race(example("spin-glass", spins=6), "lpdg", Options()).values()] == [()]
-    with pytest.raises(InputError, match="the method cannot be semidefinite"):
+    with pytest.raises(InputError, match="no semidefinite relaxation"):
         race(example("triangle"), options=SPINS)
 
 
-@pytest.mark.parametrize("asked", ["method=semidefinite", "changes=3:method=semidefinite,batch=7"])
+@pytest.mark.parametrize("asked", ["relaxation=semidefinite", "changes=3:relaxation=semidefinite,batch=7"])
 def test_a_link_or_flag_with_an_impossible_method_is_told_why(asked, capsys):
     tab = Tab(f"example=junction&{asked}&step=5")
     assert [NOT_BINARY in error for error in tab.errors()] == [True] and tab.block("frame")["step"] == 5
@@ -147,15 +147,15 @@ def test_a_link_or_flag_with_an_impossible_method_is_told_why(asked, capsys):
 
 def test_an_impossible_method_does_not_cost_the_run():
     binary, ternary = (File("m.uai", f"MARKOV 1 {n} 1 1 0 {n} {'1 ' * n}".encode()) for n in (2, 3))
-    tab = Tab("example=junction&step=2").set("option", "method", "semidefinite")
-    assert NOT_BINARY in tab.errors()[0] and (tab.block("frame")["step"], tab.values("pursuit")["method"]) == (
+    tab = Tab("example=junction&step=2").set("option", "relaxation", "semidefinite")
+    assert NOT_BINARY in tab.errors()[0] and (tab.block("frame")["step"], tab.values("pursuit")["relaxation"]) == (
         2,
         "auto",
     )
-    kept = tab.open("model").upload("model", binary).set("option", "method", "semidefinite").page.playback
+    kept = tab.open("model").upload("model", binary).set("option", "relaxation", "semidefinite").page.playback
     assert NOT_BINARY in tab.upload("model", ternary).errors()[0] and tab.page.playback is kept
     assert any(NOT_BINARY in item["label"] for item in tab.open("junction").items())
-    assert tab.values("pursuit")["method"] == "auto"
+    assert tab.values("pursuit")["relaxation"] == "auto"
 
 
 def test_the_race_of_relaxations_shows_what_the_lp_cannot():
@@ -203,21 +203,23 @@ def test_a_percentage_is_rounded_up_and_given_only_where_it_holds(energy, bound,
         ({"status": "time_limit", "bounds": range(10)}, "time"),
         ({"status": "relaxed"}, "tighten"),
         ({"status": "within_tolerance"}, "tolerance"),
-        ({"options": Options(method="clusters")}, "auto"),
-        ({"options": Options.paper()}, "all auto"),
+        ({"options": Options(relaxation="local")}, "defaults"),
     ],
 )
 def test_one_remedy_is_named(case, remedy):
-    assert told(**case).advice.startswith(f"Try {FLAGS[remedy]}")
+    assert told(**case).advice.startswith(f"Try {FLAGS[remedy].format(flags='--relaxation')}")
 
 
 def test_the_gap_is_placed_and_a_core_too_large_is_named():
-    problem, options = example("spin-glass"), Options(method="elimination")
+    problem, options = example("spin-glass"), Options(relaxation="local", elimination="eager")
     frame = next(frame for frame in Solver(problem, options).steps() if frame.phase != "relax")
     shares = np.where(np.arange(40) == 7, 100.0, 0.01)
     standing = Standing("stalled", 1, 0, [0], replace(frame, gaps=replace(frame.gaps, per_pixel=shares)))
     found = outlook(problem, options, standing, FLAGS)
-    assert found[1:] == ("90% of the gap lies at 1 of 40 nodes, most at node 7.", f"{TOO_LARGE} Try --method auto.")
+    assert found[1:] == (
+        "90% of the gap lies at 1 of 40 nodes, most at node 7.",
+        f"{TOO_LARGE} Try the default for --relaxation, --elimination.",
+    )
 
 
 def test_the_app_and_the_command_line_say_the_same_of_an_open_run(lpdg):

@@ -138,6 +138,6 @@ def test_inequalities_and_the_core_are_shown_in_their_own_words(visit):
     assert not any(word in page.locator("body").inner_text() for word in ("LPDG", "Sontag"))
     app.tab("Problem")
     app.open("Frustrated").tab("Pursuit")
-    app.choose("Method", "Eliminate").finish()
+    app.choose("Solve the loose core", "At once").finish()
     expect(page.locator(".legend")).to_contain_text("Core")
     expect(page.locator(".sentence")).to_contain_text("by elimination of the core")

@@ -196,7 +196,8 @@ def test_a_labelling_that_the_pursuit_has_overtaken_is_not_taken(monkeypatch):
 @pytest.mark.parametrize("is_stopped", [False, True])
 @pytest.mark.parametrize("method", ["semidefinite", "elimination"])
 def test_other_methods_take_the_labelling_and_go_on_from_a_file(lpdg, tmp_path, method, is_stopped):
-    problem, options = Problem("Glass", mrf := glass(18)), Options(method=method, decoder="independent")
+    asked = {"relaxation": method} if method == "semidefinite" else {"relaxation": "local", "elimination": "eager"}
+    problem, options = Problem("Glass", mrf := glass(18)), Options(**asked, decoder="independent")
     best, run, taken = solve(mrf, LOOSE, prove=True), Run(mrf, options, partial(picture_of, problem)), 0
     while not run.has_ended and taken < 4:
         run.advance()

@@ -11,7 +11,7 @@ from lpdg_viz.experiments.race import Lane, clock
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.attempt import check_time_limit
-from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.options import CLUSTERS_ONLY, Options
 from lpdg_viz.solver.solver import Solver
 from lpdg_viz.solver.warmup import warm_up
 
@@ -47,7 +47,8 @@ def sweep_parameter(
 
 def plan(parameter: str, values: Sequence[int], seeds: Sequence[int], options: Options) -> list[Options]:
     """The options of each run. The parameters are those of clusters, so no other method takes over unasked."""
-    options = replace(options, method="clusters") if options.method == "auto" else options
+    is_asked = options.relaxation == "semidefinite" or options.elimination == "eager"
+    options = options if is_asked else replace(options, **CLUSTERS_ONLY)
     if parameter not in PARAMETERS:
         raise InputError(f"the parameter must be one of {', '.join(PARAMETERS)}, not {parameter!r}")
     changes: list[dict[str, Any]] = [{parameter: value, "seed": seed} for seed in seeds for value in values]
@@ -56,7 +57,7 @@ def plan(parameter: str, values: Sequence[int], seeds: Sequence[int], options: O
 
 def caveat(parameter: str, runs: Sequence[Options]) -> str:
     """Why these runs differ otherwise than their values suggest, if they do."""
-    if runs and runs[0].method == "semidefinite":
+    if runs and runs[0].relaxation == "semidefinite":
         return "the semidefinite relaxation makes no use of this parameter, so every value gives the same run"
     if parameter == "top_k" and any(run.score in _WITHOUT_K and run.family == "dictionary" for run in runs):
         return f"{runs[0].score} makes no use of K on the dictionary, so every K gives the same run"

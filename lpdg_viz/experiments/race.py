@@ -20,15 +20,15 @@ from lpdg_viz.model import MRF
 from lpdg_viz.slices import breathe
 from lpdg_viz.solver.certificate import CERTIFICATE_GAP
 from lpdg_viz.solver.frame import gap_between
-from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.options import CLUSTERS_ONLY, Options
 from lpdg_viz.solver.result import Result, finite_or_none, result_of
 from lpdg_viz.solver.solver import Solver
 from lpdg_viz.solver.strategies.scores import SCORES
 
 COLUMNS = ("sweeps", "seconds", "lower_bound", "energy")
-FIXED = {"stopping": "paper", "decoder": "independent", "tighten": True, "method": "clusters"}
+FIXED = {"stopping": "paper", "decoder": "independent", "tighten": True, **CLUSTERS_ONLY}
 DEFAULTS = Options.paper(first_sweeps=10_000)  # a dense model needs more than a thousand to be solved
-RELAXATIONS = {"LP with clusters": Options(method="clusters"), "Semidefinite": Options(method="semidefinite")}
+RELAXATIONS = {"LP with clusters": Options(**CLUSTERS_ONLY), "Semidefinite": Options(relaxation="semidefinite")}
 PROVEN = ("optimal", "infeasible")
 _SETTLING_SWEEPS = 50
 
@@ -47,9 +47,9 @@ def fair(options: Options) -> Options:
     """The paper's stopping rules and ties, with no repair and no escalation."""
     if options.family == "auto":
         raise InputError("a race needs one fixed family of clusters, not auto")
-    if options.method not in ("auto", "clusters"):
-        raise InputError(f"scores are raced on the paper's clusters, so the method cannot be {options.method}")
-    return replace(options, **FIXED)  # type: ignore[arg-type]
+    if options.relaxation == "semidefinite" or options.elimination == "eager":
+        raise InputError("scores are raced on the paper's clusters, with no semidefinite relaxation or elimination")
+    return replace(options, **FIXED)
 
 
 def relax(mrf: MRF, options: Options) -> Iterator[Solver]:

@@ -12,7 +12,7 @@ from lpdg_viz.figures.words import counted, number
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.frame import Frame, gap_between
-from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.options import CLUSTERS_ONLY, Options
 from lpdg_viz.solver.search.rounding import refusal_of
 
 # How each remedy is asked for.
@@ -20,8 +20,7 @@ FLAGS = {
     "tolerance": "a lower --tolerance",
     "tighten": "leaving out --no-tighten",
     "time": "a longer --time-limit",
-    "auto": "--method auto",
-    "all auto": "--method auto --family auto --stopping patient",
+    "defaults": "the default for {flags}",
     "prove": "--prove",
     "states": "a larger --max-states",
 }
@@ -29,8 +28,7 @@ CONTROLS = {
     "tolerance": "a lower Tolerance",
     "tighten": "switching on Add clusters",
     "time": "more time",
-    "auto": "setting Method to Automatic",
-    "all auto": "setting Method and Clusters to Automatic, and Stopping to Patient",
+    "defaults": "the default for {labels}",
     "prove": "a proof by toulbar2",
     "states": "raising Largest cluster",
 }
@@ -64,7 +62,9 @@ class Outlook(NamedTuple):
 def outlook(problem: Problem, options: Options, standing: Standing, remedies: Mapping[str, str]) -> Outlook:
     """How good the labelling is known to be, where the gap lies, and the one thing most worth trying."""
     frame, (remedy, reason) = standing.frame, _remedy(problem.mrf, options, standing)
-    advice = f"Try {remedies[remedy]}{reason}."
+    names = _restricting(options)
+    flags, labels = (", ".join(each) for each in ([f"--{n}" for n in names], [options.specs()[n].label for n in names]))
+    advice = f"Try {remedies[remedy].format(flags=flags, labels=labels)}{reason}."
     return Outlook(
         _known(standing.energy, standing.lower_bound),
         _where(problem, frame.gaps.per_pixel) if frame else "",
@@ -78,7 +78,7 @@ def is_core_too_large(options: Options, frame: Frame) -> bool:
         has_given_way = frame.status in ("stalled", "relaxed") and len(frame.core) < len(frame.labelling)
     else:
         has_given_way = frame.phase not in ("start", "relax") or frame.status == "relaxed"
-    return options.method == "elimination" and has_given_way
+    return options.elimination == "eager" and "elimination" in options.methods and has_given_way
 
 
 def _known(energy: float, bound: float) -> str:
@@ -115,6 +115,11 @@ def _where(problem: Problem, shares: Floats) -> str:
     return f"{_MOST:.0%} of the gap lies at {among}, most at {place}."
 
 
+def _restricting(options: Options) -> list[str]:
+    """The options that keep the solver from choosing its own methods."""
+    return [name for name in (*CLUSTERS_ONLY, "family", "stopping") if getattr(options, name) != getattr(Options, name)]
+
+
 def _remedy(mrf: MRF, options: Options, standing: Standing) -> tuple[str, str]:
     """A key of the remedies, and the reason for it."""
     if standing.status in ("within_tolerance", "relaxed"):
@@ -129,9 +134,8 @@ def _remedy(mrf: MRF, options: Options, standing: Standing) -> tuple[str, str]:
         return rising
     if not options.tighten:
         return "tighten", ""
-    if not (options.method == "auto" and options.goes_beyond):
-        is_enough = options.family == "auto" and options.stopping == "patient"
-        return "auto" if is_enough else "all auto", ""
+    if _restricting(options):
+        return "defaults", ""
     if gain > _RISING * gap:
         return rising
     if not (standing.was_searched or refusal_of(mrf)):

@@ -28,7 +28,7 @@ from lpdg_viz.history.trace import Trace
 from lpdg_viz.model import MRF
 from lpdg_viz.slices import breathe
 from lpdg_viz.solver.frame import Status
-from lpdg_viz.solver.inspect import check_methods
+from lpdg_viz.solver.inspect import check_relaxations
 from lpdg_viz.solver.messages import Messages, restore
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.solver import Solver
@@ -96,7 +96,7 @@ class Run:
         self, mrf: MRF, start: Options | RunRecord, picture: Callable[[Run], bytes], budget: int = DEFAULT_BUDGET
     ) -> None:
         record = start if isinstance(start, RunRecord) else RunRecord(start)
-        check_methods(mrf, (event.options for event in record.events.values()))
+        check_relaxations(mrf, (event.options for event in record.events.values()))
         self.mrf, self._picture = mrf, picture
         self.first_options, self.events, self.trace = record.first_options, record.events, record.trace
         self.frames, self.branches, self.saved = record.frames, record.branches, record.saved
@@ -290,7 +290,7 @@ class Run:
 
     def retune(self, step: int, options: Options) -> None:
         """Use these options from a step on. Before the head, that starts a branch."""
-        self.solver.inspect().check_method(options)
+        self.solver.inspect().check_relaxation(options)
         if options != self.options_after(step) or options != self.record.last_options:
             if self.saved and step < self.saved.step:
                 self.seek(step)
@@ -300,7 +300,7 @@ class Run:
 
     def steer(self, events: Mapping[int, Event]) -> None:
         """Let these events replace all from the first one's step on."""
-        check_methods(self.mrf, (event.options for event in events.values()))
+        check_relaxations(self.mrf, (event.options for event in events.values()))
         self.seek_exactly(first := min(*events, self.head))
         self._branch(first)
         self.events |= events

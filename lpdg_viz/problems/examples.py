@@ -106,7 +106,7 @@ _EXAMPLES = (
         "Under a 5×5 blur the LP's bound is thousands too low. The semidefinite relaxation sees the sum of squares.",
         TextDeconvolution(kernel="box5", noise=0.01, smoothness=0.5),
         _text,
-        {"method": "semidefinite"},
+        {"relaxation": "semidefinite"},
     ),
     Kind(
         "junction",
@@ -144,7 +144,7 @@ _EXAMPLES = (
         "Every pair of spins is coupled at random. Clusters crawl, and the semidefinite relaxation finds the proof.",
         synthetic.Glass(),
         synthetic.spin_glass,
-        {"method": "semidefinite"},
+        {"relaxation": "semidefinite"},
     ),
     Kind(
         "triangle",

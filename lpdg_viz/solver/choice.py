@@ -23,7 +23,7 @@ def follow_options(state: State) -> None:
     """Turn to the method that was asked for by name, or back to clusters if no other is allowed."""
     options, beyond = state.options, state.beyond
     beyond.next_core, beyond.next_vectors, beyond.marks = 0.0, 0.0, []
-    if options.method == "semidefinite":
+    if options.relaxation == "semidefinite":
         _turn_to(state, "semidefinite")
     elif beyond.next_method != "clusters":
         _turn_to(state, "clusters")
@@ -31,7 +31,7 @@ def follow_options(state: State) -> None:
 
 def while_relaxing(state: State) -> None:
     """After slow sweeps of the first relaxation, which lasts long on a dense model."""
-    if state.options.goes_beyond and state.beyond.work > _FIRST_TRY and not state.is_closed:
+    if state.beyond.work > _FIRST_TRY and not state.is_closed:
         _try_vectors(state)
 
 
@@ -39,15 +39,15 @@ def after_clusters(state: State, has_stalled: bool) -> bool:
     """After their first relaxation or a round. Returns whether another method takes over."""
     options, beyond = state.options, state.beyond
     beyond.has_stalled, beyond.is_relaxed = has_stalled, True
-    if not options.goes_beyond or state.is_closed:
+    if not options.methods or state.is_closed:
         return False
-    is_urgent = has_stalled or options.method != "auto"
+    is_urgent = has_stalled or options.elimination == "eager"
     return (is_urgent or beyond.work > _FIRST_TRY) and (_try_core(state, is_urgent) or _try_vectors(state))
 
 
 def after_elimination(state: State, solution: np.ndarray) -> bool:
     """Grow the core, or else go back. Returns whether anything is left to try."""
-    beyond, is_urgent = state.beyond, state.beyond.has_stalled or state.options.method == "elimination"
+    beyond, is_urgent = state.beyond, state.beyond.has_stalled or state.options.elimination == "eager"
     if beyond.core.plan_around(state.relaxation, solution, state.target, _core_budget(state, is_urgent), grow=True):
         return True
     _turn_to(state, "clusters")
@@ -59,7 +59,7 @@ def after_vectors(state: State) -> bool:
     beyond, vectors = state.beyond, state.vectors
     beyond.marks, gap = [*beyond.marks[-_PATIENCE:], vectors.lower_bound], state.energy - vectors.lower_bound
     has_stalled = len(beyond.marks) > _PATIENCE and beyond.marks[-1] - beyond.marks[0] <= _LEAST_GAIN * gap
-    if state.options.method == "semidefinite":
+    if state.options.relaxation == "semidefinite":
         return not has_stalled
     is_ahead = _LEAD * gap < state.gap
     if has_stalled:
@@ -75,7 +75,7 @@ def after_vectors(state: State) -> bool:
 
 def _try_core(state: State, is_urgent: bool, is_whole: bool = False) -> bool:
     beyond, core, relaxation = state.beyond, state.beyond.core, state.relaxation
-    if state.options.method == "semidefinite" or not (_work(state) >= beyond.next_core or beyond.has_stalled):
+    if "elimination" not in state.options.methods or not (_work(state) >= beyond.next_core or beyond.has_stalled):
         return False
     beyond.next_core, budget = 1.5 * _work(state), _core_budget(state, is_urgent)
     gap = state.energy - state.lower_bound
@@ -83,7 +83,7 @@ def _try_core(state: State, is_urgent: bool, is_whole: bool = False) -> bool:
     # Eliminating the whole model is sure to end the run, so it may cost more.
     sure = max(budget, _work(state) - core.spent / SHARE / 4) if is_crawling else budget
     is_planned = core.plan_whole(relaxation, sure, _LAST_ORDERS if is_urgent else 1)
-    if not (is_whole or (is_planned and state.options.method == "auto")):
+    if not (is_whole or (is_planned and state.options.elimination == "auto")):
         is_planned |= core.plan_around(relaxation, state.labelling, state.target, budget, grow=False)
     return is_planned and _turn_to(state, "elimination")
 
@@ -98,8 +98,8 @@ def _work(state: State) -> float:
 
 def _try_vectors(state: State) -> bool:
     options, beyond, mrf = state.options, state.beyond, state.relaxation.mrf
-    if options.method != "auto":
-        return options.method == "semidefinite" and _turn_to(state, "semidefinite")
+    if options.relaxation != "auto" or "semidefinite" not in options.methods:
+        return options.relaxation == "semidefinite" and _turn_to(state, "semidefinite")
     if beyond.next_vectors == np.inf or (beyond.work < beyond.next_vectors and not beyond.has_stalled):
         return False
     if not beyond.has_spins(mrf):

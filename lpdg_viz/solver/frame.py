@@ -130,8 +130,8 @@ class Frame(_Locked):
         return f"Frame(step={self.step}, phase={self.phase!r}, lower_bound={self.lower_bound}, gap={self.gap})"
 
 
-def shrunk_to(gaps: Gaps, total: float) -> Gaps:
-    """All in proportion, for a bound that is higher than theirs."""
+def scaled_to(gaps: Gaps, total: float) -> Gaps:
+    """All in proportion, for another bound than theirs."""
     factor = total / gaps.total if 0 < gaps.total < np.inf else 1.0
     return replace(gaps, **{name: factor * values for name, values in vars(gaps).items()})
 

@@ -17,7 +17,7 @@ from lpdg_viz.solver.dual.gaps import full_gaps, lpdg_of, model_costs, region_ga
 from lpdg_viz.solver.dual.kernels.layout import CYCLE
 from lpdg_viz.solver.dual.tables import Tables
 from lpdg_viz.solver.dual.threads import run_all
-from lpdg_viz.solver.frame import Clusters, Frame, Gaps, Method, Phase, Proof, Ranking, Scopes, gap_between, shrunk_to
+from lpdg_viz.solver.frame import Clusters, Frame, Gaps, Method, Phase, Proof, Ranking, Scopes, gap_between, scaled_to
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.primal.decoding import decode_independently, margins
 from lpdg_viz.solver.semidefinite.gaps import SpinParts, spin_clusters, spin_gaps, spin_parts, spin_ranking
@@ -32,9 +32,9 @@ _RANKED = 300
 _RANKED_ENTRIES = 2**20
 
 
-def check_methods(mrf: MRF, planned: Iterable[Options | None]) -> None:
-    """Says why if the model cannot take a method that any of these options name. It needs no solver."""
-    if any(options and options.method == "semidefinite" for options in planned):
+def check_relaxations(mrf: MRF, planned: Iterable[Options | None]) -> None:
+    """Says why if the model cannot take a relaxation that any of these options name. It needs no solver."""
+    if any(options and options.relaxation == "semidefinite" for options in planned):
         spins_of(mrf)
 
 
@@ -113,9 +113,9 @@ class Inspector:
     def is_reopened_by(self, options: Options) -> bool:
         return stopping.is_reopened_by(self._state, options)
 
-    def check_method(self, options: Options) -> None:
-        """Says why if the model cannot take the method that these options name."""
-        if options.method == "semidefinite":
+    def check_relaxation(self, options: Options) -> None:
+        """Says why if the model cannot take the relaxation that these options name."""
+        if options.relaxation == "semidefinite":
             self._state.beyond.spins(self.mrf)
 
     def memory_needed(self) -> int:
@@ -166,9 +166,9 @@ class Inspector:
         return self._split(self.mrf.check_labelling(labelling))
 
     def _split(self, labelling: Ints, gaps: Floats | None = None) -> Gaps:
-        """They sum to the energy less the run's bound, which may have another proof than they come from."""
+        """They sum to the energy less the run's bound, which may have another proof, or an allowance for rounding."""
         split = self._own_split(labelling, gaps)
-        return shrunk_to(split, self._gap_of(labelling)) if self._has_other_proof else split
+        return scaled_to(split, self._gap_of(labelling)) if self._has_other_proof or self._progress.verdict else split
 
     def _own_split(self, labelling: Ints, gaps: Floats | None = None) -> Gaps:
         if self._has_vectors:
@@ -203,7 +203,9 @@ class Inspector:
         if self._progress.status in ("optimal", "infeasible"):
             raise InputError("the run is over and needs no further cluster; go back to an earlier step")
         if self._has_vectors:
-            raise InputError("the semidefinite relaxation finds its own inequalities; choose the method Clusters only")
+            raise InputError(
+                "the semidefinite relaxation finds its own inequalities; choose the local one to add a cluster"
+            )
         return manual.candidate_on(self._relaxation, nodes, max_states or self._state.options.max_states)
 
     def cluster_on(self, scope: list[int]) -> ClusterParts:

@@ -10,6 +10,8 @@ from lpdg_viz.solver.strategies.families import FAMILY_LABELS
 from lpdg_viz.solver.strategies.own import is_own
 from lpdg_viz.solver.strategies.scores import SCORE_LABELS
 
+CLUSTERS_ONLY: dict[str, Any] = {"relaxation": "local", "elimination": "never", "annealing": False}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Options(Settings):
@@ -75,24 +77,33 @@ class Options(Settings):
     )
     tighten: bool = setting(True, "Add clusters", "add clusters once the first relaxation is solved")
     seed: int = setting(0, "Seed", "seeds the random score, annealing and the vectors", low=0, high=2**32 - 1)
-    method: str = setting(
+    relaxation: str = setting(
         "auto",
-        "Method",
-        "how to close the gap; auto goes beyond the paper where automatic clusters are slow",
-        choices={
-            "auto": "Automatic",
-            "clusters": "Clusters only",
-            "elimination": "Eliminate the loose core",
-            "semidefinite": "Semidefinite relaxation",
-        },
+        "Relaxation",
+        "local is the LP with clusters; auto turns to the semidefinite one where that gains faster",
+        choices={"auto": "Automatic", "local": "Local, with clusters", "semidefinite": "Semidefinite"},
     )
+    elimination: str = setting(
+        "auto",
+        "Solve the loose core",
+        "when to solve the local relaxation's loose core exactly; auto waits until clusters are slow",
+        choices={"auto": "Automatic", "eager": "At once", "never": "Never"},
+    )
+    annealing: bool = setting(True, "Annealing", "look for better labellings by annealing where the gap is wide")
 
     @property
-    def goes_beyond(self) -> bool:
-        """Whether a run may use methods that the paper lacks. Naming a family or a stopping rule asks for clusters."""
-        if self.method == "auto":
-            return self.family == "auto" and self.tighten and self.stopping == "patient"
-        return self.method != "clusters"
+    def methods(self) -> frozenset[str]:
+        """Those beyond the paper that a run may use. Naming a family or a stopping rule turns off automatic ones."""
+        is_free = self.family == "auto" and self.tighten and self.stopping == "patient"
+        if self.relaxation == "semidefinite":
+            allowed = {"semidefinite": True, "annealing": self.annealing}
+        else:
+            allowed = {
+                "semidefinite": is_free and self.relaxation == "auto",
+                "elimination": self.elimination == "eager" or (is_free and self.elimination == "auto"),
+                "annealing": self.annealing and (is_free or self.elimination == "eager"),
+            }
+        return frozenset(name for name, is_allowed in allowed.items() if is_allowed)
 
     @classmethod
     def paper(cls, **changes: Any) -> Self:
@@ -104,14 +115,13 @@ class Options(Settings):
             "score_against": "current",
             "stopping": "paper",
             "head_start": 0,
-            "method": "clusters",
             "batch": 20,
             "top_k": 60,
         }
-        return cls(**published | changes)
+        return cls(**published | CLUSTERS_ONLY | changes)
 
 
-_AS_IN_VERSION_1 = {"head_start": 0, "method": "clusters"}  # for the options that its files lack
+_AS_IN_VERSION_1 = {"head_start": 0, **CLUSTERS_ONLY}  # for the options that its files lack
 _CHOICES = {"score": SCORE_LABELS, "family": FAMILY_LABELS}
 
 

@@ -106,13 +106,17 @@ class Solver:
     @options.setter
     def options(self, options: Options) -> None:
         state = self._state
-        self.inspect().check_method(options)
+        self.inspect().check_relaxation(options)
         if stopping.is_reopened_by(state, options):
             state.progress.status, state.progress.marks = None, [state.progress.bound]
         before, state.options = state.options, options
         if options.seed != before.seed:
             state.pursuit.reseed(options.seed)
-        if (options.method, options.goes_beyond) != (before.method, before.goes_beyond):
+        if (options.methods, options.relaxation, options.elimination) != (
+            before.methods,
+            before.relaxation,
+            before.elimination,
+        ):
             choice.follow_options(state)
         if options.schedule != before.schedule:
             state.aim()

@@ -64,7 +64,7 @@ class Progress:
 class State:
     def __init__(self, mrf: MRF, options: Options, initial: Ints | None = None) -> None:
         self.options, self.beyond = options, Beyond()
-        if options.method == "semidefinite":
+        if options.relaxation == "semidefinite":
             self.beyond.spins(mrf)
             self.beyond.next_method = "semidefinite"
         self.relaxation = Relaxation(mrf)
@@ -221,7 +221,7 @@ class State:
         self.progress.rounds += 1
 
     def anneal(self, nodes: Ints, operations: float) -> None:
-        if self.options.goes_beyond and self.options.decoder == "repair":
+        if "annealing" in self.options.methods and self.options.decoder == "repair":
             self.beyond.annealer.spend(self.relaxation, self.best, nodes, int(operations), self.options.seed)
 
     def eliminate(self) -> Ints:

@@ -25,7 +25,7 @@ from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.scripting.proving import improved
 from lpdg_viz.settings import Settings
-from lpdg_viz.solver.inspect import check_methods
+from lpdg_viz.solver.inspect import check_relaxations
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.trial import Trial, compare_with_own_pick
 from lpdg_viz.workspace import forms
@@ -265,13 +265,13 @@ class Explorer(Player):
             self._move_to(change, recipe, problem, record)
         else:
             options = self.playback.options if recipe.source == self.recipe.source else Options(**recipe.kind.options)
-            problem, chosen, pinned = recipe.build(), self.playback.options, self.recipe.kind.options.get("method")
-            check_methods(problem.mrf, [options])
+            problem, chosen, pinned = recipe.build(), self.playback.options, self.recipe.kind.options.get("relaxation")
+            check_relaxations(problem.mrf, [options])
             self._move_to(change, recipe, problem, RunRecord(options))
             try:  # another kind of problem brings its own options, which hides that it could not take these
-                check_methods(problem.mrf, [chosen] if chosen.method != pinned else [])
+                check_relaxations(problem.mrf, [chosen] if chosen.relaxation != pinned else [])
             except InputError as error:
-                self._remarks.append(f"{error}, so this problem starts with its own method")
+                self._remarks.append(f"{error}, so this problem starts with its own relaxation")
 
     def _move_to(self, change: str, recipe: Recipe, problem: Problem, record: RunRecord) -> None:
         record, self._remarks = carried_over(self.playback.record, problem, record)

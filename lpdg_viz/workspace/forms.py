@@ -16,7 +16,8 @@ from lpdg_viz.settings import Settings
 from lpdg_viz.solver.options import Options
 
 Item = dict[str, Any]
-_MAIN_OPTIONS = ("method", "score", "batch", "top_k", "sweeps_per_round", "tolerance", "family", "score_against")
+_MAIN_OPTIONS = ("score", "batch", "top_k", "sweeps_per_round", "tolerance", "family", "score_against")
+_BEYOND = ("relaxation", "elimination", "annealing")
 
 
 def menu(label: str, choices: Mapping[str, str], value: str, kind: str = "menu", **request: str) -> Item:
@@ -57,8 +58,13 @@ def fields(settings: Settings, names: Iterable[str], **request: str) -> list[Ite
 
 
 def options_form(options: Options) -> list[Item]:
-    rest = [name for name in Options.specs() if name not in _MAIN_OPTIONS]
-    return [*fields(options, _MAIN_OPTIONS, do="option"), *group("More options", fields(options, rest, do="option"))]
+    rest = [name for name in Options.specs() if name not in (*_MAIN_OPTIONS, *_BEYOND)]
+    beyond = group("Beyond the paper", fields(options, _BEYOND, do="option"), is_open=True)
+    return [
+        *fields(options, _MAIN_OPTIONS, do="option"),
+        *beyond,
+        *group("More options", fields(options, rest, do="option")),
+    ]
 
 
 def source_form(recipe: Recipe) -> list[Item]:

@@ -8,7 +8,7 @@ from lpdg_viz.formats.files import File
 from lpdg_viz.history.run import RunRecord
 from lpdg_viz.problems.examples import EXAMPLES
 from lpdg_viz.problems.recipe import Recipe
-from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.options import CLUSTERS_ONLY, Options
 from lpdg_viz.solver.warmup import warm_up_progress
 from lpdg_viz.workspace.page import Request
 from lpdg_viz.workspace.playback import Playback
@@ -26,7 +26,7 @@ class Lesson(Player):
         match request:
             case {"do": "open", "example": str(name)} if name in EXAMPLES:
                 recipe = Recipe.of(name)
-                self.show(Playback(recipe.build(), RunRecord(Options(**{**recipe.kind.options, "method": "clusters"}))))
+                self.show(Playback(recipe.build(), RunRecord(Options(**{**recipe.kind.options, **CLUSTERS_ONLY}))))
             case {"do": "place", "scene": int(scene), "beat": int(beat), "now": dict(now)}:
                 self.place = {"scene": scene, "beat": beat, "now": json.loads(json.dumps(now, allow_nan=False))}
             case _:

@@ -13,7 +13,7 @@ from lpdg_viz.history.events import Event, format_events, parse_events
 from lpdg_viz.problems.kinds import find_example
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.settings import Spec
-from lpdg_viz.solver.inspect import check_methods
+from lpdg_viz.solver.inspect import check_relaxations
 from lpdg_viz.solver.options import Options
 
 OPENING = "deconv-text"
@@ -67,7 +67,7 @@ def read_link(parameters: Mapping[str, str]) -> tuple[Link, list[str]]:
         faults.append(str(error))
         link = link._replace(recipe=Recipe.of(link.recipe.source))
     try:
-        check_methods(link.recipe.build().mrf, [link.options, *(event.options for event in link.events.values())])
+        check_relaxations(link.recipe.build().mrf, [link.options, *(event.options for event in link.events.values())])
     except InputError as error:
         faults.append(str(error))
         events = {
@@ -80,7 +80,7 @@ def read_link(parameters: Mapping[str, str]) -> tuple[Link, list[str]]:
 
 def _possible(options: Options) -> Options:
     """On any model."""
-    return replace(options, method="auto") if options.method == "semidefinite" else options
+    return replace(options, relaxation="auto") if options.relaxation == "semidefinite" else options
 
 
 def _opening(name: str) -> Link:

@@ -67,8 +67,7 @@ export function explorer(store, otherViews) {
     (tag) => h(tag),
   );
   const [caveat, beyond] = [h("p.caveat"), h("span.beyond")];
-  beyond.title =
-    "This run has used methods that Batra, Nowozin and Kohli did not. Set Method to Clusters only to keep to theirs.";
+  beyond.title = "This run has used methods that Batra, Nowozin and Kohli did not. The Pursuit tab switches each off.";
   if (isLive) [main, labelling].forEach(attachPicking);
   const views = {
     Bounds: boundsChart(store),
