@@ -121,7 +121,6 @@ def in_notebook(browser: Browser) -> str:
     cell = "from lpdg_viz import *\nexplore(example('motorcycle'), Options(batch=5, top_k=50))"
     with tempfile.TemporaryDirectory() as folder, notebook(browser, Path(folder), [cell]) as tab:
         run_cell(tab, 0)
-        tab.until("window.Plotly")
         return "{:.0f} frames/s, {:.0f} s in all".format(*play(tab.settle()))
 
 

@@ -103,6 +103,12 @@ class App:
         menu.select_option(menu.locator("option", has_text=option).first.get_attribute("value"))
         return self
 
+    def pick(self, title):
+        """Choose a problem in the gallery."""
+        self.page.locator("button.opener").click()
+        self.page.locator(".gallery button", has=self.page.locator("b", has_text=title)).first.click()
+        return self
+
     def enter(self, label, value):
         self.field(label).fill(str(value))
         self.field(label).press("Enter")
@@ -112,7 +118,7 @@ class App:
 
     def open(self, title):
         """Choose an example."""
-        self.settle().choose("Problem", title)
+        self.settle().pick(title)
         return self.settle(f"store.scene.title.startsWith({title!r})")
 
     def step(self):

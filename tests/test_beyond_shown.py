@@ -13,7 +13,7 @@ from lpdg_viz import MRF, InputError, Options, Problem, Solver, example, open_ru
 from lpdg_viz.cli import main
 from lpdg_viz.experiments.parameters import plan
 from lpdg_viz.figures.drawing import Drawing
-from lpdg_viz.figures.inspection import inspect
+from lpdg_viz.figures.inspection import Inspection
 from lpdg_viz.figures.layers import COLOURS
 from lpdg_viz.figures.outlook import FLAGS, TOO_LARGE, Standing, outlook
 from lpdg_viz.figures.scene import scene_payload
@@ -53,7 +53,7 @@ def test_the_inspectors_numbers_are_those_of_the_picture(glass):
     assert gaps.per_cluster[loosest] > 0.1
     nodes = frame.clusters.nodes[loosest]
     for scope in (nodes[:1], nodes[:2], nodes):
-        header, _ = inspect(solver, scope, "given", POOR)
+        header, _ = Inspection(solver, "given", POOR).of(scope)
         spins = header["spins"]
         assert header["kind"] == ["node", "edge", "set"][len(scope) - 1] and spins["inequalities"]
         for row in spins["inequalities"]:

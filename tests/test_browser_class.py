@@ -115,7 +115,7 @@ def test_visitors_are_isolated_and_a_newcomer_past_the_cap_is_told(visit):
 def test_tabs_come_back_after_a_restart_of_the_server(visit):
     with running() as server:
         linked, uploaded, compare = (visit(path, server.url) for path in ("?example=triangle&step=2", "", "compare"))
-        uploaded.choose("Problem", "Your UAI model")
+        uploaded.pick("Your UAI model")
         uploaded.upload("Model", {"name": "m.uai", "mimeType": "text/plain", "buffer": b"MARKOV 1 2 0"})
         uploaded.settle("store.scene.title === 'm.uai'"), linked.settle()
     expect(compare.page.get_by_text("The server does not answer")).to_be_visible()
@@ -123,7 +123,7 @@ def test_tabs_come_back_after_a_restart_of_the_server(visit):
         expect(uploaded.page.get_by_text("The server has forgotten this tab")).to_be_visible(timeout=1000 * PATIENCE)
         uploaded.settle("store.scene.title === 'Blurred text'")
         assert linked.step().read("[store.scene.title, store.frame.step]") == ["Frustrated triangle", 3]
-        compare.choose("Problem", "Frustrated").click("Start")
+        compare.pick("Frustrated").click("Start")
         compare.page.wait_for_function("document.querySelector('.compare').page.state.done === 1")
         for leave in (compare.page.reload, lambda: (compare.page.goto("about:blank"), compare.page.go_back())):
             leave()

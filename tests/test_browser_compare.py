@@ -1,5 +1,7 @@
 """The Compare page, in a real browser."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -41,7 +43,7 @@ def test_all_five_race_with_linked_zoom_and_one_timeline_and_can_be_cancelled(ta
 
 
 def test_two_sets_of_options_race_to_the_end(tab):
-    tab.choose("Problem", "Frustrated")
+    tab.pick("Frustrated")
     tab.page.get_by_text("Two sets of options").click()
     expect(tab.field("Score")).to_have_count(2)
     tab.click("Start")
@@ -54,12 +56,15 @@ def test_a_point_of_the_quality_plot_leads_to_its_place(tab):
     tab.enter("Candidates to try", 12)
     tab.click("Start")
     until(tab, "!page.state.isRunning && page.state.samples?.length === 12")
-    points = tab.page.locator(".quality .plot").first.locator(".point")
-    expect(points).to_have_count(12)
+    points = tab.page.locator(".quality .plot").first.locator(".dots")
+    expect(points).to_have_attribute("d", re.compile("^(M[^M]+){12}$"))
     expect(tab.page.locator(".quality")).to_contain_text("rank correlation")
-    points.first.hover(force=True)
-    tab.page.wait_for_timeout(600)
-    points.first.click(force=True)
+    place = points.evaluate(
+        "(dots) => DOMPoint.fromPoint(dots.getPointAtLength(0)).matrixTransform(dots.getScreenCTM())"
+    )
+    tab.page.mouse.move(place["x"], place["y"])
+    expect(tab.page.locator(".quality .plot .tooltip").first).to_contain_text("gain")
+    tab.page.mouse.click(place["x"], place["y"])
     until(tab, "page.camera.zoom > 2")
 
 
@@ -72,8 +77,8 @@ def test_a_sweep_shows_progress_and_can_be_cancelled(tab):
     expect(tab.page.get_by_text("of 200 runs are done")).to_be_visible()
     tab.click("Cancel")
     assert until(tab, "!page.state.isRunning && page.state.runs.length") < 200
-    expect(tab.page.locator(".sweep .point").first).to_be_visible()
-    expect(tab.page.locator(".sweep .legend")).to_contain_text("Out of time")
+    expect(tab.page.locator(".sweep .area .dots[d^=M]").first).to_be_visible()
+    expect(tab.page.locator(".sweep .legend").first).to_contain_text("Out of time")
 
 
 def test_the_explorers_run_outlasts_a_visit_to_another_page(app):

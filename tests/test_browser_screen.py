@@ -76,9 +76,10 @@ def test_double_clicks_and_keys(visit):
     page.wait_for_timeout(500)
     assert app.read("[store.camera.zoom, store.selection]") == [1, []]
     app.read("store.select([0, 1, 2])")
-    bars = "document.querySelector('.costs').data?.filter(({type}) => type === 'bar')"
+    bars = "document.querySelector('.costs').plot.figure()?.panes.map(({marks}) => marks[0])"
     app.until(bars)
-    assert app.read(f"{bars}.map(({{y, base}}) => [Math.min(...y), base ?? 0])") == [[0, 0], [0, 0]]
+    assert app.read(f"{bars}.map(({{y}}) => Math.min(...y))") == [0, 0]
+    expect(page.locator(".costs .bars")).to_have_count(2)
     page.get_by_role("button", name="Add this cluster").dblclick()
     app.settle("store.state.trial?.chosen !== undefined")
     assert app.read("store.state.notice") == ""

@@ -68,7 +68,7 @@ def test_a_bad_parameter_falls_back_with_a_notice(visit):
 
 def test_a_reload_keeps_an_uploaded_run(app, tmp_path):
     (model := tmp_path / "three.uai").write_text("MARKOV 3 2 2 2 3 2 0 1 2 1 2 2 0 2" + " 4 1 3 3 1" * 3)
-    app.choose("Problem", "Your UAI model")
+    app.pick("Your UAI model")
     app.upload("Model", model)
     before = app.settle("store.scene.title === 'three.uai'").next_round().read(FRAME)
     app.page.reload()
@@ -80,7 +80,7 @@ def test_a_saved_run_is_downloaded_uploaded_and_continued(app, visit, tmp_path):
     steer(app)
     saved, frame = download(app, "run.lpdg", tmp_path), app.read(FRAME)
     other = visit().settle()
-    other.choose("Problem", "Your saved run")
+    other.pick("Your saved run")
     (cut := tmp_path / "cut.lpdg").write_bytes(saved.read_bytes()[:9999])
     other.upload("Saved run", cut)
     expect(other.page.get_by_role("alert")).to_contain_text("cut short")
@@ -110,14 +110,14 @@ def test_downloads_are_of_the_step_on_show(app, tmp_path):
 @pytest.mark.parametrize("name", ["deconv-text", "motorcycle"])
 def test_the_exported_page_plays_from_a_file_with_no_network(name, browser, lpdg, tmp_path):
     result = lpdg("example", name, "--save-figure", page := tmp_path / "run.html")
-    assert page.stat().st_size < 10**7
+    assert page.stat().st_size < 4 * 10**6
     app = App(browser, page.as_uri(), None, new_context(browser, offline=True)).settle()
     app.page.get_by_label("Speed").select_option("16")
     app.click("Play")
     app.settle("store.frame.status")
     expect(app.page.locator(".stages .current")).to_have_text("Certified optimal")
     assert app.read("store.frame.best.energy") == pytest.approx(result["energy"])
-    expect(app.page.locator(".side .scatterlayer .trace").first).to_be_attached()
+    expect(app.page.locator(".side .area .line[d^=M]").first).to_be_attached()
     app.page.get_by_label("Timeline").fill("20")
     app.settle("store.frame.step <= 20 && store.frame.step")
     pictures = {app.read("panel.canvas.toDataURL()")}
@@ -153,7 +153,7 @@ def test_a_movie_downloads_as_mp4(visit, tmp_path):
 
 def test_an_infeasible_model_offers_no_labelling(app, tmp_path):
     (model := tmp_path / "none.uai").write_text("MARKOV 2 2 2 2 1 0 2 0 1 2 1 0 4 0 0 1 1")
-    app.choose("Problem", "Your UAI model").page.locator("input[type=file]").first.wait_for(state="attached")
+    app.pick("Your UAI model").page.locator("input[type=file]").first.wait_for(state="attached")
     app.page.locator("input[type=file]").first.set_input_files(model)
     app.settle("store.scene.nodeCount === 2").finish().tab("Share")
     app.choose("Export", "Best labelling (MPE)")

@@ -17,7 +17,7 @@ def play_to_the_end(app, title):
 
 
 def test_a_stereo_pair_with_its_truth(app):
-    app.choose("Problem", "Your stereo pair")
+    app.pick("Your stereo pair")
     app.upload("Left image", DATA / "layers-right.png")
     app.upload("Right image", DATA / "layers-left.png")
     expect(app.page.get_by_role("alert")).to_contain_text("look swapped", timeout=30_000)
@@ -35,7 +35,7 @@ def test_a_stereo_pair_with_its_truth(app):
 
 
 def test_a_binary_picture_with_a_kernel_from_a_file(app):
-    app.choose("Problem", "Your picture")
+    app.pick("Your picture")
     app.upload("Picture", DATA / "rings.png")
     expect(app.page.get_by_text("Ink is white")).to_be_visible(timeout=30_000)
     app.page.get_by_text("Edit the kernel").click()
@@ -48,7 +48,7 @@ def test_a_binary_picture_with_a_kernel_from_a_file(app):
 def test_a_uai_model_is_drawn_as_a_graph_and_its_name_stays_text(app, tmp_path):
     plain, name = random_model(0, 9, forbidden=0.02), "<img src=x onerror=alert(1)>*b*.uai"
     write_uai(plain.mrf(), tmp_path / "m.uai")
-    app.step().choose("Problem", "Your UAI model")
+    app.step().pick("Your UAI model")
     app.upload("Model", {"name": name, "mimeType": "text/plain", "buffer": b"MARKOV 1 2 1 1 0 2 nan 1"})
     expect(app.page.get_by_role("alert")).to_contain_text(f"{name}: factor 0 holds nan")
     assert app.read("[store.scene.title, store.frame.step]") == ["Blurred text", 1]
@@ -62,7 +62,7 @@ def test_a_uai_model_is_drawn_as_a_graph_and_its_name_stays_text(app, tmp_path):
 
 
 def test_bad_images_keep_the_run(app):
-    app.step().choose("Problem", "Your stereo pair")
+    app.step().pick("Your stereo pair")
     app.upload("Left image", DATA / "layers-left.png")
     for file, cause in (("maze.png", "must have the same size"), ("make.py", "not an image")):
         app.upload("Right image", DATA / file)
@@ -82,7 +82,7 @@ def test_scenes_join_the_menu(visit, shared):
 
 
 def test_a_readers_warning_is_shown(app):
-    app.choose("Problem", "Your UAI model")
+    app.pick("Your UAI model")
     model = b"BAYES 2 2 2 2 1 0 2 0 1 2 0.6 0.4 4 0.1 0.05 0.9 0.95"
     app.upload("Model", {"name": "m.uai", "mimeType": "text/plain", "buffer": model})
     expect(app.page.get_by_role("alert")).to_contain_text("sums to 0.15, not 1")

@@ -11,7 +11,7 @@ from PIL import Image
 from lpdg_viz import MRF, InputError, Problem, Solver, example
 from lpdg_viz.errors import InputWarning
 from lpdg_viz.exports import EXPORTS
-from lpdg_viz.figures.inspection import inspect
+from lpdg_viz.figures.inspection import Inspection
 from lpdg_viz.formats.files import File
 from lpdg_viz.history.packing import decode_gaps, unpack
 from lpdg_viz.problems.given import labelling_for
@@ -92,7 +92,7 @@ def test_a_huge_cost_is_shown_in_full():
     assert list(solver.steps())[-1].lower_bound == pytest.approx(1)
     gaps = solver.gaps(given)
     assert gaps.total == pytest.approx(1e12 - 1, abs=1e-3)
-    assert inspect(solver, [0], "given", given)[0]["equation"]["gap"] == gaps.per_node[0]
+    assert Inspection(solver, "given", given).of([0])[0]["equation"]["gap"] == gaps.per_node[0]
 
 
 def heat(tab):

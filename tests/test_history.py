@@ -9,7 +9,7 @@ from oracles import random_grid, random_model
 from twins import Twin
 
 from lpdg_viz import InputError, Options, Problem, Solver, example
-from lpdg_viz.figures.inspection import inspect
+from lpdg_viz.figures.inspection import Inspection
 from lpdg_viz.figures.payloads import picture_of, sketch_of, without_unseen
 from lpdg_viz.history.packing import decode_gaps, encode_gaps, pack, unpack
 from lpdg_viz.history.run import Run
@@ -143,7 +143,7 @@ def test_the_inspection_of_every_region_matches_its_full_table(seed):
     twin = Twin(solver._state.relaxation)
     latest = {scope: region for region, scope in twin.scopes.items()}
     for scope, region in latest.items():
-        header, arrays = inspect(solver, scope, "decoded")
+        header, arrays = Inspection(solver, "decoded").of(scope)
         expected = twin.value(region, frame.decoded), twin.tables[region].min(), twin.gap(region, frame.decoded)
         assert list(header["equation"].values()) == pytest.approx(expected, abs=1e-9)
         assert arrays["reparameterised"].min() == pytest.approx(twin.tables[region].min(), abs=1e-9)
@@ -154,6 +154,6 @@ def test_the_inspection_of_every_region_matches_its_full_table(seed):
 def test_a_frustrated_cycle_shows_the_edge_that_loses_and_by_how_much():
     solver = Solver(example("triangle").mrf, Options.paper(tighten=False))
     list(solver.steps())
-    header, _ = inspect(solver, [0, 1, 2], "best")
+    header, _ = Inspection(solver, "best").of([0, 1, 2])
     assert sum(edge["excess"] for edge in header["preferences"]) == pytest.approx(header["sontag"])
     assert header["sontag"] > 0.1 and any(edge["objects"] for edge in header["preferences"])

@@ -1,8 +1,9 @@
-"""`lpdg compare` and `lpdg reproduce`."""
+"""`lpdg compare`, `lpdg reproduce` and `lpdg lesson`."""
 
 import argparse
 import io
 import json
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,7 @@ from lpdg_viz.errors import InputError, collecting_warnings
 from lpdg_viz.experiments.claims import verdicts
 from lpdg_viz.experiments.paper import EXPERIMENTS, RESTORATION_BUDGETS, Outcome, Plan
 from lpdg_viz.experiments.race import DEFAULTS, FIXED, Race, all_scores, fair, relax
+from lpdg_viz.exports.page import lesson_page
 from lpdg_viz.figures.words import number
 from lpdg_viz.formats.files import naming
 from lpdg_viz.formats.uai import read_uai
@@ -27,8 +29,10 @@ from lpdg_viz.problems.problem import Problem
 from lpdg_viz.scripting.experiments import RaceResults
 from lpdg_viz.scripting.tables import aligned
 from lpdg_viz.solver.options import Options
+from lpdg_viz.workspace.experiments import Racing
 
 _FULL, _QUICK = (3.0, 5), (1.0, 1)  # seconds for each run, and seeds
+_KEPT_STEPS = 25  # a page gets every one of a race's first so many steps, and ever fewer after
 
 
 def register(commands: Any) -> None:
@@ -36,6 +40,7 @@ def register(commands: Any) -> None:
     parser.add_argument("problem", metavar="EXAMPLE|MODEL")
     parser.add_argument("--evidence", metavar="FILE", help="observed variables of a model")
     parser.add_argument("--csv", type=Path, metavar="FILE", help="write each step of each run")
+    parser.add_argument("--save", "--save-figure", type=Path, metavar="FILE.html", help="a page that replays the race")
     add_example_settings(parser)
     add_solver_flags(parser, DEFAULTS, skip={"score", *FIXED})
     parser.set_defaults(run=_compare)
@@ -48,6 +53,23 @@ def register(commands: Any) -> None:
     )
     parser.set_defaults(run=_reproduce)
 
+    parser = commands.add_parser("lesson", help="save the lesson as one page that needs no server")
+    parser.add_argument("--save", type=Path, required=True, metavar="FILE.html", help="the page to write")
+    parser.set_defaults(run=_lesson)
+
+
+def _check_page(path: Path) -> None:
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{path}: a page is saved as .html")
+    check_writable(path)
+
+
+def _lesson(arguments: argparse.Namespace) -> None:
+    _check_page(arguments.save)
+    prepare_kernels()
+    say("solving the lesson's examples")
+    write_atomically(arguments.save, lesson_page())
+
 
 def _compare(arguments: argparse.Namespace) -> None:
     with collecting_warnings() as warnings:
@@ -59,6 +81,8 @@ def _compare(arguments: argparse.Namespace) -> None:
     options = fair(replace(DEFAULTS, **sizes | given(arguments, Options)))
     if arguments.csv:
         check_writable(arguments.csv)
+    if arguments.save:
+        _check_page(arguments.save)
     problem = announce(problem, warnings)
     prepare_kernels()
     with interruptible() as interrupted:
@@ -69,10 +93,16 @@ def _compare(arguments: argparse.Namespace) -> None:
                 break
         say(f"racing from a bound of {number(start.lower_bound)}, for up to {arguments.time_limit:g} s each")
         race = Race(start, all_scores(options), arguments.time_limit)
+        shown = Racing.of(problem, race) if arguments.save else None
         while not (race.has_ended or interrupted.is_set()):
             race.advance()
+            if shown and (race.step % (1 + race.step // _KEPT_STEPS) == 0 or race.has_ended or interrupted.is_set()):
+                shown.end_slice()
     results = {name: to_json(problem, lane.result()) | lane.summary() for name, lane in race.lanes.items()}
-    files = [(arguments.csv, lambda: race.csv().encode())] if arguments.csv else []
+    files: list[tuple[Path, Callable[[], bytes]]] = (
+        [(arguments.csv, lambda: race.csv().encode())] if arguments.csv else []
+    )
+    files += [(arguments.save, shown.page())] if shown else []
     table = RaceResults(race)
     deliver(files, json.dumps(results, allow_nan=False) if arguments.json else aligned(table.table()[1]))
     if table.errors:

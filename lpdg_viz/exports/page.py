@@ -1,71 +1,114 @@
-"""One HTML file that replays a run with the app's own viewer. It needs no Python and no network."""
+"""One HTML file that replays a run, the lesson or a race with the app's own viewer, and needs no network."""
 
 import base64
 import html
 import json
-import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from functools import partial
+from typing import Any
 
-import numpy as np
-
+from lpdg_viz.arrays import Floats
+from lpdg_viz.exports.reel import fitted, inspections
 from lpdg_viz.exports.request import ExportRequest
-from lpdg_viz.figures.payloads import timeline_payload
+from lpdg_viz.figures.lesson_tables import lesson_tables
+from lpdg_viz.figures.payloads import picture_of, timeline_payload, without_unseen
 from lpdg_viz.history.pacing import start_times
-from lpdg_viz.history.packing import pack
+from lpdg_viz.history.packing import pack, unpack
 from lpdg_viz.history.recording import key_steps
-from lpdg_viz.history.trace import spread
-from lpdg_viz.slices import breathe
-from lpdg_viz.viewer import BUNDLE, PLOTLY, VIEWER
+from lpdg_viz.history.run import Run
+from lpdg_viz.problems.examples import EXAMPLES
+from lpdg_viz.solver.options import CLUSTERS_ONLY, Options
+from lpdg_viz.viewer import BUNDLE, VIEWER
 
-_FRAME_BYTES = 5_000_000  # with Plotly and base64, the page then stays under 10 MB
-_MOST_FRAMES, _FEWEST_FRAMES = 240, 4
+_REEL_BYTES = 2_700_000  # with the viewer and in base64, a page of one reel then stays under 4 MB
+_INSPECTED_PART = 0.2  # of those, at most
+_MOST_FRAMES, _MOST_IN_LESSON, _MOST_IN_RACE = 240, 600, 100
+_LESSON_EXAMPLES = ("deconv-text", "motorcycle")  # as viewer/src/scenes.js names them
 _PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy"
+  content="default-src 'none'; script-src 'unsafe-inline' data: blob:; style-src 'unsafe-inline'; img-src data:">
 <title>{title}</title>
 <link rel="icon" href="data:image/svg+xml;base64,{icon}">
 <style>
-:root {{ color-scheme: light dark; --lpdg-height: calc(100vh - 24px); }}
-body {{ margin: 12px 18px; background: light-dark(#fff, #0e1117); }}
+:root {{ color-scheme: light dark; --lpdg-height: calc(100dvh - 24px); }}
+body {{ margin: 12px min(18px, 2.5vw); background: light-dark(#fff, #0e1117); }}
 </style>
 <script type="application/json" id="run">{run}</script>
 <script type="module">
 import {{ replay }} from "data:text/javascript;base64,{bundle}";
-replay(document.body, JSON.parse(document.getElementById("run").textContent));
+replay(document.querySelector("main"), JSON.parse(document.getElementById("run").textContent));
 </script>
-<body><noscript>This page needs JavaScript.</noscript></body>
+<body><main><noscript>This page needs JavaScript.</noscript></main></body>
 </html>
 """
 
 
 def page_of(request: ExportRequest) -> bytes:
-    run = request.run
-    steps = key_steps(run, _MOST_FRAMES)
-    frames = {}
-    for step in steps:
-        frames[step] = zlib.compress(zlib.decompress(run.frames[step]), 6)
-        breathe()
-    landmarks = {*run.trace.stops[:1]} & frames.keys()
-    for count in range(len(steps), _FEWEST_FRAMES - 1, -1):
-        kept = sorted({*spread(np.array(steps), count).tolist(), *landmarks})
-        if sum(len(frames[step]) for step in kept) <= _FRAME_BYTES or count == _FEWEST_FRAMES:
-            steps = kept
-            break
-    content = {
-        "scene": _text(pack(*request.scene, level=6)),
-        "timeline": _text(pack(*timeline_payload(run), level=6)),
-        "view": asdict(request.view) | {"against": request.against},
+    reel = _reel_of(request, _MOST_FRAMES, is_whole=True)
+    view = asdict(request.view) | {"against": request.against}
+    return _page(request.problem.title, {"page": "explore", "reels": {"": reel}, "view": view})
+
+
+def lesson_page() -> bytes:
+    reels = {}
+    for name in _LESSON_EXAMPLES:
+        problem, options = EXAMPLES[name].pose({}), Options(**{**EXAMPLES[name].options, **CLUSTERS_ONLY})
+        run = Run(problem.mrf, options, partial(picture_of, problem))
+        while not run.has_ended:
+            run.seek(run.head + 1)
+        reels[name] = _reel_of(ExportRequest(problem, run), _MOST_IN_LESSON, is_whole=False)
+    content = {"page": "lesson", "reels": reels, "lesson": pack({"tables": lesson_tables()}, {}, level=6)}
+    return _page("Where is the relaxation loose? A lesson", content)
+
+
+def race_page(
+    scene: bytes, frames: Mapping[int, Sequence[bytes]], states: Mapping[int, Any], curves: Mapping[str, Floats]
+) -> bytes:
+    """Each step has a frame for every lane, and the state of the Compare page."""
+    header, arrays = unpack(scene)
+
+    def frames_at(step: int) -> list[bytes]:
+        return [without_unseen(frame, (), header["against"]) for frame in frames[step]]
+
+    scene, every = pack(header, arrays, level=6), sorted(frames)
+    some = sorted({*every[:: 1 + len(every) // _MOST_IN_RACE], every[-1]})
+    steps, lanes = fitted(frames_at, some, (), _REEL_BYTES - len(scene))
+    standings = pack({"states": [states[step] for step in steps]}, curves, level=6)
+    content = {"page": "compare", "scene": scene, "steps": steps, "lanes": lanes, "standings": standings}
+    return _page(f"A race on {header['title']}", content)
+
+
+def _reel_of(request: ExportRequest, most: int, is_whole: bool) -> dict[str, Any]:
+    """Unless it `is_whole`, it has the layers on show alone, and nothing for the inspector."""
+    run, scene, against = request.run, pack(*request.scene, level=6), request.against
+
+    def frames_at(step: int) -> list[bytes]:
+        return [run.frames[step] if is_whole else without_unseen(run.frames[step], request.view.opacities, against)]
+
+    budget = (1 - is_whole * _INSPECTED_PART) * _REEL_BYTES - len(scene)
+    steps, (frames,) = fitted(frames_at, key_steps(run, most), [run.trace.first_stop], budget)
+    return {
+        "scene": scene,
+        "timeline": pack(*timeline_payload(run), level=6),
         "steps": steps,
         "times": start_times(run.trace.rows)[steps].tolist(),
-        "frames": [_text(frames[step]) for step in steps],
-        "plotly": _text(zlib.compress(PLOTLY.read_bytes())),
+        "firstStop": run.trace.first_stop,
+        "frames": frames,
+        "spots": inspections(run, steps, against, _INSPECTED_PART * _REEL_BYTES) if is_whole else [],
     }
+
+
+def _page(title: str, content: Mapping[str, Any]) -> bytes:
+    """Users' texts are all within blocks, which become base64, so none can end the script."""
     return _PAGE.format(
-        title=html.escape(request.problem.title),
+        title=html.escape(title),
         icon=_text((VIEWER / "icon.svg").read_bytes()),
         bundle=_text(BUNDLE.read_bytes()),
-        run=json.dumps(content),
+        run=json.dumps(content, default=_text),
     ).encode()
 
 

@@ -35,10 +35,12 @@ class Painter:
         self.table = cache(lambda scale: colour_table(self.scene, scale, self._low, self._high) / 255)
         self._drawing = Drawing(scene)
         self._points, self._layout = self._drawing.points, self._drawing.layout
-        self.layers = [layer for layer in LAYERS if layer.key in view.opacities]
+        shown = view.layers or [layer["key"] for layer in self.scene["layers"] if layer["visible"]]
+        self.layers = [layer for layer in LAYERS if layer.key in shown and layer.key in view.opacities]
 
-    def paint(self, axes: Axes, frame: Payload, only: Layer | None = None) -> None:
-        """The view's layers over the picture, or one layer by itself."""
+    def paint(self, axes: Axes, frame: Payload, only: Layer | None = None, phase: str = "tighten") -> None:
+        """The view's layers over the picture, or one by itself. Unless they were set, `phase` says which recede."""
+        strengths = {} if only or self.view.layers is not None else self.scene["story"][phase]
         self._axes, self._frame = axes, frame[1]
         self._against, _ = labelling_on_show(frame[0]["status"], self.scene["against"], frame[0])
         self._is_alone = only is not None
@@ -46,11 +48,14 @@ class Painter:
         self._backdrop()
         for layer in [only] if only else self.layers:
             opacity = 1 if only else self.view.opacities[layer.key]
+            opacity, newest = (opacity * strengths.get(key, 1) for key in (layer.key, "chosen"))
             values = self._frame.get(layer.plane.format(self._against))
+            if not opacity:
+                continue
             if has_vectors and layer.kind == "shapes":
-                self._inequalities(layer.key, opacity, None if frame[0]["status"] else frame[0]["phase"])
+                self._inequalities(layer.key, opacity, newest, None if frame[0]["status"] else frame[0]["phase"])
             elif not layer.plane:
-                self._clusters(opacity, is_over=bool(frame[0]["status"]))
+                self._clusters(opacity, 0 if frame[0]["status"] else newest)
             elif values is not None:
                 draw = {"nodes": self._nodes, "edges": self._edges, "shapes": self._candidates, "outline": self._core}
                 draw[layer.kind](layer, values, opacity)
@@ -168,30 +173,31 @@ class Painter:
 
     def _candidates(self, layer: Layer, codes: np.ndarray, opacity: float) -> None:
         shown = self._strongest(codes, self._most["candidates"])
-        colours = self._colours(layer.scale, codes[shown], opacity)
         is_filled = layer.key == "sontag"
+        plain = np.array([to_rgba(COLOURS["candidates"], opacity)])
+        colours = self._colours(layer.scale, codes[shown], opacity) if is_filled else plain
         style = {"facecolors": colours} if is_filled else {"edgecolors": colours, "linestyles": ":"}
         self._shapes("candidates", shown, 1, **style)
         if len(shown):
-            strongest = tuple(colours[-1, :3])
+            strongest = tuple(colours[-1, :3]) if is_filled else "0.3"  # white would vanish on the page
             self.swatches[KEYS[layer.key]] = Patch(fill=is_filled, color=strongest, linestyle="-" if is_filled else ":")
 
-    def _clusters(self, opacity: float, is_over: bool) -> None:
+    def _clusters(self, opacity: float, of_chosen: float) -> None:
         frozen = self._frame["clusters.frozen"]
         newest = np.arange(len(frozen))[-self._most["clusters"] :]
         room, faintest = self.scene["crowd"]
         crowding = np.clip(room / (len(frozen) + 1), faintest, 1)
         groups = (
-            ("frozen", "clusters", newest[frozen[newest] == 1], crowding),
-            ("cluster", "clusters", newest[frozen[newest] == 0], crowding),
-            ("chosen", "chosen", np.arange(0 if is_over else len(self._frame["chosen.cycle"])), 1),
+            ("frozen", "clusters", newest[frozen[newest] == 1], opacity * crowding),
+            ("cluster", "clusters", newest[frozen[newest] == 0], opacity * crowding),
+            ("chosen", "chosen", np.arange(len(self._frame["chosen.cycle"]) if of_chosen else 0), of_chosen),
         )
         for kind, name, which, strength in groups:
             if len(which):
-                self._shapes(name, which, self.scene["inset"], edgecolors=[to_rgba(COLOURS[kind], opacity * strength)])
+                self._shapes(name, which, self.scene["inset"], edgecolors=[to_rgba(COLOURS[kind], strength)])
                 self.swatches[KEYS[kind]] = Patch(fill=False, edgecolor=COLOURS[kind], linewidth=1.5)
 
-    def _inequalities(self, key: str, opacity: float, phase: str | None) -> None:
+    def _inequalities(self, key: str, opacity: float, of_chosen: float, phase: str | None) -> None:
         """A few of thousands: the loosest, and the most violated of a round's while they are news."""
         most, groups = self._most["inequalities"], []
         first = np.arange(len(self._frame["chosen.cycle"]))[:most]
@@ -202,7 +208,8 @@ class Painter:
         for kind, name, which in (group for group in groups if len(group[2])):
             colour = COLOURS["cluster" if kind == "cluster" else "chosen"]
             dash: Any = ":" if kind == "candidates" else "-"
-            self._shapes(name, which, self.scene["inset"], edgecolors=[to_rgba(colour, opacity)], linestyles=dash)
+            faded = to_rgba(colour, of_chosen if kind == "chosen" else opacity)
+            self._shapes(name, which, self.scene["inset"], edgecolors=[faded], linestyles=dash)
             self.swatches[self.scene["spinKeys"][kind]] = Patch(fill=False, color=colour, linewidth=1.5, linestyle=dash)
 
     def _core(self, layer: Layer, is_inside: np.ndarray, opacity: float) -> None:

@@ -18,37 +18,40 @@ _SHOWN_STATES = 10
 _TIE = 1e-7
 
 
-def inspect(solver: Solver, nodes: Sequence[int], against: str, given: Ints | None = None) -> Payload:
-    """The region on these nodes or, if there is none, the cluster that could be added on them.
+class Inspection:
+    """Of a solver as it stands. `against` is "best" or "decoded", unless it names a `given` labelling."""
 
-    `against` is "best" or "decoded", unless it names a `given` labelling.
-    Raises `InputError`, with the reason, if there can be no such cluster.
-    """
-    view = solver.inspect()
-    tables, scope = view.tables(), view.checked_nodes(nodes)
-    labelling = view.labelling(against) if given is None else given.copy()
-    header: dict[str, Any] = {
-        "step": view.step,
-        "against": against,
-        "nodes": scope,
-        "shrinkage": view.shrinkage(labelling),
-    }
-    header |= {"labels": labelling[scope].tolist(), "shape": view.mrf.label_counts[scope].tolist()}
-    if view.method == "semidefinite":
-        return header | inspect_spins(view, scope, labelling), {}
-    region, gaps = tables.region_on(scope), view.shown_gaps(labelling)
-    if region is not None:
-        least = tables.minimum(region)
-        header["equation"] = {"value": least + gaps[region], "least": least, "gap": gaps[region]}
-    if region is not None and len(scope) <= 2:
-        table = tables.reparameterised(region)
-        original = tables.original(region)
-        header["kind"] = "node" if len(scope) == 1 else "edge"
-        header["minimiser"] = list(map(int, np.unravel_index(table.argmin(), table.shape)))
-        header["isForbidden"] = bool(original[tuple(labelling[scope])] == np.inf)
-        return header, {"original": original, "reparameterised": np.where(original == np.inf, np.inf, table)}
-    details, arrays = _cluster(view, region, scope, labelling, gaps)
-    return header | details, arrays
+    def __init__(self, solver: Solver, against: str, given: Ints | None = None) -> None:
+        self._view, self._against = (view := solver.inspect()), against
+        self._labelling = view.labelling(against) if given is None else given.copy()
+        self._gaps, self._shrinkage = view.shown_gaps(self._labelling), view.shrinkage(self._labelling)
+
+    def of(self, nodes: Sequence[int]) -> Payload:
+        """The region on these nodes or else the cluster that could be added on them. Says why if there can be none."""
+        view, labelling = self._view, self._labelling
+        tables, scope = view.tables(), view.checked_nodes(nodes)
+        header: dict[str, Any] = {
+            "step": view.step,
+            "against": self._against,
+            "nodes": scope,
+            "shrinkage": self._shrinkage,
+        }
+        header |= {"labels": labelling[scope].tolist(), "shape": view.mrf.label_counts[scope].tolist()}
+        if view.method == "semidefinite":
+            return header | inspect_spins(view, scope, labelling), {}
+        region, gaps = tables.region_on(scope), self._gaps
+        if region is not None:
+            least = tables.minimum(region)
+            header["equation"] = {"value": least + gaps[region], "least": least, "gap": gaps[region]}
+        if region is not None and len(scope) <= 2:
+            table = tables.reparameterised(region)
+            original = tables.original(region)
+            header["kind"] = "node" if len(scope) == 1 else "edge"
+            header["minimiser"] = list(map(int, np.unravel_index(table.argmin(), table.shape)))
+            header["isForbidden"] = bool(original[tuple(labelling[scope])] == np.inf)
+            return header, {"original": original, "reparameterised": np.where(original == np.inf, np.inf, table)}
+        details, arrays = _cluster(view, region, scope, labelling, gaps)
+        return header | details, arrays
 
 
 def _cluster(view: Inspector, region: int | None, scope: list[int], labelling: Ints, gaps: Floats) -> Payload:
@@ -114,5 +117,5 @@ def _follow_round(ring: list[int], tables: list[Floats], labelling: Ints) -> lis
 
 
 def refusal(solver: Solver, nodes: Sequence[int], error: InputError) -> Payload:
-    """What to show where `inspect` found nothing to inspect."""
+    """What to show where there is nothing to inspect."""
     return {"kind": "refused", "step": solver.inspect().step, "nodes": list(nodes), "reason": str(error)}, {}

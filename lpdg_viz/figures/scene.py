@@ -1,6 +1,6 @@
 """A problem as the header and arrays that renderers draw from: what stays the same throughout a run."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,11 @@ def scene_payload(problem: Problem, against: str = "best") -> Payload:
     layers = [layer for layer in LAYERS if problem.truth is not None or not layer.needs_truth]
     layers = [layer for layer in layers if problem.disparities or not layer.needs_stereo]
     layers = [layer for layer in layers if problem.observation or not layer.needs_observation]
+    # Edges that cross the pixels would hide their shares.
+    has_crossing_edges = layout["isGrid"] and not is_four_connected
+    layers = [
+        replace(layer, visible=False) if has_crossing_edges and layer.key == "edge" else layer for layer in layers
+    ]
     header = {
         "title": problem.title,
         "nodeCount": mrf.node_count,
@@ -61,7 +66,7 @@ def scene_payload(problem: Problem, against: str = "best") -> Payload:
         | {"label": label_ramp(int(mrf.label_counts.max()), bool(problem.label_names), problem.is_ink_dark)},
         "references": REFERENCES,
         "settled": SETTLED,
-        **style_of(mrf.node_count, layout["layout"], has_crossing_edges=layout["isGrid"] and not is_four_connected),
+        **style_of(mrf.node_count, layout["layout"], has_crossing_edges),
     }
     return header, arrays
 

@@ -39,6 +39,14 @@ MOST["inequalities"] = 12  # of thousands: the loosest, and the most violated
 _MOST_CROSSING_EDGES = 120
 _MOST_IN_MATRIX = {"edges": MOST["links"], "candidates": 20, "inequalities": 8}
 
+# Until the layers are set, each phase brings its own forward. These are parts of a layer's opacity, and 1 where none is
+# given. "chosen" is the part of `clusters` that the latest round picked.
+_WHILE_PASSING = {"clusters": 0.35, "chosen": 0.4, "candidates": 0}
+STORY = dict.fromkeys(("start", "relax", "tighten", "eliminate"), _WHILE_PASSING) | {
+    "score": {"share": 0.55, "edge": 0.55, "clusters": 0.2, "chosen": 0},
+    "add": {"share": 0.55, "edge": 0.55, "clusters": 0.4, "candidates": 0},
+}
+
 
 def style_of(node_count: int, layout: str, has_crossing_edges: bool) -> dict[str, Any]:
     """The part of a scene's header that says how it is drawn."""
@@ -51,6 +59,7 @@ def style_of(node_count: int, layout: str, has_crossing_edges: bool) -> dict[str
         "residualRange": RESIDUAL_RANGE,
         "fades": _FADES,
         "most": MOST | most,
+        "story": STORY,
         "faintLabels": 0.22,  # the opacity of the labelling that stands in for a picture
         "seams": 0.3,  # and that of the black lines between segments
         "isTiny": is_tiny,

@@ -72,6 +72,11 @@ class Trace:
         """The steps that show what a round has left: scorings and eliminations."""
         return list(self.steps_of("score", "eliminate").tolist())
 
+    @property
+    def first_stop(self) -> int:
+        """The step that shows what the first relaxation leaves or, if that leaves nothing, the start."""
+        return next(iter(self.stops), 0)
+
     def curve(self, most: int = 400) -> Floats:
         """At most this many evenly spread columns of (step, lower bound, energy)."""
         steps = spread(np.arange(self._count), most)

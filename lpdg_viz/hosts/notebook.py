@@ -5,7 +5,6 @@ no thread: the viewer asks, and each answer holds one slice of work and says whe
 """
 
 import time
-import zlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,7 +14,7 @@ import traitlets
 from lpdg_viz.errors import InputError
 from lpdg_viz.solver.frame import Frame
 from lpdg_viz.solver.options import Options
-from lpdg_viz.viewer import BUNDLE, PLOTLY
+from lpdg_viz.viewer import BUNDLE
 from lpdg_viz.workspace.explore import Explorer
 from lpdg_viz.workspace.page import news_of
 
@@ -83,8 +82,6 @@ class Viewer(anywidget.AnyWidget):
 
     def _answer(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
         page, view = self._page, str(message["view"])
-        if message.get("wantsPlotly"):
-            return self.send({"view": view, "isPlotly": True}, [zlib.compress(PLOTLY.read_bytes(), 1)])
         for request in message["requests"]:
             page.command(request)
         deadline, is_stir, has_more = time.monotonic() + _BURST_SECONDS, bool(message["requests"]), True

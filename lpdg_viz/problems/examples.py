@@ -61,7 +61,7 @@ _EXAMPLES = (
         "A real Middlebury pair. A few dozen of its 46,000 edges hold the whole gap.",
         Stereo(scale=0.25, data_cap=40.0, smoothness_term="potts", smoothness=10.0, contrast_factor=2.0),
         _motorcycle,
-        {"batch": 5, "top_k": 50, "head_start": 0},
+        {"batch": 5, "top_k": 50, "head_start": 0, "elimination": "never"},
     ),
     Kind(
         "motorcycle-accurate",
@@ -85,7 +85,13 @@ _EXAMPLES = (
         superpixels.coffee,
         {"batch": 4, "top_k": 40},
     ),
-    Kind("deconv-rings", "Blurred rings", "Curves at every angle.", Deconvolution(), partial(_picture, "rings.png")),
+    Kind(
+        "deconv-rings",
+        "Blurred rings",
+        "Curves at every angle: the gap follows the borders, wherever they run.",
+        Deconvolution(),
+        partial(_picture, "rings.png"),
+    ),
     Kind(
         "deconv-maze",
         "Blurred maze",
@@ -96,7 +102,7 @@ _EXAMPLES = (
     Kind(
         "deconv-blobs",
         "Blurred blobs",
-        "A Gaussian blur under heavy noise.",
+        "A Gaussian blur under heavy noise: a proven optimum can still have wrong pixels.",
         Deconvolution(kernel="gauss3", noise=0.2),
         partial(_picture, "blobs.png"),
     ),

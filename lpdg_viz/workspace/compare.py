@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from lpdg_viz.errors import InputError
 from lpdg_viz.experiments.parameters import PARAMETERS, plan
-from lpdg_viz.experiments.race import DEFAULTS, all_scores, fair
+from lpdg_viz.experiments.race import DEFAULTS, Race, all_scores, fair
 from lpdg_viz.formats.files import File
 from lpdg_viz.history.packing import pack
 from lpdg_viz.model import MRF
@@ -32,6 +32,7 @@ _RELAXATIONS = (
     "The LP with clusters against the semidefinite relaxation, which is beyond the paper. It needs a binary pairwise "
     "model: try the wide blur or the spin glass"
 )
+_FILES = {"race.html": "Save the race as a page (HTML)", "race.csv": "Download the race (CSV)"}
 _EXPLORED = "explored/"  # no scene's name ends so
 
 
@@ -93,10 +94,16 @@ class Comparison(Page):
                 super().handle(request, file)
 
     def csv(self) -> bytes:
+        return self._raced()[1].csv().encode()
+
+    def page(self) -> Callable[[], bytes]:
+        return self._raced()[0].page()
+
+    def _raced(self) -> tuple[Racing, Race]:
         racing = self.results.get("relaxations" if self.setup.experiment == "relaxations" else "race")
         if not (isinstance(racing, Racing) and racing.race):
             raise InputError("no race has been run")
-        return racing.race.csv().encode()
+        return racing, racing.race
 
     def due(self) -> float | None:
         return 0.0 if any(result.job for result in self.results.values()) else None
@@ -188,9 +195,13 @@ class Comparison(Page):
                 items.append(forms.note(f"K is never below the batch, so it counts as {options.batch:,}"))
             return items
 
-        sources = {name: kind.title for name, kind in KINDS.items() if not kind.needed}
-        sources |= {_EXPLORED: "The explorer's problem"} if self._explored() else {}
-        items = [own("experiment")[0] | {"type": "radio"}, forms.menu("Problem", sources, self.source, do="source")]
+        sources = {name: kind for name, kind in KINDS.items() if not kind.needed}
+        if explored := self._explored():
+            line = "With the files and settings that it has there."
+            sources[_EXPLORED] = replace(
+                explored[0].kind, title="The explorer's problem", description=line, is_held=True
+            )
+        items = [own("experiment")[0] | {"type": "radio"}, forms.gallery(sources, self.source)]
         items.append({"type": "button", "label": "Start", "request": {"do": "start"}})
         if setup.experiment == "quality":
             return items + own("count", "sweeps") + lane("A", "family", "score_against")
@@ -198,7 +209,7 @@ class Comparison(Page):
             fixed = [name for name in ("score", *_SIZES) if name != setup.parameter]
             return items + own("parameter", "values", "seeds", "study_seconds") + lane("A", *fixed)
         has_race = getattr(self.shown, "race", None)
-        download = [{"type": "download", "label": "Download the race (CSV)", "value": "race.csv"}] if has_race else []
+        download = [{"type": "download", "label": label, "value": name} for name, label in _FILES.items() if has_race]
         if setup.experiment == "relaxations":
             return [*items, *own("relaxation_seconds"), forms.note(_RELAXATIONS), *download]
         items += own("seconds", "is_duel") + ([] if setup.is_duel else lane("A", *_SIZES, "family"))

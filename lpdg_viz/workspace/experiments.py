@@ -1,16 +1,20 @@
 """The experiments of the Compare page. Each is a job that yields often, and leaves what it has found in `report`."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 
+from lpdg_viz.errors import InputError
 from lpdg_viz.experiments import parameters, quality
 from lpdg_viz.experiments.race import RELAXATIONS, Race, relax, verdict
+from lpdg_viz.exports.page import race_page
 from lpdg_viz.figures.layers import LANE_COLOURS
 from lpdg_viz.figures.payloads import frame_payload
 from lpdg_viz.figures.scene import Payload, scene_payload
 from lpdg_viz.history.packing import pack
+from lpdg_viz.history.run import DEFAULT_BUDGET
 from lpdg_viz.history.shelf import Shelf
 from lpdg_viz.history.trace import spread
 from lpdg_viz.model import MRF
@@ -54,11 +58,30 @@ class Experiment:
 
 
 class Racing(Experiment):
+    kind = "race"
+
     def __init__(self, problem: Problem, entrants: Mapping[str, Options], time_limit: float) -> None:
         super().__init__(problem)
         self.race: Race | None = None
         self._standings: dict[int, list[dict[str, Any]]] = {}  # by step, as the frames are
         self.job = self._run(entrants, time_limit)
+
+    @classmethod
+    def of(cls, problem: Problem, race: Race) -> Self:
+        """For a race that the caller advances."""
+        racing = cls(problem, {}, 0)
+        racing.job, racing.race, racing.frames.budget = None, race, DEFAULT_BUDGET
+        racing.end_slice()
+        return racing
+
+    def page(self) -> Callable[[], bytes]:
+        """What makes the race so far into a page, on any thread."""
+        steps, words = self.frames.steps, {"text": "Play the race, or drag its timeline."}
+        if not steps:
+            raise InputError("no race has been run")
+        header, curves = self.state()
+        states = {step: header | self._moment(step, self._standings[step]) | words for step in steps}
+        return partial(race_page, self.scene, {step: self.frames[step] for step in steps}, states, curves)
 
     def end_slice(self) -> None:
         if self.race:
@@ -70,10 +93,14 @@ class Racing(Experiment):
             return super().state()
         position = race.step if self.position is None else self.position
         lanes = race.standings() if self.position is None else self._standings[position]
-        header = {"head": race.step, "position": position, "lanes": lanes, "verdict": verdict(lanes)}
+        header = {"head": race.step, "kind": self.kind} | self._moment(position, lanes)
         header["colours"] = LANE_COLOURS[:: 2 if len(lanes) == 2 else 1] * len(lanes)  # neighbours look alike
         curves = {f"curve.{index}": spread(lane.curve, 150) for index, lane in enumerate(race.lanes.values())}
         return self.report | header, curves
+
+    @staticmethod
+    def _moment(step: int, lanes: list[dict[str, Any]]) -> dict[str, Any]:
+        return {"position": step, "lanes": lanes, "verdict": verdict(lanes)}
 
     def _run(self, entrants: Mapping[str, Options], time_limit: float) -> Iterator[None]:
         for start in relax(self.problem.mrf, next(iter(entrants.values()))):
@@ -93,7 +120,7 @@ class Racing(Experiment):
 
 
 class RelaxationRacing(Racing):
-    against = "best"
+    against, kind = "best", "relaxations"
 
     def __init__(self, problem: Problem, time_limit: float) -> None:
         check_relaxations(problem.mrf, RELAXATIONS.values())

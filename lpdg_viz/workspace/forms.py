@@ -9,7 +9,8 @@ import numpy as np
 from PIL import Image
 
 from lpdg_viz.errors import as_sentence
-from lpdg_viz.problems.kinds import KINDS
+from lpdg_viz.problems.examples import EXAMPLES
+from lpdg_viz.problems.kinds import KINDS, Kind
 from lpdg_viz.problems.pictures import Framing
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.settings import Settings
@@ -20,8 +21,14 @@ _MAIN_OPTIONS = ("score", "batch", "top_k", "sweeps_per_round", "tolerance", "fa
 _BEYOND = ("relaxation", "elimination", "annealing")
 
 
-def menu(label: str, choices: Mapping[str, str], value: str, kind: str = "menu", **request: str) -> Item:
-    return {"type": kind, "label": label, "choices": list(choices.items()), "value": value, "request": request}
+def gallery(kinds: Mapping[str, Kind], value: str) -> Item:
+    """The choice of a problem, by its picture and what it teaches."""
+    cards = [
+        {"value": name, "title": kind.title, "line": kind.description, "isExample": kind.is_example}
+        | {"thumbnail": f"{name}.webp" if kind is EXAMPLES.get(name) else None}
+        for name, kind in kinds.items()
+    ]
+    return {"type": "gallery", "label": "Problem", "cards": cards, "value": value, "request": {"do": "source"}}
 
 
 def note(text: str, tone: str = "plain") -> Item:
@@ -46,7 +53,7 @@ def fields(settings: Settings, names: Iterable[str], **request: str) -> list[Ite
         if spec.choices is None:
             items.append(item | {"type": spec.kind.__name__, "low": spec.low, "high": spec.high})
             continue
-        own = [] if value in spec.choices else [(value, "Your own" if ";" in value else value)]
+        own = [] if value in spec.choices else [(value, "Your own" if ";" in value or value == "own" else value)]
         items.append(item | {"type": "menu", "choices": [*spec.choices.items(), *own]})
         if spec.other:
             editor = [item | {"type": "str", "label": " or ".join(spec.formulas), "high": 10_000}]
@@ -79,8 +86,7 @@ def source_form(recipe: Recipe) -> list[Item]:
         ]
 
     optional = group("Optional files", slots(kind.optional), is_open=bool(files.keys() & kind.optional.keys()))
-    sources = menu("Problem", {name: each.title for name, each in KINDS.items()}, recipe.source, do="source")
-    return [sources, note(kind.description), *slots(kind.needed), *optional]
+    return [gallery(KINDS, recipe.source), note(kind.description), *slots(kind.needed), *optional]
 
 
 def settings_form(recipe: Recipe) -> list[Item]:

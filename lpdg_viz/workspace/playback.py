@@ -196,3 +196,5 @@ def _advance(run: Run, pace: Pace) -> None:
     except InputError as error:  # a link may hold any cluster
         pace.tell(error)
         run.advance()
+    if run.solver.inspect().phase in ("score", "eliminate") and run.step == run.trace.first_stop:
+        run.picture()  # a certified run ends beside this one, however quickly it was passed

@@ -126,6 +126,9 @@ class Player(Page):
         if (playback := self.playback) is None:
             return
         timeline, arrays = timeline_payload(playback.run) if playback.run else ({}, {})
+        frames = playback.record.frames
+        if playback.mode == "paused" and (first := frames.at_or_before(playback.record.trace.first_stop)) is not None:
+            self.publish(before=frames[first])
         if frame := playback.frame:
             if self.view and len(frame) > _SMALL and not playback.is_at_rest:
                 frame = self._without_unseen(frame, tuple(self.view.opacities), self.view.against)

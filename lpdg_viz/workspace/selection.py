@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from lpdg_viz.errors import InputError
-from lpdg_viz.figures.inspection import inspect, refusal
+from lpdg_viz.figures.inspection import Inspection, refusal
 from lpdg_viz.figures.words import labelling_on_show
 from lpdg_viz.history.packing import decode_gaps, pack, unpack
 from lpdg_viz.history.run import Run
@@ -28,7 +28,7 @@ class Selection:
         asked = "best" if self.against == "given" and run.given is None else self.against
         against = labelling_on_show(run.solver.status, asked)[0]
         try:
-            header, arrays = inspect(run.solver, self.nodes, against, run.given if against == "given" else None)
+            header, arrays = Inspection(run.solver, against, run.given if against == "given" else None).of(self.nodes)
         except InputError as error:
             return pack(*refusal(run.solver, self.nodes, error))
         mrf = run.mrf

@@ -6,6 +6,7 @@ from typing import Any
 
 from lpdg_viz.errors import InputError
 from lpdg_viz.exports import EXPORTS, check_available
+from lpdg_viz.exports.page import lesson_page
 from lpdg_viz.history.run import DEFAULT_BUDGET
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.recipe import Recipe
@@ -40,6 +41,10 @@ class Workspace:
         """The content of a download, made on the caller's thread from a copy of the run."""
         if name == "race.csv":
             return self.compare.ask(self.compare.page.csv).result()
+        if name in ("race.html", "lesson.html"):
+            make = lesson_page if name == "lesson.html" else self.compare.ask(self.compare.page.page).result()
+            with _FIGURES, TURNS.taken(threading.Event()):
+                return make()
         if name not in EXPORTS or not self._explored():
             raise InputError("there is no such download")
         with _FIGURES if name.startswith("figure.") else _DATA:

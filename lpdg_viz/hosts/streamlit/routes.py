@@ -1,4 +1,4 @@
-"""The viewer's scripts, its socket and its downloads. These routes are private to the app and may change.
+"""The viewer's files, its socket and its downloads. These routes are private to the app and may change.
 
 Frames travel over the socket and not through Streamlit's reruns, which would cap play near
 15 frames a second and make every click wait for the whole page's script.
@@ -22,20 +22,20 @@ from lpdg_viz.formats.files import File
 from lpdg_viz.hosts.streamlit.memory import share_heaps
 from lpdg_viz.hosts.streamlit.visitors import VISITORS
 from lpdg_viz.solver.warmup import warm_up_in_background
-from lpdg_viz.viewer import BUNDLE, PLOTLY
+from lpdg_viz.viewer import BUNDLE, THUMBNAILS
 from lpdg_viz.workspace.page import Page, news_of
 
-_SCRIPTS = {path.name: path for path in (BUNDLE, PLOTLY)}
+_FILES = {path.name: path for path in (BUNDLE, *THUMBNAILS.glob("*.webp"))}
 _ROOM_IS_FULL = 4429
 
 
-async def _script(request: Request) -> Response:
-    path = _SCRIPTS.get(request.path_params["name"])
+async def _file(request: Request) -> Response:
+    path = _FILES.get(request.path_params["name"])
     if path is None:
         return Response(status_code=404)
-    caching = "max-age=86400" if path == PLOTLY else "no-cache"
-    # Windows may map the suffix to plain text, which browsers refuse to run.
-    return FileResponse(path, media_type="text/javascript", headers={"Cache-Control": caching})
+    # Windows may map a script's suffix to plain text, which browsers refuse to run.
+    kind = "text/javascript" if path == BUNDLE else "image/webp"
+    return FileResponse(path, media_type=kind, headers={"Cache-Control": "no-cache"})
 
 
 async def _download(request: Request) -> Response:
@@ -110,7 +110,7 @@ async def _send_news(socket: WebSocket, page: Page, ready: asyncio.Event, change
 
 # Streamlit does not put its base path before these, so they answer under any.
 ROUTES = [
-    Route("/{base:path}_lpdg/viewer/{name}", _script),
+    Route("/{base:path}_lpdg/viewer/{name}", _file),
     Route("/{base:path}_lpdg/download/{name}", _download),
     WebSocketRoute("/{base:path}_lpdg/socket/{page}", _socket),
 ]

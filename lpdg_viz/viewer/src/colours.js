@@ -8,7 +8,7 @@ function channels(colour) {
   return [1, 3, 5].map((start) => parseInt(colour.slice(start, start + 2), 16));
 }
 
-function ramp(stops, size = 256) {
+export function ramp(stops, size = 256) {
   const colours = stops.map(channels);
   return Uint32Array.from({ length: size }, (_, index) => {
     const place = (index / Math.max(size - 1, 1)) * (colours.length - 1);

@@ -2,8 +2,9 @@
 import { h, number, setText } from "./dom.js";
 import { legend } from "./legend.js";
 import { chosenLayers, Panel } from "./panel.js";
-import { axis, Plot } from "./plots.js";
+import { Plot } from "./plots.js";
 import { raceView } from "./race.js";
+import { reading } from "./scales.js";
 import { Camera, Emitter, Store } from "./store.js";
 import { attachTooltip } from "./tooltip.js";
 
@@ -40,7 +41,8 @@ export class Comparison extends Emitter {
         store.receive({ scene: this.scene });
         store.setAgainst(this.scene.against);
         // Small panels have room for the shares and the clusters only.
-        ["edge", "candidates"].forEach((key) => store.setLayer(key, { visible: false }));
+        store.setLayers(["share", "clusters"]);
+        if (this.scene.nodeCount > 100) store.setLayer("clusters", { opacity: 0.5 });
       }
       if (frame) store.receive({ frame });
     });
@@ -69,34 +71,20 @@ function qualityView(page) {
       // Only the paper's two scores are in the gain's units.
       const top = index < 2 ? Math.min(Math.max(...x), Math.max(...y)) : null;
       const correlation = correlations[key] === null ? "none, as one side is constant" : number(correlations[key], 2);
-      return {
-        data: [
-          {
-            x: [top && 0, top],
-            y: [top && 0, top],
-            mode: "lines",
-            line: { color: "#8888", dash: "dot" },
-            hoverinfo: "skip",
-          },
-          {
-            x,
-            y,
-            mode: "markers",
-            marker: { size: 9, opacity: 0.75, color: colours[[0, 2][index] ?? 5 + ((index - 2) % 3)] },
-            hovertemplate: "score %{x:.4~r}, gain %{y:.4~r}<extra></extra>",
-          },
-        ],
-        layout: {
-          xaxis: axis(`${title} (rank correlation: ${correlation})`, { exponentformat: "e" }),
-          yaxis: axis("True gain", { exponentformat: "e" }),
-          showlegend: false,
-          hovermode: "closest",
-        },
-        onclick: ({ pointIndex }) => {
-          picked = samples[pointIndex].nodes;
+      const dots = {
+        kind: "dots",
+        x,
+        y,
+        colour: colours[[0, 2][index] ?? 5 + ((index - 2) % 3)],
+        tip: (at) => `Score ${reading(x[at])}, gain ${reading(y[at])}`,
+        onclick: (at) => {
+          picked = samples[at].nodes;
           page.camera.flyTo(...store.geometry.at(picked[0]), 20);
         },
       };
+      const diagonal = { kind: "line", x: top ? [0, top] : [], y: top ? [0, top] : [], colour: "#888", isDashed: true };
+      const scores = { title: `${title} (rank correlation: ${correlation})` };
+      return { panes: [{ x: scores, y: { title: "True gain" }, marks: [diagonal, dots] }] };
     }, 400);
     page.on("state", () => plot.update());
     plot.update();
@@ -122,24 +110,20 @@ function sweepView(page) {
       const values = [...new Set(runs.map((run) => run.value))];
       const mean = (value) =>
         runs.filter((run) => run.value === value).reduce((sum, run, _, all) => sum + run[key] / all.length, 0);
-      const points = (name, isLate, marker) => {
+      const points = (name, isLate, style) => {
         const some = runs.filter((run) => (run.status === "time_limit") === isLate);
         const [x, y] = ["value", key].map((column) => some.map((run) => run[column]));
-        const text = some.map((run) => `seed ${run.seed}: ${run.status.replace("_", " ")}`);
-        return { name, x, y, text, mode: "markers", marker, zorder: 1, cliponaxis: false };
+        const tip = (at) => `Seed ${some[at].seed}, ${some[at].status.replace("_", " ")}: ${reading(y[at])}`;
+        return { kind: "dots", name, x, y, tip, ...style };
       };
-      return {
-        data: [
-          points("Finished", false, { size: 8, color: "#8b949e" }),
-          points("Out of time", true, { size: 10, color: "#d9581e", symbol: "x-thin-open", line: { width: 2 } }),
-          { name: "Mean", x: values, y: values.map(mean), mode: "lines", line: { color: colours[0], width: 3 } },
-        ],
-        layout: {
-          xaxis: axis(parameter, { type: "log", tickvals: values }),
-          yaxis: axis(title, { rangemode: "tozero" }),
-          showlegend: key === "gap",
-        },
-      };
+      const marks = [
+        points("Finished", false, { colour: "#8b949e" }),
+        points("Out of time", true, { colour: "#d9581e", shape: "cross" }),
+        { kind: "line", name: "Mean", x: values, y: values.map(mean), colour: colours[0] },
+      ];
+      const range = [Math.min(...values) / 1.2, Math.max(...values) * 1.2];
+      const x = { title: parameter, isLog: true, range, ticks: values.map((value) => [value, number(value)]) };
+      return { panes: [{ x, y: { title, fromZero: true }, marks }], ...(key !== "gap" && { keys: [] }) };
     }, 300);
     page.on("state", () => plot.update());
     return plot.element;

@@ -1,6 +1,5 @@
 // @ts-check
 // The transport to a server: a socket to one page of the visitor's workspace. hosts/streamlit/routes.py is the other end.
-import { h } from "./dom.js";
 import { unpack } from "./packing.js";
 
 const ROOM_IS_FULL = 4429;
@@ -47,9 +46,9 @@ export class Connection {
     else this.#waiting = [...this.#waiting.slice(-8), message];
   }
 
-  /** @returns {Promise<void>} */
-  plotly() {
-    return new Promise((onload) => document.head.append(h("script", { src: route("viewer/plotly.min.js"), onload })));
+  /** @param {string} name */
+  addressOf(name) {
+    return route(`viewer/${name}`).href;
   }
 
   /** @param {string} name */

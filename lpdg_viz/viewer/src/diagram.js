@@ -1,5 +1,5 @@
 // A small binary model drawn with all its numbers. A state maps each region's digits, such as "01", to its flat table.
-import { h, number } from "./dom.js";
+import { drawn, h, number } from "./dom.js";
 
 // By the number of nodes: where nodes and clusters stand, in percent. An edge stands between its ends.
 const PLACES = {
@@ -31,18 +31,13 @@ function centre(places, region) {
 }
 
 function lines(places, state, candidates, added) {
-  const make = (tag, attributes) => {
-    const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-    return element;
-  };
-  const svg = make("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" });
+  const svg = drawn("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" });
   const shape = (region, kind) =>
-    make("polygon", { points: [...region].map((node) => places[node]).join(" "), class: kind, "data-region": region });
+    drawn("polygon", { points: [...region].map((node) => places[node]).join(" "), class: kind, "data-region": region });
   svg.append(...candidates.map((region) => shape(region, region === added ? "added" : "candidate")));
   // A cluster's table has no room within its triangle, so a line leads to the free space under the apex.
   if (added && candidates.length === 1)
-    svg.append(make("polygon", { points: `${places[added]} ${centre(places, `000${added}`)}`, class: "leader" }));
+    svg.append(drawn("polygon", { points: `${places[added]} ${centre(places, `000${added}`)}`, class: "leader" }));
   svg.append(
     ...regions(state)
       .filter((region) => region.length === 2)

@@ -27,15 +27,17 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
-/** A filled icon on a 16 by 16 grid. */
-export function icon(path) {
-  const make = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
-  const [svg, shape] = [make("svg"), make("path")];
-  svg.setAttribute("viewBox", "0 0 16 16");
-  shape.setAttribute("d", path);
-  svg.append(shape);
-  return svg;
+/** Like `h`, for SVG. */
+export function drawn(tag, attributes = {}, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes))
+    if (value !== false && value != null) element.setAttribute(name, value);
+  element.append(...present(children));
+  return element;
 }
+
+/** A filled icon on a 16 by 16 grid. */
+export const icon = (path) => drawn("svg", { viewBox: "0 0 16 16" }, drawn("path", { d: path }));
 
 const formats = new Map();
 
@@ -50,6 +52,10 @@ export function number(value, decimals = 3) {
   }
   return formats.get(decimals).format(value).replace(/^-/, "−");
 }
+
+/** What is left of a certified gap is rounding, and not worth its digits. */
+export const gapText = (gap, { status }) =>
+  status === "optimal" && gap > 1e-9 && gap < 1e-4 ? "<0.0001" : number(gap, gap < 1000 ? 3 : 1);
 
 /** A value from a compact frame, which holds three digits. */
 export const rough = (value) => number(Number(value.toPrecision(3)), 4);

@@ -9,6 +9,8 @@ import { labelBar, legend } from "./legend.js";
 import { chosenLayers, Panel } from "./panel.js";
 import { attachPicking } from "./picking.js";
 import { presentButton } from "./presenter.js";
+import { attachOutcome } from "./outcome.js";
+import { viewMenu } from "./view.js";
 import { attachTooltip } from "./tooltip.js";
 import { narration, transport } from "./transport.js";
 
@@ -53,7 +55,7 @@ function side(store, views, onshow) {
   return h("section.side", {}, h("div.tabs", { role: "tablist" }, tabs), Object.values(views));
 }
 
-/** Without a sidebar, its controls come as `otherViews`. An exported page has no solver to inspect. */
+/** Without a sidebar, its controls come as `otherViews`. */
 export function explorer(store, otherViews) {
   const isLive = !store.transport.isRecorded;
   const main = new Panel(store, chosenLayers(store));
@@ -68,14 +70,15 @@ export function explorer(store, otherViews) {
   );
   const [caveat, beyond] = [h("p.caveat"), h("span.beyond")];
   beyond.title = "This run has used methods that Batra, Nowozin and Kohli did not. The Pursuit tab switches each off.";
-  if (isLive) [main, labelling].forEach(attachPicking);
+  [main, labelling].forEach(attachPicking);
+  attachOutcome(main);
   const views = {
     Bounds: boundsChart(store),
     "Hot spots": hotSpots(store),
-    ...(isLive && { Inspector: inspector(store) }),
+    Inspector: inspector(store),
     ...otherViews,
   };
-  const caption = h("div.caption", {}, title, zoomButtons(store, isLive && toolButton(store)));
+  const caption = h("div.caption", {}, title, zoomButtons(store, viewMenu(store), isLive && toolButton(store)));
   const root = h(
     "div.lpdg.explorer",
     {},

@@ -1,6 +1,7 @@
 // @ts-check
 // Draws the controls that workspace/forms.py describes. They remember nothing: each shows a value and sends a request.
 import { h } from "./dom.js";
+import { gallery } from "./gallery.js";
 
 /**
  * @typedef {any} Item
@@ -106,6 +107,7 @@ const CONTROLS = {
           .replace(/\s*,\s*|\s+/g, ","),
     }),
   file: fileSlot,
+  gallery,
   bool(model, item) {
     const onchange = () => model.send({ ...item.request, text: `${input.checked}` });
     const input = h("input", { type: "checkbox", onchange });

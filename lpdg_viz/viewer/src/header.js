@@ -1,5 +1,5 @@
 // The stages of the algorithm, and the four numbers that matter.
-import { h, number, setText } from "./dom.js";
+import { gapText, h, number, setText } from "./dom.js";
 
 const STAGES = { relax: "Relax", score: "Score", tighten: "Tighten", eliminate: "Eliminate", end: "Certified" };
 const STAGE_OF = { start: "relax", add: "tighten" };
@@ -24,7 +24,8 @@ export function header(store) {
     if (!scene) return;
     // A certificate of our own comes first.
     const proof = !["optimal", "infeasible"].includes(frame?.status) && store.state?.search?.proof;
-    for (const key of ["energy", "bound", "gap"]) values[key].style.color = scene.colours[key];
+    for (const key of ["energy", "bound", "gap"])
+      values[key].style.color = `color-mix(in srgb, ${scene.colours[key]} 76%, var(--text))`;
     const current = frame?.status || proof ? "end" : (STAGE_OF[frame?.phase] ?? frame?.phase);
     stages.eliminate.hidden = !(store.state?.arrays.eliminations?.length || frame?.phase === "eliminate");
     element.classList.toggle("eliminating", !stages.eliminate.hidden);
@@ -42,7 +43,7 @@ export function header(store) {
     setText(values.given, excess ?? "–");
     setText(values.energy, frame ? number(frame.best.energy, decimals) : "–");
     setText(values.bound, frame ? number(frame.bound, decimals) : "–");
-    setText(values.gap, frame ? number(frame.gap, frame.gap < 1000 ? 3 : 1) : "–");
+    setText(values.gap, frame ? gapText(frame.gap, frame) : "–");
     setText(values.clusters, frame ? number(frame.arrays["clusters.cycle"].length) : "–");
   });
   return element;

@@ -2,7 +2,7 @@
 import { h, number, rough, setText } from "./dom.js";
 import { strongest } from "./geometry.js";
 import { GAPS, INFINITE } from "./packing.js";
-import { axis, Plot } from "./plots.js";
+import { Plot } from "./plots.js";
 
 const ROWS = 10;
 const KINDS = { node: "Node", edge: "Edge", factor: "Factor", cluster: "Cluster" };
@@ -39,32 +39,19 @@ function histogram(store) {
       if (bin >= 0) counts[bin] = (counts[bin] ?? 0) + 1;
     }
   }
-  const x = Array.from(counts, (_, bin) => LOWEST_DECADE + (bin + 0.5) / BINS_PER_DECADE);
-  const decades = [-6, -4, -2, 0, 2, 4, 6];
-  const top = Math.max(Math.log10(store.palette.range[1]), x.at(-1) ?? 0) + 0.5;
+  const [x, y] = [
+    Array.from(counts, (_, bin) => 10 ** (LOWEST_DECADE + (bin + 0.5) / BINS_PER_DECADE)),
+    Array.from(counts, (count) => count ?? 0),
+  ];
+  const tip = (bin) => `Regions near ${rough(x[bin])}: ${number(y[bin])}`;
+  const bars = { kind: "bars", x, y, width: 0.9, colour: store.scene.colours.gap, tip };
+  const gaps = {
+    title: store.scene.keys.gap,
+    isLog: true,
+    range: [10 ** LOWEST_DECADE, 3 * Math.max(store.palette.range[1], ...x)],
+  };
   return {
-    data: [
-      {
-        type: "bar",
-        x,
-        y: Array.from(counts, (count) => count ?? 0),
-        width: 0.45,
-        marker: { color: store.scene.colours.gap },
-        hovertemplate: "%{y:,} regions<extra></extra>",
-      },
-    ],
-    layout: {
-      xaxis: axis(store.scene.keys.gap, {
-        range: [LOWEST_DECADE, top],
-        tickvals: decades,
-        ticktext: decades.map((decade) => `10<sup>${decade}</sup>`),
-      }),
-      yaxis: axis("Regions", {
-        type: "log",
-        dtick: 1,
-        range: [-0.3, Math.log10(Math.max(10, ...counts.filter(Boolean))) + 0.2],
-      }),
-    },
+    panes: [{ x: gaps, y: { title: "Regions", isLog: true, range: [0.5, 1.5 * Math.max(10, ...y)] }, marks: [bars] }],
   };
 }
 

@@ -1,6 +1,6 @@
 // The exact numbers of the selected pixel, edge or cluster, and adding a cluster by hand.
 import { costsFigure, pastFigure } from "./costs.js";
-import { capitalised, fill, h, number, once, setText } from "./dom.js";
+import { capitalised, fill, h, number, once, rough, setText } from "./dom.js";
 import { Plot } from "./plots.js";
 import { inequalities, leanings } from "./spins.js";
 import { table, value } from "./tables.js";
@@ -25,6 +25,11 @@ function equation({ equation: { value: atLabels, least, gap }, labels, isForbidd
   );
 }
 
+function facts({ facts: listed, labels }, shown) {
+  const rows = listed.map(([name, amount]) => [[name, h("b", {}, rough(amount))]]);
+  return table([labels.length > 1 ? "Labels" : "Label", labels.length > 8 ? "…" : shown(labels)], rows);
+}
+
 function shrunk({ shrinkage }) {
   const part = shrinkage < 0.005 ? "next to nothing" : `${number(100 * shrinkage, 0)}% of these`;
   return h(
@@ -39,9 +44,11 @@ function scores({ lpdg, sontag, addedAt }) {
   return h("p", {}, "LPDG ", value("lpdg", lpdg), " · Sontag's score ", value("sontag", sontag), added);
 }
 
-function terms({ terms: all }, names) {
-  const rows = all.toSorted((a, b) => b.gap - a.gap).map(({ nodes, gap }) => [[names(nodes), value("term", gap)]]);
-  return [h("h4", {}, "LPDG, term by term"), table(["Region", "Local gap"], rows)];
+function terms({ terms: all, facts: isRough }, names) {
+  const rows = all
+    .toSorted((a, b) => b.gap - a.gap)
+    .map(({ nodes, gap }) => [[names(nodes), isRough ? rough(gap) : value("term", gap)]]);
+  return [h("h4", {}, `${isRough ? "The gap" : "LPDG"}, term by term`), table(["Region", "Local gap"], rows)];
 }
 
 function quarrel({ preferences, kind }, names, shown) {
@@ -102,7 +109,7 @@ export function inspector(store) {
     setText(title, place ? `${place}, at step ${number(found.step)}` : "");
     element.classList.toggle("stale", isShown && isStale);
     Object.assign(element.dataset, { kind: found?.kind ?? "", step: found?.step ?? "" });
-    add.hidden = found?.kind !== "candidate";
+    add.hidden = found?.kind !== "candidate" || Boolean(store.transport.isRecorded);
     add.disabled = isStale;
     costs.element.hidden = !found?.arrays.original;
     // It holds steps and gaps, and one point makes no curve.
@@ -112,7 +119,9 @@ export function inspector(store) {
       !selection.length && h("p", {}, HINTS[store.hasVectors ? "spins" : store.tool](geometry.nodeWord.toLowerCase())),
       found?.reason && h("p.refusal", { role: "status" }, `This cannot be added: ${found.reason}.`),
       found?.equation && equation(found, shown),
-      found?.terms && scores(found),
+      found?.facts && facts(found, shown),
+      found?.note && h("p.count", {}, found.note),
+      found?.lpdg !== undefined && scores(found),
       found?.spins && [leanings(found, store), inequalities(found, store)],
       found?.shrinkage < 0.995 && shrunk(found),
       isShown &&

@@ -5,7 +5,8 @@ import { togglePlay } from "./transport.js";
 
 const LAYER_KEYS = "1234567890-=";
 
-const FIELDS = "input:not([type=checkbox], [type=radio], [type=range]), textarea, select, [role=combobox], [role=grid]";
+const FIELDS =
+  "input:not([type=checkbox], [type=radio], [type=range]), textarea, select, [role=combobox], [role=grid], .gallery";
 
 /** The name of a press, unless it belongs to the browser or to the control that has the focus. */
 function keyOf({ target, key, ctrlKey, metaKey, altKey, shiftKey }) {
@@ -58,6 +59,7 @@ export function attachKeys(store, root, isLive) {
     ["Home", ["Home"], "Back to the start", request({ do: "seek", step: 0 })],
     ["End", ["End"], "Run to the end", request({ do: "end" })],
     ["B", ["b"], "Best labelling, the relaxation's own, or yours", () => store.setAgainst(nextReference(store))],
+    ["V", ["v"], "The next view", () => store.emit("next-view")],
     ["F", ["f"], "Show the whole picture", () => store.camera.move(1, 0, 0)],
     isLive && ["C", ["c"], "Choose a cluster", () => store.setTool(store.tool === "choose" ? "inspect" : "choose")],
     isLive && ["Ctrl-Z", ["Undo"], "Undo (⌘Z on a Mac)", request({ do: "undo" })],

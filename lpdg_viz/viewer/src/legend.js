@@ -62,24 +62,29 @@ function keys(store, layer) {
       : swatch(layer.key, (colour) => outlined(colour, "dashed"), scene.colours.chosen);
   }
   if (layer.scale === "cluster") {
-    const kinds = ["cluster", "chosen", ...(frame?.arrays["clusters.frozen"].includes(1) ? ["frozen"] : [])];
+    const kinds = [
+      "cluster",
+      !store.showsOutcome && "chosen",
+      frame?.arrays["clusters.frozen"].includes(1) && "frozen",
+    ].filter(Boolean);
     return Object.assign(...kinds.map((kind) => swatch(kind, outlined)));
   }
-  const draw = layer.key === "sontag" ? filled : (colour) => outlined(colour, "dashed");
-  // Candidates are coloured by their scores, so the swatch is that of the strongest.
+  if (layer.key === "candidates")
+    return swatch(layer.key, (colour) => h("i", { style: `border: 2px dashed ${colour}; background: #333` }));
+  // Sontag's candidates are coloured by their scores, so the swatch is that of the strongest.
   const top = () => frame?.arrays[layer.plane]?.reduce((a, b) => Math.max(a, b), 0) ?? 0;
   const strongest = () => css(faded(palette.table("gap")[Math.max(top(), palette.faintest)], 1));
   return {
     [layer.scale]: colourBar(scene.keys[layer.scale], scene.ramps[layer.scale], ticks),
     ...(layer.scale === "gap" && frame?.[reference].energy === null && swatch("infinite", filled)),
-    ...(layer.kind === "shapes" && swatch(layer.key, draw, strongest())),
+    ...(layer.kind === "shapes" && swatch(layer.key, filled, strongest())),
   };
 }
 
 export function legend(store) {
   const element = h("div.legend");
   let shown = "";
-  store.on("scene frame style", () => {
+  store.on("scene frame style before", () => {
     const entries = Object.values(Object.assign({}, ...store.visibleLayers.map((layer) => keys(store, layer))));
     const markup = entries.map((entry) => entry.outerHTML).join();
     if (markup !== shown) fill(element, entries);

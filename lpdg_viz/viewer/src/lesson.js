@@ -1,8 +1,10 @@
 // The lesson's screen: one scene at a time, stepped through by keys or a clicker.
 import { diagram } from "./diagram.js";
 import { fill, h, number, setText } from "./dom.js";
+import { downloadButton } from "./form.js";
 import { onKey } from "./keys.js";
 import { labelBar, legend } from "./legend.js";
+import { attachOutcome } from "./outcome.js";
 import { chosenLayers, Panel } from "./panel.js";
 import { embedding, isPresenting, presentButton, setPresenting } from "./presenter.js";
 import { SCENES } from "./scenes.js";
@@ -14,12 +16,16 @@ const MOVES = { PageDown: 1, ArrowRight: 1, ArrowDown: 1, PageUp: -1, ArrowLeft:
 
 const stateAt = (scene, beat) => Object.assign({}, ...scene.beats.slice(0, beat + 1).map(([changes]) => changes));
 
+/** A page that was written into another's frame has no address of its own. */
+const writeAddress = (query) => location.protocol !== "about:" && history.replaceState(history.state, "", query);
+
 /** The real solver on an example. `lit()` lists the only layers to show, if a term is pointed at. */
 function liveStage(store, lit) {
   const only = () => store.scene.layers.filter(({ key }) => lit().includes(key));
   const main = new Panel(store, () => (lit() ? only() : chosenLayers(store)()));
   const labelling = new Panel(store, () => [{ ...store.scene.layers[0], opacity: 1 }], false);
   [main, labelling].forEach(attachTooltip);
+  attachOutcome(main);
   const [totals, caption, key] = [h("div.caption"), h("div.caption"), h("div.legend")];
   const pictures = h(
     "div.pictures",
@@ -69,7 +75,15 @@ export function lesson(store, { tables }) {
     {},
     h("div.words", {}, title, text, says, formulas, control, hint),
     h("div.stage", {}, figure, stage),
-    h("nav", {}, back, next, dots, presentButton(store)),
+    h(
+      "nav",
+      {},
+      back,
+      next,
+      dots,
+      presentButton(store),
+      store.transport.download && downloadButton(store, "Save as a page", () => "lesson.html"),
+    ),
   );
   store.root = root;
   says.ariaLive = "polite";
@@ -173,7 +187,7 @@ export function lesson(store, { tables }) {
     dots.forEach((dot, place) => (dot.ariaPressed = place === index));
     [back.disabled, next.disabled] = [!index && !beat, index === SCENES.length - 1 && beat === scene.beats.length - 1];
     Object.assign(root.dataset, { scene: index + 1, beat });
-    if (root.isConnected && !embedding(root)) history.replaceState(history.state, "", `?scene=${index + 1}`);
+    if (root.isConnected && !embedding(root)) writeAddress(`?scene=${index + 1}`);
   }
 
   function move(by) {

@@ -2,12 +2,13 @@
 // The viewer's one door. It knows no host, only a transport.
 import compareStyle from "./compare.css";
 import { compare, Comparison } from "./compare.js";
+import galleryStyle from "./gallery.css";
 import { h } from "./dom.js";
 import { explorer } from "./explorer.js";
 import { layersPanel } from "./layers.js";
 import lessonStyle from "./lesson.css";
 import { lesson } from "./lesson.js";
-import { providePlotly } from "./plots.js";
+import narrowStyle from "./narrow.css";
 import sidebarStyle from "./sidebar.css";
 import { compareSidebar, exploreSidebar, optionsView } from "./sidebar.js";
 import { Store } from "./store.js";
@@ -17,9 +18,9 @@ import viewerStyle from "./viewer.css";
  * @typedef {object} Transport
  * @property {(request: Record<string, any>, file?: File) => void} send
  * @property {(listener: (news: Record<string, any>) => void) => void} onMessage The listener gets unpacked blocks by name.
- * @property {() => Promise<void>} plotly Makes `window.Plotly` available.
  * @property {(name: string) => Promise<Blob>} [download] Makes an export.
- * @property {boolean} [isRecorded] No solver stands behind it, so nothing can be inspected or chosen.
+ * @property {(name: string) => string} [addressOf] Where one of the viewer's own files is.
+ * @property {boolean} [isRecorded] No solver stands behind it, so nothing can be changed.
  */
 
 /**
@@ -32,7 +33,6 @@ export function mount(element, transport, { page = "explore", sidebar } = {}) {
   /** @type {any} */
   const model = page === "compare" ? new Comparison() : new Store();
   Object.assign(model, { transport, send: (request, file) => transport.send(request, file) });
-  providePlotly(() => transport.plotly());
   const build = {
     explore: () =>
       explorer(
@@ -43,7 +43,10 @@ export function mount(element, transport, { page = "explore", sidebar } = {}) {
     compare: () => compare(model),
   };
   // The styles go beside the page, so that they also reach it inside a shadow root.
-  element.append(h("style", {}, viewerStyle, compareStyle, lessonStyle, sidebarStyle), build[page]());
+  element.append(
+    h("style", {}, viewerStyle, compareStyle, lessonStyle, sidebarStyle, galleryStyle, narrowStyle),
+    h("div.lpdg-page", {}, build[page]()),
+  );
   if (page !== "lesson") sidebar?.append((page === "compare" ? compareSidebar : exploreSidebar)(model));
   transport.onMessage((news) => model.receive(news));
   return model;

@@ -2,7 +2,7 @@
 // The viewer as an anywidget. hosts/notebook.py is the other end, and answers only when it is asked.
 import { h } from "./dom.js";
 import { mount } from "./mount.js";
-import { inflate, unpack } from "./packing.js";
+import { unpack } from "./packing.js";
 import { linkView } from "./share.js";
 
 const bytes = ({ buffer, byteOffset, byteLength }) => new Uint8Array(buffer, byteOffset, byteLength);
@@ -10,7 +10,7 @@ const bytes = ({ buffer, byteOffset, byteLength }) => new Uint8Array(buffer, byt
 /** @returns {import("./mount.js").Transport & {close: () => void}} */
 function comm(model) {
   const view = crypto.getRandomValues(new Uint32Array(2)).join();
-  let [requests, isAsking, isStale, timer, receive, takePlotly] = [[], false, false, null, null, null];
+  let [requests, isAsking, isStale, timer, receive] = [[], false, false, null, null];
   let latest = Promise.resolve();
 
   /** One question is out at a time, so none pile up while a cell runs. */
@@ -25,7 +25,6 @@ function comm(model) {
   function listen(answer, buffers) {
     // Python has changed something, or another view of this widget has.
     if (answer.view !== view) return (!answer.view || answer.isStir) && ask();
-    if (answer.isPlotly) return takePlotly(bytes(buffers[0]));
     isAsking = answer.hasMore;
     const blocks = Promise.all(answer.names.map(async (name, index) => [name, await unpack(bytes(buffers[index]))]));
     // The kernel makes the next frame while this one is drawn, but gets no further ahead.
@@ -47,11 +46,6 @@ function comm(model) {
     onMessage(listener) {
       receive = listener;
       ask();
-    },
-    async plotly() {
-      model.send({ view, wantsPlotly: true });
-      const packed = await new Promise((resolve) => (takePlotly = resolve));
-      document.head.append(h("script", {}, new TextDecoder().decode(await inflate(packed))));
     },
     close() {
       clearTimeout(timer);

@@ -18,7 +18,7 @@ export const GAPS = new Float32Array(
 GAPS[0] = 0;
 GAPS[INFINITE] = Infinity;
 
-export const inflate = (bytes) =>
+const inflate = (bytes) =>
   new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
 
 export async function unpack(bytes) {

@@ -28,14 +28,15 @@ export class Painter {
     const order = geometry.hasAreas ? layers : layers.toSorted((a, b) => (a.kind === "nodes") - (b.kind === "nodes"));
     let hasDiscs = geometry.hasAreas;
     for (const layer of frame ? order : []) {
+      if (!layer.opacity) continue;
       if (layer.kind === "nodes" && !hasDiscs) hasDiscs = this.#plainDiscs();
-      this.context.globalAlpha = this.opacity = layer.opacity;
+      this.context.globalAlpha = layer.opacity;
       if (layer.kind === "nodes") this.#nodes(layer);
       else if (layer.kind === "edges") this.#edgeGaps(layer);
       else if (layer.kind === "outline") this.#core(layer);
       else if (this.store.hasVectors) this.#inequalities(layer);
       else if (layer.plane) this.#candidates(layer);
-      else this.#clusters();
+      else this.#clusters(layer);
       this.context.globalAlpha = 1;
     }
     if (!hasDiscs) this.#plainDiscs();
@@ -236,6 +237,7 @@ export class Painter {
     const { context } = this;
     const [table, radius] = [this.store.palette.table("gap"), 15 / this.scale];
     const taken = [];
+    context.globalAlpha = 1;
     for (const index of indices) {
       const [x, y] = centreOf(index);
       if (taken.some(([otherX, otherY]) => Math.hypot(otherX - x, otherY - y) < radius)) continue;
@@ -294,18 +296,22 @@ export class Painter {
     if (!codes) return;
     if (layer.key === "sontag") return this.#strongestScopes("candidates", codes, (code) => this.#fill(table[code]));
     this.context.setLineDash([3 / this.scale, 4 / this.scale]);
-    this.#strongestScopes("candidates", codes, (code) => this.stroke(css(table[code]), 1.6));
+    const { scene, palette, geometry } = this.store;
+    const [scopes, shown] = [geometry.scopes("candidates"), strongest(codes, scene.most.candidates, palette.faintest)];
+    this.context.beginPath();
+    for (const index of shown) this.#shape(scopes.outline(index), shown.length);
+    this.stroke(scene.colours.candidates, 1.6);
     this.context.setLineDash([]);
   }
 
-  #clusters() {
+  #clusters({ opacity, ofChosen = opacity }) {
     const { context } = this;
     const { scene, geometry, frame } = this.store;
     const [clusters, chosen] = [geometry.scopes("clusters"), geometry.scopes("chosen")];
     const frozen = frame.arrays["clusters.frozen"];
     const [room, faintest] = scene.crowd;
     const crowding = Math.min(1, room / (clusters.length + 1));
-    context.globalAlpha = this.opacity * Math.max(faintest, crowding);
+    context.globalAlpha = opacity * Math.max(faintest, crowding);
     for (const kind of ["frozen", "cluster"]) {
       context.beginPath();
       for (let index = Math.max(0, clusters.length - scene.most.clusters); index < clusters.length; index++) {
@@ -313,8 +319,8 @@ export class Painter {
       }
       this.stroke(scene.colours[kind], crowding < 1 ? 0.8 : 1.8);
     }
-    if (frame.status) return;
-    context.globalAlpha = this.opacity;
+    if (frame.status || !ofChosen) return;
+    context.globalAlpha = ofChosen;
     context.beginPath();
     for (let index = 0; index < chosen.length; index++) this.#shape(chosen.outline(index), chosen.length);
     const isFresh = frame.phase === "score" || frame.phase === "add";
@@ -325,6 +331,7 @@ export class Painter {
     const { scene, geometry } = this.store;
     for (const { kind, name, indices } of this.store.inequalities(layer.key)) {
       const scopes = geometry.scopes(name);
+      this.context.globalAlpha = (kind === "chosen" ? layer.ofChosen : null) ?? layer.opacity;
       this.context.beginPath();
       for (const index of indices) this.#shape(scopes.outline(index), indices.length);
       this.context.setLineDash(kind === "candidates" ? [3 / this.scale, 4 / this.scale] : []);

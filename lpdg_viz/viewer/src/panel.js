@@ -3,6 +3,8 @@ import { h } from "./dom.js";
 import { attachGestures } from "./gestures.js";
 import { Painter } from "./paint.js";
 
+const FADE_FRAME_MS = 40;
+
 export class Panel {
   #isMarked = false;
   #labels = null;
@@ -26,7 +28,7 @@ export class Panel {
     /** The camera's pointer, as this panel last set it. */
     this.pointer = null;
     new ResizeObserver(() => this.#resize()).observe(this.element);
-    store.on("scene style", () => this.draw());
+    store.on("scene style before", () => this.draw());
     store.on("frame", () => (this.#isCurrent() ? this.drawMarks() : this.draw()));
     store.on("marks inspection", () => this.drawMarks());
     this.camera.on("move", () => this.#drawSoon());
@@ -64,6 +66,8 @@ export class Panel {
     this.#labels = this.store.plane("{}.labels");
     if (this.#begin(this.painter)) this.painter.paint(this.layers(), this.scale, this.backdrop);
     this.drawMarks();
+    clearTimeout(this.fading);
+    if (this.backdrop && this.store.emphasis.isMoving) this.fading = setTimeout(() => this.draw(), FADE_FRAME_MS);
   }
 
   drawMarks() {
@@ -120,4 +124,7 @@ export class Panel {
 
 /** The layers that are switched on, each with its opacity. */
 export const chosenLayers = (store) => () =>
-  store.visibleLayers.map((layer) => ({ ...layer, ...store.layers[layer.key] }));
+  store.visibleLayers.map((layer) => {
+    const opacity = store.showsOutcome && layer.key === "labelling" ? 1 : store.layers[layer.key].opacity;
+    return { ...layer, opacity: opacity * store.strength(layer.key), ofChosen: opacity * store.strength("chosen") };
+  });

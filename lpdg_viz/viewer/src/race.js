@@ -1,10 +1,11 @@
 // The race: a heatmap for each lane, the paper's three plots, and where the time went.
-import { logAxis } from "./chart.js";
-import { fill, h, number, setText } from "./dom.js";
+import { SMALLEST_GAP } from "./chart.js";
+import { fill, h, number, once, setText } from "./dom.js";
 import { legend } from "./legend.js";
-import { axis, Plot } from "./plots.js";
+import { Plot } from "./plots.js";
 
 const COLUMNS = ["sweeps", "seconds", "bound", "energy"];
+const [REPLAY_TICKS, TICK_MS] = [120, 100];
 const TITLES = { sweeps: "Sweeps", seconds: "CPU seconds", bound: "Lower bound", gap: "Gap" };
 
 function curves({ lanes = [], arrays }) {
@@ -13,7 +14,7 @@ function curves({ lanes = [], arrays }) {
     const curve = Object.fromEntries(
       COLUMNS.map((name, column) => [name, flat.filter((_, place) => place % 4 === column)]),
     );
-    return { ...curve, gap: curve.energy.map((energy, step) => Math.max(energy - curve.bound[step], 1e-5)) };
+    return { ...curve, gap: curve.energy.map((energy, step) => Math.max(energy - curve.bound[step], SMALLEST_GAP)) };
   });
 }
 
@@ -22,30 +23,29 @@ function plotOf(page, x, y) {
     const { state } = page;
     if (!state?.lanes) return null;
     const all = curves(state);
-    const line = (index) => ({
-      color: state.colours[index],
-      width: 2.5,
-      dash: state.lanes[index].name.includes("crisp") ? "dash" : "solid",
+    const lines = all.map((curve, index) => {
+      const { name } = state.lanes[index];
+      return {
+        kind: "line",
+        name,
+        x: curve[x],
+        y: curve[y],
+        colour: state.colours[index],
+        isDashed: name.includes("crisp"),
+      };
     });
+    const cursors = state.lanes.map((lane, index) => ({
+      kind: "dots",
+      x: [lane[x]],
+      y: [y === "gap" ? Math.max(lane.gap ?? Infinity, SMALLEST_GAP) : lane[y]],
+      colour: state.colours[index],
+    }));
     const gaps = all.flatMap((curve) => curve.gap);
-    const scale = y === "gap" && Math.max(...gaps) > 30 * Math.min(...gaps) ? logAxis(gaps) : { tickformat: ",.10~r" };
     const title = x === "sweeps" && state.kind === "relaxations" ? "Sweeps, or descents of the vectors" : TITLES[x];
-    const [xs, ys] = [x, y].map((name) => state.lanes.map((lane) => lane[name]));
-    const cursors = { x: xs, y: ys, mode: "markers", marker: { size: 9, color: state.colours }, hoverinfo: "skip" };
-    return {
-      data: [
-        ...all.map((curve, index) => ({
-          x: curve[x],
-          y: curve[y],
-          name: state.lanes[index].name,
-          mode: "lines",
-          line: line(index),
-        })),
-        ...(state.position < state.head ? [cursors] : []),
-      ],
-      layout: { xaxis: axis(title), yaxis: axis(TITLES[y], scale), showlegend: false },
-    };
-  }, 700);
+    const isLog = y === "gap" && Math.max(...gaps) > 30 * Math.min(...gaps);
+    const marks = [...lines, ...(state.position < state.head ? cursors : [])];
+    return { panes: [{ x: { title, fromZero: true }, y: { title: TITLES[y], isLog }, marks }], keys: [] };
+  }, 200);
 }
 
 function table({ lanes, colours, kind }) {
@@ -65,6 +65,28 @@ function table({ lanes, colours, kind }) {
     );
   };
   return h("table", {}, h("tr", {}, headings), lanes.map(row));
+}
+
+/** Moves the timeline through the whole race. */
+function replayButton(page, slider) {
+  let timer = null;
+  const stop = () => {
+    clearInterval(timer);
+    [timer, button.textContent] = [null, "Play"];
+  };
+  const start = () => {
+    const { head, position } = page.state;
+    let step = position < head ? position : 0;
+    button.textContent = "Pause";
+    timer = setInterval(() => {
+      page.send({ do: "seek", step: Math.min(Math.round((step += head / REPLAY_TICKS)), head) });
+      if (step >= head || page.state.head !== head) stop();
+    }, TICK_MS);
+  };
+  const button = h("button.primary.play", { onclick: once(() => (timer ? stop() : start())) }, "Play");
+  slider.addEventListener("input", stop);
+  page.on("state", () => (button.disabled = Boolean(page.state.isRunning)));
+  return button;
 }
 
 export function raceView(page) {
@@ -97,7 +119,7 @@ export function raceView(page) {
   });
   const step = h("span.step");
   const charts = plots.map((plot) => plot.element);
-  const timeline = h("div.timeline", {}, legend(page.lanes[0].store), slider, step);
+  const timeline = h("div.timeline", {}, replayButton(page, slider), slider, step, legend(page.lanes[0].store));
   const element = h("div.race", {}, grid, timeline, h("div.plots", {}, charts));
   page.on("state", () => {
     const { lanes, colours, head, position, kind } = page.state;

@@ -1,78 +1,100 @@
 // @ts-check
-// An exported page: the explorer, driven by recorded frames in place of a server.
-import { h } from "./dom.js";
+// A saved page: the viewer, driven by recorded frames in place of a server. lpdg_viz/exports/page.py writes them.
 import { mount } from "./mount.js";
-import { inflate, unpack } from "./packing.js";
+import { recollect } from "./recollection.js";
+import { opened, reelOf, unchained } from "./reel.js";
 import { applyView } from "./view.js";
 
-/**
- * @typedef {object} Recording What lpdg_viz/exports/page.py writes. Blocks are in base64.
- * @property {string} scene
- * @property {string} timeline
- * @property {string} plotly
- * @property {string[]} frames
- * @property {number[]} steps The step of each frame.
- * @property {number[]} times When each frame is due, in seconds.
- * @property {any} view
- */
+/** Plays one of some reels, and answers what a server would. */
+function player(reels, publish) {
+  const state = { mode: "paused", speed: 1, isExact: true };
+  let [reel, index, timer, selection] = [null, 0, null, null];
 
-/** @param {string} text */
-const bytes = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+  const inspection = () =>
+    selection?.nodes.length ? recollect(reel, index, selection.nodes, selection.against) : { arrays: {} };
 
-/**
- * @param {Recording} run
- * @param {Record<string, any>} timeline
- * @returns {import("./mount.js").Transport}
- */
-function recorded(run, timeline) {
-  const last = run.steps.length - 1;
-  const state = { ...timeline, mode: "paused", speed: 1, isExact: true };
-  let [index, timer, receive] = [0, null, null];
-
-  async function show(wanted, mode = "paused") {
-    const start = performance.now();
-    const place = (index = Math.min(Math.max(wanted, 0), last));
-    state.mode = place === last ? "paused" : mode;
+  function show(wanted, mode = "paused", dueAt = performance.now()) {
+    const last = reel.steps.length - 1;
+    index = Math.min(Math.max(wanted, 0), last);
+    state.mode = index === last ? "paused" : mode;
+    const frame = reel.frames[index];
+    publish({
+      frame,
+      state: { ...reel.timeline, ...state, position: frame.step },
+      ...(selection && { inspection: inspection() }),
+    });
     clearTimeout(timer);
-    const frame = await unpack(bytes(run.frames[place]));
-    if (place !== index) return;
-    receive({ frame, state: { ...state, position: frame.step } });
-    const wait = (1000 * (run.times[place + 1] - run.times[place])) / state.speed - (performance.now() - start);
-    clearTimeout(timer);
-    if (state.mode === "play") timer = setTimeout(() => show(place + 1, "play"), wait);
+    if (state.mode !== "play") return;
+    // A slow machine passes over frames, and keeps the pace.
+    const timeOf = (place) => dueAt + (1000 * (reel.times[place] - reel.times[index])) / state.speed;
+    let next = index + 1;
+    while (next < last && timeOf(next + 1) < performance.now()) next++;
+    timer = setTimeout(
+      show,
+      timeOf(next) - performance.now(),
+      next,
+      "play",
+      Math.max(timeOf(next), performance.now() - 100),
+    );
   }
 
-  const atOrBefore = (step) => run.steps.findLastIndex((kept) => kept <= step);
-  const nextRound = () => timeline.arrays.rounds.find((step) => atOrBefore(step - 1) > index) - 1 || timeline.head;
-  const answers = {
-    play: () => show(index === last ? 0 : index, "play"),
-    pause: () => show(index),
+  const atOrBefore = (step) => reel.steps.findLastIndex((kept) => kept <= step);
+  const nextRound = () =>
+    reel.timeline.arrays.rounds.find((step) => atOrBefore(step - 1) > index) - 1 || reel.timeline.head;
+  return {
+    async open({ example }) {
+      clearTimeout(timer);
+      reel = await reelOf(reels[example]);
+      publish({ scene: reel.scene, before: reel.frames[atOrBefore(reel.firstStop)] });
+      show(0);
+    },
+    play: () => show(index === reel.steps.length - 1 ? 0 : index, "play"),
+    pause: () => reel && show(index),
     step: ({ by }) => show(index + by),
-    seek: ({ step }) => show(atOrBefore(step)),
+    // An arrow key moves the timeline by one step, which must not fall back to the same frame.
+    seek: ({ step }) => show(step === reel.steps[index] + 1 ? index + 1 : atOrBefore(step)),
     round: () => show(atOrBefore(nextRound())),
-    end: () => show(last),
+    end: () => show(Infinity),
     reset: () => show(0),
     speed: ({ speed }) => (state.speed = speed),
-  };
-  return {
-    isRecorded: true,
-    send: (request) => answers[request.do]?.(request),
-    onMessage: (listener) => (receive = listener),
-    async plotly() {
-      document.head.append(h("script", {}, new TextDecoder().decode(await inflate(bytes(run.plotly)))));
+    select(request) {
+      selection = request;
+      publish({ inspection: inspection() });
     },
   };
 }
 
-/**
- * @param {Element} element
- * @param {Recording} run
- */
-export async function replay(element, run) {
-  const [scene, timeline] = await Promise.all([unpack(bytes(run.scene)), unpack(bytes(run.timeline))]);
-  const store = mount(element, recorded(run, timeline));
-  store.receive({ scene });
-  applyView(store, run.view);
-  store.send({ do: "reset" });
-  return store;
+function racer({ scene, steps, lanes, standings }, publish) {
+  let [frames, kept] = [null, null];
+  const seek = ({ step }) => {
+    const index = steps.findLastIndex((each) => each <= step);
+    const news = Object.fromEntries(frames.map((lane, place) => [`frame.${place}`, lane[index]]));
+    return { ...news, state: { ...kept.states[index], arrays: kept.arrays } };
+  };
+  return {
+    async open() {
+      [frames, kept] = [await Promise.all(lanes.map(unchained)), await opened(standings)];
+      publish({ scene: await opened(scene), ...seek({ step: Infinity }) });
+    },
+    seek: (request) => publish(seek(request)),
+  };
+}
+
+/** Fill `element` with a saved page, and return its model. */
+export async function replay(element, saved) {
+  let [receive, latest] = [null, Promise.resolve()];
+  const publish = (news) => receive(news);
+  const answers = saved.page === "compare" ? racer(saved, publish) : player(saved.reels, publish);
+  /** @type {import("./mount.js").Transport} */
+  const transport = {
+    isRecorded: true,
+    send: (request) => void (latest = latest.then(() => answers[request.do]?.(request)).catch(reportError)),
+    onMessage: (listener) => (receive = listener),
+  };
+  const model = mount(element, transport, { page: saved.page });
+  if (saved.lesson) publish({ lesson: await opened(saved.lesson) });
+  else transport.send({ do: "open", example: "" });
+  await latest;
+  if (saved.view) applyView(model, saved.view);
+  return model;
 }

@@ -1,8 +1,11 @@
 // What the viewer knows. Parts subscribe to it, and none of them talks to another.
 import { Palette } from "./colours.js";
-import { number, rough } from "./dom.js";
+import { gapText, rough } from "./dom.js";
+import { Emphasis } from "./emphasis.js";
 import { Geometry, strongest } from "./geometry.js";
 import { GAPS } from "./packing.js";
+
+const FEW_CLUSTERS = 100; // more would blur a certified labelling
 
 export class Emitter {
   #listeners = [];
@@ -85,7 +88,11 @@ export class Store extends Emitter {
   /** What a click on the picture does: "inspect" or "choose". */
   tool = "inspect";
   send = () => {};
+  /** Whether the layers were set. Until then they follow the phases. */
   isStyled = false;
+  emphasis = new Emphasis();
+  /** The frame that a certified one is set beside. */
+  before = null;
   /** The element of the page that shows this store. */
   root = null;
 
@@ -99,7 +106,8 @@ export class Store extends Emitter {
     if (news.scene) {
       if (news.scene.title !== this.scene?.title) this.against = news.scene.against;
       if (news.scene.nodeCount !== this.scene?.nodeCount) this.selection = [];
-      this.frame = null;
+      this.frame = this.before = null;
+      if (!this.isStyled) this.layers = {};
       this.palette = new Palette(news.scene, news.scene.gapRange);
       for (const { key, visible, opacity } of news.scene.layers) this.layers[key] ??= { visible, opacity };
     }
@@ -109,6 +117,7 @@ export class Store extends Emitter {
     if (!this.scene) return this.emit(...["place", "lesson"].filter((name) => name in news));
     this.geometry = new Geometry(this.scene, this.frame);
     if (news.scene) this.camera.frame(news.scene);
+    this.emphasis.follow(this);
     this.emit(...Object.keys(news));
     if (!news.state) return;
     // A labelling that was just given comes on show, and one that has gone cannot stay.
@@ -186,8 +195,20 @@ export class Store extends Emitter {
     return Boolean(this.scene.arrays.image) && !this.isStyled && !this.frame?.step && this.against !== "given";
   }
 
+  /** A certified frame has no gap left to show, so it is set beside an earlier one. */
+  get showsOutcome() {
+    return !this.isStyled && this.frame?.status === "optimal" && this.against !== "given" && Boolean(this.before);
+  }
+
   get visibleLayers() {
-    return this.showsInput ? [] : this.offeredLayers.filter(({ key }) => this.layers[key].visible);
+    const outcome = ["labelling", "share", this.frame?.arrays["clusters.cycle"].length <= FEW_CLUSTERS && "clusters"];
+    const isOn = this.showsOutcome ? (key) => outcome.includes(key) : (key) => this.layers[key].visible;
+    return this.showsInput ? [] : this.offeredLayers.filter(({ key }) => isOn(key));
+  }
+
+  /** The part of its opacity that a layer has now. */
+  strength(key) {
+    return this.isStyled ? 1 : this.emphasis.of(key);
   }
 
   /** Whether any layer is of the labelling on show, and not of the truth alone. */
@@ -205,7 +226,7 @@ export class Store extends Emitter {
     const truth = this.layers.truth?.visible && this.plane("truth.share");
     const article = reference === "given" ? "" : "the ";
     const parts = [
-      this.showsReference && `${number(gap, gap < 1000 ? 3 : 1)} against ${article}${this.referenceName.toLowerCase()}`,
+      this.showsReference && `${gapText(gap, frame)} against ${article}${this.referenceName.toLowerCase()}`,
       truth && `${rough(truth.reduce((sum, code) => sum + GAPS[code], 0))} against the truth`,
     ].filter(Boolean);
     return parts.length ? `Gap ${parts.join(", ")}` : "";
@@ -214,6 +235,17 @@ export class Store extends Emitter {
   setLayer(key, changes) {
     Object.assign(this.layers[key], changes);
     this.isStyled = true;
+    this.emit("style");
+  }
+
+  /** Show these layers alone or, given none, follow the phases again. */
+  setLayers(keys) {
+    const own = (key) => this.scene.layers.find((layer) => layer.key === key);
+    for (const [key, layer] of Object.entries(this.layers)) {
+      const { visible = false, opacity = layer.opacity } = own(key) ?? {};
+      Object.assign(layer, { visible: keys?.includes(key) ?? visible, opacity });
+    }
+    this.isStyled = Boolean(keys);
     this.emit("style");
   }
 

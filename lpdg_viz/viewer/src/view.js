@@ -1,5 +1,36 @@
 // How the picture is looked at, in the forms of lpdg_viz/figures/view.py.
+import { h } from "./dom.js";
 import { isPresenting, setPresenting } from "./presenter.js";
+
+/** The layers of each named view. */
+const VIEWS = {
+  "Follow the phases": null,
+  Gaps: ["share", "edge", "core"],
+  Clusters: ["clusters", "core"],
+  Labelling: ["labelling"],
+  Errors: ["errors"],
+  Everything: ["share", "edge", "clusters", "candidates", "core"],
+};
+
+/** A menu of the named views. It shows "Your layers" for any other set. */
+export function viewMenu(store) {
+  const options = Object.keys(VIEWS).map((name) => h("option", {}, name));
+  const own = h("option", { hidden: "", disabled: "" }, "Your layers");
+  const onchange = () => store.setLayers(VIEWS[menu.value]);
+  const menu = h("select", { "aria-label": "View", title: "What the picture shows (V)", onchange }, options, own);
+  store.on("scene style", () => {
+    const offered = store.offeredLayers.map(({ key }) => key);
+    const shown = store.isStyled ? offered.filter((key) => store.layers[key].visible) : null;
+    for (const option of options)
+      option.hidden = option.disabled = VIEWS[option.value]?.some((key) => !offered.includes(key)) ?? false;
+    (options.find(({ value }) => `${VIEWS[value]}` === `${shown}`) ?? own).selected = true;
+  });
+  store.on("next-view", () => {
+    const next = options.slice(menu.selectedIndex + 1).find(({ disabled }) => !disabled) ?? options[0];
+    store.setLayers(VIEWS[next.value]);
+  });
+  return menu;
+}
 
 export function applyView(store, { layers, against, camera, gap_range: range, present }) {
   for (const key of layers ? Object.keys(store.layers) : [])

@@ -1,0 +1,101 @@
+"""Frames for a page that has no solver: as many as fit, as differences. viewer/src/reel.js reads them."""
+
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from lpdg_viz.errors import InputError
+from lpdg_viz.figures.inspection import Inspection
+from lpdg_viz.figures.scene import Payload
+from lpdg_viz.figures.words import labelling_on_show
+from lpdg_viz.history.packing import decode_gaps, pack, unpack
+from lpdg_viz.history.run import Run
+from lpdg_viz.history.trace import spread
+from lpdg_viz.slices import breathe
+
+_FEWEST_FRAMES = 4
+_UNPACKED_BYTES = 100 * 2**20  # a page unpacks all its frames, on a phone too
+_HOT_SPOTS, _LEAST_GAP = 10, 1e-6  # as viewer/src/hotspots.js lists them
+_FEW_REGIONS = 40  # a model this small is inspected whole
+_LARGEST_TABLE = 64 * 64
+_REPLAY_SECONDS = 15  # of the solver's time, within which steps are made again for their tables
+
+
+def fitted(
+    frames_at: Callable[[int], Sequence[bytes]], steps: list[int], landmarks: Iterable[int], budget: float
+) -> tuple[list[int], list[list[bytes]]]:
+    """The steps that fit in a budget of bytes, evenly thinned, and for each lane the chain of its frames."""
+    unpacked = sum(len(zlib.decompress(frame)) for frame in frames_at(steps[0]))
+    count, needed = min(len(steps), _UNPACKED_BYTES // unpacked), {*landmarks} & {*steps}
+    while True:
+        kept = sorted({*spread(np.array(steps), max(count, _FEWEST_FRAMES)).tolist(), *needed})
+        chains = [_chain(lane) for lane in zip(*map(frames_at, kept), strict=True)]
+        size = sum(len(block) for chain in chains for block in chain)
+        if size <= budget or count <= _FEWEST_FRAMES:
+            return kept, chains
+        count = int(0.9 * count * budget / size)
+
+
+def _chain(frames: Iterable[bytes]) -> list[bytes]:
+    """Each array is XORed with its namesake in the frame before, as far as both go. What has not changed is then 0."""
+    chain, before = [], dict[str, np.ndarray]()
+    for header, arrays in map(unpack, frames):
+        changes = {name: array.copy() for name, array in arrays.items()}
+        for name in arrays.keys() & before.keys():
+            now, old = changes[name].view(np.uint8), before[name].view(np.uint8)
+            now[: len(old)] ^= old[: len(now)]
+        chain.append(pack(header, changes, level=6))
+        before = arrays
+        breathe()
+    return chain
+
+
+def inspections(run: Run, steps: list[int], against: str, budget: float) -> list[bytes]:
+    """For each step, a block of what the inspector says of its hot spots. The least hot give way to the budget."""
+    found: dict[int, list[Payload]] = {}
+    with run.excursion():
+        # A run that was stopped can be read at its head only before the cursor leaves it.
+        for step in sorted(steps, key=lambda step: step != run.step):
+            if step == run.step or (run.trace.rows["seconds"][step] < _REPLAY_SECONDS and run.can_reach(step)):
+                run.seek(step)
+                found[step] = _inspect_spots(run, against) if run.step == step else []
+                breathe()
+    most = _FEW_REGIONS
+    while sum(map(len, blocks := [_block(found.get(step, [])[:most]) for step in steps])) > budget and most:
+        most = 2 * min(most, _HOT_SPOTS) // 3
+    return blocks
+
+
+def _inspect_spots(run: Run, against: str) -> list[Payload]:
+    header, arrays = unpack(run.frames[run.step])
+    against = labelling_on_show(header["status"], against, header)[0]
+    mrf, inspection = run.mrf, Inspection(run.solver, against, run.given if against == "given" else None)
+    ends, starts = np.concatenate([mrf.edges.ends, arrays["chords"].reshape(-1, 2)]), arrays["clusters.starts"]
+    nodes_of: dict[str, Callable[[int], Any]] = {
+        "node": lambda index: [index],
+        "edge": lambda index: ends[index],
+        "factor": lambda index: mrf.factors[index].scope,
+        "cluster": lambda index: arrays["clusters.nodes"][starts[index] : starts[index + 1]],
+    }
+    planes = {kind: decode_gaps(arrays[f"{against}.{kind}"]) for kind in nodes_of}
+    is_small = sum(map(len, planes.values())) <= _FEW_REGIONS
+    spots = [
+        (plane[index], [*map(int, nodes_of[kind](index))])
+        for kind, plane in planes.items()
+        for listed in [np.flatnonzero(is_small | (plane > _LEAST_GAP))]
+        for index in listed[np.argsort(-plane[listed], kind="stable")[:_FEW_REGIONS]]
+    ]
+    found = []
+    for _, nodes in sorted(spots, key=lambda spot: -spot[0])[: _FEW_REGIONS if is_small else _HOT_SPOTS]:
+        try:
+            found.append(inspection.of(nodes))
+        except InputError:
+            continue
+    return [spot for spot in found if all(table.size <= _LARGEST_TABLE for table in spot[1].values())]
+
+
+def _block(spots: list[Payload]) -> bytes:
+    arrays = {f"{rank}.{name}": table for rank, (_, tables) in enumerate(spots) for name, table in tables.items()}
+    return pack({"spots": [header for header, _ in spots]}, arrays, level=6)

@@ -1,0 +1,75 @@
+// @ts-check
+// Before and after: the gaps that the first relaxation left, over one side of the certified labelling.
+import { h, number, setText } from "./dom.js";
+import { chosenLayers, Panel } from "./panel.js";
+import { Store } from "./store.js";
+import { attachTooltip } from "./tooltip.js";
+
+const KEY_MOVES = { ArrowLeft: -5, ArrowDown: -5, ArrowRight: 5, ArrowUp: 5, Home: -100, End: 100 };
+
+/** A second panel under the same camera, which shows the earlier frame. */
+function earlierPanel(main) {
+  const { store } = main;
+  const earlier = new Store(store.camera);
+  const panel = new Panel(earlier, chosenLayers(earlier));
+  panel.element.classList.add("earlier");
+  panel.canvas.ariaLabel = "Before: where the gap lay";
+  panel.onclick = (point) => main.onclick(point);
+  attachTooltip(panel);
+  const update = () => {
+    if (earlier.scene !== store.scene) earlier.receive({ scene: store.scene });
+    if (earlier.frame !== store.before) earlier.receive({ frame: store.before });
+    Object.assign(earlier, { against: store.against, palette: store.palette });
+    earlier.setLayers(["share", "edge"].filter((key) => store.layers[key].visible));
+  };
+  return { panel, update };
+}
+
+export function attachOutcome(main) {
+  const { store } = main;
+  const { panel, update } = earlierPanel(main);
+  const [was, is] = [h("span.was"), h("span.is", {}, "After: optimal")];
+  const divider = h("div.divider", { role: "slider", tabindex: 0, "aria-label": "Before and after" });
+  const wipe = h("div.wipe", { hidden: "" }, was, is, divider);
+  let percent = 50;
+
+  /** The divider keeps to the picture, which may not fill its panel. */
+  function place() {
+    if (wipe.hidden || !main.width) return;
+    const corners = [main.toScreen([0, 0]), main.toScreen([store.scene.width, store.scene.height])];
+    const inside = ([x = 0, y = 0]) => [Math.min(Math.max(x, 0), main.width), Math.min(Math.max(y, 0), main.height)];
+    const [[left, top], [right, bottom]] = corners.map(inside);
+    const box = `left: ${left}px; top: ${top}px; width: ${right - left}px; height: ${bottom - top}px`;
+    wipe.style.cssText = `${box}; --part: ${percent}%`;
+    panel.element.style.setProperty("--split", `${left + ((right - left) * percent) / 100}px`);
+    divider.ariaValueNow = `${Math.round(percent)}`;
+    [was.hidden, is.hidden] = [percent < 25, percent > 75];
+  }
+
+  function move(to) {
+    percent = Math.min(Math.max(to, 0), 100);
+    place();
+  }
+
+  divider.addEventListener("pointerdown", ({ pointerId }) => divider.setPointerCapture(pointerId));
+  divider.addEventListener("pointermove", ({ pointerId, clientX }) => {
+    const { left, width } = wipe.getBoundingClientRect();
+    if (divider.hasPointerCapture(pointerId)) move((100 * (clientX - left)) / width);
+  });
+  divider.addEventListener("keydown", (event) => {
+    if (!(event.key in KEY_MOVES)) return;
+    event.preventDefault();
+    move(percent + KEY_MOVES[event.key]);
+  });
+  panel.element.hidden = true;
+  main.element.append(panel.element, wipe);
+  new ResizeObserver(place).observe(main.element);
+  store.camera.on("move", place);
+  store.on("scene frame style before", () => {
+    panel.element.hidden = wipe.hidden = !store.showsOutcome;
+    if (wipe.hidden) return;
+    update();
+    setText(was, `Before: step ${number(store.before.step)}`);
+    place();
+  });
+}

@@ -1,0 +1,123 @@
+"""Saved pages: the lesson, a run and a race, from files and with no network."""
+
+import pytest
+from driving import App, new_context
+from playwright.sync_api import expect
+from selenium.webdriver import ActionChains, Keys
+
+from lpdg_viz import Options, Solver, example, record
+from lpdg_viz.cli import main
+from lpdg_viz.figures.inspection import Inspection
+
+LESSON = "document.querySelector('.lesson')"
+OPTIONS = Options(schedule="mplp", family="triplets", score_against="current", first_sweeps=40)
+
+
+@pytest.fixture(scope="module")
+def pages(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pages")
+    record(example("deconv-text", text="Hi"), OPTIONS).save(folder / "run.html")
+    assert main(["compare", "junction", "--time-limit", "0.2", "--save", str(folder / "race.html")]) == 0
+    return folder
+
+
+@pytest.fixture
+def offline(browser):
+    tabs = []
+
+    def open_page(path, **settings):
+        tabs.append(App(browser, path.as_uri(), None, new_context(browser, offline=True, **settings)))
+        return tabs[-1]
+
+    yield open_page
+    for tab in tabs:
+        tab.context.close()
+    assert not [fault for tab in tabs for fault in tab.faults]
+
+
+def walk(press, wait, read):
+    """Through every beat of the lesson. Each example is played to its certificate."""
+    wait(f"{LESSON}?.dataset.scene")
+    seen = []
+    while not seen or seen[-1] != ["8", "2"]:
+        place = f"[{LESSON}.dataset.scene, {LESSON}.dataset.beat]"
+        if seen:
+            press()
+            wait(f"{place}.join() !== '{','.join(seen[-1])}'")
+        seen.append(read(place))
+        if seen[-1] in (["7", "1"], ["8", "1"]):
+            wait(f"{LESSON}.store.frame?.phase === 'score'")
+            read(f"{LESSON}.store.send({{do: 'speed', speed: 16}})")
+        if seen[-1] in (["7", "2"], ["8", "2"]):
+            wait(f"{LESSON}.innerText.includes('no labelling is better') && {LESSON}.store.showsOutcome")
+    assert len(seen) == 21 and read(f"{LESSON}.store.scene.title").startswith("Motorcycle")
+    assert read("performance.getEntriesByType('resource').filter(({name}) => !name.startsWith('data:'))") == []
+
+
+def test_the_saved_lesson_is_walked_by_keyboard_in_both_engines(offline, safari, tmp_path):
+    path = tmp_path / "lesson.html"
+    assert main(["lesson", "--save", str(path)]) == 0
+    assert path.stat().st_size < 8 * 10**6
+    page = offline(path).page
+    walk(lambda: page.keyboard.press("PageDown"), page.wait_for_function, page.evaluate)
+    page.reload()
+    expect(page.locator(".lesson")).to_have_attribute("data-scene", "8")
+    safari.open(path.as_uri())
+    walk(lambda: ActionChains(safari.driver).send_keys(Keys.ARROW_RIGHT).perform(), safari.until, safari.read)
+
+
+def test_a_page_needs_its_suffix(refusal, tmp_path):
+    assert "saved as .html" in refusal("lesson", "--save", tmp_path / "lesson.pdf")
+    assert "saved as .html" in refusal("compare", "triangle", "--save", tmp_path / "race.csv")
+
+
+def test_a_pages_inspector_agrees_with_the_solver(offline, pages):
+    app = offline(pages / "run.html").settle().next_round()
+    solver = Solver(example("deconv-text", text="Hi"), OPTIONS)
+    frame = next(frame for frame in solver.steps() if frame.step == app.read("store.frame.step"))
+    assert app.read("[...store.plane('decoded.labels')]") == frame.decoded.tolist()
+    app.tab("Hot spots")
+    app.page.locator(".spots tbody tr").first.click()
+    expect(app.page.locator(".inspector .costs image")).to_have_count(2)
+    header, tables = Inspection(solver, "decoded").of(app.read("store.selection"))
+    assert app.read("store.inspection.equation") == header["equation"]
+    assert header["equation"]["gap"] == pytest.approx(frame.decoded_gaps.per_edge.max(), rel=2e-3)
+    assert app.read("[...store.inspection.arrays.reparameterised]") == tables["reparameterised"].ravel().tolist()
+
+    node = int(frame.decoded_gaps.per_pixel.argmax())
+    for nodes, gap in (
+        ([node], frame.decoded_gaps.per_pixel[node]),
+        (frame.candidates.nodes[0], frame.candidates.lpdg[0]),
+    ):
+        app.read(f"store.select({list(nodes)})")
+        expect(app.page.locator(".inspector")).to_contain_text("three digits")
+        app.until(f"store.inspection.nodes.length === {len(nodes)}")
+        assert app.read("store.inspection.facts[0][1]") == pytest.approx(gap, rel=2e-3)
+    expect(app.page.get_by_role("button", name="Add this cluster")).to_be_hidden()
+
+
+@pytest.mark.parametrize(("name", "parts"), [("run", ".stats, .timeline, .main .panel"), ("race", ".times, .timeline")])
+def test_a_page_fits_a_phone(offline, pages, name, parts):
+    page = offline(pages / f"{name}.html", viewport={"width": 390, "height": 844}).page
+    expect(page.get_by_label("Timeline")).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    boxes = [box for part in page.locator(parts).all() if (box := part.bounding_box())]
+    assert len(boxes) > parts.count(",")
+    assert all(box["x"] >= 0 and box["width"] > 150 and box["x"] + box["width"] <= 390 for box in boxes)
+
+
+def test_a_page_follows_a_change_of_theme(offline, pages):
+    page = offline(pages / "run.html", color_scheme="light").page
+    for theme, colour in (("light", "rgb(29, 35, 44)"), ("dark", "rgb(240, 242, 245)")):
+        page.emulate_media(color_scheme=theme)
+        expect(page.locator(".side .area text").first).to_have_css("fill", colour)
+
+
+def test_a_race_plays_from_its_page(offline, pages):
+    app = offline(pages / "race.html")
+    expect(app.page.locator(".times tr")).to_have_count(6)
+    final = app.page.locator(".times").inner_text()
+    app.page.get_by_label("Timeline").fill("0")
+    expect(app.page.locator(".times")).to_contain_text("Level so far")
+    app.click("Play")
+    expect(app.page.locator(".times")).to_have_text(final, use_inner_text=True)
