@@ -24,7 +24,7 @@ function zoomButtons({ camera }, ...before) {
       { title, "aria-label": title, onclick: () => camera.move(camera.zoom * factor, camera.x, camera.y) },
       text,
     );
-  const buttons = [zoom("Zoom in", "+", 1.6), zoom("Zoom out", "−", 1 / 1.6), zoom("Show the whole picture", "Fit", 0)];
+  const buttons = [zoom("Zoom in", "+", 1.6), zoom("Zoom out", "−", 1 / 1.6), zoom("Fit the whole picture", "Fit", 0)];
   return h("div.zoom", {}, before, buttons);
 }
 

@@ -13,7 +13,7 @@ export class Panel {
   /** `layers()` lists what to draw; `backdrop` is whether the picture lies beneath. */
   constructor(store, layers, backdrop = true) {
     Object.assign(this, { store, layers, backdrop, camera: store.camera });
-    this.canvas = h("canvas.picture", { role: "img" });
+    this.canvas = h("canvas.picture", { role: "img", "aria-label": backdrop ? "Where the gap lies" : "The labelling" });
     this.overlay = h("canvas.overlay");
     this.element = h("div.panel", {}, this.canvas, this.overlay);
     this.painter = new Painter(store, this.canvas.getContext("2d"));

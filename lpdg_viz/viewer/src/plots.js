@@ -144,7 +144,7 @@ export class Plot {
     this.figure = figure;
     this.interval = interval;
     this.keys = h("div.legend");
-    this.svg = drawn("svg", { role: "img" });
+    this.svg = drawn("svg", { role: "img", "aria-label": "A chart" });
     this.tooltip = h("div.tooltip", { hidden: "" });
     const listeners = {
       onpointermove: (event) => this.#point(event),

@@ -14,7 +14,7 @@ const VIEWS = {
 
 /** A menu of the named views. It shows "Your layers" for any other set. */
 export function viewMenu(store) {
-  const options = Object.keys(VIEWS).map((name) => h("option", {}, name));
+  const options = Object.keys(VIEWS).map((name) => h("option", { value: name }, name));
   const own = h("option", { hidden: "", disabled: "" }, "Your layers");
   const onchange = () => store.setLayers(VIEWS[menu.value]);
   const menu = h("select", { "aria-label": "View", title: "What the picture shows (V)", onchange }, options, own);
