@@ -83,7 +83,7 @@ def blurs() -> Iterator[Row]:
         yield {"Problem": f"Text, {name}", "Within 60 s": "; ".join(outcomes)}
     with tempfile.TemporaryDirectory() as folder:
         skimage.io.imsave(path := Path(folder, "horse.png"), np.uint8(255) * ~skimage.data.horse()[:240:4, ::4])
-        run = lpdg("deconv", path, "--kernel", "box5")
+        run = lpdg("deconvolve", path, "--kernel", "box5")
     outcome = f"a gap of {100 * run['gap'] / run['energy']:.2g}%, in {run['megabytes']:.0f} MB"
     yield {"Problem": "A 60×100 horse, `box5`", "Within 60 s": outcome}
 
