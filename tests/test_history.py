@@ -11,6 +11,7 @@ from twins import Twin
 from lpdg_viz import InputError, Options, Problem, Solver, example
 from lpdg_viz.figures.inspection import Inspection
 from lpdg_viz.figures.payloads import picture_of, sketch_of, without_unseen
+from lpdg_viz.figures.view import View
 from lpdg_viz.history.packing import decode_gaps, encode_gaps, pack, unpack
 from lpdg_viz.history.run import Run
 from lpdg_viz.history.shelf import Shelf
@@ -91,12 +92,15 @@ def test_a_passing_frame_holds_the_same_values_as_the_whole_one():
     assert header.pop("decoded") and whole["best.share"].any()
     truth = problem.truth_labelling(run.solver.frame().labelling)
     assert (whole["truth.share"] == encode_gaps(run.solver.gaps(truth).per_pixel)).all()
-    layers = ["share", "errors"]
-    about, sketch = unpack(sketch_of(problem, run, layers, "best"))
+    layers = dict.fromkeys(["share", "errors", "candidates"], 1.0)
+    about, sketch = unpack(sketch_of(problem, run, View(layers, "best")))
+    assert not about.pop("isUnranked")
     abridged = unpack(without_unseen(run.picture(), layers, "best"))[1]
     assert about == header and sketch.keys() == abridged.keys() and "best.errors" in sketch
     assert all((array == whole[name]).all() for part in (sketch, abridged) for name, array in part.items())
-    assert sketch_of(problem, run, layers, "decoded") is sketch_of(problem, run, ["doubt"], "best") is None
+    about, sketch = unpack(sketch_of(problem, run, View(None, "decoded")))
+    assert about["isUnranked"] and (sketch["decoded.share"] == whole["decoded.share"]).all()
+    assert sketch_of(problem, run, View({"doubt": 1}, "best")) is None
     assert {"margin", "decoded.share"} <= unpack(without_unseen(run.picture(), ["doubt"], "decoded"))[1].keys()
 
 

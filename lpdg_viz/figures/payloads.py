@@ -11,6 +11,7 @@ from lpdg_viz.figures.layers import LAYERS, PARTS_OF_A_LABEL, REFINED
 from lpdg_viz.figures.outlook import CONTROLS, TOO_LARGE, Standing, is_core_too_large, outlook
 from lpdg_viz.figures.scene import Payload, scope_arrays
 from lpdg_viz.figures.style import encode_residual
+from lpdg_viz.figures.view import View
 from lpdg_viz.figures.words import REFERENCES, VERDICTS, beyond_the_paper, caveat, narrate
 from lpdg_viz.history.packing import encode_changes, encode_gaps, pack, unpack
 from lpdg_viz.history.run import Run
@@ -126,13 +127,18 @@ def outlook_of(problem: Problem, run: Run, frame: Frame) -> str:
     return str(outlook(problem, run.solver.options, standing, CONTROLS))
 
 
-def sketch_of(problem: Problem, run: Run, layers: Collection[str], against: str | None) -> bytes | None:
-    """Like `without_unseen` of `picture_of`, at a third of the work. None unless the best labelling's gaps suffice."""
-    solver = run.solver
-    if against != "best" or solver.options.score_against != "best" or {*layers} & {*_OPTIONAL} - {"errors", "residual"}:
+def sketch_of(problem: Problem, run: Run, view: View) -> bytes | None:
+    """Like `without_unseen` of `picture_of`, at a third of the work. None if a `Frame` lacks what is on show."""
+    solver, layers = run.solver, {*view.opacities}
+    if view.against not in ("best", "decoded") or layers & {*_OPTIONAL} - {"errors", "residual"}:
         return None
-    frame = solver.inspect().frame(decode=False)
-    return pack(*frame_payload(problem, frame, _previous_bound(run), ["best"]), level=0)
+    # Layers that follow the phases have candidates at a scoring alone.
+    rank = solver.inspect().phase == "score" or (view.layers is not None and bool(layers & {"candidates", "sontag"}))
+    decode = view.against == "decoded" or (rank and solver.options.score_against != "best")
+    frame = solver.inspect().frame(decode, rank)
+    header, arrays = frame_payload(problem, frame, _previous_bound(run), {"best", view.against})
+    unseen = _unseen(arrays, layers, view.against)
+    return pack(header | {"isUnranked": not rank}, {name: arrays[name] for name in arrays if name not in unseen}, 0)
 
 
 def _previous_bound(run: Run) -> float:
@@ -142,11 +148,15 @@ def _previous_bound(run: Run) -> float:
 def without_unseen(picture: bytes, layers: Collection[str], against: str | None) -> bytes:
     """A compact frame less the large arrays that these layers do not need. The best labelling's gaps always stay."""
     header, arrays = unpack(picture)
-    hidden = {layer.plane for layer in LAYERS if layer.key not in layers and layer.key in _OPTIONAL}
-    unseen = {plane.format(name) for plane in hidden for name in REFERENCES}
-    others = tuple(f"{name}." for name in REFERENCES if against and name not in ("best", against))
-    unseen |= {name for name in arrays if name.startswith(others) and name != "given.differs"}
+    unseen = _unseen(arrays, layers, against)
     return pack(header, {name: array for name, array in arrays.items() if name not in unseen}, level=0)
+
+
+def _unseen(names: Iterable[str], layers: Collection[str], against: str | None) -> set[str]:
+    hidden = {layer.plane for layer in LAYERS if layer.key not in layers and layer.key in _OPTIONAL}
+    others = tuple(f"{name}." for name in REFERENCES if against and name not in ("best", against))
+    unseen = {name for name in names if name.startswith(others) and name != "given.differs"}
+    return unseen | {plane.format(name) for plane in hidden for name in REFERENCES}
 
 
 def timeline_payload(run: Run) -> Payload:

@@ -30,6 +30,9 @@ from lpdg_viz.solver.strategies.scores import best_of
 # A frame lists this many candidates, or fewer if their tables would pass this many entries.
 _RANKED = 300
 _RANKED_ENTRIES = 2**20
+_UNRANKED = Ranking(
+    Scopes(np.zeros(1, np.int64), np.zeros(0, np.int64), np.zeros(0, bool)), np.zeros(0), np.zeros(0), 0, 0
+)
 
 
 def check_relaxations(mrf: MRF, planned: Iterable[Options | None]) -> None:
@@ -223,10 +226,10 @@ class Inspector:
         added_at = int(self._added_at(np.array([region]))[0]) if kind == "cluster" else None
         return ClusterParts(kind, ring, children, terms, sontag, added_at)
 
-    def frame(self, decode: bool = True) -> Frame:
-        """The frame of the latest step. Without `decode`, the best labelling stands in for the decoded one."""
+    def frame(self, decode: bool = True, rank: bool = True) -> Frame:
+        """Of the latest step. Without `decode` the best labelling stands in; without `rank` there are no candidates."""
         best = self.labelling()
-        return self._frame(best, self.region_gaps(best), self.labelling("decoded") if decode else None)
+        return self._frame(best, self.region_gaps(best), self.labelling("decoded") if decode else None, rank)
 
     def frame_and_more(self, truth_near: Callable[[Ints], Ints | None]) -> tuple[Frame, Floats, Floats | None]:
         """The frame, each node's margin, and its share of the gap against the truth, on several threads."""
@@ -248,10 +251,11 @@ class Inspector:
     def _margins(self) -> Floats:
         return self._state.vectors.margins() if self._has_vectors else margins(self._relaxation)
 
-    def _frame(self, best: Ints, best_gaps: Floats, decoded: Ints | None) -> Frame:
+    def _frame(self, best: Ints, best_gaps: Floats, decoded: Ints | None, rank: bool = True) -> Frame:
         state, relaxation = self._state, self._relaxation
         split = self._split(best, best_gaps)
         decoded_gaps = best_gaps if decoded is None else region_gaps(relaxation, decoded, (best, best_gaps))
+        scored = best_gaps if state.options.score_against == "best" else decoded_gaps
         return Frame(
             step=self.step,
             phase=self.phase,
@@ -267,7 +271,7 @@ class Inspector:
             decoded_gaps=split if decoded is None else self._split(decoded, decoded_gaps),
             edges=relaxation.ends,
             clusters=spin_clusters(state.vectors) if self._has_vectors else self.clusters(),
-            candidates=self._ranking(best_gaps if state.options.score_against == "best" else decoded_gaps),
+            candidates=self._ranking(scored) if rank else _UNRANKED,
             chosen=self._chosen(),
             method=self.method,
             beyond=self.beyond,

@@ -72,6 +72,7 @@ class Explorer(Player):
         self.faults: list[str] = []  # of the latest edit or link
         self._remarks: list[str] = []  # on what the latest edit did with a labelling or a method
         self._edits = 0
+        self._described_options: Options | None = None
         self._opening = ""  # changes with each link, whose view the viewer then takes on
         self._about: list[forms.Item] = []
         self._offers: list[dict[str, str]] = []
@@ -84,6 +85,7 @@ class Explorer(Player):
         return max(self.budget - self.undo.nbytes, self.budget // 2)
 
     def handle(self, request: Request, file: File | None) -> None:
+        self._described_options = None
         match request:
             case {"do": "arrive", "query": str(query), "isLink": bool(is_link)}:
                 parameters = dict(parse_qsl(query.removeprefix("?"), keep_blank_values=True))
@@ -167,6 +169,13 @@ class Explorer(Player):
         if not self.playback:
             return
         self._drop_outdated_search()
+        # Describing the sidebar takes as long as a frame, and in play only a command or an event changes it.
+        if self.playback.mode != "play" or self._described_options != self.playback.options:
+            self._describe_sidebar()
+        super().announce()
+
+    def _describe_sidebar(self) -> None:
+        self._described_options = self.playback.options
         link, shown = self.link(), self.draft or self.recipe
         faults = [forms.note(fault, "error") for fault in self.faults]
         waiting = [forms.note(f"{self.playback.problem.title} stays on show until the files are there")]
@@ -184,7 +193,6 @@ class Explorer(Player):
         share: dict[str, Any] = {"query": urlencode(parameters_of(link), safe=",:"), "opening": self._opening}
         share |= {"command": command_of(link), "python": python_of(link), "view": asdict(self.view or View())}
         self.describe("share", share)
-        super().announce()
 
     def _drop_outdated_search(self) -> None:
         if self._proving and not self._proving.is_about(self.playback):

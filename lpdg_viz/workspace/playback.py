@@ -15,7 +15,7 @@ from lpdg_viz.solver.options import Options
 
 Mode = Literal["paused", "play", "round", "end"]
 
-_FRAME_SECONDS = 1 / 30
+_FRAME_SECONDS = 1 / 60
 SLICE_SECONDS = 0.12  # also between the frames of a run to the end
 _SETTLE_SECONDS = 0.15  # a replay begins once scrubbing has rested this long
 # Of the solver's time: a run is judged after the first, and paused if its gap would outlast the second.
@@ -41,7 +41,7 @@ class Playback:
         self.mode: Mode = "paused"
         self.position = 0
         self.frame: bytes | None = None
-        self._is_shown = self._is_sketch = False
+        self._is_shown = self.is_sketch = False
         self.held_back: Mode | None = None  # the mode in which the run was paused, for being out of reach
         self.outlook = ""  # at that pause; there is only one
         self._replay_start = 0
@@ -88,7 +88,7 @@ class Playback:
         self.mode, self._next_step_at, self.held_back = mode, time.monotonic(), None
 
     def pause(self) -> None:
-        self.mode, self._is_shown = "paused", self._is_shown and not self._is_sketch
+        self.mode, self._is_shown = "paused", self._is_shown and not self.is_sketch
         if self.run and self.position > self.head + 1:
             self.go_to(self.run.step)
 
@@ -98,7 +98,7 @@ class Playback:
         self.held_back = None
         self.show_again()
         if self.position <= self.head and (kept := self.record.frames.at_or_before(self.position)) is not None:
-            self.frame = self.record.frames[kept]
+            self.frame, self.is_sketch = self.record.frames[kept], False
 
     def scrub_to(self, step: int) -> None:
         self.go_to(min(step, self.head))
@@ -132,7 +132,7 @@ class Playback:
             self.go_to(run.step)
         if run.step == self.position:
             sketch = pace.sketch(run) if self.mode != "paused" else None
-            self.frame, self._is_shown, self._is_sketch = sketch or run.picture(), True, sketch is not None
+            self.frame, self._is_shown, self.is_sketch = sketch or run.picture(), True, sketch is not None
             self._next_frame_at = start + _FRAME_SECONDS if self.mode == "play" else 0.0
 
     def _catch_up(self, run: Run, pace: Pace, deadline: float) -> None:
@@ -152,6 +152,7 @@ class Playback:
             self.position = min({"play": [self.position + 1], "round": later, "end": []}[self.mode], default=run.head)
             self.mode = "play" if self.mode == "play" else "paused"
             self._next_step_at = time.monotonic() + self._seconds(run, pace)
+        self.is_sketch = False
         self.frame, self._is_shown = run.frames[run.frames.at_or_before(self.position) or run.frames.steps[0]], True
 
     def _seconds(self, run: Run, pace: Pace) -> float:
@@ -159,8 +160,9 @@ class Playback:
         return seconds_for(run.trace.rows[self.position]).item() / pace.speed if self.mode == "play" else 0.0
 
     def _play_on(self, run: Run, pace: Pace, deadline: float) -> None:
-        # Time lost to a slow step is not made up later.
-        self._next_step_at = max(self._next_step_at, time.monotonic() - 2 * _FRAME_SECONDS)
+        # Time lost to a slow step is not made up later: a slow machine plays for longer, and skips no more.
+        began = time.monotonic()
+        self._next_step_at = max(self._next_step_at, began - _FRAME_SECONDS / 2)
         while not run.has_ended and self.mode != "paused":
             _advance(run, pace)
             self.position += 1
@@ -171,8 +173,7 @@ class Playback:
                 if self.mode != "round" and not self.outlook and _is_out_of_reach(run):
                     self.held_back, self.outlook = self.mode, outlook_of(self.problem, run, run.solver.frame())
                 self.mode = "paused" if self.mode == "round" or self.held_back else self.mode
-            now = time.monotonic()
-            if now > deadline or pace.is_interrupted() or self._next_step_at > now:
+            if time.monotonic() > deadline or pace.is_interrupted() or self._next_step_at > began:
                 break
         if run.has_ended:
             self.mode = "paused"

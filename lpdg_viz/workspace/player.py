@@ -19,8 +19,8 @@ _DEPARTED = "This solver does not retrace the saved run here, so this is the nea
 _OUT_OF_REACH = "Paused: at its present pace, this gap would take more than ten minutes to close, if it ever does."
 _NOTHING = pack({}, {})
 _SMALL = 2**15  # bytes of a frame that is not worth abridging
-# Play keeps a whole frame of a model with n times this many nodes once in n steps, and at least once in ten.
-_NODES_PER_STEP, _MOST_STEPS = 5000, 10
+# Play keeps a whole frame of a model with n times this many edges once in n steps, and at least once in twenty.
+_EDGES_PER_STEP, _MOST_STEPS = 2000, 20
 
 
 class Player(Page):
@@ -130,7 +130,7 @@ class Player(Page):
         if playback.mode == "paused" and (first := frames.at_or_before(playback.record.trace.first_stop)) is not None:
             self.publish(before=frames[first])
         if frame := playback.frame:
-            if self.view and len(frame) > _SMALL and not playback.is_at_rest:
+            if self.view and len(frame) > _SMALL and not (playback.is_at_rest or playback.is_sketch):
                 frame = self._without_unseen(frame, tuple(self.view.opacities), self.view.against)
             self.publish(frame=frame)
         self.publish(state=pack(self.state(playback) | timeline, arrays, level=0))
@@ -144,9 +144,9 @@ class Player(Page):
         (self.playback or playback).start("play")
 
     def _sketch(self, run: Run) -> bytes | None:
-        kept, every = run.frames.at_or_before(run.step), min(run.mrf.node_count // _NODES_PER_STEP, _MOST_STEPS)
+        kept, every = run.frames.at_or_before(run.step), min(len(run.mrf.edges) // _EDGES_PER_STEP, _MOST_STEPS)
         if self.playback and self.view and kept is not None and 0 < run.step - kept < every:
-            return sketch_of(self.playback.problem, run, self.view.opacities, self.view.against)
+            return sketch_of(self.playback.problem, run, self.view)
         return None
 
     def _tell(self, error: InputError) -> None:

@@ -58,7 +58,7 @@ export function boundsChart(store) {
         },
       ],
     };
-  }, 150);
+  }, 200);
   store.on("state", () => plot.update());
   return plot.element;
 }

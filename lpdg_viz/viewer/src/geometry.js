@@ -188,14 +188,15 @@ const tally = new Uint32Array(65536);
 
 /** The indices of the largest codes that reach `least`, largest first. */
 export function strongest(codes, count, least = 1) {
+  const reaching = [];
+  for (let index = 0; index < codes.length; index++) if (codes[index] >= least) reaching.push(index);
+  const byCode = (a, b) => codes[b] - codes[a];
+  if (reaching.length <= count) return reaching.sort(byCode);
   tally.fill(0);
-  for (let index = 0; index < codes.length; index++) if (codes[index] >= least) tally[codes[index]]++;
+  for (const index of reaching) tally[codes[index]]++;
   let [threshold, total] = [tally.length, 0];
   while (threshold > least && total < count) total += tally[--threshold];
   // Thousands may tie at the threshold, and only as many as are wanted get sorted.
   let ties = count - (total - tally[threshold]);
-  const found = [];
-  for (let index = 0; index < codes.length; index++)
-    if (codes[index] >= threshold && (codes[index] > threshold || ties-- > 0)) found.push(index);
-  return found.sort((a, b) => codes[b] - codes[a]);
+  return reaching.filter((index) => codes[index] >= threshold && (codes[index] > threshold || ties-- > 0)).sort(byCode);
 }

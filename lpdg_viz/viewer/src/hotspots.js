@@ -92,7 +92,7 @@ export function hotSpots(store) {
     const candidates = store.hasVectors
       ? `Violated inequalities chosen in the latest round: ${number(openCount)}.`
       : listed;
-    setText(count, `${spots.length ? "" : "No gap is left. "}${candidates}`);
+    if (!store.frame.isUnranked) setText(count, `${spots.length ? "" : "No gap is left. "}${candidates}`);
     plot.update();
   });
   return element;

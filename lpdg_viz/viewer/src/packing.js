@@ -18,8 +18,20 @@ export const GAPS = new Float32Array(
 GAPS[0] = 0;
 GAPS[INFINITE] = Infinity;
 
-const inflate = (bytes) =>
-  new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
+/** A `Response` would be shorter, but passes the bytes through other threads, which slows play. */
+async function inflate(bytes) {
+  const { readable, writable } = new DecompressionStream("deflate");
+  const [writer, reader, chunks] = [writable.getWriter(), readable.getReader(), []];
+  // A failure shows in the reading.
+  writer
+    .write(bytes)
+    .then(() => writer.close())
+    .catch(() => {});
+  for (let chunk; (chunk = (await reader.read()).value);) chunks.push(chunk);
+  const whole = new Uint8Array(chunks.reduce((size, { length }) => size + length, 0));
+  chunks.reduce((start, chunk) => (whole.set(chunk, start), start + chunk.length), 0);
+  return whole.buffer;
+}
 
 export async function unpack(bytes) {
   const buffer = await inflate(bytes);

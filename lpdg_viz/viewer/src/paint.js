@@ -357,10 +357,11 @@ export class Painter {
 
   /** A cluster's outline. A few tiny ones get a box round them, and a large one stands clear of its edges. */
   #shape(points, count) {
+    const [{ inset }, isBoxed] = [this.store.scene, this.scale < 6 && count <= MOST_BOXED];
+    if (inset === 1 && !isBoxed) return this.trace(points);
     const [x, y] = [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
-    const { inset } = this.store.scene;
     this.trace(points.map(([pointX, pointY]) => [x + (pointX - x) * inset, y + (pointY - y) * inset]));
     const side = 14 / this.scale;
-    if (this.scale < 6 && count <= MOST_BOXED) this.context.rect(x - side / 2, y - side / 2, side, side);
+    if (isBoxed) this.context.rect(x - side / 2, y - side / 2, side, side);
   }
 }

@@ -29,7 +29,11 @@ export class Panel {
     this.pointer = null;
     new ResizeObserver(() => this.#resize()).observe(this.element);
     store.on("scene style before", () => this.draw());
-    store.on("frame", () => (this.#isCurrent() ? this.drawMarks() : this.draw()));
+    store.on("picture", () => {
+      if (this.#isCurrent()) this.drawMarks();
+      else if (store.state?.mode === "play") this.#drawSoon();
+      else this.draw();
+    });
     store.on("marks inspection", () => this.drawMarks());
     this.camera.on("move", () => this.#drawSoon());
     this.camera.on("point", () => this.drawMarks());
@@ -74,6 +78,7 @@ export class Panel {
     // Even clearing a canvas makes the browser compose it again.
     const [wasMarked, isMarked] = [this.#isMarked, Boolean(this.camera.pointer || this.box || this.hasMarks())];
     this.#isMarked = isMarked;
+    if (wasMarked !== isMarked) this.overlay.classList.toggle("marked", isMarked);
     if (!(wasMarked || isMarked) || !this.#begin(this.marker)) return;
     Object.assign(this.marker, { scale: this.scale, radius: this.painter.radius });
     for (const mark of this.marks) mark(this.marker);
@@ -108,8 +113,10 @@ export class Panel {
   }
 
   #drawSoon() {
-    cancelAnimationFrame(this.request);
-    this.request = requestAnimationFrame(() => this.draw());
+    this.request ||= requestAnimationFrame(() => {
+      this.request = 0;
+      this.draw();
+    });
   }
 
   #resize() {

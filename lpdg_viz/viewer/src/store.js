@@ -5,6 +5,7 @@ import { Emphasis } from "./emphasis.js";
 import { Geometry, strongest } from "./geometry.js";
 import { GAPS } from "./packing.js";
 
+const WORDS_MS = 100;
 const FEW_CLUSTERS = 100; // more would blur a certified labelling
 
 export class Emitter {
@@ -64,9 +65,9 @@ export class Camera extends Emitter {
   }
 }
 
-/** The best labelling seldom changes, and what is drawn from the same array need not be drawn again. */
+/** A labelling seldom changes, and what is drawn from the same array need not be drawn again. */
 function keepUnchanged(arrays, before) {
-  for (const name of ["best.labels", "best.errors", "given.labels", "given.errors", "given.differs"]) {
+  for (const name of Object.keys(arrays).filter((each) => /\.(labels|errors|differs)$/.test(each))) {
     const [now, old] = [arrays[name], before[name]];
     if (!now || !old) continue;
     let index = 0;
@@ -76,6 +77,9 @@ function keepUnchanged(arrays, before) {
 }
 
 export class Store extends Emitter {
+  #wordsAt = 0;
+  #wordsTimer = null;
+  #untold = [];
   scene = null;
   frame = null;
   state = null;
@@ -101,6 +105,13 @@ export class Store extends Emitter {
     this.camera = camera;
   }
 
+  /** In play, words need not follow every frame. Nobody could read them, and they cost more than the picture. */
+  #isPassing({ frame, state, ...rest }) {
+    const goesOn = [this.state, state ?? this.state].every((each) => each?.mode === "play");
+    const isAlike = !Object.keys(rest).length && (frame ?? this.frame)?.phase === this.frame?.phase && !frame?.status;
+    return goesOn && isAlike && performance.now() < this.#wordsAt + WORDS_MS;
+  }
+
   /** Take in new blocks by name, then tell everyone at once. */
   receive(news) {
     if (news.scene) {
@@ -112,13 +123,23 @@ export class Store extends Emitter {
       for (const { key, visible, opacity } of news.scene.layers) this.layers[key] ??= { visible, opacity };
     }
     if (news.frame && this.frame) keepUnchanged(news.frame.arrays, this.frame.arrays);
-    const given = this.state?.given;
+    const [given, isPassing] = [this.state?.given, this.#isPassing(news)];
     Object.assign(this, news);
     if (!this.scene) return this.emit(...["place", "lesson"].filter((name) => name in news));
     this.geometry = new Geometry(this.scene, this.frame);
     if (news.scene) this.camera.frame(news.scene);
     this.emphasis.follow(this);
-    this.emit(...Object.keys(news));
+    clearTimeout(this.#wordsTimer);
+    const tell = (...names) => {
+      this.#wordsAt = performance.now();
+      this.emit(...names);
+    };
+    if (!isPassing) tell(...Object.keys(news), ...(news.frame ? ["picture"] : []), ...this.#untold.splice(0));
+    else {
+      this.#untold = ["frame", "state"];
+      this.#wordsTimer = setTimeout(() => tell(...this.#untold.splice(0)), WORDS_MS);
+      this.emit("picture");
+    }
     if (!news.state) return;
     // A labelling that was just given comes on show, and one that has gone cannot stay.
     const isNew = (news.state.given ?? null) !== (given ?? null);
