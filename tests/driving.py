@@ -137,7 +137,7 @@ class App:
 
     def screen_point(self, x, y):
         """Where a point of the scene is on the page."""
-        box = self.page.locator(".main .overlay").bounding_box()
+        box = self.page.locator(".main > .panel > .overlay").bounding_box()
         scale, centre_x, centre_y = self.read("[panel.scale, store.camera.x, store.camera.y]")
         return box["x"] + box["width"] / 2 + (x - centre_x) * scale, box["y"] + box["height"] / 2 + (
             y - centre_y

@@ -61,13 +61,13 @@ export function attachOutcome(main) {
     event.preventDefault();
     move(percent + KEY_MOVES[event.key]);
   });
-  panel.element.hidden = true;
-  main.element.append(panel.element, wipe);
+  main.element.append(wipe);
   new ResizeObserver(place).observe(main.element);
   store.camera.on("move", place);
   store.on("scene frame style before", () => {
-    panel.element.hidden = wipe.hidden = !store.showsOutcome;
-    if (wipe.hidden) return;
+    wipe.hidden = !store.showsOutcome;
+    if (wipe.hidden) return panel.element.remove();
+    if (!panel.element.parentNode) wipe.before(panel.element);
     update();
     setText(was, `Before: step ${number(store.before.step)}`);
     place();
