@@ -1,14 +1,17 @@
 """Long work is cut into slices of about 100 ms. Between them, whoever runs it may pause it or stop it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
 
 import numpy as np
 
 from lpdg_viz.arrays import Ints
 
 _BETWEEN: ContextVar[Callable[[], None]] = ContextVar("between", default=lambda: None)
+_WATCHER: ContextVar[Callable[[str, float], None]] = ContextVar("watcher", default=lambda _what, _done: None)
+_Item = TypeVar("_Item")
 
 
 class Stopped(Exception):
@@ -28,6 +31,36 @@ def between_slices(action: Callable[[], None]) -> Iterator[None]:
         yield
     finally:
         _BETWEEN.reset(token)
+
+
+@contextmanager
+def watching(watcher: Callable[[str, float], None]) -> Iterator[None]:
+    """Tell `watcher` what stage this thread's work is at, and the fraction of that stage that is done."""
+    token = _WATCHER.set(watcher)
+    try:
+        yield
+    finally:
+        _WATCHER.reset(token)
+
+
+def tracked(what: str, items: Sequence[_Item]) -> Iterator[_Item]:
+    """The items, as a stage of work."""
+    for count, item in enumerate(items):
+        _WATCHER.get()(what, count / len(items))
+        yield item
+
+
+@contextmanager
+def stage(what: str, done: Callable[[], float]) -> Iterator[None]:
+    """A stage of work whose loop lies elsewhere. `done` is asked after each slice."""
+    outer = _BETWEEN.get()
+
+    def report() -> None:
+        _WATCHER.get()(what, min(done(), 1))
+        outer()
+
+    with between_slices(report):
+        yield
 
 
 def slices(sizes: Ints, most: int) -> Iterator[slice]:

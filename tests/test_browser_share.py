@@ -171,3 +171,31 @@ def test_a_recorded_run_plays_in_a_notebook_that_was_exported_to_html(browser, t
     viewer.get_by_role("button", name="Play", exact=True).click()
     expect(viewer.locator(".stages .current")).to_have_text("Certified optimal")
     app.context.close()
+
+
+def test_a_figure_is_shaped_in_the_share_tab_and_a_movie_shows_progress(visit, tmp_path):
+    app = visit("?example=triangle&step=20").settle("store.frame.step")
+    page = app.page
+    app.tab("Share")
+    expect(page.get_by_label("Input picture")).to_have_count(0)
+    page.get_by_label("Width in inches").fill("99")
+    app.click("Download")
+    expect(page.get_by_role("alert").filter(has_text="from 2 to 20")).to_be_visible()
+    page.get_by_label("Width in inches").fill("3.3")
+    page.get_by_label("Chart of the bounds").uncheck()
+    page.get_by_label("Zoomed inset").fill("auto")
+    app.choose("Charts along", "Seconds")
+    svg = download(app, "figure.svg", tmp_path).read_text(encoding="utf-8")
+    assert 'width="237.6pt"' in svg and "Seconds" in svg and "Lower bound" not in svg
+    bar = page.get_by_label("Progress of the download")
+    page.route("**/_lpdg/progress/*", lambda route: route.fulfill(json=["drawing frames", 0.25]))
+    held = []
+    page.route("**/_lpdg/download/*", lambda route: held.append(route))
+    app.choose("Export", EXPORTS["figure.gif"].title).click("Download")
+    expect(page.get_by_text("Drawing frames, 25%")).to_be_visible()
+    assert bar.evaluate("bar => bar.value") == 0.25
+    with page.expect_download(timeout=120_000):
+        held[0].continue_()
+    expect(bar).to_be_hidden()
+    app.choose("Export", "Trace")
+    expect(page.get_by_label("Width in inches")).to_be_hidden()

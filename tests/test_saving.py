@@ -27,6 +27,7 @@ def test_every_file_is_tried_and_each_failure_reported(tmp_path, monkeypatch, ca
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(EXPORTS, "figure.png", Export("", crash))
+    monkeypatch.setattr("lpdg_viz.cli.saving._SECONDS_PER_LINE", float("inf"))  # a slow machine would add progress
     (tmp_path / "gone").mkdir()
     monkeypatch.setattr(solving, "prepare_kernels", (tmp_path / "gone").rmdir)
     flags = "--save-figure a.png --save-figure a.html --save-trace gone/a.csv --save-run a.lpdg --json"

@@ -12,7 +12,7 @@ from typing import Any
 from lpdg_viz.cli.console import say
 from lpdg_viz.cli.flags import given
 from lpdg_viz.cli.inputs import add_example_settings, pose_example
-from lpdg_viz.cli.saving import deliver
+from lpdg_viz.cli.saving import deliver, showing_progress
 from lpdg_viz.cli.solving import add_solver_flags, announce, interruptible, prepare_kernels, to_json
 from lpdg_viz.errors import InputError, collecting_warnings
 from lpdg_viz.experiments.claims import verdicts
@@ -68,7 +68,8 @@ def _lesson(arguments: argparse.Namespace) -> None:
     _check_page(arguments.save)
     prepare_kernels()
     say("solving the lesson's examples")
-    write_atomically(arguments.save, lesson_page())
+    with showing_progress(arguments.save):
+        write_atomically(arguments.save, lesson_page())
 
 
 def _compare(arguments: argparse.Namespace) -> None:

@@ -1,13 +1,16 @@
 """The flags that save a run, or something made from it."""
 
 import argparse
+import time
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
 
 from lpdg_viz.cli.console import say, show
 from lpdg_viz.errors import InputError
-from lpdg_viz.exports import EXPORTS, check_available, export_for
+from lpdg_viz.exports import EXPORTS, check_available, export_for, is_drawn
+from lpdg_viz.exports.design import PANELS, Design
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.saved import SUFFIX
 from lpdg_viz.figures.view import View
@@ -15,7 +18,9 @@ from lpdg_viz.figures.words import REFERENCES
 from lpdg_viz.formats.writing import check_writable, write_atomically
 from lpdg_viz.history.run import Run
 from lpdg_viz.problems.problem import Problem
+from lpdg_viz.slices import watching
 
+_SECONDS_PER_LINE = 1
 # In the order of writing: all else can be made again from the run, and figures take longest.
 _KINDS = {
     "run": (f"FILE{SUFFIX}", "the run, for lpdg replay and the app"),
@@ -32,10 +37,29 @@ _VIEW = {
     "view": ("ZOOM,X,Y", "the part to show"),
     "range": ("LOW,HIGH", "the ends of the colour scale of gaps"),
 }
+_DESIGN = {
+    "panels": ("LIST", f"a figure's panels in order, from {','.join(PANELS)} (default: all but input)"),
+    "width": ("INCHES", "a figure's width (default: 10)"),
+    "x": ("steps|seconds", "what a figure's charts run along (default: steps)"),
+    "inset": ("auto|ZOOM,X,Y", "a magnified part in a corner of each picture; auto takes the most gap"),
+}
 
 
 class NotSaved(Exception):
     """Some file could not be written, and the user has been told why."""
+
+
+def showing_progress(path: Path) -> AbstractContextManager[None]:
+    """Say once a second how far a file has come."""
+    last = time.monotonic()
+
+    def watch(what: str, done: float) -> None:
+        nonlocal last
+        if time.monotonic() - last > _SECONDS_PER_LINE:
+            last = time.monotonic()
+            say(f"saving {path.name}: {what}, {done:.0%}")
+
+    return watching(watch)
 
 
 def deliver(files: Iterable[tuple[Path, Callable[[], bytes]]], report: str) -> None:
@@ -44,7 +68,8 @@ def deliver(files: Iterable[tuple[Path, Callable[[], bytes]]], report: str) -> N
     try:
         for path, make in files:
             try:
-                write_atomically(path, make())
+                with showing_progress(path):
+                    write_atomically(path, make())
             except Exception as error:
                 cause = str(error).removeprefix(f"{path}: ") if isinstance(error, InputError) else repr(error)
                 say(f"lpdg: {path} was not saved: {cause}")
@@ -63,7 +88,7 @@ def add_saving_flags(parser: argparse.ArgumentParser) -> None:
     for kind, (placeholder, text) in _KINDS.items():
         group.add_argument(f"--save-{kind}", action="append", type=Path, default=[], metavar=placeholder, help=text)
     group.add_argument("--step", type=int, metavar="N", help="the step that figures, labellings and gaps are of")
-    for name, (placeholder, text) in _VIEW.items():
+    for name, (placeholder, text) in (_VIEW | _DESIGN).items():
         group.add_argument(f"--{name}", metavar=placeholder, help=text)
 
 
@@ -79,11 +104,18 @@ class Saving:
             if (text := getattr(arguments, name)) is not None:
                 is_file = name == "against" and text not in REFERENCES
                 self._view = self._view.with_text(name, "given" if is_file else text)
+        self._design = Design()
+        for name in _DESIGN:
+            if (text := getattr(arguments, name)) is not None:
+                self._design = self._design.with_text(name, text)
+                if not any(is_drawn(export) for export, _ in self.files):
+                    raise InputError(f"--{name} is for a figure or a movie, so it needs --save-figure with one")
+        self._design.check(problem, self._view)
         for name, path in self.files:
             check_available(name, problem)
             check_writable(path)
 
     def files_of(self, run: Run) -> list[tuple[Path, Callable[[], bytes]]]:
         """Each path, and what makes its content."""
-        request = ExportRequest(self._problem, run, self._view, self._step)
+        request = ExportRequest(self._problem, run, self._view, self._step, self._design)
         return [(path, partial(EXPORTS[name].make, request)) for name, path in self.files]

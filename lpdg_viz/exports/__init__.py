@@ -1,15 +1,17 @@
 """Everything that can be saved from a run, for the app's downloads and the command line alike."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lpdg_viz.errors import InputError, as_sentence
 from lpdg_viz.exports import data
+from lpdg_viz.exports.design import NARROWEST, PANELS, WIDEST, Design
 from lpdg_viz.exports.page import page_of
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.saved import SUFFIX, saved_run
@@ -70,6 +72,11 @@ EXPORTS = {
 }
 
 
+def is_drawn(name: str) -> bool:
+    """Whether an export is a figure or a movie, and so has a `Design`."""
+    return name.startswith("figure.") and name != "figure.html"
+
+
 def export_for(path: Path, kind: str | None = None) -> str:
     """The first export that fits a file's suffix. A kind with one format takes any name."""
     names = [name for name in EXPORTS if kind in (None, name.partition(".")[0])]
@@ -84,12 +91,16 @@ def export_for(path: Path, kind: str | None = None) -> str:
     raise InputError(f"{path}: {f'a {kind}' if kind else 'a run'} is saved as {', '.join(suffixes)}")
 
 
-def offers(problem: Problem) -> list[dict[str, str]]:
+def offers(problem: Problem) -> list[dict[str, Any]]:
     """The exports as a menu shows them, each with its file's name and a note, or the reason why it cannot be made."""
-    listed = []
+    listed: list[dict[str, Any]] = []
+    panels = {name: title for name, title in PANELS.items() if name != "input" or problem.image is not None}
+    design = {"titles": panels, "widths": [NARROWEST, WIDEST], **asdict(Design())}
     for name, export in EXPORTS.items():
         file = name.replace("figure", "run") if name.endswith(("gif", "mp4", "html")) else name
         listed.append({"name": name, "title": export.title, "file": file, "note": export.note})
+        if is_drawn(name):
+            listed[-1]["design"] = design
         if name.startswith(("labelling.", "result.")):
             listed[-1]["ifInfeasible"] = as_sentence(data.NO_LABELLING)
         try:

@@ -11,6 +11,7 @@ from typing import Any
 from lpdg_viz.arrays import Floats
 from lpdg_viz.exports.reel import fitted, inspections
 from lpdg_viz.exports.request import ExportRequest
+from lpdg_viz.exports.text import printable
 from lpdg_viz.figures.lesson_tables import lesson_tables
 from lpdg_viz.figures.payloads import picture_of, timeline_payload, without_unseen
 from lpdg_viz.history.pacing import start_times
@@ -18,6 +19,7 @@ from lpdg_viz.history.packing import pack, unpack
 from lpdg_viz.history.recording import key_steps
 from lpdg_viz.history.run import Run
 from lpdg_viz.problems.examples import EXAMPLES
+from lpdg_viz.slices import stage
 from lpdg_viz.solver.options import CLUSTERS_ONLY, Options
 from lpdg_viz.viewer import BUNDLE, VIEWER
 
@@ -53,13 +55,15 @@ def page_of(request: ExportRequest) -> bytes:
 
 
 def lesson_page() -> bytes:
-    reels = {}
+    runs: dict[str, ExportRequest] = {}
     for name in _LESSON_EXAMPLES:
         problem, options = EXAMPLES[name].pose({}), Options(**{**EXAMPLES[name].options, **CLUSTERS_ONLY})
         run = Run(problem.mrf, options, partial(picture_of, problem))
-        while not run.has_ended:
-            run.seek(run.head + 1)
-        reels[name] = _reel_of(ExportRequest(problem, run), _MOST_IN_LESSON, is_whole=False)
+        with stage("solving the examples", lambda: len(runs) / len(_LESSON_EXAMPLES)):
+            while not run.has_ended:
+                run.seek(run.head + 1)
+        runs[name] = ExportRequest(problem, run)
+    reels = {name: _reel_of(request, _MOST_IN_LESSON, is_whole=False) for name, request in runs.items()}
     content = {"page": "lesson", "reels": reels, "lesson": pack({"tables": lesson_tables()}, {}, level=6)}
     return _page("Where is the relaxation loose? A lesson", content)
 
@@ -104,7 +108,7 @@ def _reel_of(request: ExportRequest, most: int, is_whole: bool) -> dict[str, Any
 def _page(title: str, content: Mapping[str, Any]) -> bytes:
     """Users' texts are all within blocks, which become base64, so none can end the script."""
     return _PAGE.format(
-        title=html.escape(title),
+        title=html.escape(printable(title)),
         icon=_text((VIEWER / "icon.svg").read_bytes()),
         bundle=_text(BUNDLE.read_bytes()),
         run=json.dumps(content, default=_text),

@@ -13,6 +13,7 @@ from matplotlib.patheffects import withStroke
 from plotly.colors import convert_colors_to_same_type
 
 from lpdg_viz.arrays import Floats, Ints
+from lpdg_viz.exports.design import window
 from lpdg_viz.figures.drawing import Drawing
 from lpdg_viz.figures.layers import COLOURS, LAYERS, RAMPS, Layer
 from lpdg_viz.figures.scene import Payload
@@ -38,8 +39,21 @@ class Painter:
         shown = view.layers or [layer["key"] for layer in self.scene["layers"] if layer["visible"]]
         self.layers = [layer for layer in LAYERS if layer.key in shown and layer.key in view.opacities]
 
-    def paint(self, axes: Axes, frame: Payload, only: Layer | None = None, phase: str = "tighten") -> None:
-        """The view's layers over the picture, or one by itself. Unless they were set, `phase` says which recede."""
+    def paint(
+        self,
+        axes: Axes,
+        frame: Payload,
+        only: Layer | None = None,
+        phase: str = "tighten",
+        size: float = 1,
+        magnified: float = 1,
+    ) -> None:
+        """The view's layers over the picture, or one by itself. Unless they were set, `phase` says which recede.
+
+        Lines and marks grow with the panel's `size`, and for an inset that is `magnified`.
+        """
+        self._zoom = magnified * (self.view.camera or (1,))[0]
+        self._size, self._pen = size, size * min(magnified, 4) ** 0.5
         strengths = {} if only or self.view.layers is not None else self.scene["story"][phase]
         self._axes, self._frame = axes, frame[1]
         self._against, _ = labelling_on_show(frame[0]["status"], self.scene["against"], frame[0])
@@ -59,10 +73,30 @@ class Painter:
             elif values is not None:
                 draw = {"nodes": self._nodes, "edges": self._edges, "shapes": self._candidates, "outline": self._core}
                 draw[layer.kind](layer, values, opacity)
-        width, height = self.scene["width"], self.scene["height"]
-        zoom, x, y = self.view.camera or (1, width / 2, height / 2)
-        across, down = np.array([-width, width]) / (2 * zoom), np.array([height, -height]) / (2 * zoom)
-        axes.set(xlim=x + across, ylim=y + down, xticks=[], yticks=[], aspect=1, facecolor=COLOURS["backdrop"])
+        self._frame_view()
+
+    def paint_input(self, axes: Axes) -> None:
+        """The problem's picture in its own colours."""
+        self._axes, image = axes, self._arrays["image"]
+        self._photograph(np.broadcast_to(image, (*image.shape[:2], 3)) / 255)
+        self._frame_view()
+
+    def hot_spots(self, frame: Payload) -> tuple[Floats, Floats]:
+        """Where gaps are drawn, and how large they are."""
+        header, arrays = frame
+        against, _ = labelling_on_show(header["status"], self.scene["against"], header)
+        ends = self._arrays["ends"]
+        if self._layout == "matrix" and (gaps := decode_gaps(arrays[f"{against}.edge"][: len(ends)])).any():
+            return ends + 0.5, gaps
+        return self._points, decode_gaps(arrays[f"{against}.share"])
+
+    def _frame_view(self) -> None:
+        left, right, top, bottom = window(self.scene["width"], self.scene["height"], self.view)
+        self._axes.set(xlim=(left, right), ylim=(bottom, top), aspect=1)
+        self._axes.set(xticks=[], yticks=[], facecolor=COLOURS["backdrop"])
+
+    def _photograph(self, pixels: Floats) -> None:
+        self._show(pixels, is_smooth=pixels.shape[:2] != (self.scene["height"], self.scene["width"]))
 
     def totals(self, frame: Payload) -> list[str]:
         """What the layers' gaps are measured against, and their total."""
@@ -82,22 +116,22 @@ class Painter:
         photograph, ends = self._drawing.photograph(), self._arrays["ends"]
         faint = self.table("label")[self._frame[f"{self._against}.labels"]] * [1, 1, 1, self.scene["faintLabels"]]
         if photograph is not None:
-            self._show(photograph, is_smooth=photograph.shape[:2] != (self.scene["height"], self.scene["width"]))
+            self._photograph(photograph)
         elif self._drawing.cells is not None:
             self._show(self._drawing.spread(faint))
         if self._layout == "graph":
             colour = COLOURS["link" if photograph is None else "node"]
             lines = self._points[ends[: self._most["links"]]]
-            self._axes.add_collection(LineCollection(lines, colors=colour, linewidths=0.6, zorder=1))
+            self._axes.add_collection(LineCollection(lines, colors=colour, linewidths=0.6 * self._pen, zorder=1))
             factors = np.arange(len(self._arrays["factors.cycle"]))[: self._most["links"]]
-            self._shapes("factors", factors, edgecolors=colour, linewidths=0.6, zorder=1)
+            self._shapes("factors", factors, edgecolors=colour, linewidths=0.6 * self._pen, zorder=1)
         elif self._layout == "matrix" and not self._is_alone:
             cells = self._drawing.matrix(ends, np.array([to_rgba(COLOURS["link"], 0.3)]))
             self._show(cells + cells.swapaxes(0, 1))
         elif self._layout == "segments":
             self._show(self._drawing.seams()[..., None] * [0, 0, 0, self.scene["seams"]], is_smooth=True)
         if self._drawing.cells is None:
-            self._discs(COLOURS["node"])
+            self._discs(COLOURS["node"], rim=self._pen)  # or a dark label would vanish
             self._discs(faint)
 
     def _show(self, pixels: Floats, is_smooth: bool = False) -> None:
@@ -107,11 +141,11 @@ class Painter:
     @property
     def _disc_area(self) -> float:
         diameter = (220 if self._layout == "matrix" else 130) / max(self._drawing.size)
-        return float(np.clip(diameter**2, 4, 400))
+        return float(self._size * np.clip(self._zoom * diameter, 2, 20)) ** 2
 
-    def _discs(self, colours: Any) -> None:
+    def _discs(self, colours: Any, rim: float = 0) -> None:
         x, y = self._points.T
-        self._axes.scatter(x, y, s=self._disc_area, c=colours, linewidths=0, zorder=3)
+        self._axes.scatter(x, y, s=self._disc_area, c=colours, linewidths=rim, zorder=3)
 
     def _colours(self, scale: str, codes: np.ndarray, opacity: float) -> Floats:
         """RGBA for each value. The scale's bar or swatch joins the key."""
@@ -123,7 +157,7 @@ class Painter:
         elif scale in ("label", "refined"):
             start = self.scene["firstLabel"] - 0.5
             bar = _bar(self.scene["ramps"]["label"], Normalize(start, start + count), max(count, 2))
-            self.bars.setdefault(self.scene["labelName"].capitalize(), bar)
+            self.bars.setdefault(self.scene["labelName"][:1].upper() + self.scene["labelName"][1:], bar)
         elif scale == "residual":
             self.bars.setdefault(KEYS[scale], _bar(RAMPS[scale], Normalize(-RESIDUAL_RANGE, RESIDUAL_RANGE)))
         else:
@@ -142,7 +176,7 @@ class Painter:
     @property
     def _is_far(self) -> bool:
         """Whether one pixel is too small to be seen."""
-        return self.scene["isGrid"] and self.scene["width"] / (self.view.camera or (1,))[0] > 90
+        return self.scene["isGrid"] and self.scene["width"] / self._zoom > 90
 
     def _nodes(self, layer: Layer, codes: np.ndarray, opacity: float) -> None:
         colours = self._colours(layer.scale, codes, opacity)
@@ -156,12 +190,14 @@ class Painter:
             cells = self._points[hot[::-1]] // (self.scene["width"] / 25)
             hot = hot[::-1][np.unique(cells, axis=0, return_index=True)[1]]
             x, y = self._points[hot].T
-            self._axes.scatter(x, y, s=130, c="none", edgecolors=colours[hot, :3].tolist(), linewidths=1.2)
+            rims = colours[hot, :3].tolist()
+            self._axes.scatter(x, y, s=130 * self._size**2, c="none", edgecolors=rims, linewidths=1.2 * self._pen)
 
     def _edges(self, layer: Layer, codes: np.ndarray, opacity: float) -> None:
         shown = self._strongest(codes, self._most["edges"])
         ends = np.concatenate([self._arrays["ends"], self._frame["chords"].reshape(-1, 2)])
-        colours, width = self._colours(layer.scale, codes[shown], opacity), 3 if self.scene["isTiny"] else 1
+        colours = self._colours(layer.scale, codes[shown], opacity)
+        width = self._pen * (3 if self.scene["isTiny"] else 1)
         if self._layout == "matrix":
             self._show(self._drawing.matrix(ends[shown], colours))
         else:
@@ -215,7 +251,8 @@ class Painter:
     def _core(self, layer: Layer, is_inside: np.ndarray, opacity: float) -> None:
         """A line round its areas, or a ring round each of its discs."""
         colour, casing = to_rgba(COLOURS[layer.scale], opacity), [withStroke(linewidth=2.4, foreground="0.15")]
-        style: dict[str, Any] = {"linewidths": 1.2, "path_effects": casing, "zorder": 4}
+        style: dict[str, Any] = {"linewidths": 1.2 * self._pen, "zorder": 4}
+        style["path_effects"] = [withStroke(linewidth=2.4 * self._pen, foreground="0.15")]
         if self._drawing.cells is None:
             x, y = self._points[is_inside != 0].T
             self._axes.scatter(x, y, s=1.5 * self._disc_area, c="none", edgecolors=[colour], **style)
@@ -229,7 +266,7 @@ class Painter:
         starts, nodes, is_cycle = (arrays[f"{name}.{part}"] for part in ("starts", "nodes", "cycle"))
         rings = [self._drawing.outline(nodes[starts[index] : starts[index + 1]], is_cycle[index]) for index in which]
         rings = [inset * ring + (1 - inset) * ring.mean(axis=0) for ring in rings]
-        plain: dict[str, Any] = {"facecolors": "none", "edgecolors": "none", "linewidths": 0.8, "zorder": 2}
+        plain: dict[str, Any] = {"facecolors": "none", "edgecolors": "none", "linewidths": 0.8 * self._pen, "zorder": 2}
         self._axes.add_collection(PolyCollection(rings, **plain | style))
 
 

@@ -1,7 +1,9 @@
 """Frames for a page that has no solver: as many as fit, as differences. viewer/src/reel.js reads them."""
 
+import itertools
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -13,7 +15,7 @@ from lpdg_viz.figures.words import labelling_on_show
 from lpdg_viz.history.packing import decode_gaps, pack, unpack
 from lpdg_viz.history.run import Run
 from lpdg_viz.history.trace import spread
-from lpdg_viz.slices import breathe
+from lpdg_viz.slices import breathe, tracked
 
 _FEWEST_FRAMES = 4
 _UNPACKED_BYTES = 100 * 2**20  # a page unpacks all its frames, on a phone too
@@ -31,25 +33,32 @@ def fitted(
     count, needed = min(len(steps), _UNPACKED_BYTES // unpacked), {*landmarks} & {*steps}
     while True:
         kept = sorted({*spread(np.array(steps), max(count, _FEWEST_FRAMES)).tolist(), *needed})
-        chains = [_chain(lane) for lane in zip(*map(frames_at, kept), strict=True)]
+        chains = _chains(map(frames_at, tracked("packing frames", kept)))
         size = sum(len(block) for chain in chains for block in chain)
         if size <= budget or count <= _FEWEST_FRAMES:
             return kept, chains
         count = int(0.9 * count * budget / size)
 
 
-def _chain(frames: Iterable[bytes]) -> list[bytes]:
+def _chains(steps: Iterable[Sequence[bytes]]) -> list[list[bytes]]:
+    """The chain of each lane. They grow together, so that each step is asked for as it is needed."""
+    first, again = itertools.tee(steps)
+    lanes = itertools.tee(again, len(next(first)))
+    links = [_chain(map(itemgetter(place), lane)) for place, lane in enumerate(lanes)]
+    return [[*chain] for chain in zip(*zip(*links, strict=True), strict=True)]
+
+
+def _chain(frames: Iterable[bytes]) -> Iterator[bytes]:
     """Each array is XORed with its namesake in the frame before, as far as both go. What has not changed is then 0."""
-    chain, before = [], dict[str, np.ndarray]()
+    before = dict[str, np.ndarray]()
     for header, arrays in map(unpack, frames):
         changes = {name: array.copy() for name, array in arrays.items()}
         for name in arrays.keys() & before.keys():
             now, old = changes[name].view(np.uint8), before[name].view(np.uint8)
             now[: len(old)] ^= old[: len(now)]
-        chain.append(pack(header, changes, level=6))
+        yield pack(header, changes, level=6)
         before = arrays
         breathe()
-    return chain
 
 
 def inspections(run: Run, steps: list[int], against: str, budget: float) -> list[bytes]:
@@ -57,7 +66,7 @@ def inspections(run: Run, steps: list[int], against: str, budget: float) -> list
     found: dict[int, list[Payload]] = {}
     with run.excursion():
         # A run that was stopped can be read at its head only before the cursor leaves it.
-        for step in sorted(steps, key=lambda step: step != run.step):
+        for step in tracked("inspecting hot spots", sorted(steps, key=lambda step: step != run.step)):
             if step == run.step or (run.trace.rows["seconds"][step] < _REPLAY_SECONDS and run.can_reach(step)):
                 run.seek(step)
                 found[step] = _inspect_spots(run, against) if run.step == step else []

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 
 from lpdg_viz.arrays import Ints
+from lpdg_viz.exports.design import Design
 from lpdg_viz.figures.scene import Payload, first_reference, scene_payload
 from lpdg_viz.figures.view import View
+from lpdg_viz.history.packing import unpack
 from lpdg_viz.history.run import Run
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.frame import Frame, Gaps
@@ -18,6 +20,7 @@ class ExportRequest:
     run: Run
     view: View = field(default_factory=View)
     step: int | None = None  # without one, data are of the last step, and a figure shows the first gaps too
+    design: Design = field(default_factory=Design)
 
     @property
     def scene(self) -> Payload:
@@ -33,6 +36,14 @@ class ExportRequest:
     @property
     def shown_step(self) -> int:
         return self.run.head if self.step is None else min(self.step, self.run.head)
+
+    @property
+    def is_certified(self) -> bool:
+        """Whether the step is the last, and proves its labelling optimal."""
+        if self.shown_step < self.run.head:
+            return False
+        self.run.fill_in([self.run.head])
+        return self.run.has_picture(self.run.head) and unpack(self.run.frames[self.run.head])[0]["status"] == "optimal"
 
     def frame(self) -> Frame:
         """The exact frame of the step."""

@@ -3,13 +3,14 @@
 import math
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 
 import numpy as np
 
 from lpdg_viz.errors import PluginError
 from lpdg_viz.history.pacing import start_times
 from lpdg_viz.history.run import Run
-from lpdg_viz.slices import Stopped, between_slices
+from lpdg_viz.slices import Stopped, between_slices, stage
 from lpdg_viz.solver.frame import Status
 from lpdg_viz.solver.result import Result, Row, result_of
 
@@ -59,6 +60,11 @@ def result_at_head(run: Run) -> Result:
     return result_of(solver, run.trace.seconds, run.trace.rows[["seconds", "lower_bound", "energy"]][:-1].tolist())
 
 
+def replaying(run: Run, last_step: int) -> AbstractContextManager[None]:
+    """Report how far the cursor has come."""
+    return stage("replaying the run", lambda: run.step / max(last_step, 1))
+
+
 def key_steps(run: Run, most: int) -> list[int]:
     """Steps with frames, evenly spread over the time of playback. Missing frames are made by replay."""
     times = start_times(run.trace.rows)
@@ -68,5 +74,6 @@ def key_steps(run: Run, most: int) -> list[int]:
     steps = np.where((before >= 0) & (times[wanted] - times[before] <= times[-1] / most), before, wanted)
     landmarks = [*run.trace.stops[:1], run.head]
     ordered = sorted({*steps.tolist(), *landmarks}) if len(times) > most else range(len(times))
-    run.fill_in(ordered)
+    with replaying(run, run.head):
+        run.fill_in(ordered)
     return sorted({near for step in ordered if (near := run.frames.at_or_before(step)) is not None})

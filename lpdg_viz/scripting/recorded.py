@@ -1,7 +1,8 @@
 """A run with its history: any step's frame, every export, and the offline viewer in a notebook."""
 
 import html
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 from numbers import Integral
@@ -10,7 +11,8 @@ from pathlib import Path
 from numpy.typing import ArrayLike
 
 from lpdg_viz.errors import InputError, PluginError, warn
-from lpdg_viz.exports import EXPORTS, check_available, export_for
+from lpdg_viz.exports import EXPORTS, check_available, export_for, is_drawn
+from lpdg_viz.exports.design import Design
 from lpdg_viz.exports.page import page_of
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.saved import read_run
@@ -27,7 +29,7 @@ from lpdg_viz.problems.given import labelling_for
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.scripting.progress import progress
 from lpdg_viz.scripting.proving import proved, verdict_of
-from lpdg_viz.slices import between_slices
+from lpdg_viz.slices import between_slices, watching
 from lpdg_viz.solver.attempt import check_time_limit
 from lpdg_viz.solver.frame import Frame
 from lpdg_viz.solver.messages import STOPPED
@@ -60,7 +62,7 @@ class RecordedRun:
 
     def frame(self, step: int = -1) -> Frame:
         """The exact frame of a step. Negative steps count from the end."""
-        with progress() as tell, between_slices(partial(tell, "replaying")):
+        with _showing_progress("replaying"):
             return ExportRequest(self.problem, self._run, step=self._step(step)).frame()
 
     def save(
@@ -72,9 +74,19 @@ class RecordedRun:
         layers: str | Iterable[str] | Mapping[str, float] | None = None,
         against: Labelling | None = None,
         view: str | Sequence[float] | None = None,
+        panels: str | Iterable[str] | None = None,
+        width: float | None = None,
+        x: str | None = None,
+        inset: str | Sequence[float] | None = None,
     ) -> None:
         """Write the export that the suffix names. A PNG is a figure, unless `kind` is "labelling" or "disparity"."""
-        if (name := export_for(Path(path), kind)).startswith("model."):
+        name, design = export_for(Path(path), kind), Design()
+        for setting, choice in {"panels": panels, "width": width, "x": x, "inset": inset}.items():
+            if choice is not None:
+                design = design.with_text(setting, _as_text(choice))
+                if not is_drawn(name):
+                    raise InputError(f"{setting} is for a figure or a movie, and {path} is neither")
+        if name.startswith("model."):
             return write_uai(self.problem.mrf, path)
         check_available(name, self.problem)
         check_writable(path)
@@ -83,14 +95,15 @@ class RecordedRun:
             layers = [f"{key}:{opacity}" for key, opacity in layers.items()]
         for setting, value in (("layers", layers), ("view", view)):
             if value is not None:
-                look = look.with_text(setting, ",".join(map(str, value if _is_list(value) else [value])))
+                look = look.with_text(setting, _as_text(value))
+        design.check(self.problem, look)
         if against is not None:
             if not _is_reference(against):
                 run = run.fork()
                 run.give(labelling_for(self.problem, against))
             look = _looking_against(look, against, run)
-        request = ExportRequest(self.problem, run, look, None if step is None else self._step(step))
-        with progress() as tell, between_slices(partial(tell, f"saving {Path(path).name}")):
+        request = ExportRequest(self.problem, run, look, None if step is None else self._step(step), design)
+        with _showing_progress(f"saving {Path(path).name}"):
             write_atomically(path, EXPORTS[name].make(request))
 
     def _step(self, step: int) -> int:
@@ -104,7 +117,7 @@ class RecordedRun:
         return f"<{self.problem.title}: {verdict_of(result)}; {numbers}>"
 
     def _repr_html_(self) -> str:
-        with progress() as tell, between_slices(partial(tell, "making the viewer")):
+        with _showing_progress("making the viewer"):
             page = page_of(ExportRequest(self.problem, self._run, self._view)).decode()
         return (
             f'<iframe title="{html.escape(self.problem.title)}" srcdoc="{html.escape(page)}" allowfullscreen'
@@ -159,8 +172,20 @@ def open_run(path: FilePath) -> RecordedRun:
     return RecordedRun(problem, run, View(against=None if run.given is None else "given"))
 
 
-def _is_list(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str)
+@contextmanager
+def _showing_progress(task: str) -> Iterator[None]:
+    line = task
+
+    def watch(what: str, done: float) -> None:
+        nonlocal line
+        tell(line := f"{task}: {what}, {done:.0%}")
+
+    with progress() as tell, watching(watch), between_slices(lambda: tell(line)):
+        yield
+
+
+def _as_text(value: object) -> str:
+    return ",".join(map(str, value)) if isinstance(value, Iterable) and not isinstance(value, str) else str(value)
 
 
 def _is_reference(against: Labelling) -> bool:

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
@@ -43,10 +43,17 @@ async def _download(request: Request) -> Response:
     if visitor is None:
         return PlainTextResponse("The server has forgotten this tab. Reload the page.", 404)
     try:
-        content = await run_in_threadpool(visitor.workspace.export, request.path_params["name"])
+        content = await run_in_threadpool(visitor.workspace.export, request.path_params["name"], request.query_params)
     except InputError as error:
         return PlainTextResponse(as_sentence(str(error)), 400)
     return Response(content, media_type="application/octet-stream", headers={"Cache-Control": "no-store"})
+
+
+async def _progress(request: Request) -> Response:
+    """A download's stage and the fraction of it that is done, or null."""
+    visitor = VISITORS.find(request.headers.get("lpdg-token", ""))
+    progress = visitor.workspace.progress.get(request.path_params["name"]) if visitor else None
+    return JSONResponse(progress, headers={"Cache-Control": "no-store"})
 
 
 async def _socket(socket: WebSocket) -> None:
@@ -112,6 +119,7 @@ async def _send_news(socket: WebSocket, page: Page, ready: asyncio.Event, change
 ROUTES = [
     Route("/{base:path}_lpdg/viewer/{name}", _file),
     Route("/{base:path}_lpdg/download/{name}", _download),
+    Route("/{base:path}_lpdg/progress/{name}", _progress),
     WebSocketRoute("/{base:path}_lpdg/socket/{page}", _socket),
 ]
 

@@ -4,6 +4,7 @@ import { unpack } from "./packing.js";
 
 const ROOM_IS_FULL = 4429;
 const RETRY_MS = 1000;
+const PROGRESS_MS = 300;
 const LARGEST_UPLOAD = 200e6;
 const NAVIGATION = /** @type {PerformanceNavigationTiming} */ (performance.getEntriesByType("navigation")[0])?.type;
 // The sockets of one loading of the page share this name, and so get one place.
@@ -51,9 +52,23 @@ export class Connection {
     return route(`viewer/${name}`).href;
   }
 
-  /** @param {string} name */
-  async download(name) {
-    const response = await fetch(route(`download/${name}`), { headers: { "lpdg-token": token() } });
+  /**
+   * @param {string} name It may end in a query.
+   * @param {(stage: string, done: number) => void} [watch] Is told how far the server has come.
+   */
+  async download(name, watch) {
+    const get = (kind) => fetch(route(`${kind}/${name}`), { headers: { "lpdg-token": token() } });
+    let isUnderWay = true;
+    const ask = async () => {
+      if (!isUnderWay) return;
+      const progress = await get("progress")
+        .then((answer) => answer.json())
+        .catch(() => null); // the download itself reports a fault
+      if (progress && isUnderWay) watch?.(progress[0], progress[1]);
+      setTimeout(ask, PROGRESS_MS);
+    };
+    setTimeout(ask, PROGRESS_MS);
+    const response = await get("download").finally(() => (isUnderWay = false));
     if (!response.ok) throw new Error(await response.text());
     return response.blob();
   }

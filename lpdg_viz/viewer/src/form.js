@@ -68,24 +68,31 @@ function fileSlot(model, item) {
   return { element: h("div.field", {}, h("span", {}, item.label), slot), show };
 }
 
-/** A button that fetches the file that `name()` gives, and says so if that fails. */
+/** A button that fetches the file that `name()` gives, shows how far that has come, and says so if it fails. */
 export function downloadButton(model, label, name, saveAs = name) {
   const note = h("p.note.error", { role: "alert", hidden: "" });
+  const [bar, words] = [h("progress", { "aria-label": "Progress of the download" }), h("p.note")];
+  const progress = h("div.progress", { hidden: "" }, bar, words);
+  const watch = (stage, done) => {
+    [progress.hidden, bar.value] = [false, done];
+    words.textContent = `${stage[0].toUpperCase()}${stage.slice(1)}, ${Math.round(100 * done)}%`;
+  };
   const onclick = async () => {
     const download = saveAs();
     Object.assign(button, { disabled: true, textContent: "Making it…" });
     note.hidden = true;
     try {
-      const href = URL.createObjectURL(await model.transport.download(name()));
+      const href = URL.createObjectURL(await model.transport.download(name(), watch));
       h("a", { href, download }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
     } catch (error) {
       Object.assign(note, { hidden: false, textContent: /** @type {Error} */ (error).message });
     }
     Object.assign(button, { disabled: false, textContent: label });
+    progress.hidden = true;
   };
   const button = h("button", { onclick }, label);
-  return h("div.field", {}, button, note);
+  return h("div.field", {}, button, progress, note);
 }
 
 /** @type {Record<string, (model: any, item: Item) => Control>} */

@@ -37,12 +37,44 @@ const address = ({ share }) => Object.assign(new URL(location), { search: share.
 
 const hasSingleQuotes = (command) => command.replace(/"[^"]*"/g, "").includes("'");
 
+/** What a figure or a movie holds. `query` has it as lpdg_viz/exports/design.py reads it. */
+function designer() {
+  const field = (kind, label, control) => h(`label.field.${kind}`, {}, h("span", {}, label), control);
+  const panels = h("div.field", { role: "group", "aria-label": "Panels" });
+  const width = h("input", { type: "number", step: "any", "aria-label": "Width in inches" });
+  const axes = ["Steps", "Seconds"].map((name) => h("option", { value: name.toLowerCase() }, name));
+  const x = h("select", { "aria-label": "Charts along" }, axes);
+  const inset = h("input", { type: "text", placeholder: "auto, or ZOOM,X,Y", "aria-label": "Zoomed inset" });
+  const fields = [field("half", "Width in inches", width), field("half", "Charts along", x)];
+  const element = h("div.form", {}, panels, fields, field("whole", "Zoomed inset", inset));
+  const boxes = new Map();
+  let offered = [];
+  const show = (design) => {
+    element.hidden = !design;
+    if (!design || `${offered}` === `${Object.keys(design.titles)}`) return;
+    if (!boxes.size) [width.value, width.min, width.max] = [design.width, ...design.widths];
+    offered = Object.keys(design.titles);
+    for (const name of offered.filter((name) => !boxes.has(name)))
+      boxes.set(name, Object.assign(h("input", { type: "checkbox" }), { checked: design.panels.includes(name) }));
+    const checks = offered.map((name) => h("label.check", {}, boxes.get(name), design.titles[name]));
+    fill(panels, [h("span", {}, "Panels"), ...checks]);
+  };
+  const query = () => {
+    const choices = { panels: `${offered.filter((name) => boxes.get(name).checked)}`, width: width.value, x: x.value };
+    const zoomed = inset.value.trim().toLowerCase();
+    return element.hidden ? "" : `?${new URLSearchParams({ ...choices, ...(zoomed && { inset: zoomed }) })}`;
+  };
+  return { element, show, query };
+}
+
 function downloads(store) {
+  const design = designer();
   let offers = [];
   const chosen = () => offers.find(({ name }) => name === menu.value);
   const describe = () => {
     const { refusal, ifInfeasible, note } = chosen();
     const reason = refusal ?? (store.frame?.status === "infeasible" && ifInfeasible);
+    design.show(reason ? null : chosen().design);
     setText(caption, reason || note);
     button.hidden = Boolean(reason);
   };
@@ -50,7 +82,7 @@ function downloads(store) {
   const button = downloadButton(
     store,
     "Download",
-    () => menu.value,
+    () => menu.value + design.query(),
     () => chosen().file,
   );
   store.on("form", () => {
@@ -63,7 +95,7 @@ function downloads(store) {
     describe();
   });
   store.on("frame", () => offers.length && describe());
-  return [h("label.field", {}, h("span", {}, "Export"), menu), button, caption];
+  return [h("label.field", {}, h("span", {}, "Export"), menu), design.element, button, caption];
 }
 
 export function sharePanel(store) {
