@@ -6,21 +6,23 @@ import pkgutil
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-import numba
 import numpy as np
 import pytest
 from oracles import Plain, random_grid, random_model
 from twins import Twin
 
-from lpdg_viz import Options, Solver, example, solve
+from lpdg_viz import MRF, Options, Solver, example, solve
 from lpdg_viz import solver as package
-from lpdg_viz.solver.dual import focus, threads
+from lpdg_viz.solver.compiling.jit import Kernel, kernel_named
+from lpdg_viz.solver.dual import focus, head_start, threads
 from lpdg_viz.solver.dual.focus import Focus
 from lpdg_viz.solver.dual.gaps import region_gaps
+from lpdg_viz.solver.dual.kernels.focus import restore
 from lpdg_viz.solver.dual.momentum import Momentum
 from lpdg_viz.solver.dual.relaxation import Relaxation
-from lpdg_viz.solver.primal.decoding import Primal
+from lpdg_viz.solver.primal.decoding import Primal, margins
 from lpdg_viz.solver.strategies.families import FAMILIES, Search
+from lpdg_viz.solver.warmup import PARTS
 
 # Label counts on each side of the vector width, for every kind of edge and cluster.
 CASES = {
@@ -152,20 +154,31 @@ def test_greedy_growth_finds_the_windows_of_a_blur_by_itself():
     assert sides == {(3, 3, 9)}
 
 
-def test_warming_up_compiles_all_that_any_model_needs():
+def test_warming_up_compiles_all_that_any_model_needs(monkeypatch):
+    called, call = set(), Kernel.__call__
+    monkeypatch.setattr(Kernel, "__call__", lambda kernel, *given: (called.add(kernel), call(kernel, *given))[1])
     for name, settings in [("layers", {"labels": 11, "smoothness_term": "linear"}), ("deconv-rings", {})]:
         solve(example(name, **settings).mrf)
     for family in FAMILIES:
         solve(random_model(1, forbidden=0.1).mrf(), Options(family=family))
+    # A wrong annotation shows only in a call, as a second signature.
+    state = Solver(example("triangle").mrf, Options(relaxation="semidefinite"))._state
+    state.vectors.descend(state.labelling)
+    state.vectors.choose()
+    for family in ("cliques", "cycles", "greedy"):
+        solve(example("potts-grid").mrf, Options.paper(family=family), callback=lambda run: run.inspect().rounds > 0)
+    margins(state.relaxation)
+    Momentum(state.relaxation, state.sweeper.focus, is_lean=True).accelerate(state.relaxation, lambda: 0.0, 0.0)
+    restore(np.zeros(1), np.zeros((0, 2), np.int64), np.zeros(1))
+    state.beyond.annealer.spend(state.relaxation, state.best, np.arange(3), 400_000, 0)
+    list(head_start.take(Relaxation(MRF.from_cost_volume(np.zeros((3, 3, 2)), 1, 1)), 1))
     found = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
     modules = [importlib.import_module(info.name) for info in found]
-    entry_points = [
-        value
-        for module in modules
-        for value in vars(module).values()
-        if isinstance(value, numba.core.dispatcher.Dispatcher) and value.stats.cache_path
-    ]
+    kernels = {value for module in modules for value in vars(module).values() if isinstance(value, Kernel)}
+    assert kernels == {kernel_named(name) for part in PARTS for name in part.kernels}
+    entry_points = [kernel.dispatcher for kernel in kernels]
     assert len(entry_points) > 20
+    assert [kernel.function.__name__ for kernel in kernels - called] == []
     assert [kernel.__name__ for kernel in entry_points if len(kernel.signatures) != 1] == []
     assert all(kernel.targetoptions["nogil"] for kernel in entry_points)
 

@@ -6,8 +6,10 @@ import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
+import psutil
 import pytest
 from driving import ROOT
 
@@ -17,18 +19,15 @@ from lpdg_viz.workspace.scripts import _quoted
 
 # Warms up with one small kernel in place of them all.
 ONE_KERNEL = """
-import numpy as np
+import sys
 from lpdg_viz.cli.solving import prepare_kernels
 from lpdg_viz.solver import warmup
+from lpdg_viz.solver.dual.kernels.focus import restore
 
-def exercise():
-    yield "nothing"
-    yield "one kernel"
-    warmup.restore(np.zeros(1), np.zeros((0, 2), np.int64), np.zeros(1))
-    print(warmup.warm_up_progress()[1])
-
-warmup._exercise = exercise
+warmup.PARTS = (warmup._part(warmup.Stage.ALL, "one kernel", "dual focus restore"),)
+sys.executable = sys.argv[1] if sys.argv[1:] else sys.executable
 prepare_kernels()
+print("loaded" if restore.dispatcher.stats.cache_hits else "compiled here", warmup.warm_up_progress())
 """
 
 
@@ -45,15 +44,39 @@ def test_an_install_with_nowhere_to_write_works_uncached(tmp_path):
     (home := tmp_path / "home").touch()
     settings = {"cwd": tmp_path, "env": {"HOME": str(home)}}
     assert python("-m", "lpdg_viz", "--help", **settings).stdout.startswith("usage: lpdg")
-    assert "one kernel, 9% (compiled on every start; set NUMBA_CACHE" in python("-c", ONE_KERNEL, **settings).stderr
+    assert "one kernel, 0% (compiled on every start; set NUMBA_CACHE" in python("-c", ONE_KERNEL, **settings).stderr
 
 
 def test_compiling_is_mentioned_only_when_it_happens(tmp_path):
     cold, warm = (python("-c", ONE_KERNEL, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}) for _ in range(2))
-    assert cold.stderr == "preparing one kernel, 9% (compiled on the first start only)\n"
-    assert cold.stdout == "Preparing one kernel (compiled on the first start only)\n"
-    assert (warm.stderr, warm.stdout) == ("", "Preparing one kernel\n")
+    assert cold.stderr == "preparing one kernel, 0% (compiled on the first start only)\n"
+    assert (cold.stdout, warm.stderr, warm.stdout) == ("loaded None\n", "", "loaded None\n")
     assert python("-m", "lpdg_viz", "example", "triangle").stderr.count("compil") == 0
+
+
+def test_where_no_child_can_start_the_parent_compiles(tmp_path):
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    assert python("-c", ONE_KERNEL, tmp_path / "no-python", env=env).stdout == "compiled here None\n"
+
+
+def test_two_starts_of_a_script_with_no_guard_may_race(tmp_path):
+    (script := tmp_path / "script.py").write_text(ONE_KERNEL)
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "PYTHONPATH": str(ROOT)}
+    with ThreadPoolExecutor() as pool:
+        assert [run.stdout for run in pool.map(lambda _: python(script, env=env), range(2))] == ["loaded None\n"] * 2
+
+
+def test_the_compiling_children_end_with_a_killed_parent(tmp_path):
+    code = "from lpdg_viz.solver import warmup; warmup.start_compiling(); input()"
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    with psutil.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, env=env) as parent:
+        while not any(tmp_path.rglob("*.nbc")):
+            assert parent.poll() is None
+            time.sleep(0.05)
+        children = parent.children(recursive=True)
+        parent.kill()
+    # An orphan stays a zombie where nothing reaps it.
+    assert children and all(child.status() == "zombie" for child in psutil.wait_procs(children, 3)[1])
 
 
 def test_every_step_of_a_race_takes_time_on_windows(monkeypatch):

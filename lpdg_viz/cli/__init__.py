@@ -3,20 +3,19 @@
 import sys
 from collections.abc import Sequence
 
-from lpdg_viz.cli import experiments, explorer, solving
 from lpdg_viz.cli.console import escape_unencodable, say
 from lpdg_viz.cli.flags import Parser
-from lpdg_viz.cli.plugins import add_plugin_flag, load_plugin
-from lpdg_viz.cli.saving import NotSaved
 from lpdg_viz.errors import InputError
-
-_COMMAND_GROUPS = (explorer, solving, experiments)
+from lpdg_viz.solver.warmup import start_compiling
 
 
 def build_parser() -> Parser:
+    from lpdg_viz.cli import experiments, explorer, solving
+    from lpdg_viz.cli.plugins import add_plugin_flag
+
     parser = Parser(prog="lpdg", description="See where a MAP-MRF relaxation is loose, and close the gap.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", help="with none, the explorer opens")
-    for group in _COMMAND_GROUPS:
+    for group in (explorer, solving, experiments):
         group.register(commands)
     for name, command in commands.choices.items():
         if name == "app" or command.get_default("time_limit") is not None:
@@ -30,6 +29,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not words or (words[0].startswith("--") and words[0] != "--help"):
         words.insert(0, "app")
     escape_unencodable()
+    if words[0] == "app":
+        start_compiling()
+    # The commands take seconds to import, in which a first start is compiling already.
+    from lpdg_viz.cli.plugins import load_plugin
+    from lpdg_viz.cli.saving import NotSaved
+
     try:
         namespace = build_parser().parse_args(words)
         for path in getattr(namespace, "plugin", ()):

@@ -10,6 +10,7 @@ from lpdg_viz.model import MRF
 from lpdg_viz.problems.synthetic import frustrated_triangle
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.solver import Solver
+from lpdg_viz.solver.warmup import without_compiling
 
 State = dict[str, list[float]]  # each region's flat table, under the digits of its nodes
 _SWEEPS = 30
@@ -17,6 +18,7 @@ _OPTIONS = Options.paper(tighten=False, stopping="never")
 
 
 @cache
+@without_compiling()
 def lesson_tables() -> dict[str, Any]:
     """For each model, the states of its first relaxation, and of the sweeps after each triplet that could be added."""
     triangle = frustrated_triangle().mrf

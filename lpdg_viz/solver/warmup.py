@@ -1,50 +1,92 @@
-"""Compile, or load from numba's cache, every kernel, so that no later step waits for one."""
+"""Compile, or load from numba's cache, every kernel, beginning with those that the opening example needs."""
 
-import itertools
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from contextlib import contextmanager
+from contextvars import ContextVar
+from enum import IntEnum
+from typing import NamedTuple
 
-import numpy as np
-from numba.core import event
+from lpdg_viz.solver.compiling.crew import Crew, Job
+from lpdg_viz.solver.compiling.jit import can_cache, is_plain, kernel_named
+from lpdg_viz.solver.compiling.jit import without_compiling as without_compiling
+from lpdg_viz.solver.dual.threads import thread_count
 
-from lpdg_viz.model import MRF
-from lpdg_viz.solver.compiling.jit import can_cache
-from lpdg_viz.solver.dual import head_start
-from lpdg_viz.solver.dual.focus import Focus
-from lpdg_viz.solver.dual.kernels.focus import restore
-from lpdg_viz.solver.dual.momentum import Momentum
-from lpdg_viz.solver.dual.relaxation import Relaxation
-from lpdg_viz.solver.options import Options
-from lpdg_viz.solver.primal.decoding import margins
-from lpdg_viz.solver.solver import Solver
-from lpdg_viz.solver.state import State
+_MOST_CHILDREN = 2  # each takes about 400 MB
 
-_STAGES = 11
+
+class Stage(IntEnum):
+    """Kernels that are needed together. Each stage includes those before it."""
+
+    RELAXING = 1  # the opening example, up to its first scoring
+    TRIPLETS = 2  # the rest of it
+    ALL = 3
+
+
+class _Part(NamedTuple):
+    stage: Stage
+    what: str
+    kernels: Job
+
+
+def _part(stage: Stage, what: str, *modules: str) -> _Part:
+    """Each of `modules` is a package, a module among its kernels, and the names in that."""
+    kernels = (
+        f"lpdg_viz.solver.{package}.kernels.{module}.{name}"
+        for package, module, *names in map(str.split, modules)
+        for name in names
+    )
+    return _Part(stage, what, tuple(kernels))
+
+
+# Within a stage the long parts come first, so that the children finish together.
+PARTS = (
+    _part(
+        Stage.RELAXING,
+        "message passing",
+        "dual structure link_edges",
+        "dual clusters find_simple_minima",
+        "dual sweeps mplp_pass",
+    ),
+    _part(
+        Stage.RELAXING,
+        "decoding",
+        "dual gaps model_costs measure_gaps",
+        "primal decode decode_independently decode_sequentially descend fuse",
+    ),
+    _part(Stage.RELAXING, "exact repair", "primal eliminate find_component plan_elimination"),
+    _part(Stage.RELAXING, "exact repair", "primal eliminate tabulate"),
+    _part(Stage.RELAXING, "exact repair", "primal eliminate eliminate"),
+    _part(Stage.RELAXING, "the gaps", "dual gaps share_gaps lpdg_scores"),
+    _part(Stage.RELAXING, "the gaps", "dual focus mark_enclosed", "primal decode measure_margins"),
+    _part(Stage.TRIPLETS, "triplets", "dual structure mark_open append_clusters", "dual sweeps rebuild_tables"),
+    _part(Stage.TRIPLETS, "triplets", "dual clusters score_triplets update_triplets"),
+    _part(Stage.TRIPLETS, "triplets", "dual structure describe", "strategies enumerate list_short_cycles"),
+    _part(Stage.ALL, "larger clusters", "dual clusters find_cluster_minima score_any update_any"),
+    _part(
+        Stage.ALL,
+        "sequential message passing",
+        "dual sweeps trws_pass",
+        "dual focus dilate list_segments extrapolate_leading extrapolate restore",
+        "primal decode decode_again",
+    ),
+    _part(Stage.ALL, "annealing", "primal anneal measure_fields anneal"),
+    _part(
+        Stage.ALL,
+        "the semidefinite relaxation",
+        "semidefinite descent measure_products descend",
+        "semidefinite separation extend",
+    ),
+    _part(Stage.ALL, "large grids", "dual diagonals gather_costs pass_messages decode hand_over"),
+    _part(Stage.ALL, "cycle search", "strategies paths measure_preferences close_cycles"),
+    _part(Stage.ALL, "greedy search", "strategies grow grow_clusters"),
+)
+
 _lock = threading.Lock()
-_progress: tuple[float, str] | None = (0.0, "Preparing the solver")
-
-
-class _Stages(event.Listener):
-    """Follows the stages, and reports each one in which numba compiles a kernel for want of a cached one."""
-
-    def __init__(self, report: Callable[[float, str], None]) -> None:
-        self._report = report
-        self._unreported: tuple[float, str] | None = None
-
-    def begin(self, done: float, what: str) -> None:
-        global _progress
-        self._unreported, _progress = (done, what), (done, f"Preparing {what}")
-
-    def on_start(self, compiling: event.Event) -> None:
-        global _progress
-        if self._unreported and compiling.data["dispatcher"].py_func.__module__.startswith(str(__package__)):
-            (done, what), self._unreported = self._unreported, None
-            _progress = done, f"Preparing {what} ({compiling_note()})"
-            self._report(done, what)
-
-    def on_end(self, compiling: event.Event) -> None:
-        pass
+_crew: Crew | None = None
+_ready = len(PARTS) if is_plain() else 0  # parts
+_is_compiling = False
+_needed: ContextVar[Callable[[], Stage]] = ContextVar("needed", default=lambda: Stage.ALL)
 
 
 def compiling_note() -> str:
@@ -53,61 +95,66 @@ def compiling_note() -> str:
     return "compiled on every start; set NUMBA_CACHE_DIR to a writable folder to keep the result"
 
 
+def start_compiling() -> None:
+    """On a first start of the app, set the children to work before all else is imported."""
+    if not _ready and kernel_named(PARTS[0].kernels[0]).is_new:
+        _hire(is_awaited=False)
+
+
 def warm_up(report: Callable[[float, str], None] = lambda _done, _what: None) -> None:
     """Make all kernels ready. Where some need compiling, `report` is told the fraction done and what they are for."""
-    global _progress
-    with _lock:
-        if _progress:
-            with event.install_listener("numba:compile", stages := _Stages(report)):
-                for done, what in enumerate(_exercise()):
-                    stages.begin(done / _STAGES, what)
-        _progress = None
+    _prepare(report, is_awaited=True)
 
 
 def warm_up_in_background() -> None:
-    """Start `warm_up` on a thread of its own, unless it is done or under way."""
-    if _progress and not _lock.locked():
-        threading.Thread(target=warm_up, name="lpdg-compiler", daemon=True).start()
+    """Do as `warm_up` on a thread of its own, unless that is done or under way."""
+    if not is_ready(Stage.ALL) and not _lock.locked():
+        threading.Thread(target=_prepare, args=(lambda *_: None, False), name="lpdg-compiler", daemon=True).start()
+
+
+def is_ready(stage: Stage) -> bool:
+    return all(part.stage > stage for part in PARTS[_ready:])
+
+
+@contextmanager
+def needing(stage: Callable[[], Stage]) -> Iterator[None]:
+    """Have `warm_up_progress` tell this thread only of the kernels that it needs."""
+    token = _needed.set(stage)
+    try:
+        yield
+    finally:
+        _needed.reset(token)
 
 
 def warm_up_progress() -> tuple[float, str] | None:
-    """How far another thread's `warm_up` has come and a sentence on it, or None once it is done."""
-    return _progress
+    """How far another thread has come with the kernels that this one needs and a sentence on it, or None at the end."""
+    ready = _ready
+    if ready == len(PARTS) or PARTS[ready].stage > (stage := _needed.get()()):
+        return None
+    note = f" ({compiling_note()})" if _is_compiling else ""
+    return ready / sum(part.stage <= stage for part in PARTS), f"Preparing {PARTS[ready].what}{note}"
 
 
-def _exercise() -> Iterator[str]:
-    """Run each kernel on a tiny frustrated model. Kernels do not specialise on sizes, so that is enough."""
-    yield "the region graph"
-    pairs = itertools.combinations(range(5), 2)
-    mrf = MRF.from_factors([2] * 5, [(pair, np.eye(2)) for pair in pairs])
-    state = State(mrf, Options.paper(stopping="never", first_sweeps=1, sweeps_per_round=1, batch=1))
-    solver, relaxation = Solver.resume(state), state.relaxation
-    yield "message passing"
-    solver.advance()
-    focus = Focus.around(relaxation, np.arange(5) == 0, 0)
-    Momentum(relaxation, focus, is_lean=True).accelerate(relaxation, lambda: focus.sweep(relaxation, "trws"), 0.0)
-    restore(np.zeros(1), np.zeros((0, 2), np.int64), np.zeros(1))
-    yield "the scores"
-    solver.step()
-    yield "cluster updates"
-    solver.advance()
-    solver.advance()
-    relaxation.rebuild()
-    yield "decoding"
-    state.best.decode(relaxation, focus)
-    for _ in range(2):
-        state.lookout.look(relaxation, state.best, focus)
-    margins(relaxation)
-    yield "exact repair"
-    state.best.repair(relaxation, np.ones(5), 5, 32, 1, 0)
-    for family, what in (("cliques", "greedy search"), ("cycles", "cycle search")):
-        yield what
-        solver.options = replace(solver.options, family=family, top_k=50)
-        state.choose_clusters()
-    yield "annealing"
-    state.beyond.annealer.spend(relaxation, state.best, np.arange(5), 400_000, 0)
-    yield "the semidefinite relaxation"
-    state.vectors.descend(state.labelling)
-    state.vectors.choose()
-    yield "large grids"
-    list(head_start.take(Relaxation(MRF.from_cost_volume(np.zeros((3, 3, 2)), 1, 1)), 1))
+def _prepare(report: Callable[[float, str], None], is_awaited: bool) -> None:
+    global _ready, _is_compiling
+    with _lock:
+        reported = ""
+        for part in PARTS[_ready:]:
+            kernels = [kernel_named(name) for name in part.kernels]
+            if not all(kernel.load() for kernel in kernels):
+                _is_compiling = True
+                _hire(is_awaited)
+                if part.what != reported:
+                    report(_ready / len(PARTS), reported := part.what)
+                if _crew:
+                    _crew.wait_for(part.kernels)
+                for kernel in kernels:
+                    kernel.compile()  # which only loads it, if a child did its job
+            _ready += 1
+
+
+def _hire(is_awaited: bool) -> None:
+    global _crew
+    if not _crew and can_cache():
+        unhurried = [part.kernels for part in PARTS if part.stage == Stage.ALL and not is_awaited]
+        _crew = Crew([part.kernels for part in PARTS[_ready:]], min(thread_count(), _MOST_CHILDREN), unhurried)

@@ -9,7 +9,6 @@ from lpdg_viz.history.run import RunRecord
 from lpdg_viz.problems.examples import EXAMPLES
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.solver.options import CLUSTERS_ONLY, Options
-from lpdg_viz.solver.warmup import warm_up_progress
 from lpdg_viz.workspace.page import Request
 from lpdg_viz.workspace.playback import Playback
 from lpdg_viz.workspace.player import Player
@@ -21,12 +20,14 @@ class Lesson(Player):
     def __init__(self) -> None:
         super().__init__()
         self.place: dict[str, Any] = {}
+        self.recipe: Recipe | None = None
 
     def handle(self, request: Request, file: File | None) -> None:
         match request:
             case {"do": "open", "example": str(name)} if name in EXAMPLES:
                 recipe = Recipe.of(name)
                 self.show(Playback(recipe.build(), RunRecord(Options(**{**recipe.kind.options, **CLUSTERS_ONLY}))))
+                self.recipe = recipe
             case {"do": "place", "scene": int(scene), "beat": int(beat), "now": dict(now)}:
                 self.place = {"scene": scene, "beat": beat, "now": json.loads(json.dumps(now, allow_nan=False))}
             case _:
@@ -34,6 +35,5 @@ class Lesson(Player):
 
     def announce(self) -> None:
         self.describe("place", self.place)
-        preparing = warm_up_progress()
-        self.describe("lesson", {"busy": preparing[1]} if preparing else {"tables": lesson_tables()})
+        self.describe("lesson", {"tables": lesson_tables()})
         super().announce()

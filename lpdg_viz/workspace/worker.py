@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from typing import Generic, TypeVar
 
 from lpdg_viz.slices import between_slices
-from lpdg_viz.solver.warmup import warm_up_in_background, warm_up_progress
+from lpdg_viz.solver.warmup import needing, warm_up_in_background, warm_up_progress
+from lpdg_viz.workspace.needs import stage_for
 from lpdg_viz.workspace.page import Page
 
 Answer = TypeVar("Answer")
@@ -78,7 +79,7 @@ class Worker(Generic[Served]):
         self._bell = threading.Event()
         self._is_closed = False
         self._unstarted = threading.Lock()
-        page.is_interrupted = lambda: bool(self._commands) or self._is_closed
+        page.is_interrupted = lambda: bool(self._commands or self._is_closed or warm_up_progress())
 
     def ask(self, action: Callable[..., Answer], *arguments: object) -> Future[Answer]:
         """Have the worker's thread call `action`. The thread starts with the first."""
@@ -109,6 +110,13 @@ class Worker(Generic[Served]):
 
     def _serve(self) -> None:
         warm_up_in_background()
+        with needing(lambda: stage_for(self.page)):
+            self._serve_until_closed()
+        TURNS.leave(self._bell)
+        self.page.close()
+
+    def _serve_until_closed(self) -> None:
+        has_waited = False
         while not self._is_closed:
             self._bell.clear()
             if self._commands:
@@ -116,8 +124,10 @@ class Worker(Generic[Served]):
                     self._commands.popleft()()
                 self._announce()
             due = self.page.due()
-            if warm_up_progress():
-                self._bell.wait(0.1)
+            if (is_waiting := bool(warm_up_progress())) or has_waited:
+                TURNS.leave(self._bell)
+                self._bell.wait(0.1 if is_waiting else 0)
+                has_waited = is_waiting  # the page must also say that the wait is over
                 self._announce()
             elif due is None or due > time.monotonic():
                 TURNS.leave(self._bell)
@@ -128,8 +138,6 @@ class Worker(Generic[Served]):
                 self._announce()
             else:
                 self._bell.wait()
-        TURNS.leave(self._bell)
-        self.page.close()
 
     def _announce(self) -> None:
         self.page.announce()

@@ -4,9 +4,13 @@ No kernel uses fastmath or numba's thread pool: results are reproducible to the 
 number of Python threads may run kernels at once under any threading layer.
 """
 
+import pkgutil
 import sys
+import threading
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -14,18 +18,90 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.core import event
+
+from lpdg_viz.solver.compiling.plain import PlainRecord, call_plainly
+from lpdg_viz.solver.compiling.signatures import signature_of
 
 Compiled = Callable[..., Any]
 Record = Any  # one entry of a record array
 Row = Any  # a pointer to consecutive values
 
-_COMMON = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_COMMON = {"nogil": True, "no_rewrites": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _uncached: list[Compiled] = []
+_is_impatient = ContextVar("is_impatient", default=False)
+
+
+class Kernel:
+    """numba's dispatcher of one function, which compiles at the first call unless that was done before."""
+
+    def __init__(self, function: Compiled) -> None:
+        self.function, self.__module__ = function, function.__module__
+        self.dispatcher = numba.njit(_nrt=False, **_COMMON)(function)
+        try:
+            self.dispatcher.enable_caching()
+        except RuntimeError:  # numba can write neither beside the source nor in the user's cache folder
+            _uncached.append(self)
+
+    def __call__(self, *arguments: Any) -> Any:
+        if _is_impatient.get() and not self.dispatcher.overloads:
+            return call_plainly(self.function, arguments)
+        return self.dispatcher(*arguments)
+
+    @property
+    def is_new(self) -> bool:
+        """Whether the cache has never held it. This is known long before `load` could tell."""
+        folder = self.dispatcher.stats.cache_path
+        return not (folder and any(Path(folder).glob(f"*.{self.function.__qualname__}-*.nbc")))
+
+    def compile(self) -> None:
+        """Make it ready, from the cache if that has it."""
+        self.dispatcher.compile(signature_of(self.function))
+
+    def load(self) -> bool:
+        """Make it ready if that takes no compiling, and say whether it is."""
+        with suppress(_NotCached), event.install_listener("numba:compile", _Refusal()):
+            self.compile()
+        return bool(self.dispatcher.overloads)
+
+
+class _NotCached(Exception):
+    pass
+
+
+class _Refusal(event.Listener):
+    """Stops this thread's compiling before it begins."""
+
+    def __init__(self) -> None:
+        self._thread = threading.current_thread()
+
+    def on_start(self, compiling: event.Event) -> None:
+        is_ours = compiling.data["dispatcher"].py_func.__module__.startswith("lpdg_viz.")
+        if is_ours and threading.current_thread() is self._thread:
+            raise _NotCached
+
+    def on_end(self, compiling: event.Event) -> None:
+        pass
 
 
 def kernel(function: Compiled) -> Compiled:
     """An entry point that Python calls. It allocates nothing, so it needs no reference counts."""
-    return _cached(numba.njit(_nrt=False, **_COMMON)(_stamped(function)))
+    return function if numba.config.DISABLE_JIT else Kernel(_stamped(function))
+
+
+def kernel_named(name: str) -> Kernel:
+    """By its module and its name in that."""
+    return pkgutil.resolve_name(":".join(name.rsplit(".", 1)))
+
+
+@contextmanager
+def without_compiling() -> Iterator[None]:
+    """Run as plain Python, hundreds of times more slowly, the kernels that this thread calls and that are not ready."""
+    token = _is_impatient.set(True)
+    try:
+        yield
+    finally:
+        _is_impatient.reset(token)
 
 
 def helper(function: Compiled) -> Compiled:
@@ -38,33 +114,19 @@ def inlined(function: Compiled) -> Compiled:
     return numba.njit(_nrt=False, no_cpython_wrapper=True, forceinline=True, **_COMMON)(function)
 
 
-class _PlainRecord(np.void):  # type: ignore[misc]
-    """Fields as attributes, as in a kernel. NumPy's own `record` would hide the field called `size`."""
-
-    def __getattribute__(self, name: str) -> Any:
-        return self[name].item() if name in super().__getattribute__("dtype").names else super().__getattribute__(name)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        self[name] = value
-
-
 def record_type(fields: list[tuple[str, str]]) -> np.dtype:
     """The dtype of a record array that kernels read."""
-    return np.dtype((_PlainRecord, fields)) if numba.config.DISABLE_JIT else np.dtype(fields)
+    return np.dtype((PlainRecord, fields)) if numba.config.DISABLE_JIT else np.dtype(fields)
+
+
+def is_plain() -> bool:
+    """Whether NUMBA_DISABLE_JIT leaves nothing to compile."""
+    return bool(numba.config.DISABLE_JIT)
 
 
 def can_cache() -> bool:
     """Whether compiled kernels are kept for the next start."""
     return not _uncached
-
-
-def _cached(dispatcher: Any) -> Compiled:
-    try:
-        if not numba.config.DISABLE_JIT:
-            dispatcher.enable_caching()
-    except RuntimeError:  # numba can write neither beside the source nor in the user's cache folder
-        _uncached.append(dispatcher)
-    return dispatcher
 
 
 def _stamped(function: Compiled) -> Compiled:

@@ -3,7 +3,7 @@
 LLVM does not vectorise numba's `min`, and its loops for an unknown length are built for far
 longer rows than a node's labels. `rowwise` emits eight lanes at a time and one masked tail, so
 one compiled kernel serves every label count. LLVM splits the vectors on narrower machines.
-Under NUMBA_DISABLE_JIT=1 a pointer is a NumPy view instead, and no row can pass the end of its array.
+In plain Python a pointer is a NumPy view instead, and no row can pass the end of its array.
 """
 
 from __future__ import annotations
@@ -20,6 +20,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from lpdg_viz.solver.compiling.jit import Compiled
+from lpdg_viz.solver.compiling.plain import STAND_INS
 
 _WIDTH = 8
 _INDEX, _LANE = ir.IntType(64), ir.IntType(32)
@@ -85,13 +86,18 @@ def _prefetch(_context: Any, pointer: Any) -> Any:
     return types.none(pointer), generate
 
 
-prefetch: Compiled = intrinsic(_prefetch)  # prefetch(pointer): start loading its cache line
-row: Compiled = intrinsic(_row)  # row(array, start): a pointer to array[start]
-after: Compiled = intrinsic(_after)  # after(pointer, count): the pointer `count` entries further on
-stack_row: Compiled = intrinsic(_stack_row)  # stack_row(): work space that lasts until the caller returns
-if config.DISABLE_JIT:
-    stack_row = partial(np.empty, STACK_ROW)
-    prefetch, row, after = (lambda _: None), (lambda array, start: array[start:]), (lambda view, count: view[count:])
+def _either(declaration: Compiled, plain: Compiled) -> Compiled:
+    """An intrinsic, with what stands in for it in plain Python."""
+    if config.DISABLE_JIT:
+        return plain
+    STAND_INS[compiled := intrinsic(declaration)] = plain
+    return compiled
+
+
+prefetch = _either(_prefetch, lambda pointer: None)  # start loading its cache line
+row = _either(_row, lambda array, start: array[start:])  # a pointer to array[start]
+after = _either(_after, lambda pointer, count: pointer[count:])  # the pointer `count` entries further on
+stack_row = _either(_stack_row, partial(np.empty, STACK_ROW))  # work space that lasts until the caller returns
 
 
 def rowwise(writes: int, sums: bool = False) -> Callable[[Callable[..., tuple[Lanes, ...]]], Compiled]:
@@ -104,8 +110,6 @@ def rowwise(writes: int, sums: bool = False) -> Callable[[Callable[..., tuple[La
     def compile_formula(formula: Callable[..., tuple[Lanes, ...]]) -> Compiled:
         parameters = inspect.signature(formula).parameters.values()
         is_row = [parameter.annotation is not Scalar for parameter in parameters]
-        if config.DISABLE_JIT:
-            return partial(_apply_plainly, formula, writes, sums, is_row)
         packed = types.Tuple([*(_TYPES[parameter.annotation] for parameter in parameters), types.int64])
 
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -117,7 +121,7 @@ def rowwise(writes: int, sums: bool = False) -> Callable[[Callable[..., tuple[La
             return types.float64(types.StarArgTuple.from_types(arguments)), generate
 
         declare.__name__, declare.__module__ = formula.__name__, formula.__module__
-        return intrinsic(declare)
+        return _either(declare, partial(_apply_plainly, formula, writes, sums, is_row))
 
     return compile_formula
 

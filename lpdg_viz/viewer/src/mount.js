@@ -52,12 +52,11 @@ export function mount(element, transport, { page = "explore", sidebar } = {}) {
   return model;
 }
 
-/** The lesson's numbers come from the solver, which may still be compiling. */
+/** The lesson's numbers come from the solver. */
 function onceReady(store) {
   const waiting = h("p.lpdg");
   store.on("lesson", () => {
-    waiting.textContent = store.lesson.busy;
-    if (store.lesson.tables && waiting.parentNode) waiting.replaceWith(lesson(store, store.lesson));
+    if (waiting.parentNode) waiting.replaceWith(lesson(store, store.lesson));
   });
   return waiting;
 }

@@ -1,17 +1,21 @@
-"""The generalised MPLP update of a factor or cluster, and Sontag's score, which is its guaranteed gain."""
+"""The generalised MPLP update of a factor or cluster, and Sontag's score, which is its guaranteed gain.
+
+Binary triplets have kernels of their own, which compile in a fraction of the time that those for any cluster take.
+"""
 
 import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.solver.compiling import rows
-from lpdg_viz.solver.compiling.jit import Record, Row, helper, kernel
+from lpdg_viz.solver.compiling.jit import Record, Row, helper, inlined, kernel
 from lpdg_viz.solver.compiling.rows import smallest
+from lpdg_viz.solver.compiling.signatures import Ints32
 from lpdg_viz.solver.compiling.simd import after, row
 from lpdg_viz.solver.dual.kernels.cycles import cycle_marginals
 from lpdg_viz.solver.dual.kernels.edges import edge_reparameterised, reply
-from lpdg_viz.solver.dual.kernels.layout import CYCLE, EDGE, NODE, RETIRED, Graph
+from lpdg_viz.solver.dual.kernels.layout import CYCLE, EDGE, NODE, RETIRED, TABLE, Graph, Regions
 from lpdg_viz.solver.dual.kernels.tables import build_joint, table_marginals
-from lpdg_viz.solver.dual.kernels.triplets import is_binary_triplet, triplet_minimum, update_triplet
+from lpdg_viz.solver.dual.kernels.triplets import held_minimum, is_binary_triplet, triplet_minimum, update_triplet
 
 
 @helper
@@ -37,8 +41,7 @@ def _gather(graph: Graph, cluster: Record, members: Ints) -> None:
 
 
 @kernel
-def update_clusters(graph: Graph, clusters: Ints) -> None:
-    """t_c <- (min of J given x_c, less min J) / children, where J = t_r + the sum of t_c over children c."""
+def update_any(graph: Graph, clusters: Ints) -> None:
     for index in clusters:
         cluster = graph.regions[index]
         if is_binary_triplet(cluster, graph.members):
@@ -55,33 +58,98 @@ def update_clusters(graph: Graph, clusters: Ints) -> None:
             messages, taken = after(messages, child.size), after(taken, child.size)
 
 
+@inlined
+def _triplet_minimum(graph: Graph, triplet: Record, members: Ints) -> float:
+    regions, edges = graph.regions, row(members, triplet.start + 3)
+    return triplet_minimum(row(graph.pool, 0), regions[edges[0]], regions[edges[1]], regions[edges[2]])
+
+
+@inlined
+def _less_minima(graph: Graph, candidate: Record, members: Ints, score: float) -> float:
+    for place in range(candidate.children):
+        score -= graph.minima[members[candidate.start + candidate.arity + place]]
+    return score
+
+
 @kernel
-def sontag_scores(graph: Graph, candidates: np.ndarray, members: Ints, which: Ints, out: Floats) -> None:
-    """min(sum of t_c) - sum of min t_c, over a candidate's children c (equation 10)."""
+def score_any(graph: Graph, candidates: Regions, members: Ints32, which: Ints, out: Floats) -> None:
     for position in range(len(which)):
         candidate = candidates[which[position]]
         if is_binary_triplet(candidate, members):
-            regions, edges = graph.regions, members[candidate.start + 3 :]
-            score = triplet_minimum(row(graph.pool, 0), regions[edges[0]], regions[edges[1]], regions[edges[2]])
+            least = _triplet_minimum(graph, candidate, members)
         else:
             _gather(graph, candidate, members)
-            score = _marginals(graph, candidate, members, row(graph.scratch, 0), np.bool_(False))
-        for place in range(candidate.children):
-            score -= graph.minima[members[candidate.start + candidate.arity + place]]
-        out[position] = score
+            least = _marginals(graph, candidate, members, row(graph.scratch, 0), np.bool_(False))
+        out[position] = _less_minima(graph, candidate, members, least)
 
 
 @kernel
-def find_minima(graph: Graph, which: Ints) -> None:
-    """minima[r] = min t_r, from the tables and messages."""
-    pool, scratch = row(graph.pool, 0), row(graph.scratch, 0)
+def find_cluster_minima(graph: Graph, which: Ints) -> None:
     for index in which:
-        region, least = graph.regions[index], 0.0
-        if region.kind == NODE:
-            least = smallest(after(pool, region.table), region.rows)
+        region = graph.regions[index]
+        if not _is_simple(region, graph.members):
+            messages = row(graph.pool, region.messages)
+            graph.minima[index] = _marginals(graph, region, graph.members, messages, np.bool_(False))
+
+
+@inlined
+def _is_simple(region: Record, members: Ints) -> bool:
+    return (region.kind != CYCLE and region.kind != TABLE) or is_binary_triplet(region, members)
+
+
+@kernel
+def find_simple_minima(graph: Graph, which: Ints) -> bool:
+    """Of all but factors and clusters other than binary triplets. Returns whether there are none of those."""
+    pool, scratch, is_done = row(graph.pool, 0), row(graph.scratch, 0), True
+    for index in which:
+        region = graph.regions[index]
+        if not _is_simple(region, graph.members):
+            is_done = False
+        elif region.kind == NODE:
+            graph.minima[index] = smallest(after(pool, region.table), region.rows)
         elif region.kind == EDGE:
             reply(pool, region, np.bool_(True), scratch)
-            least = rows.smallest_sum(scratch, after(pool, region.messages), region.rows)
-        elif region.kind != RETIRED:
-            least = _marginals(graph, region, graph.members, after(pool, region.messages), np.bool_(False))
-        graph.minima[index] = least
+            graph.minima[index] = rows.smallest_sum(scratch, after(pool, region.messages), region.rows)
+        else:
+            graph.minima[index] = 0.0 if region.kind == RETIRED else held_minimum(after(pool, region.messages))
+    return is_done
+
+
+@kernel
+def update_triplets(graph: Graph, clusters: Ints) -> int:
+    """Update the binary triplets that come first, and return how many they are."""
+    for position in range(len(clusters)):
+        cluster = graph.regions[clusters[position]]
+        if not is_binary_triplet(cluster, graph.members):
+            return position
+        graph.minima[clusters[position]] = update_triplet(graph, cluster)
+    return len(clusters)
+
+
+@kernel
+def score_triplets(graph: Graph, candidates: Regions, members: Ints32, which: Ints, out: Floats) -> int:
+    """Score the binary triplets that come first, and return how many they are."""
+    for position in range(len(which)):
+        candidate = candidates[which[position]]
+        if not is_binary_triplet(candidate, members):
+            return position
+        out[position] = _less_minima(graph, candidate, members, _triplet_minimum(graph, candidate, members))
+    return len(which)
+
+
+def update_clusters(graph: Graph, clusters: Ints) -> None:
+    """t_c <- (min of J given x_c, less min J) / children, where J = t_r + the sum of t_c over children c."""
+    if len(clusters) and (done := update_triplets(graph, clusters)) < len(clusters):
+        update_any(graph, clusters[done:])
+
+
+def sontag_scores(graph: Graph, candidates: Regions, members: Ints32, which: Ints, out: Floats) -> None:
+    """min(sum of t_c) - sum of min t_c, over a candidate's children c (equation 10)."""
+    if (done := score_triplets(graph, candidates, members, which, out)) < len(which):
+        score_any(graph, candidates, members, which[done:], out[done:])
+
+
+def find_minima(graph: Graph, which: Ints) -> None:
+    """minima[r] = min t_r, from the tables and messages."""
+    if not find_simple_minima(graph, which):
+        find_cluster_minima(graph, which)

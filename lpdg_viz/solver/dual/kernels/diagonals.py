@@ -13,6 +13,7 @@ import numpy as np
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.solver.compiling.jit import Row, inlined, kernel
 from lpdg_viz.solver.compiling.rows import Results
+from lpdg_viz.solver.compiling.signatures import Floats32
 from lpdg_viz.solver.compiling.simd import Scalar, Singles, after, row, rowwise
 from lpdg_viz.solver.dual.kernels.lattice import Lattice
 
@@ -23,9 +24,9 @@ class Diagonals(NamedTuple):
     labels: int
     cap: float
     starts: Ints
-    weights: np.ndarray  # (2, cells): of the edges to the left, and of those above
-    messages: np.ndarray  # two volumes, likewise
-    work: np.ndarray  # (2 * labels + 2) runs of the longest diagonal
+    weights: Floats32  # (2, cells): of the edges to the left, and of those above
+    messages: Floats32  # two volumes, likewise
+    work: Floats32  # (2 * labels + 2) runs of the longest diagonal
 
 
 @inlined
@@ -41,7 +42,7 @@ def _rows_of(grid: Diagonals, diagonal: int) -> tuple[int, int]:
 
 
 @kernel
-def gather_costs(grid: Diagonals, unary: Floats, minima: Floats, scale: float, volume: np.ndarray) -> None:
+def gather_costs(grid: Diagonals, unary: Floats, minima: Floats, scale: float, volume: Floats32) -> None:
     """volume = (unary - its minimum) * scale. An edge costs at most 1, so a label at 5 is as useless as any above."""
     for diagonal in range(grid.rows + grid.columns - 1):
         first, count = _rows_of(grid, diagonal)
@@ -95,7 +96,7 @@ def _carry_on(message: Singles, previous: Singles, factor: Scalar) -> Results:
 
 
 @kernel
-def pass_messages(grid: Diagonals, volume: np.ndarray, previous: np.ndarray, forward: bool, momentum: float) -> None:
+def pass_messages(grid: Diagonals, volume: Floats32, previous: Floats32, forward: bool, momentum: float) -> None:
     """Each pixel sends half of its belief along both edges ahead of it.
 
     Going forwards, each message first repeats a part of its move since `previous`, and is kept there.
@@ -131,7 +132,7 @@ def _lower(one: np.float32, other: np.float32) -> np.float32:
 
 
 @kernel
-def decode(grid: Diagonals, volume: np.ndarray, tilt: float, labelling: Ints) -> None:
+def decode(grid: Diagonals, volume: Floats32, tilt: float, labelling: Ints) -> None:
     """x_i = argmin of its cost, the edges to labelled neighbours and the messages from the rest, plus tilt * x_i."""
     cap, longest = np.float32(grid.cap), min(grid.rows, grid.columns)
     least, chosen, left, above = (

@@ -161,7 +161,7 @@ def mplp_update(graph: Graph, edge: Record) -> float:
         for label in range(2):
             from_first[label] += first[label]
             from_second[label] += second[label]
-        replies = _binary_reply(pool, edge, True), _binary_reply(pool, edge, False)
+        replies = _binary_reply(pool, edge, np.bool_(True)), _binary_reply(pool, edge, np.bool_(False))
         floor = min(from_first[0] + replies[0][0], from_first[1] + replies[0][1])
         for label in range(2):
             first[label] = 0.5 * (from_first[label] + replies[0][label] - floor)

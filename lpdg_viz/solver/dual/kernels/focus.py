@@ -1,10 +1,9 @@
 """The neighbourhood of the gaps: the part of the graph where sweeps can still raise the bound."""
 
-import numpy as np
-
 from lpdg_viz.arrays import Bools, Floats, Ints
 from lpdg_viz.solver.compiling.jit import kernel
 from lpdg_viz.solver.compiling.rows import Results, copy, expect_later
+from lpdg_viz.solver.compiling.signatures import Floats32, IntTable
 from lpdg_viz.solver.compiling.simd import Lanes, Scalar, Singles, after, row, rowwise
 from lpdg_viz.solver.dual.kernels.layout import Graph
 
@@ -36,7 +35,7 @@ def mark_enclosed(graph: Graph, clusters: Ints, active: Bools, enclosed: Bools) 
 
 
 @kernel
-def list_segments(graph: Graph, nodes: Ints, active: Bools, clusters: Ints, with_nodes: bool, out: Ints) -> int:
+def list_segments(graph: Graph, nodes: Ints, active: Bools, clusters: Ints, with_nodes: bool, out: IntTable) -> int:
     """Write (start, length) of each piece of the pool that a sweep can change, and return their number.
 
     Without `with_nodes`, those are only what the clusters exchange with their children.
@@ -69,7 +68,7 @@ def _lead(message: Lanes, belief: Lanes, previous: Singles, factor: Scalar, is_r
 
 
 @kernel
-def extrapolate_leading(graph: Graph, nodes: Ints, active: Bools, previous: np.ndarray, factor: float) -> int:
+def extrapolate_leading(graph: Graph, nodes: Ints, active: Bools, previous: Floats32, factor: float) -> int:
     """m += factor * (m - previous), at the cost of the sender's table, for the messages that lead a forward pass.
 
     The pass takes back the others before it reads them, except round an edge that a cluster holds. A factor of -1
@@ -99,7 +98,7 @@ def _carry_on(current: Lanes, previous: Lanes, factor: Scalar) -> Results:
 
 
 @kernel
-def extrapolate(pool: Floats, segments: Ints, previous: Floats, factor: float) -> None:
+def extrapolate(pool: Floats, segments: IntTable, previous: Floats, factor: float) -> None:
     """pool, previous <- pool + factor * (pool - previous), pool. `previous` holds the segments end to end."""
     saved = row(previous, 0)
     for index in range(len(segments)):
@@ -108,7 +107,7 @@ def extrapolate(pool: Floats, segments: Ints, previous: Floats, factor: float) -
 
 
 @kernel
-def restore(pool: Floats, segments: Ints, previous: Floats) -> None:
+def restore(pool: Floats, segments: IntTable, previous: Floats) -> None:
     """pool <- previous, which undoes everything since the last `extrapolate`."""
     saved = row(previous, 0)
     for index in range(len(segments)):

@@ -1,12 +1,11 @@
 """Costs at a labelling, local primal-dual gaps (equation 8) and their sums over candidates (equation 9)."""
 
-import numpy as np
-
 from lpdg_viz.arrays import Bools, Floats, Ints
 from lpdg_viz.solver.compiling.jit import Record, inlined, kernel
+from lpdg_viz.solver.compiling.signatures import Ints32
 from lpdg_viz.solver.compiling.simd import row
 from lpdg_viz.solver.dual.kernels.edges import implicit_cost
-from lpdg_viz.solver.dual.kernels.layout import EDGE, NODE, RETIRED, TABLE, Graph
+from lpdg_viz.solver.dual.kernels.layout import EDGE, NODE, RETIRED, TABLE, Graph, Regions
 from lpdg_viz.solver.dual.kernels.structure import lies_inside
 
 
@@ -99,7 +98,7 @@ def share_gaps(graph: Graph, gaps: Floats, floor: float, shares: Floats) -> None
 
 
 @kernel
-def lpdg_scores(graph: Graph, candidates: np.ndarray, members: Ints, gaps: Floats, out: Floats) -> None:
+def lpdg_scores(graph: Graph, candidates: Regions, members: Ints32, gaps: Floats, out: Floats) -> None:
     """LPDG = the sum of gap_r over a candidate's nodes, children and the clusters it would absorb (equation 9)."""
     for index in range(len(candidates)):
         candidate, score = candidates[index], 0.0

@@ -12,6 +12,7 @@ from lpdg_viz.arrays import Floats, read_only
 from lpdg_viz.model import MRF
 from lpdg_viz.solver.compiling.jit import inlined
 from lpdg_viz.solver.compiling.rows import Results, smallest
+from lpdg_viz.solver.compiling.signatures import FixedFloats
 from lpdg_viz.solver.compiling.simd import Lanes, Scalar, after, prefetch, row, rowwise
 from lpdg_viz.solver.dual.kernels.edges import linear_reply, reply
 from lpdg_viz.solver.dual.kernels.layout import Graph
@@ -25,7 +26,7 @@ class Lattice(NamedTuple):
     columns: int
     labels: int
     cap: float
-    weights: Floats
+    weights: FixedFloats
     messages: int  # where they begin in the pool
     has_matrix: bool
 

@@ -18,12 +18,13 @@ Updates hand down min-marginals less their minimum: constants that were shared o
 circulate, and grow without limit under extrapolation.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.solver.compiling.jit import record_type
+from lpdg_viz.solver.compiling.signatures import Array, FixedFloats, Ints32
 
 NODE, EDGE, CYCLE, TABLE, RETIRED = range(5)
 ABSENT = -1
@@ -53,17 +54,18 @@ REGION = record_type(
 )
 INCIDENT = record_type([("edge", "i4"), ("neighbour", "i4")])
 HOLDER = record_type([("region", "i4"), ("next", "i4")])
+Regions = Annotated[np.ndarray, Array(REGION)]
 
 
 class Graph(NamedTuple):
     """Regions and their numbers. Nodes come first, so a node's index is also its region's."""
 
-    regions: np.ndarray
-    incident: np.ndarray  # each node's edges, by ascending neighbour
-    members: Ints  # a cycle's nodes and edges go round it; a table's ascend
-    holders: np.ndarray  # beside `members`: for each node, a linked list of the clusters that hold it
+    regions: Regions
+    incident: Annotated[np.ndarray, Array(INCIDENT)]  # each node's edges, by ascending neighbour
+    members: Ints32  # a cycle's nodes and edges go round it; a table's ascend
+    holders: Annotated[np.ndarray, Array(HOLDER)]  # beside `members`: a linked list of the clusters at each node
     pool: Floats
-    costs: Floats
+    costs: FixedFloats
     minima: Floats  # of each region's reparameterised cost; they sum to the lower bound
     kept: Floats  # the fraction of its last belief that each node's table holds
     scratch: Floats

@@ -6,9 +6,10 @@ from lpdg_viz.arrays import Bools, Ints
 from lpdg_viz.solver.compiling import rows
 from lpdg_viz.solver.compiling.jit import Record, helper, inlined, kernel
 from lpdg_viz.solver.compiling.rows import fill
+from lpdg_viz.solver.compiling.signatures import Ints32
 from lpdg_viz.solver.compiling.simd import after, row
 from lpdg_viz.solver.dual.kernels.edges import edge_table
-from lpdg_viz.solver.dual.kernels.layout import ABSENT, CYCLE, EDGE, RETIRED, TABLE, Graph
+from lpdg_viz.solver.dual.kernels.layout import ABSENT, CYCLE, EDGE, RETIRED, TABLE, Graph, Regions
 
 
 @kernel
@@ -69,7 +70,7 @@ def lies_inside(graph: Graph, cluster: Record, nodes: Ints) -> bool:
 
 
 @kernel
-def describe(graph: Graph, kind: int, starts: Ints, nodes: Ints, candidates: np.ndarray, members: Ints) -> int:
+def describe(graph: Graph, kind: int, starts: Ints, nodes: Ints32, candidates: Regions, members: Ints32) -> int:
     """Write the record and members of each scope. Returns how many members there are, even if fewer fit."""
     regions, used, last = graph.regions, 0, len(members) - 1
     for index in range(len(candidates)):
@@ -121,7 +122,7 @@ def _is_covered(graph: Graph, candidate: Record, members: Ints) -> bool:
 
 
 @kernel
-def mark_open(graph: Graph, candidates: np.ndarray, members: Ints, is_open: Bools) -> None:
+def mark_open(graph: Graph, candidates: Regions, members: Ints32, is_open: Bools) -> None:
     """Clear the flag of each candidate that would add nothing."""
     for index in range(len(candidates)):
         candidate = candidates[index]
@@ -144,7 +145,7 @@ def _absorb(graph: Graph, cluster: Record, inner_index: int) -> None:
 
 
 @kernel
-def append_clusters(graph: Graph, candidates: np.ndarray, members: Ints, used: Ints, absorb: bool) -> None:
+def append_clusters(graph: Graph, candidates: Regions, members: Ints32, used: Ints, absorb: bool) -> None:
     """Add candidates with zero messages (a warm start). `used` counts regions, members and pool entries."""
     for candidate in candidates:
         if absorb and _is_covered(graph, candidate, members):

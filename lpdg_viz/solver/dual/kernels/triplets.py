@@ -1,5 +1,7 @@
 """Triplets of binary nodes, the bulk of the paper's deconvolution runs, in registers."""
 
+import numpy as np
+
 from lpdg_viz.arrays import Ints
 from lpdg_viz.solver.compiling.jit import Record, Row, helper, inlined
 from lpdg_viz.solver.compiling.simd import after, row
@@ -49,6 +51,16 @@ def _plus(table: Table, values: Row) -> Table:
 def triplet_minimum(pool: Row, ab: Record, bc: Record, ac: Record) -> float:
     """The minimum of the three edges' summed tables."""
     return min(_marginals(_reparameterised(pool, ab), _reparameterised(pool, bc), _reparameterised(pool, ac))[0])
+
+
+@inlined
+def held_minimum(messages: Row) -> float:
+    """The minimum of a triplet's own cost, summed in the order of `cycle_marginals`."""
+    least = np.inf
+    for ab in range(4):
+        bc, ac = after(messages, 4 + 2 * (ab % 2)), after(messages, 8 + 2 * (ab // 2))
+        least = min(least, min(bc[0] + ac[0], bc[1] + ac[1]) + messages[ab])
+    return least
 
 
 @inlined

@@ -12,7 +12,7 @@ from lpdg_viz.solver.dual.kernels.layout import Graph
 
 
 @inlined
-def _argmin(values: Row, count: int, tie: float = 0.0) -> int:
+def _argmin(values: Row, count: int, tie: float) -> int:
     """The first label within `tie` of the least."""
     best, least = 0, rows.smallest(values, count) + max(tie, 0.0)
     while values[best] > least and best < count - 1:
@@ -25,7 +25,7 @@ def decode_independently(graph: Graph, labels: Ints) -> None:
     """x_i = argmin t_i: the paper's decoding."""
     for index in range(len(labels)):
         node = graph.regions[index]
-        labels[index] = _argmin(row(graph.pool, node.table), node.rows)
+        labels[index] = _argmin(row(graph.pool, node.table), node.rows, 0.0)
 
 
 @kernel
@@ -45,16 +45,15 @@ def add_factors(graph: Graph, index: int, labels: Ints, active: Bools, reparamet
     entry, label_before = graph.regions[index].first, labels[index]
     while entry >= 0:
         holder = graph.holders[entry]
-        factor, entry = graph.regions[holder.region], holder.next
+        region, entry = np.int64(holder.region), holder.next
+        factor = graph.regions[region]
         usable = factor.cost >= 0
         if usable and reparameterised:
             for other in graph.members[factor.start : factor.start + factor.arity]:
                 usable &= other <= index or not active[other]
         for label in range(graph.regions[index].rows if usable else 0):
             labels[index] = label
-            out[label] += (
-                cluster_value(graph, factor, labels) if reparameterised else model_cost(graph, holder.region, labels)
-            )
+            out[label] += cluster_value(graph, factor, labels) if reparameterised else model_cost(graph, region, labels)
     labels[index] = label_before
 
 
@@ -105,7 +104,7 @@ def decode_again(graph: Graph, nodes: Ints, labels: Ints, flags: Bools) -> float
         if rows.smallest(beliefs, node.rows) < beliefs[old] or (
             old > 0 and rows.smallest(beliefs, old) == beliefs[old]
         ):
-            label, costs = _argmin(beliefs, node.rows), _local_costs(graph, index, labels, flags)
+            label, costs = _argmin(beliefs, node.rows, 0.0), _local_costs(graph, index, labels, flags)
             change += costs[label] - costs[old]
             labels[index] = label
     return change
@@ -149,7 +148,7 @@ def descend(graph: Graph, labels: Ints, nodes: Ints, flags: Bools) -> None:
         has_moved = False
         for index in nodes:
             costs = _local_costs(graph, index, labels, flags)
-            label = _argmin(costs, graph.regions[index].rows)
+            label = _argmin(costs, graph.regions[index].rows, 0.0)
             if costs[label] < costs[labels[index]] - graph.tiny - 1e-9 * abs(costs[label]):
                 labels[index], has_moved = label, True
         if not has_moved:

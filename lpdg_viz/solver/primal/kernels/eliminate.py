@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from lpdg_viz.arrays import Bools, Floats, Ints
+from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.model.limits import MAX_ARITY
 from lpdg_viz.solver.compiling.jit import helper, kernel
+from lpdg_viz.solver.compiling.signatures import BoolTable, IntTable
 from lpdg_viz.solver.dual.kernels.gaps import model_cost
 from lpdg_viz.solver.dual.kernels.layout import ABSENT, EDGE, NODE, Graph
 from lpdg_viz.solver.dual.kernels.tables import extend_index
@@ -43,7 +44,7 @@ def find_component(
     shares: Floats,
     slots: Ints,
     nodes: Ints,
-    domains: Ints,
+    domains: IntTable,
     sizes: Ints,
 ) -> int:
     """Collect the loose nodes joined to `seed`, then the nodes around them whose label is in doubt.
@@ -79,7 +80,7 @@ def plan_elimination(
     slots: Ints,
     sizes: Ints,
     budget: int,
-    joined: Bools,
+    joined: BoolTable,
     weights: Floats,
     ranks: Ints,
 ) -> int:
@@ -149,9 +150,9 @@ def tabulate(
     labels: Ints,
     nodes: Ints,
     slots: Ints,
-    domains: Ints,
+    domains: IntTable,
     sizes: Ints,
-    terms: Ints,
+    terms: IntTable,
     values: Floats,
 ) -> tuple[int, int]:
     """Write a term for each region of the model at a free variable.
@@ -206,7 +207,15 @@ def _stride(term: Ints, sizes: Ints, slot: int) -> int:
 
 @kernel
 def eliminate(
-    order: Ints, ranks: Ints, sizes: Ints, terms: Ints, count: int, values: Floats, used: int, work: Ints, tiny: float
+    order: Ints,
+    ranks: Ints,
+    sizes: Ints,
+    terms: IntTable,
+    count: int,
+    values: Floats,
+    used: int,
+    work: Ints,
+    tiny: float,
 ) -> None:
     """Minimise the sum of the terms. The start of `work` receives each variable's place in its domain."""
     choices, buckets, index = work[: len(sizes)], work[len(sizes) : 2 * len(sizes)], work[2 * len(sizes) :]

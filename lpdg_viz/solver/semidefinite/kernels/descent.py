@@ -14,6 +14,7 @@ import numpy as np
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.solver.compiling import rows
 from lpdg_viz.solver.compiling.jit import Row, helper, kernel
+from lpdg_viz.solver.compiling.signatures import FloatTable, Ints32
 from lpdg_viz.solver.compiling.simd import Lanes, Scalar, after, row, rowwise
 
 MEMORY = 6  # moves that L-BFGS remembers
@@ -21,8 +22,8 @@ WORK_ROWS = 4 + 2 * MEMORY
 
 
 class Lagrangian(NamedTuple):
-    first: Ints  # of each pair
-    second: Ints
+    first: Ints32  # of each pair
+    second: Ints32
     couplings: Floats
     used: Ints  # the pairs that some inequality has
     starts: Ints  # of each inequality, into the next two
@@ -32,7 +33,7 @@ class Lagrangian(NamedTuple):
     multipliers: Floats
     penalties: Floats
     # What an evaluation leaves behind:
-    vectors: Floats  # (spins + 1, rank)
+    vectors: FloatTable  # (spins + 1, rank)
     products: Floats
     weights: Floats  # dL / dX_p
     pulls: Floats  # max(0, m_t - rho_t g_t), the next multipliers
@@ -49,12 +50,17 @@ def _combine(out: Lanes, first: Lanes, second: Lanes, factor: Scalar) -> tuple[L
     return (first + second * factor,)
 
 
-@kernel
-def measure_products(vectors: Floats, first: Ints, second: Ints, which: Ints, out: Floats) -> None:
-    """X_p = v_i . v_j, for some of the pairs."""
+@helper
+def _multiply(vectors: FloatTable, first: Ints32, second: Ints32, which: Ints, out: Floats) -> None:
     rank, values = vectors.shape[1], row(vectors, 0)
     for pair in which:
         out[pair] = rows.dot(after(values, first[pair] * rank), after(values, second[pair] * rank), rank)
+
+
+@kernel
+def measure_products(vectors: FloatTable, first: Ints32, second: Ints32, which: Ints, out: Floats) -> None:
+    """X_p = v_i . v_j, for some of the pairs."""
+    _multiply(vectors, first, second, which, out)
 
 
 @helper
@@ -66,7 +72,7 @@ def _evaluate(problem: Lagrangian, point: Row, gradient: Row) -> float:
         problem.lengths[spin] = np.sqrt(rows.dot(free, free, rank))
         rows.copy(unit, free, rank)
         rows.scale(unit, 1 / problem.lengths[spin], rank)
-    measure_products(problem.vectors, problem.first, problem.second, problem.used, problem.products)
+    _multiply(problem.vectors, problem.first, problem.second, problem.used, problem.products)
     rows.copy(row(weights, 0), row(problem.couplings, 0), len(weights))
     for index in range(len(problem.offsets)):
         terms, total = range(problem.starts[index], problem.starts[index + 1]), 0.0
@@ -93,7 +99,7 @@ def _evaluate(problem: Lagrangian, point: Row, gradient: Row) -> float:
 
 
 @kernel
-def descend(problem: Lagrangian, steps: int, scales: Floats, work: Floats, numbers: Floats) -> int:
+def descend(problem: Lagrangian, steps: int, scales: Floats, work: FloatTable, numbers: Floats) -> int:
     """Move the vectors downhill, with `scales` as each one's inverse curvature. Returns the count of evaluations."""
     (count, rank), size = problem.vectors.shape, work.shape[1]
     point, gradient, direction, scaled = row(work, 0), row(work, size), row(work, 2 * size), row(work, 3 * size)

@@ -7,19 +7,20 @@ Three spins give the triplet inequalities. Each larger set is a smaller one and 
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.solver.compiling import rows
 from lpdg_viz.solver.compiling.jit import kernel
+from lpdg_viz.solver.compiling.signatures import FloatTable, Ints32, IntTable
 from lpdg_viz.solver.compiling.simd import row
 
 
 @kernel
 def extend(
-    vectors: Floats,
-    starts: Ints,
-    neighbours: Ints,
+    vectors: FloatTable,
+    starts: Ints32,
+    neighbours: Ints32,
     products: Floats,
-    sets: Ints,
+    sets: IntTable,
     fields: Floats,
     counts: Ints,
-    found: Ints,
+    found: IntTable,
     slacks: Floats,
 ) -> None:
     """The two signed spins, joined to all of a set and to each other, that leave it the least slack.

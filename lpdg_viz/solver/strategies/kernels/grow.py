@@ -4,6 +4,7 @@ import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.solver.compiling.jit import helper, kernel
+from lpdg_viz.solver.compiling.signatures import Ints32, IntTable32
 from lpdg_viz.solver.dual.kernels.layout import ABSENT, CYCLE, EDGE, TABLE, Graph
 from lpdg_viz.solver.dual.kernels.structure import contains
 
@@ -32,8 +33,8 @@ def grow_clusters(
     max_states: int,
     cliques: bool,
     gains: Floats,
-    links: Ints,
-    out: Ints,
+    links: Ints32,
+    out: IntTable32,
 ) -> None:
     """From each seed (an edge or factor), keep adding the neighbour that brings the most gap.
 

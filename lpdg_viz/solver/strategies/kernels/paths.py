@@ -4,6 +4,7 @@ import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.solver.compiling.jit import helper, kernel
+from lpdg_viz.solver.compiling.signatures import IntTable, IntTable32
 from lpdg_viz.solver.compiling.simd import row
 from lpdg_viz.solver.dual.kernels.edges import edge_reparameterised
 from lpdg_viz.solver.dual.kernels.layout import ABSENT, Graph
@@ -39,7 +40,7 @@ def _root(parents: Ints, state: int) -> int:
 
 
 @kernel
-def close_cycles(graph: Graph, edges: Ints, weights: Floats, signed: bool, work: Ints, out: Ints) -> int:
+def close_cycles(graph: Graph, edges: Ints, weights: Floats, signed: bool, work: IntTable, out: IntTable32) -> int:
     """Take `edges`, strongest first, and write a shortest cycle for each that closes one among the stronger.
 
     If `signed`, only cycles with an odd number of negative weights count: the search runs on states

@@ -1,0 +1,67 @@
+"""Child processes that fill numba's cache. A thread would do so on one core, and hold the interpreter's lock."""
+
+import os
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
+
+import numba
+
+from lpdg_viz.solver.compiling import child
+
+Job = tuple[str, ...]  # the names of kernels that share helpers, which a process compiles only once
+
+
+class Crew:
+    """Takes the jobs in order. Those in `unhurried` get a low priority, and should come last."""
+
+    def __init__(self, jobs: Iterable[Job], size: int, unhurried: Iterable[Job] = ()) -> None:
+        self._over = {job: threading.Event() for job in jobs}
+        self._waiting, self._unhurried = deque(self._over), set(unhurried)
+        self._threads = [threading.Thread(target=self._lead, name="lpdg-crew", daemon=True) for _ in range(size)]
+        for thread in self._threads:
+            thread.start()
+
+    def wait_for(self, job: Job) -> None:
+        """Return once the job's kernels are in the cache, or no child is going to put them there."""
+        while not self._over[job].wait(0.1) and any(thread.is_alive() for thread in self._threads):
+            pass
+
+    def _lead(self) -> None:
+        """Give one child job after job, until none is left or the child fails."""
+        with suppress(OSError, IndexError), _start_child() as process:
+            assert process.stdin and process.stdout
+            try:
+                is_well = True
+                while is_well:
+                    job = self._waiting.popleft()
+                    try:
+                        words = [child.YIELD, *job] if job in self._unhurried else job
+                        process.stdin.write(f"{' '.join(words)}\n".encode())
+                        is_well = bool(process.stdout.readline())
+                    finally:
+                        self._over[job].set()
+            finally:
+                process.kill()
+
+
+def _start_child() -> subprocess.Popen[bytes]:
+    if not sys.executable or getattr(sys, "frozen", False):
+        raise OSError("there is no interpreter to start")
+    settings = {
+        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+        "NUMBA_CACHE_DIR": numba.config.CACHE_DIR,
+        "OPENBLAS_NUM_THREADS": "1",
+    }
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", child.__name__],
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | settings,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )

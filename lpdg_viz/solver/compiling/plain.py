@@ -1,0 +1,45 @@
+"""Kernels as plain Python beside their compiled forms, for a tiny model that should not wait for the compiler."""
+
+from functools import cache
+from types import FunctionType, ModuleType, SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+STAND_INS: dict[Any, Any] = {}  # what takes the place of each intrinsic
+
+
+class PlainRecord(np.void):  # type: ignore[misc]
+    """Fields as attributes, as in a kernel. NumPy's own `record` would hide the field called `size`."""
+
+    def __getattribute__(self, name: str) -> Any:
+        return self[name].item() if name in super().__getattribute__("dtype").names else super().__getattribute__(name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
+
+
+def call_plainly(function: Any, arguments: tuple[Any, ...]) -> Any:
+    return _twin(function)(*map(_readable, arguments))
+
+
+def _readable(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return type(value)(*map(_readable, value))
+    return value.view((PlainRecord, value.dtype)) if isinstance(value, np.ndarray) and value.dtype.names else value
+
+
+@cache
+def _twin(function: Any) -> Any:
+    """The same code, among names that lead to nothing compiled."""
+    known, used = function.__globals__, function.__code__.co_names
+    names = {name: _plain(known[name]) for name in used if name in known}
+    return FunctionType(function.__code__, names, argdefs=function.__defaults__)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, ModuleType) and value.__name__.startswith("lpdg_viz."):
+        return SimpleNamespace(**{name: _plain(each) for name, each in vars(value).items()})
+    if hasattr(value, "py_func"):
+        return _twin(value.py_func)
+    return STAND_INS.get(value, value) if callable(value) else value

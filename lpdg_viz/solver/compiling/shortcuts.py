@@ -1,0 +1,72 @@
+"""Spare numba a third of its work, in a process that only fills the cache.
+
+numba optimises each helper in three passes and makes machine code of it, then does all that again in each function
+that the helper is linked into. Here helpers are only tidied, and a kernel is optimised once, with all that it calls.
+This leans on numba's internals. If a release breaks it, the child fails and its parent compiles in the usual way.
+"""
+
+import sys
+from typing import Any
+
+import llvmlite.binding as llvm
+from numba.core import codegen, cpu, types
+from numba.core.registry import cpu_target
+
+_WRAPPER = "_ZN7cpython8lpdg_viz"  # how the symbol begins through which Python calls a kernel
+
+
+class _Library(codegen.JITCodeLibrary):
+    is_kernel = False
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = str(self.codegen.target_data)
+
+    def _optimize_final_module(self) -> None:
+        wrappers = [function for function in self._final_module.functions if function.name.startswith(_WRAPPER)]
+        self.is_kernel = bool(wrappers)
+        passes, builder = self.codegen._module_pass_manager()  # noqa: SLF001
+        for wrapper in wrappers:  # it only unpacks the arguments, and is longer than most kernels
+            wrapper.add_function_attribute("noinline")
+            wrapper.add_function_attribute("optnone")
+        if not self.is_kernel:
+            passes = llvm.create_new_module_pass_manager()
+            passes.add_always_inliner_pass()
+            passes.add_sroa_pass()
+            passes.add_instruction_combine_pass()
+            passes.add_simplify_cfg_pass()
+        passes.run(self._final_module, builder)
+
+    def _finalize_final_module(self) -> None:
+        if self.is_kernel:
+            super()._finalize_final_module()
+        self._finalized = True
+
+
+def take_shortcuts() -> None:
+    """From now on, nothing that this process compiles can be called in it."""
+    # numba looks for SciPy's BLAS, which takes half a second to import. No kernel uses it.
+    sys.modules["scipy.linalg.cython_blas"] = None  # type: ignore[assignment]
+    cpu_target.target_context.refresh()
+    del sys.modules["scipy.linalg.cython_blas"]
+    codegen.JITCPUCodegen._library_class = _Library  # noqa: SLF001
+    cpu.CPUContext.get_executable = _never_called
+    types.Function.get_call_type = _remembering(types.Function.get_call_type)  # type: ignore[method-assign]
+
+
+def _remembering(resolve: Any) -> Any:
+    """numba tries dozens of definitions for each operator that it meets, in each round of type inference."""
+    known: dict[Any, Any] = {}
+
+    def get_call_type(function: Any, context: Any, arguments: Any, named: Any) -> Any:
+        if named:
+            return resolve(function, context, arguments, named)
+        if (key := (function, *arguments)) not in known:
+            known[key] = resolve(function, context, arguments, named)
+        return known[key]
+
+    return get_call_type
+
+
+def _never_called(_context: Any, library: Any, *_: Any) -> Any:
+    library.finalize()
+    return [].clear  # numba tells functions apart by a built-in callable of their own

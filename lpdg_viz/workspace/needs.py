@@ -1,0 +1,26 @@
+"""Which kernels a page must wait for on a first start."""
+
+from dataclasses import replace
+
+from lpdg_viz.problems.kinds import KINDS
+from lpdg_viz.problems.recipe import Recipe
+from lpdg_viz.solver.options import CLUSTERS_ONLY, Options
+from lpdg_viz.solver.warmup import Stage
+from lpdg_viz.workspace.page import Page
+from lpdg_viz.workspace.player import Player
+
+
+def stage_for(page: Page) -> Stage:
+    """Only the opening example, as it comes, is known to do with less than all."""
+    if not (isinstance(page, Player) and (playback := page.playback)):
+        return Stage.ALL
+    record, opening = playback.record, Recipe.of(next(iter(KINDS)))
+    if getattr(page, "recipe", None) != opening or record.events or record.saved or record.initial is not None:
+        return Stage.ALL
+    if record.first_options not in (pinned := Options(**opening.kind.options), replace(pinned, **CLUSTERS_ONLY)):
+        return Stage.ALL
+    if page.selection and len(page.selection.nodes) > 2:
+        return Stage.ALL
+    run = playback.run
+    is_relaxing = run.solver.inspect().next_phase == "relax" if run else playback.position == 0
+    return Stage.RELAXING if is_relaxing else Stage.TRIPLETS
