@@ -59,7 +59,7 @@ def explore(browser: Any, is_eager: bool) -> dict[str, float]:
         app.until("store.frame.status && steps.at(-1)[0] === store.frame.step")
         assert app.read("store.frame.status") == "optimal" and not app.faults
         steps = app.read("steps")
-        # Play dwells on a scoring and an addition on purpose, for a second at first.
+        # Play dwells on a scoring and an addition on purpose.
         pauses = [(later[1] - step[1], step) for step, later in pairwise(steps)]
         stall, (step, _, _) = max(pause for pause in pauses if pause[1][2] not in ("score", "add"))
         while len(cached := list(cache.rglob("*.nbc"))) < sum(len(part.kernels) for part in PARTS):
@@ -69,7 +69,7 @@ def explore(browser: Any, is_eager: bool) -> dict[str, float]:
             "  CPU seconds of the server and its children by then": cpu,
             "certificate": steps[-1][1] - start,
             f"longest stall in play (at step {step})": stall,
-            "longest time on a scoring or an addition (1 s is meant)": max(
+            "longest time on a scoring or an addition (play dwells there)": max(
                 seconds for seconds, step in pauses if step[2] in ("score", "add")
             ),
             "all kernels ready": max(path.stat().st_mtime for path in cached) - start,

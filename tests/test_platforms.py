@@ -59,6 +59,15 @@ def test_where_no_child_can_start_the_parent_compiles(tmp_path):
     assert python("-c", ONE_KERNEL, tmp_path / "no-python", env=env).stdout == "compiled here None\n"
 
 
+def test_a_child_fills_the_gaps_in_a_cache(tmp_path):
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    python("-c", ONE_KERNEL.replace("focus restore", "focus extrapolate"), env=env)
+    assert (
+        python("-c", ONE_KERNEL.replace("focus restore", "focus extrapolate restore"), env=env).stdout
+        == "loaded None\n"
+    )
+
+
 def test_two_starts_of_a_script_with_no_guard_may_race(tmp_path):
     (script := tmp_path / "script.py").write_text(ONE_KERNEL)
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "PYTHONPATH": str(ROOT)}

@@ -23,6 +23,10 @@ class Stage(IntEnum):
     ALL = 3
 
 
+# Beside the app, the children give way to the server and the browser.
+_NICENESS = {Stage.RELAXING: 6, Stage.TRIPLETS: 6, Stage.ALL: 15}
+
+
 class _Part(NamedTuple):
     stage: Stage
     what: str
@@ -141,7 +145,7 @@ def _prepare(report: Callable[[float, str], None], is_awaited: bool) -> None:
         reported = ""
         for part in PARTS[_ready:]:
             kernels = [kernel_named(name) for name in part.kernels]
-            if not all(kernel.load() for kernel in kernels):
+            if _crew or not all(kernel.load() for kernel in kernels):
                 _is_compiling = True
                 _hire(is_awaited)
                 if part.what != reported:
@@ -156,5 +160,5 @@ def _prepare(report: Callable[[float, str], None], is_awaited: bool) -> None:
 def _hire(is_awaited: bool) -> None:
     global _crew
     if not _crew and can_cache():
-        unhurried = [part.kernels for part in PARTS if part.stage == Stage.ALL and not is_awaited]
-        _crew = Crew([part.kernels for part in PARTS[_ready:]], min(thread_count(), _MOST_CHILDREN), unhurried)
+        jobs = {part.kernels: 0 if is_awaited else _NICENESS[part.stage] for part in PARTS[_ready:]}
+        _crew = Crew(jobs, min(thread_count(), _MOST_CHILDREN))

@@ -7,7 +7,6 @@ import signal
 import sys
 import threading
 
-YIELD = "yield"  # among the names: give way to other processes from here on
 _BELOW_NORMAL = 0x4000  # a priority class of Windows
 
 
@@ -16,18 +15,16 @@ def main() -> None:
     gc.disable()  # the compiler makes millions of objects, and keeps most
     lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(lines,), daemon=True).start()
-    answers, sys.stdout = sys.stdout, sys.stderr
+    answers, sys.stdout, names = sys.stdout, sys.stderr, _next_job(lines)
     from lpdg_viz.solver.compiling.jit import kernel_named
     from lpdg_viz.solver.compiling.shortcuts import take_shortcuts
 
     take_shortcuts()
     while True:
-        for name in lines.get().decode().split():
-            if name == YIELD:
-                _give_way()
-            else:
-                kernel_named(name).compile()
+        for name in names:
+            kernel_named(name).compile()
         print(file=answers, flush=True)
+        names = _next_job(lines)
 
 
 def _listen(lines: queue.SimpleQueue[bytes]) -> None:
@@ -38,13 +35,16 @@ def _listen(lines: queue.SimpleQueue[bytes]) -> None:
     os._exit(0)
 
 
-def _give_way() -> None:
-    if sys.platform == "win32":
+def _next_job(lines: queue.SimpleQueue[bytes]) -> list[str]:
+    """A line has the niceness at which to work, then the kernels' names."""
+    niceness, *names = lines.get().decode().split()
+    if sys.platform != "win32":
+        os.nice(max(int(niceness) - os.nice(0), 0))
+    elif int(niceness):
         import ctypes
 
         ctypes.windll.kernel32.SetPriorityClass(ctypes.c_void_p(-1), _BELOW_NORMAL)  # -1 is this process
-    else:
-        os.nice(max(15 - os.nice(0), 0))
+    return names
 
 
 if __name__ == "__main__":

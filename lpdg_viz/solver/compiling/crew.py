@@ -5,7 +5,7 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Mapping
 from contextlib import suppress
 
 import numba
@@ -16,11 +16,11 @@ Job = tuple[str, ...]  # the names of kernels that share helpers, which a proces
 
 
 class Crew:
-    """Takes the jobs in order. Those in `unhurried` get a low priority, and should come last."""
+    """Takes the jobs in order. Each has a niceness, which can only rise from one to the next."""
 
-    def __init__(self, jobs: Iterable[Job], size: int, unhurried: Iterable[Job] = ()) -> None:
+    def __init__(self, jobs: Mapping[Job, int], size: int) -> None:
         self._over = {job: threading.Event() for job in jobs}
-        self._waiting, self._unhurried = deque(self._over), set(unhurried)
+        self._waiting = deque(jobs.items())
         self._threads = [threading.Thread(target=self._lead, name="lpdg-crew", daemon=True) for _ in range(size)]
         for thread in self._threads:
             thread.start()
@@ -37,10 +37,9 @@ class Crew:
             try:
                 is_well = True
                 while is_well:
-                    job = self._waiting.popleft()
+                    job, niceness = self._waiting.popleft()
                     try:
-                        words = [child.YIELD, *job] if job in self._unhurried else job
-                        process.stdin.write(f"{' '.join(words)}\n".encode())
+                        process.stdin.write(f"{niceness} {' '.join(job)}\n".encode())
                         is_well = bool(process.stdout.readline())
                     finally:
                         self._over[job].set()

@@ -1,4 +1,4 @@
-"""Spare numba a third of its work, in a process that only fills the cache.
+"""Spare numba much of its work, in a process that only fills the cache.
 
 numba optimises each helper in three passes and makes machine code of it, then does all that again in each function
 that the helper is linked into. Here helpers are only tidied, and a kernel is optimised once, with all that it calls.
@@ -16,18 +16,14 @@ _WRAPPER = "_ZN7cpython8lpdg_viz"  # how the symbol begins through which Python 
 
 
 class _Library(codegen.JITCodeLibrary):
-    is_kernel = False
+    is_kernel = True  # as is all that comes from the cache
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = str(self.codegen.target_data)
 
     def _optimize_final_module(self) -> None:
-        wrappers = [function for function in self._final_module.functions if function.name.startswith(_WRAPPER)]
-        self.is_kernel = bool(wrappers)
+        self.is_kernel = any(function.name.startswith(_WRAPPER) for function in self._final_module.functions)
         passes, builder = self.codegen._module_pass_manager()  # noqa: SLF001
-        for wrapper in wrappers:  # it only unpacks the arguments, and is longer than most kernels
-            wrapper.add_function_attribute("noinline")
-            wrapper.add_function_attribute("optnone")
         if not self.is_kernel:
             passes = llvm.create_new_module_pass_manager()
             passes.add_always_inliner_pass()
@@ -68,5 +64,5 @@ def _remembering(resolve: Any) -> Any:
 
 
 def _never_called(_context: Any, library: Any, *_: Any) -> Any:
-    library.finalize()
+    library._ensure_finalized()  # noqa: SLF001
     return [].clear  # numba tells functions apart by a built-in callable of their own
