@@ -182,7 +182,7 @@ def test_a_figure_is_shaped_in_the_share_tab_and_a_movie_shows_progress(visit, t
     app.click("Download")
     expect(page.get_by_role("alert").filter(has_text="from 2 to 20")).to_be_visible()
     page.get_by_label("Width in inches").fill("3.3")
-    page.get_by_label("Chart of the bounds").uncheck()
+    page.get_by_label("Bounds chart").uncheck()
     page.get_by_label("Zoomed inset").fill("auto")
     app.choose("Charts along", "Seconds")
     svg = download(app, "figure.svg", tmp_path).read_text(encoding="utf-8")

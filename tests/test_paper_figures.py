@@ -112,6 +112,10 @@ def test_seconds_are_the_solvers(drawn):
     assert "Seconds" in [text.get_text() for text, _ in texts]
 
 
+def test_a_heading_writes_powers_as_the_axes_do(drawn):
+    assert "Gap 4×10¹⁴ against the best labelling" in [text.get_text() for text, _ in drawn(run_of("huge"))[1]]
+
+
 def test_a_small_gap_beside_a_large_energy_is_charted(drawn):
     low, high = drawn(run_of("offset"), panels="gap")[0].axes[0].get_ylim()
     assert 0 < low < run_of("offset").frame(0).gap < high

@@ -9,7 +9,7 @@ from lpdg_viz.figures.view import View
 from lpdg_viz.problems.problem import Problem
 
 PICTURES = {"input": "Input picture", "gaps": "Local gaps", "labelling": "Labelling"}
-PANELS = PICTURES | {"bounds": "Chart of the bounds", "gap": "Chart of the whole gap"}
+PANELS = PICTURES | {"bounds": "Bounds chart", "gap": "Gap chart"}
 NARROWEST, WIDEST = 2, 20  # inches
 _MOST_ZOOM = 1000
 _FORMS = {

@@ -71,7 +71,7 @@ class _Composition:
         # Eliminations are few, and the key must not miss them.
         rare = [pair for pair in pairs if pair[0] in request.run.trace.steps_of("eliminate")][:1]
         samples = [*map(self._shown, dict.fromkeys([*pairs[:: max(len(pairs) // 6, 1)], *rare, pairs[-1]]))]
-        for name, plate in self._plates.items():
+        for name, plate in tracked("laying out panels", [*self._plates.items()]):
             captions = (each[name] for each in self._captions.values())
             plate.prepare(captions, (frames[name] for frames in samples), phase)
         if {"gaps", "labelling"} <= self._plates.keys():  # one key serves both

@@ -49,7 +49,8 @@ class Plate:
         if self._name == "input":
             return Caption(scene["title"], ": input") if is_first else Caption("Input")
         if self._name == "gaps":
-            return Caption(scene["title"] if is_first else "Local gaps", step, self.painter.totals(frame))
+            totals = [*map(ticks.typeset, self.painter.totals(frame))]
+            return Caption(scene["title"] if is_first else "Local gaps", step, totals)
         reference, name = labelling_on_show(header["status"], scene["against"], header)
         refined = self._refined(frame)
         error = (refined or header[reference])["errorPercent"]

@@ -1,6 +1,7 @@
 """Ticks for an axis of a figure, all in one notation."""
 
 import math
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,11 @@ class Ticks(NamedTuple):
 
 def power(exponent: int) -> str:
     return f"10{str(exponent).translate(_RAISED)}"
+
+
+def typeset(text: str) -> str:
+    """With powers of ten in place of exponents such as e+14."""
+    return re.sub(r"(?<=\d)e([+-]\d+)", lambda found: f"×{power(int(found[1]))}", text)
 
 
 def linear(low: float, high: float, most: int, is_whole: bool = False) -> Ticks:

@@ -74,8 +74,10 @@ export function downloadButton(model, label, name, saveAs = name) {
   const [bar, words] = [h("progress", { "aria-label": "Progress of the download" }), h("p.note")];
   const progress = h("div.progress", { hidden: "" }, bar, words);
   const watch = (stage, done) => {
+    const isNew = progress.hidden;
     [progress.hidden, bar.value] = [false, done];
     words.textContent = `${stage[0].toUpperCase()}${stage.slice(1)}, ${Math.round(100 * done)}%`;
+    if (isNew) progress.scrollIntoView({ block: "nearest" });
   };
   const onclick = async () => {
     const download = saveAs();

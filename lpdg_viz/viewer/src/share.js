@@ -40,7 +40,7 @@ const hasSingleQuotes = (command) => command.replace(/"[^"]*"/g, "").includes("'
 /** What a figure or a movie holds. `query` has it as lpdg_viz/exports/design.py reads it. */
 function designer() {
   const field = (kind, label, control) => h(`label.field.${kind}`, {}, h("span", {}, label), control);
-  const panels = h("div.field", { role: "group", "aria-label": "Panels" });
+  const panels = h("div.form.checks", { role: "group", "aria-label": "Panels" });
   const width = h("input", { type: "number", step: "any", "aria-label": "Width in inches" });
   const axes = ["Steps", "Seconds"].map((name) => h("option", { value: name.toLowerCase() }, name));
   const x = h("select", { "aria-label": "Charts along" }, axes);
@@ -56,7 +56,7 @@ function designer() {
     offered = Object.keys(design.titles);
     for (const name of offered.filter((name) => !boxes.has(name)))
       boxes.set(name, Object.assign(h("input", { type: "checkbox" }), { checked: design.panels.includes(name) }));
-    const checks = offered.map((name) => h("label.check", {}, boxes.get(name), design.titles[name]));
+    const checks = offered.map((name) => h("label.check.half", {}, boxes.get(name), design.titles[name]));
     fill(panels, [h("span", {}, "Panels"), ...checks]);
   };
   const query = () => {
@@ -104,7 +104,7 @@ export function sharePanel(store) {
     "Copy as command": () => store.share.command,
     "Copy as Python": () => store.share.python,
   };
-  const text = h("textarea", { readonly: "", rows: 8, "aria-label": "Text to copy" });
+  const text = h("textarea", { readonly: "", rows: 4, "aria-label": "Text to copy" });
   const note = h("p", { role: "status" });
   let shown = kinds["Copy link"];
   const update = () => {
