@@ -78,6 +78,7 @@ class Worker(Generic[Served]):
         self._commands: deque[Callable[[], object]] = deque()
         self._bell = threading.Event()
         self._is_closed = False
+        self._announced_progress: tuple[float, str] | None = None
         self._unstarted = threading.Lock()
         page.is_interrupted = lambda: bool(self._commands or self._is_closed or warm_up_progress())
 
@@ -116,7 +117,6 @@ class Worker(Generic[Served]):
         self.page.close()
 
     def _serve_until_closed(self) -> None:
-        has_waited = False
         while not self._is_closed:
             self._bell.clear()
             if self._commands:
@@ -124,11 +124,11 @@ class Worker(Generic[Served]):
                     self._commands.popleft()()
                 self._announce()
             due = self.page.due()
-            if (is_waiting := bool(warm_up_progress())) or has_waited:
-                TURNS.leave(self._bell)
-                self._bell.wait(0.1 if is_waiting else 0)
-                has_waited = is_waiting  # the page must also say that the wait is over
+            if (progress := warm_up_progress()) != self._announced_progress:
                 self._announce()
+            elif progress:
+                TURNS.leave(self._bell)
+                self._bell.wait(0.05)
             elif due is None or due > time.monotonic():
                 TURNS.leave(self._bell)
                 self._bell.wait(None if due is None else due - time.monotonic())
@@ -140,6 +140,7 @@ class Worker(Generic[Served]):
                 self._bell.wait()
 
     def _announce(self) -> None:
+        self._announced_progress = warm_up_progress()
         self.page.announce()
         for listener in list(self.listeners):
             listener()
