@@ -30,6 +30,8 @@ def test_each_phase_brings_its_layer_forward_until_the_layers_are_set(visit):
 def test_a_certified_run_ends_on_before_and_after(visit):
     app = visit("?example=junction").settle().finish()
     assert app.read("store.before.phase") == "score" and app.read("store.before.gap") > 0.1
+    app.page.mouse.move(*app.screen_point(*app.read("store.geometry.at(store.scene.width * 5 + 2)")))
+    assert app.read("panel.seenAt(store.camera.pointer).store.frame === store.before")
     divider = app.page.get_by_role("slider", name="Before and after")
     divider.press("ArrowRight")
     expect(divider).to_have_attribute("aria-valuenow", "55")

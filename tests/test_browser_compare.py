@@ -24,7 +24,7 @@ def test_all_five_race_with_linked_zoom_and_one_timeline_and_can_be_cancelled(ta
     tab.click("Start")
     until(tab, "page.state.head > 60")
     expect(tab.page.locator(".lanes section:visible")).to_have_count(5)
-    expect(tab.page.locator(".plots .scatterlayer .trace")).to_have_count(15)
+    expect(tab.page.locator(".plots .area .line[d^=M]")).to_have_count(15)
     tab.page.locator(".lanes .overlay").nth(3).hover()
     tab.page.mouse.wheel(0, -300)
     until(tab, "page.state.isRunning && page.lanes.every(({store}) => store.camera.zoom > 1.5)")

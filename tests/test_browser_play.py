@@ -27,7 +27,8 @@ WATCH = """() => {
     seen.looks++;
     probe.clearRect(0, 0, 16, 16);
     probe.drawImage(canvas, 0, 0, 16, 16);
-    seen.blank += new Set(new Uint32Array(probe.getImageData(0, 0, 16, 16).data.buffer)).size < 8;
+    const colours = new Set(new Uint32Array(probe.getImageData(0, 0, 16, 16).data.buffer)).size;
+    seen.blank += colours < (root.store.showsOutcome ? 2 : 8); // restored text has two
     seen.remounted += !canvas.isConnected || document.querySelector(".main .picture") !== canvas;
     for (let element = canvas; element; element = element.parentElement) {
       seen.dimmed += getComputedStyle(element).opacity < 1;
@@ -110,7 +111,7 @@ def test_hovering_shows_the_librarys_values(app):
 def test_every_layer_has_a_switch_and_an_opacity_that_change_the_picture(app):
     app.next_round().step().step().tab("Layers")
     app.page.get_by_label("Best labelling", exact=True).check()
-    rows = app.page.locator(".layer").all()
+    rows = app.page.locator(".layer", has_not_text="Core").all()  # this run has no core
     for row in rows:
         row.get_by_role("checkbox").uncheck()
     bare = app.read("panel.canvas.toDataURL()")
@@ -144,7 +145,7 @@ def test_behind_a_proxy_with_a_prefix(visit, server, keeps_prefix):
         app = visit("?example=triangle", url).settle()
         app.click("Play")
         assert app.settle("store.frame.status").read("store.frame.status") == "optimal"
-        expect(app.page.locator(".side .scatterlayer .trace").first).to_be_attached()
+        expect(app.page.locator(".side .area .line[d^=M]").first).to_be_attached()
         app.tab("Share")
         with app.page.expect_download():
             app.choose("Export", "Trace").click("Download")

@@ -63,8 +63,8 @@ def test_every_layer_tells_its_own_values(visit):
     )
     only(app.step(), "clusters")
     assert "Cluster's own gap" in hover(app, *app.read(MIDDLE % ("clusters", 0)))
-    title = app.page.locator(".side .ytitle")
-    ticks = app.page.locator(".side .ytick text").evaluate_all(RECTS)
+    title = app.page.locator(".side .area text[transform]")
+    ticks = app.page.locator(".side .area text[text-anchor=end]").evaluate_all(RECTS)
     assert min(tick["left"] for tick in ticks) - title.evaluate_all(RECTS)[0]["right"] > 4
 
 
@@ -140,5 +140,5 @@ def test_inequalities_and_the_core_are_shown_in_their_own_words(visit):
     app.tab("Problem")
     app.open("Frustrated").tab("Pursuit")
     app.choose("Solve the loose core", "At once").finish()
-    expect(page.locator(".legend")).to_contain_text("Core")
+    expect(page.locator(".main .legend")).to_contain_text("Core")
     expect(page.locator(".sentence")).to_contain_text("by elimination of the core")

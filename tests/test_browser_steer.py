@@ -56,7 +56,7 @@ def test_the_inspector_agrees_with_the_library_now_and_in_the_past(loose):
     click_between(app, ends)
     assert shown(app, "gap", "edge") == frame.gaps.per_edge[edge]
     assert shown(app, "value", "edge") - shown(app, "least", "edge") == pytest.approx(frame.gaps.per_edge[edge])
-    expect(app.page.locator(".inspector .costs .hm")).to_have_count(2)
+    expect(app.page.locator(".inspector .costs image")).to_have_count(2)
     assert app.read("store.inspection.arrays.past.at(-1)") == pytest.approx(frame.gaps.per_edge[edge], rel=1e-3)
 
     scrub(app, 7)

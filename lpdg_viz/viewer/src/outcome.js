@@ -3,19 +3,17 @@
 import { h, number, setText } from "./dom.js";
 import { chosenLayers, Panel } from "./panel.js";
 import { Store } from "./store.js";
-import { attachTooltip } from "./tooltip.js";
 
 const KEY_MOVES = { ArrowLeft: -5, ArrowDown: -5, ArrowRight: 5, ArrowUp: 5, Home: -100, End: 100 };
 
-/** A second panel under the same camera, which shows the earlier frame. */
+/** A second panel under the same camera, which shows the earlier frame. The first takes all gestures. */
 function earlierPanel(main) {
   const { store } = main;
   const earlier = new Store(store.camera);
   const panel = new Panel(earlier, chosenLayers(earlier));
   panel.element.classList.add("earlier");
   panel.canvas.ariaLabel = "Before: where the gap lay";
-  panel.onclick = (point) => main.onclick(point);
-  attachTooltip(panel);
+  panel.overlay.remove();
   const update = () => {
     if (earlier.scene !== store.scene) earlier.receive({ scene: store.scene });
     if (earlier.frame !== store.before) earlier.receive({ frame: store.before });
@@ -31,7 +29,8 @@ export function attachOutcome(main) {
   const [was, is] = [h("span.was"), h("span.is", {}, "After: optimal")];
   const divider = h("div.divider", { role: "slider", tabindex: 0, "aria-label": "Before and after" });
   const wipe = h("div.wipe", { hidden: "" }, was, is, divider);
-  let percent = 50;
+  let [percent, split] = [50, 0];
+  main.seenAt = (point) => (!wipe.hidden && main.toScreen(point)[0] < split ? panel : main);
 
   /** The divider keeps to the picture, which may not fill its panel. */
   function place() {
@@ -41,7 +40,8 @@ export function attachOutcome(main) {
     const [[left, top], [right, bottom]] = corners.map(inside);
     const box = `left: ${left}px; top: ${top}px; width: ${right - left}px; height: ${bottom - top}px`;
     wipe.style.cssText = `${box}; --part: ${percent}%`;
-    panel.element.style.setProperty("--split", `${left + ((right - left) * percent) / 100}px`);
+    split = left + ((right - left) * percent) / 100;
+    panel.canvas.style.clipPath = `inset(0 ${main.width - split}px 0 0)`;
     divider.ariaValueNow = `${Math.round(percent)}`;
     [was.hidden, is.hidden] = [percent < 25, percent > 75];
   }
@@ -67,7 +67,7 @@ export function attachOutcome(main) {
   store.on("scene frame style before", () => {
     wipe.hidden = !store.showsOutcome;
     if (wipe.hidden) return panel.element.remove();
-    if (!panel.element.parentNode) wipe.before(panel.element);
+    if (!panel.element.parentNode) main.overlay.before(panel.element);
     update();
     setText(was, `Before: step ${number(store.before.step)}`);
     place();

@@ -22,6 +22,8 @@ export class Panel {
     this.marks = [(marker) => this.#markPointer(marker)];
     this.hasMarks = () => this.marks.length > 1;
     this.onclick = () => {};
+    /** The panel that is seen at a point, since another may lie over part of this one. */
+    this.seenAt = () => this;
     /** While this returns true for a press, dragging draws `box` and ends in `onbox`. */
     this.drawsBox = () => false;
     this.box = null;

@@ -222,7 +222,12 @@ export class Store extends Emitter {
   }
 
   get visibleLayers() {
-    const outcome = ["labelling", "share", this.frame?.arrays["clusters.cycle"].length <= FEW_CLUSTERS && "clusters"];
+    const outcome = [
+      "labelling",
+      "share",
+      "core",
+      this.frame?.arrays["clusters.cycle"].length <= FEW_CLUSTERS && "clusters",
+    ];
     const isOn = this.showsOutcome ? (key) => outcome.includes(key) : (key) => this.layers[key].visible;
     return this.showsInput ? [] : this.offeredLayers.filter(({ key }) => isOn(key));
   }

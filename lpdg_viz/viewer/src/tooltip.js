@@ -8,7 +8,7 @@ export function attachTooltip(panel) {
   const tooltip = h("div.tooltip", { hidden: "" });
   const update = () => {
     const { pointer } = store.camera;
-    const rows = pointer && pointer === panel.pointer && store.frame ? describe(panel, pointer) : [];
+    const rows = pointer && pointer === panel.pointer && store.frame ? describe(panel.seenAt(pointer), pointer) : [];
     tooltip.hidden = !rows.length;
     if (tooltip.hidden) return;
     fill(
