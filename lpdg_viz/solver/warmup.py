@@ -12,7 +12,7 @@ from lpdg_viz.solver.compiling.jit import can_cache, is_plain, kernel_named
 from lpdg_viz.solver.compiling.jit import without_compiling as without_compiling
 from lpdg_viz.solver.dual.threads import thread_count
 
-_MOST_CHILDREN = 2  # each takes about 400 MB
+_MOST_CHILDREN = 2  # each takes about 300 MB
 
 
 class Stage(IntEnum):

@@ -23,14 +23,14 @@ class _Library(codegen.JITCodeLibrary):
 
     def _optimize_final_module(self) -> None:
         self.is_kernel = any(function.name.startswith(_WRAPPER) for function in self._final_module.functions)
-        passes, builder = self.codegen._module_pass_manager()  # noqa: SLF001
-        if not self.is_kernel:
-            passes = llvm.create_new_module_pass_manager()
-            passes.add_always_inliner_pass()
-            passes.add_sroa_pass()
-            passes.add_instruction_combine_pass()
-            passes.add_simplify_cfg_pass()
-        passes.run(self._final_module, builder)
+        if self.is_kernel:
+            return super()._optimize_final_module()
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_always_inliner_pass()
+        passes.add_sroa_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(self._final_module, self.codegen._pass_builder())  # noqa: SLF001
 
     def _finalize_final_module(self) -> None:
         if self.is_kernel:

@@ -13,7 +13,7 @@ import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.solver.compiling import rows
-from lpdg_viz.solver.compiling.jit import Row, helper, kernel
+from lpdg_viz.solver.compiling.jit import Row, helper, inlined, kernel
 from lpdg_viz.solver.compiling.signatures import FloatTable, Ints32
 from lpdg_viz.solver.compiling.simd import Lanes, Scalar, after, row, rowwise
 
@@ -50,7 +50,7 @@ def _combine(out: Lanes, first: Lanes, second: Lanes, factor: Scalar) -> tuple[L
     return (first + second * factor,)
 
 
-@helper
+@inlined
 def _multiply(vectors: FloatTable, first: Ints32, second: Ints32, which: Ints, out: Floats) -> None:
     rank, values = vectors.shape[1], row(vectors, 0)
     for pair in which:
