@@ -40,9 +40,9 @@ export class Comparison extends Emitter {
       if (scene || index >= known) {
         store.receive({ scene: this.scene });
         store.setAgainst(this.scene.against);
-        // Small panels have room for the shares and the clusters only.
-        store.setLayers(["share", "clusters"]);
-        if (this.scene.nodeCount > 100) store.setLayer("clusters", { opacity: 0.5 });
+        // Small panels have no room for candidates, nor for a picture's edges.
+        store.setLayers(["share", "clusters", ...(store.geometry.hasAreas ? [] : ["edge"])]);
+        if (!this.scene.isTiny) store.setLayer("clusters", { opacity: 0.5 });
       }
       if (frame) store.receive({ frame });
     });

@@ -299,7 +299,7 @@ export class Painter {
     const { scene, palette, geometry } = this.store;
     const [scopes, shown] = [geometry.scopes("candidates"), strongest(codes, scene.most.candidates, palette.faintest)];
     this.context.beginPath();
-    for (const index of shown) this.#shape(scopes.outline(index), shown.length);
+    for (const index of shown) this.#shape(scopes.outline(index), Infinity);
     this.stroke(scene.colours.candidates, 1.6);
     this.context.setLineDash([]);
   }
