@@ -10,13 +10,15 @@ from contextlib import contextmanager
 from typing import Generic, TypeVar
 
 from lpdg_viz.slices import between_slices
-from lpdg_viz.solver.warmup import needing, warm_up_in_background, warm_up_progress
+from lpdg_viz.solver.warmup import Stage, is_ready, needing, warm_up_in_background, warm_up_progress
 from lpdg_viz.workspace.needs import stage_for
 from lpdg_viz.workspace.page import Page
 
 Answer = TypeVar("Answer")
 Served = TypeVar("Served", bound=Page)
 _SLICE_SECONDS = 0.1
+# At full pace, play would starve the children of the cores, and then stall for the kernels of its first scoring.
+_EARLY_TURN_SECONDS = 1 / 24
 
 
 class Turns:
@@ -133,9 +135,12 @@ class Worker(Generic[Served]):
                 TURNS.leave(self._bell)
                 self._bell.wait(None if due is None else due - time.monotonic())
             elif TURNS.is_up(self._bell):
+                start = time.monotonic()
                 with TURNS.taken(self._bell):
                     self.page.take_turn()
                 self._announce()
+                if not is_ready(Stage.TRIPLETS):
+                    self._bell.wait(start + _EARLY_TURN_SECONDS - time.monotonic())
             else:
                 self._bell.wait()
 
