@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from lpdg_viz.cli.console import escape_unencodable, say
+from lpdg_viz.cli.console import escape_unencodable, importing, say
 from lpdg_viz.cli.flags import Parser
 from lpdg_viz.errors import InputError
 from lpdg_viz.solver.warmup import start_compiling
@@ -32,11 +32,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if words[0] == "app":
         start_compiling()
     # The commands take seconds to import, in which a first start is compiling already.
-    from lpdg_viz.cli.plugins import load_plugin
-    from lpdg_viz.cli.saving import NotSaved
+    with importing():
+        from lpdg_viz.cli.plugins import load_plugin
+        from lpdg_viz.cli.saving import NotSaved
+
+        parser = build_parser()
 
     try:
-        namespace = build_parser().parse_args(words)
+        namespace = parser.parse_args(words)
         for path in getattr(namespace, "plugin", ()):
             load_plugin(path)
         namespace.run(namespace)

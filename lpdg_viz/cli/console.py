@@ -1,12 +1,24 @@
 """Standard output and standard error, whose faults must never cost a result."""
 
+import gc
 import io
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import TextIO
 
 from lpdg_viz.errors import InputError
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """Imports make many objects and no garbage, so looking for some would only slow them."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def escape_unencodable() -> None:

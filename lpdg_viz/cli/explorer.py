@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from lpdg_viz.cli.console import say
+from lpdg_viz.cli.console import importing, say
 from lpdg_viz.cli.flags import flag_of
 from lpdg_viz.errors import InputError
 from lpdg_viz.exports.saved import SUFFIX, read_run
@@ -28,7 +28,7 @@ def register(commands: Any) -> None:
         "--host", default="127.0.0.1", metavar="H", help="the address to listen on (default: %(default)s)"
     )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
-    parser.add_argument("--data", type=Path, metavar="DIR", help="a folder of Middlebury scenes for the menu")
+    parser.add_argument("--data", type=Path, metavar="DIR", help="a folder of Middlebury scenes for the gallery")
     parser.add_argument("--max-visitors", type=int, metavar="N", help="tabs that may be open at once (default: 40)")
     parser.add_argument(
         "--base-url", default="", metavar="PATH", help="serve under this path, for a proxy that keeps it"
@@ -45,7 +45,8 @@ def _run(arguments: argparse.Namespace) -> None:
         raise InputError(f"--base-url takes a path such as /lpdg, not {arguments.base_url!r}")
     add_scenes(arguments.data)
     opening = _opening(arguments)
-    from lpdg_viz.hosts.streamlit.server import serve  # Streamlit takes a second to import
+    with importing():
+        from lpdg_viz.hosts.streamlit.server import serve  # Streamlit takes a second to import
 
     serve(
         arguments.host,

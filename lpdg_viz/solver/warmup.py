@@ -24,7 +24,7 @@ class Stage(IntEnum):
 
 
 # Beside the app, the children give way to the server and the browser.
-_NICENESS = {Stage.RELAXING: 6, Stage.TRIPLETS: 6, Stage.ALL: 15}
+_NICENESS = {Stage.RELAXING: 12, Stage.TRIPLETS: 12, Stage.ALL: 15}
 
 
 class _Part(NamedTuple):

@@ -25,17 +25,28 @@ class _Library(codegen.JITCodeLibrary):
         self.is_kernel = any(function.name.startswith(_WRAPPER) for function in self._final_module.functions)
         if self.is_kernel:
             return super()._optimize_final_module()
-        passes = llvm.create_new_module_pass_manager()
-        passes.add_always_inliner_pass()
-        passes.add_sroa_pass()
-        passes.add_instruction_combine_pass()
-        passes.add_simplify_cfg_pass()
-        passes.run(self._final_module, self.codegen._pass_builder())  # noqa: SLF001
+        self.codegen.tidy(self._final_module)
 
     def _finalize_final_module(self) -> None:
         if self.is_kernel:
             super()._finalize_final_module()
         self._finalized = True
+
+    def never_called(self) -> Any:
+        self._ensure_finalized()
+        return [].clear  # numba tells functions apart by a built-in callable of their own
+
+
+class _Codegen(codegen.JITCPUCodegen):
+    _library_class = _Library
+
+    def tidy(self, module: Any) -> None:
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_always_inliner_pass()
+        passes.add_sroa_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(module, self._pass_builder())
 
 
 def take_shortcuts() -> None:
@@ -44,8 +55,8 @@ def take_shortcuts() -> None:
     sys.modules["scipy.linalg.cython_blas"] = None  # type: ignore[assignment]
     cpu_target.target_context.refresh()
     del sys.modules["scipy.linalg.cython_blas"]
-    codegen.JITCPUCodegen._library_class = _Library  # noqa: SLF001
-    cpu.CPUContext.get_executable = _never_called
+    cpu_target.target_context.codegen().__class__ = _Codegen
+    cpu.CPUContext.get_executable = lambda _context, library, *_: library.never_called()
     types.Function.get_call_type = _remembering(types.Function.get_call_type)  # type: ignore[method-assign]
 
 
@@ -61,8 +72,3 @@ def _remembering(resolve: Any) -> Any:
         return known[key]
 
     return get_call_type
-
-
-def _never_called(_context: Any, library: Any, *_: Any) -> Any:
-    library._ensure_finalized()  # noqa: SLF001
-    return [].clear  # numba tells functions apart by a built-in callable of their own

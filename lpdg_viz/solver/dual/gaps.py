@@ -1,18 +1,28 @@
 """Local primal-dual gaps (equation 8), and their sums over candidates (equation 9)."""
 
+from functools import partial
+
 import numpy as np
 
 from lpdg_viz.arrays import Bools, Floats, Ints
 from lpdg_viz.solver.dual.candidates import Candidates
 from lpdg_viz.solver.dual.kernels import gaps as kernels
 from lpdg_viz.solver.dual.relaxation import Relaxation
+from lpdg_viz.solver.dual.threads import run_all
 from lpdg_viz.solver.frame import Gaps
+
+_WORTH_HALVING = 50_000  # nodes
 
 
 def measure_gaps(relaxation: Relaxation, labelling: Ints, active: Bools, out: Floats | None = None) -> Floats:
     """Update `out` with the gaps of all regions at the active nodes."""
     out = np.zeros(relaxation.region_count) if out is None else out
-    kernels.measure_gaps(relaxation.graph, labelling, np.flatnonzero(active), active, relaxation.larger_regions, out)
+    nodes, larger = np.flatnonzero(active), relaxation.larger_regions
+    # Each region is written by one node alone, so the halves are independent.
+    halves = zip(np.array_split(nodes, 2), (larger, larger[:0]), strict=True)
+    parts = halves if len(nodes) >= _WORTH_HALVING else [(nodes, larger)]
+    jobs = (partial(kernels.measure_gaps, relaxation.graph, labelling, some, active, rest, out) for some, rest in parts)
+    run_all(relaxation.pool_size, *jobs)
     return out
 
 

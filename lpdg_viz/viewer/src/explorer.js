@@ -109,7 +109,7 @@ export function explorer(store, otherViews) {
     const notes = [energy === null && "forbidden", error != null && `${number(error, 1)}% wrong`];
     if (differing !== undefined) notes.push(`${number(differing)} unlike the best`);
     setText(subtitle, store.showsInput ? "The input" : store.totals);
-    setText(labellingTitle, refined ? store.scene.refinedLayer.title : store.referenceName);
+    setText(labellingTitle, refined ? store.scene.refinedLayer.title : frame ? store.referenceName : "The input");
     setText(beyond, frame?.beyond ?? "");
     setText(caveat, refined?.caveat ?? "");
     setText(labellingNote, notes.filter(Boolean).join(", "));
