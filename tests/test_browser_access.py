@@ -35,7 +35,7 @@ def lesson(app):
 
 def compare(app):
     yield app.page.get_by_text("press Start").wait_for()
-    app.pick("Three-colour")
+    app.pick("Frustrated")
     for experiment, done in (
         ("Race the scores", "Every run"),
         ("any good?", "candidates tried"),

@@ -31,7 +31,9 @@ def test_the_keyboard_walks_the_lesson(visit):
         for row, first in enumerate(firsts.get(scene, [])):
             expect(values(page, row).first).to_have_text(first)
         if scene > 6:
+            page.get_by_label("Speed").select_option("16")
             expect(caption).to_contain_text("Optimal labelling", timeout=1000 * PATIENCE)
+            page.get_by_label("Speed").select_option("1")
     page.keyboard.press("PageDown")
     for _ in range(3):
         page.keyboard.press("PageUp")
@@ -122,7 +124,7 @@ def test_tabs_come_back_after_a_restart_of_the_server(visit):
     with running(port=server.port):
         expect(uploaded.page.get_by_text("The server has forgotten this tab")).to_be_visible(timeout=1000 * PATIENCE)
         uploaded.settle("store.scene.title === 'Blurred text'")
-        assert linked.step().read("[store.scene.title, store.frame.step]") == ["Frustrated triangle", 3]
+        assert linked.settle().step().read("[store.scene.title, store.frame.step]") == ["Frustrated triangle", 3]
         compare.pick("Frustrated").click("Start")
         compare.page.wait_for_function("document.querySelector('.compare').page.state.done === 1")
         for leave in (compare.page.reload, lambda: (compare.page.goto("about:blank"), compare.page.go_back())):

@@ -27,6 +27,7 @@ def test_two_widgets_in_jupyterlab(browser, tmp_path):
         one.get_by_label("Speed").select_option("16")
         one.get_by_role("button", name="Play").click()
         expect(one.locator(".stages .current")).to_have_text("Certified optimal", timeout=1000 * PATIENCE)
+        one.get_by_label("View", exact=True).select_option("Gaps")  # the divider lies over the middle
         scale = one.evaluate("(root) => root.panel.scale")
         box = one.locator(".main .overlay").bounding_box()
         tab.page.mouse.click(box["x"] + (box["width"] + scale) / 2, box["y"] + (box["height"] + scale) / 2)

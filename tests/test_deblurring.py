@@ -154,10 +154,13 @@ def test_the_residual_shows_a_wrong_kernel():
 
 
 def test_the_example_scans_from_the_screen_only_once_restored(app):
-    def on_screen():
-        return scan(np.asarray(Image.open(io.BytesIO(app.page.screenshot())).convert("L")))
+    def on_screen(part=".explorer"):
+        return scan(np.asarray(Image.open(io.BytesIO(app.page.locator(part).screenshot())).convert("L")))
 
     app.open("Blurred QR code")
     assert on_screen() == ""
     assert app.finish().read("store.frame.status") == "optimal"
-    assert on_screen() == "Mind the gap"
+    # The divider cuts the large code in two, whose stray corner would mislead a scanner that took in both panels.
+    assert on_screen(".labelling") == "Mind the gap"
+    app.page.get_by_role("slider", name="Before and after").press("Home")
+    assert on_screen(".main") == "Mind the gap"

@@ -205,7 +205,7 @@ def test_notes_that_do_not_fit_give_way_to_the_messages(content, note):
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_every_example_can_be_saved(name):
-    problem = example(name)
+    problem = example(name, **{"scale": 0.2} if name.startswith("motorcycle") else {})
     run = run_of(problem, Options(first_sweeps=3, sweeps_per_round=2))
     run.seek(9)
     again, opened = reopened(saved_run(ExportRequest(problem, run)))

@@ -36,7 +36,8 @@ def shares_of(relaxation: Relaxation, gaps: Floats, floor: float = 0.0) -> Float
 def model_costs(relaxation: Relaxation, labelling: Ints) -> Floats:
     """What the model charges each region, with the penalty for forbidden states."""
     costs = np.empty(relaxation.region_count)
-    kernels.model_costs(relaxation.graph, labelling, costs)
+    # Labellings from outside are priced first, and numba would compile anew for a read-only one.
+    kernels.model_costs(relaxation.graph, np.require(labelling, np.int64, "CW"), costs)
     return costs
 
 
