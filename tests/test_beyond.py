@@ -10,12 +10,24 @@ import pytest
 from oracles import Plain, random_grid, random_model, random_on_matrix, toulbar2_optimum
 from test_soundness import awkward_model, exact_energies
 
-from lpdg_viz import MRF, InputError, Options, Potts, Solver, open_run, record, solve
+from lpdg_viz import (
+    MRF,
+    Deconvolution,
+    InputError,
+    Options,
+    Potts,
+    Solver,
+    deconvolution_problem,
+    open_run,
+    record,
+    solve,
+)
 from lpdg_viz.solver import certificate
 from lpdg_viz.solver.core.buckets import min_fill, minimise
 from lpdg_viz.solver.messages import messages_of, restore
 from lpdg_viz.solver.options import CLUSTERS_ONLY
 from lpdg_viz.solver.semidefinite.gaps import spin_gaps
+from lpdg_viz.solver.semidefinite.vectors import first_step
 
 SEMIDEFINITE, ELIMINATION = Options(relaxation="semidefinite"), Options(relaxation="local", elimination="eager")
 BY_METHOD = {"clusters": Options(**CLUSTERS_ONLY), "semidefinite": SEMIDEFINITE, "elimination": ELIMINATION}
@@ -246,6 +258,16 @@ def test_forty_spins_are_certified_by_default_and_the_paper_stays_the_paper():
 def test_each_method_can_be_switched_off(options, used):
     result = solve(glass(0, 20).mrf(), Options(**options), callback=lambda solver: solver.inspect().step > 3000)
     assert Options(**options).methods == used and set(result.frame.beyond) <= used and result.status == "optimal"
+
+
+def test_a_wide_blur_with_little_ink_soon_turns_to_the_vectors():
+    sharp = np.zeros((24, 60), bool)
+    sharp[4:20, 4:24] = np.random.default_rng(0).random((8, 10)).repeat(2, 0).repeat(2, 1) < 0.6
+    solver = Solver(deconvolution_problem(sharp, Deconvolution(kernel="box5")))
+    while solver.status is None and solver.inspect().method != "semidefinite":
+        solver.advance()
+    state = solver._state
+    assert solver.inspect().method == "semidefinite" and state.beyond.work < 6 * first_step(state.vectors.spins)
 
 
 def test_a_glass_against_toulbar2():

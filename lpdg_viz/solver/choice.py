@@ -16,7 +16,8 @@ _LEAD = 2  # how much smaller the semidefinite gap must be
 _PATIENCE, _LEAST_GAIN = 30, 0.005  # rounds of inequalities, and the part of the gap that they must close
 _CRAWL = 0.8  # the part of the gap that is left after half as much work again
 _LAST_ORDERS = 6
-_DENSE = 32  # a mean degree at which clusters seldom close a wide gap, so the vectors are tried sooner
+# Clusters seldom close a gap at this mean degree and this many nodes, or half of all, so the vectors are tried sooner.
+_DENSE, _MANY = 32, 200
 
 
 def follow_options(state: State) -> None:
@@ -105,11 +106,11 @@ def _try_vectors(state: State) -> bool:
     if not beyond.has_spins(mrf):
         beyond.next_vectors = np.inf
         return False
-    loose = state.best.loose
-    is_promising = 2 * len(mrf.edges) > _DENSE * mrf.node_count and loose is not None and loose.mean() > 1 / 2
-    share = 4 * SHARE if is_promising else SHARE
-    beyond.next_vectors = max(beyond.next_vectors, first_step(beyond.spins(mrf)) / share)
-    return (beyond.work >= beyond.next_vectors or beyond.has_stalled) and _turn_to(state, "semidefinite")
+    is_wide = state.best.loose is not None and state.best.loose.sum() > min(_MANY, mrf.node_count / 2)
+    is_promising = is_wide and 2 * len(mrf.edges) > _DENSE * mrf.node_count
+    share = 8 * SHARE if is_promising else SHARE
+    is_due = beyond.work >= first_step(beyond.spins(mrf)) / share
+    return (is_due or beyond.has_stalled) and _turn_to(state, "semidefinite")
 
 
 def _turn_to(state: State, method: Method) -> bool:
