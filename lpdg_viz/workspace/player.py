@@ -19,8 +19,8 @@ _DEPARTED = "This solver does not retrace the saved run here, so this is the nea
 _OUT_OF_REACH = "Paused: at its present pace, this gap would take more than ten minutes to close, if it ever does."
 _NOTHING = pack({}, {})
 _SMALL = 2**15  # bytes of a frame that is not worth abridging
-# Play keeps a whole frame of a model with n times this many edges once in n steps, and at least once in twenty.
-_EDGES_PER_STEP, _MOST_STEPS = 2000, 20
+# For scrubbing, play keeps a whole frame once in so many steps, if the model has at least this many edges.
+_KEPT_EVERY = ((10, 100_000), (5, 4000), (1, 0))
 
 
 class Player(Page):
@@ -144,7 +144,8 @@ class Player(Page):
         (self.playback or playback).start("play")
 
     def _sketch(self, run: Run) -> bytes | None:
-        kept, every = run.frames.at_or_before(run.step), min(len(run.mrf.edges) // _EDGES_PER_STEP, _MOST_STEPS)
+        kept = run.frames.at_or_before(run.step)
+        every = next(steps for steps, edges in _KEPT_EVERY if len(run.mrf.edges) >= edges)
         if self.playback and self.view and kept is not None and 0 < run.step - kept < every:
             return sketch_of(self.playback.problem, run, self.view)
         return None
