@@ -123,7 +123,12 @@ function sweepView(page) {
       ];
       const range = [Math.min(...values) / 1.2, Math.max(...values) * 1.2];
       const x = { title: parameter, isLog: true, range, ticks: values.map((value) => [value, number(value)]) };
-      return { panes: [{ x, y: { title, fromZero: true }, marks }], ...(key !== "gap" && { keys: [] }) };
+      // The gaps of certified runs are rounding, which the axis must not magnify.
+      const isClosed = key === "gap" && runs.every(({ status }) => status === "optimal");
+      return {
+        panes: [{ x, y: { title, fromZero: true, range: isClosed ? [0, 1] : undefined }, marks }],
+        ...(key !== "gap" && { keys: [] }),
+      };
     }, 300);
     page.on("state", () => plot.update());
     return plot.element;
