@@ -37,7 +37,7 @@ def model_costs(relaxation: Relaxation, labelling: Ints) -> Floats:
     """What the model charges each region, with the penalty for forbidden states."""
     costs = np.empty(relaxation.region_count)
     # Labellings from outside are priced first, and numba would compile anew for a read-only one.
-    kernels.model_costs(relaxation.graph, np.require(labelling, np.int64, "CW"), costs)
+    kernels.model_costs(relaxation.graph, np.require(labelling, np.int64, ["C", "W"]), costs)
     return costs
 
 
