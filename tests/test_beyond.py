@@ -120,7 +120,7 @@ def test_any_core_gives_a_bound_between_the_messages_and_the_optimum(seed):
         mrf, dual, labelling = state.relaxation.mrf, state.relaxation.dual(), random.integers(plain.counts)
         for size in range(1, count + 1):
             order = random.permutation(count)[:size]
-            base, rise = certificate.core_bound(mrf, dual, order, mrf.costs(labelling))
+            base, rise = certificate.core_bound(certificate.Regions(mrf, dual), order, mrf.costs(labelling))
             assert solver.lower_bound - 1e-9 <= mrf.constant + base.sum() + rise <= optimum + 1e-12
             for noise in (1, 1e8, 1e20):
                 wrong = dual._replace(values=dual.values + noise * random.normal(size=len(dual.values)))

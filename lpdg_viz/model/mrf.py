@@ -131,8 +131,8 @@ class MRF:
             edges, constant = weighted_edges(unary.reshape(-1, labels), ends, weights, _matrix(label_costs, labels))
             return cls(counts, unary, edges, constant=constant, shape=(rows, columns))
         order = np.argsort(ends[:, 0], kind="stable")
-        count = len(ends)
-        edges = Edges(ends[order], weights[order], np.full(count, float(cap)), np.full(count, -1), np.empty(0))
+        caps, no_tables = (np.broadcast_to(value, len(ends)) for value in (float(cap), -1))  # which take no memory
+        edges = Edges(ends[order], weights[order], caps, no_tables, np.empty(0))
         return cls(counts, unary, edges, shape=(rows, columns))
 
     @classmethod

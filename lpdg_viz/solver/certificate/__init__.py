@@ -40,12 +40,13 @@ def check(mrf: MRF, dual: Dual, labelling: Ints, proofs: Proofs | None = None) -
     costs, (core, squares) = mrf.costs(labelling), proofs or Proofs()
     # With no messages the minima sum to 0, which is also what broken ones get.
     is_usable = -1e100 < dual.values.min() <= dual.values.max() < 1e100
-    rise = max(exact_sum(Regions(mrf, dual).minima()), 0.0) if is_usable else 0.0
+    regions = Regions(mrf, dual)
+    rise = max(exact_sum(regions.minima), 0.0) if is_usable else 0.0
     verdicts = [_verdict(mrf, costs, mrf.least_costs, rise, "messages")]
     if squares is not None and not verdicts[0].status:
         verdicts.append(_verdict(mrf, costs, mrf.least_costs, spin_rise(mrf, squares), "semidefinite"))
     if core is not None and is_usable and not verdicts[-1].status:
-        verdicts.append(_verdict(mrf, costs, *core_bound(mrf, dual, core, costs), "elimination"))
+        verdicts.append(_verdict(mrf, costs, *core_bound(regions, core, costs), "elimination"))
     return max(verdicts, key=lambda verdict: (verdict.status is not None, verdict.lower_bound))
 
 

@@ -9,6 +9,7 @@ messages whatever,
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +41,7 @@ class Dual(NamedTuple):
 
 
 class Regions:
-    """Finds the minima, parents first. Arrays have the batch of like regions as their last axis."""
+    """Finds the minima. Arrays have the batch of like regions as their last axis."""
 
     def __init__(self, mrf: MRF, dual: Dual) -> None:
         self.mrf, self.dual, self.counts = mrf, dual, mrf.label_counts
@@ -48,32 +49,30 @@ class Regions:
         factor_sizes = np.array([factor.table.size for factor in mrf.factors], np.int64)
         self.sizes = np.concatenate([self.counts[self.ends[:, 0]] * self.counts[self.ends[:, 1]], factor_sizes])
         parents = np.bincount(dual.children, minlength=len(self.sizes))
-        self.is_held = parents > 0
-        self.forms = np.full(len(self.ends), _TABLE)
+        self.is_held, self.degrees = parents > 0, np.bincount(self.ends.ravel(), minlength=mrf.node_count)
+        self.forms = np.full(len(self.ends), _TABLE, np.int8)
         self.forms[np.flatnonzero(mrf.edges.table_starts < 0)] = _DISTANCES
         self.forms[mrf.edges.on_matrix] = np.where(mrf.edges.is_turned, _TURNED, _MATRIX)
         terms = parents.max(initial=0) + max(dual.child_counts.max(initial=0), 2 + math.log2(self.counts.max()))
-        self.slack = ROUNDING * (4 + max(terms, np.bincount(self.ends.ravel()).max(initial=0)))
+        self.slack = ROUNDING * (4 + max(terms, self.degrees.max()))
         self.sent_starts = starts_of(self.sizes * self.is_held)
         self.sent = np.zeros(self.sent_starts[-1])
-        self.nodes = np.repeat(-mrf.least_costs[: mrf.node_count], self.counts)
-        self.nodes += mrf.unary
-        self.nodes *= 1 - self.slack
 
+    @cached_property
     def minima(self) -> Floats:
-        """Of the nodes, the edges, the chords, the factors and the clusters. Ask only once."""
+        """Of the nodes, the edges, the chords, the factors and the clusters."""
         dual = self.dual
         sizes = self.sizes[dual.children]
         for part in slices(sizes, 8 * CHUNK):
             message = dual.values[ranges(dual.child_starts[part], sizes[part])]
             places = ranges(self.sent_starts[dual.children[part]], sizes[part])
             np.add.at(self.sent, places, message + self.slack * np.abs(message))
-        parents, edges = np.empty(len(dual.arities)), np.empty(len(self.ends))
-        for which, minima in self._parents():
-            parents[which] = minima
-        for which, minima in self._edges():
-            edges[which] = minima
-        return np.concatenate([np.minimum.reduceat(self.nodes, self.mrf.unary_starts[:-1]), edges, parents])
+        firsts = np.cumsum([0, len(self.counts), len(self.ends), len(dual.arities)])
+        minima = np.empty(firsts[-1])
+        for first, found in zip(firsts, (self._nodes(), self._edges(), self._parents()), strict=False):
+            for which, least in found:
+                minima[first + which] = least
+        return minima
 
     def _lowered(self, costs: Floats, least: Floats) -> Floats:
         excess = costs - least
@@ -127,18 +126,28 @@ class Regions:
                 terms.append((tuple(range(len(shape))), self._less_sent(tables, len(self.ends) + which)))
             yield parents[part], least_sum(terms, range(len(shape)))
 
+    def _nodes(self) -> Iterator[tuple[Ints, Floats]]:
+        mrf, links, firsts = self.mrf, np.argsort(self.ends.ravel(), kind="stable"), starts_of(self.degrees)
+        for (labels, degree), group in _groups(np.column_stack([self.counts, self.degrees])):
+            for part in slices(np.full(len(group), labels * (degree + 1)), CHUNK):
+                which = group[part]
+                edges, is_higher = np.divmod(links[firsts[which] + np.arange(degree)[:, None]], 2)
+                starts = self.dual.edge_starts[edges] + is_higher * self.counts[self.ends[edges, 0]]
+                sent = sliding_window_view(self.dual.values, labels)[starts]
+                costs = sliding_window_view(mrf.unary, labels)[mrf.unary_starts[which]]
+                left = self._lowered(costs, mrf.least_costs[which, None]) - sent.sum(axis=0)
+                left -= self.slack * np.abs(sent, out=sent).sum(axis=0)
+                yield which, np.ascontiguousarray(left.T).min(axis=0)
+
     def _edges(self) -> Iterator[tuple[Ints, Floats]]:
         edges = self.mrf.edges
         forms = np.where(self.is_held[: len(self.ends)], _TABLE, self.forms)
-        for (rows, columns, form), group in _groups(np.column_stack([self.counts[self.ends], forms])):
+        for (rows, columns, form), group in _groups(np.column_stack([self.counts.astype(np.int16)[self.ends], forms])):
             for part in slices(np.full(len(group), rows * columns if form == _TABLE else rows + columns), CHUNK):
                 which = group[part]
                 messages = _blocks(self.dual.values, self.dual.edge_starts[which], (rows + columns,))
-                slack = self.slack * np.abs(messages)
-                starts = self.mrf.unary_starts[self.ends[which].T]
-                places = np.vstack([starts[0] + np.arange(rows)[:, None], starts[1] + np.arange(columns)[:, None]])
-                np.subtract.at(self.nodes, places.ravel(), (messages + slack).ravel())
-                first, second = np.split(messages - slack, [rows])
+                messages -= self.slack * np.abs(messages)
+                first, second = messages[:rows], messages[rows:]
                 if form == _TABLE:
                     tables = self._less_sent(self._edge_tables(which, rows, columns), which)
                     yield which, (tables + first[:, None] + second).min(axis=(0, 1))

@@ -18,6 +18,7 @@ class Array(NamedTuple):
     is_read_only: bool = False
 
 
+Ints16 = Annotated[Ints, Array(np.int16)]
 Ints32 = Annotated[Ints, Array(np.int32)]
 Floats32 = Annotated[np.ndarray, Array(np.float32)]
 FixedFloats = Annotated[Floats, Array(np.float64, is_read_only=True)]

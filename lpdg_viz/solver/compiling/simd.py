@@ -54,7 +54,7 @@ class Scalar(Lanes):
 
 
 class Singles(Lanes):
-    """Lanes of a row that is stored in float32. A formula with no other rows also computes in float32."""
+    """Lanes of a row that is stored in float32."""
 
 
 _TYPES = {Lanes: _ROW, Scalar: types.float64, Singles: types.CPointer(types.float32)}
@@ -86,7 +86,7 @@ def _prefetch(_context: Any, pointer: Any) -> Any:
     return types.none(pointer), generate
 
 
-def _either(declaration: Compiled, plain: Compiled) -> Compiled:
+def either(declaration: Compiled, plain: Compiled) -> Compiled:
     """An intrinsic, with what stands in for it in plain Python."""
     if config.DISABLE_JIT:
         return plain
@@ -94,10 +94,10 @@ def _either(declaration: Compiled, plain: Compiled) -> Compiled:
     return compiled
 
 
-prefetch = _either(_prefetch, lambda pointer: None)  # start loading its cache line
-row = _either(_row, lambda array, start: array[start:])  # a pointer to array[start]
-after = _either(_after, lambda pointer, count: pointer[count:])  # the pointer `count` entries further on
-stack_row = _either(_stack_row, partial(np.empty, STACK_ROW))  # work space that lasts until the caller returns
+prefetch = either(_prefetch, lambda pointer: None)  # start loading its cache line
+row = either(_row, lambda array, start: array[start:])  # a pointer to array[start]
+after = either(_after, lambda pointer, count: pointer[count:])  # the pointer `count` entries further on
+stack_row = either(_stack_row, partial(np.empty, STACK_ROW))  # work space that lasts until the caller returns
 
 
 def rowwise(writes: int, sums: bool = False) -> Callable[[Callable[..., tuple[Lanes, ...]]], Compiled]:
@@ -121,12 +121,12 @@ def rowwise(writes: int, sums: bool = False) -> Callable[[Callable[..., tuple[La
             return types.float64(types.StarArgTuple.from_types(arguments)), generate
 
         declare.__name__, declare.__module__ = formula.__name__, formula.__module__
-        return _either(declare, partial(_apply_plainly, formula, writes, sums, is_row))
+        return either(declare, partial(_apply_plainly, formula, writes, sums, is_row))
 
     return compile_formula
 
 
-class _PlainLanes(np.ndarray):
+class PlainLanes(np.ndarray):
     def min(self, other: Any) -> Any:  # type: ignore[override]
         return np.minimum(self, other)
 
@@ -135,7 +135,7 @@ def _apply_plainly(formula: Any, writes: int, sums: bool, is_row: list[bool], *a
     *values, length = arguments
     places = np.arange(length)
     loaded = (value[places] if flag else np.full(length, value) for value, flag in zip(values, is_row, strict=True))
-    results = formula(*(entries.astype(float).view(_PlainLanes) for entries in loaded))
+    results = formula(*(entries.astype(float).view(PlainLanes) for entries in loaded))
     for result, value in zip(results[:writes], values, strict=False):
         value[places] = result
     last = np.asarray(results[-1])
@@ -145,8 +145,7 @@ def _apply_plainly(formula: Any, writes: int, sums: bool, is_row: list[bool], *a
 def _emit_loop(
     builder: Any, formula: Any, writes: int, sums: bool, values: list[Any], is_row: list[bool], length: Any
 ) -> Any:
-    is_double = any(flag and value.type.pointee == ir.DoubleType() for value, flag in zip(values, is_row, strict=True))
-    vector = ir.VectorType(ir.DoubleType() if is_double else ir.FloatType(), _WIDTH)
+    vector = ir.VectorType(ir.DoubleType(), _WIDTH)
     combine, neutral = (Lanes.__add__, 0.0) if sums else (Lanes.min, float("inf"))
     so_far, nothing = cgutils.alloca_once(builder, vector), ir.Constant(vector, [neutral] * _WIDTH)
     builder.store(nothing, so_far)
@@ -154,9 +153,7 @@ def _emit_loop(
     def apply(start: Any, mask: Any) -> None:
         places = [builder.gep(value, [start]) if flag else None for value, flag in zip(values, is_row, strict=True)]
         loaded = [
-            _splat(builder, builder.fptrunc(value, vector.element))
-            if place is None
-            else builder.fpext(_load(builder, place, mask), vector)
+            _splat(builder, value) if place is None else builder.fpext(_load(builder, place, mask), vector)
             for value, place in zip(values, places, strict=True)
         ]
         results = formula(*(Lanes(builder, entries) for entries in loaded))
@@ -169,7 +166,7 @@ def _emit_loop(
     with cgutils.for_range_slice(builder, _INDEX(0), whole, _INDEX(_WIDTH)) as (start, _):
         apply(start, None)
         body = builder.block
-    _forbid_unrolling(builder.module, body.terminator)
+    forbid_unrolling(builder.module, body.terminator)
     rest = builder.trunc(builder.sub(length, whole), _LANE)
     with builder.if_then(builder.icmp_signed(">", rest, _LANE(0))):
         apply(whole, builder.icmp_signed("<", _lane_numbers(list(range(_WIDTH))), _splat(builder, rest)))
@@ -177,10 +174,10 @@ def _emit_loop(
     for distance in (4, 2, 1):
         order = _lane_numbers([lane ^ distance for lane in range(_WIDTH)])
         result = combine(result, Lanes(builder, builder.shuffle_vector(result.value, result.value, order)))
-    return builder.fpext(builder.extract_element(result.value, _LANE(0)), ir.DoubleType())
+    return builder.extract_element(result.value, _LANE(0))
 
 
-def _forbid_unrolling(module: Any, back_edge: Any) -> None:
+def forbid_unrolling(module: Any, back_edge: Any) -> None:
     """Unrolled copies would double the compile time and slow short rows."""
     hint = module.add_metadata([ir.MetaDataString(module, "llvm.loop.unroll.disable")])
     loop = ir.MDValue(module, [], name=str(len(module.metadata)))

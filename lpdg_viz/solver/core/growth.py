@@ -84,9 +84,8 @@ class Core:
         price, nodes = _touching(relaxation, is_core), np.flatnonzero(is_core)
         if not price < budget:
             return nodes, np.inf
-        mrf, pairs = relaxation.mrf, nodes.searchsorted(relaxation.ends[is_core[relaxation.ends].all(axis=1)])
-        allowed = np.add.reduceat(mrf.unary < np.inf, mrf.unary_starts[:-1], dtype=np.int64)[nodes].clip(min=1)
-        order = min_fill(allowed.tolist(), pairs.tolist(), seed)
+        pairs = nodes.searchsorted(relaxation.ends[is_core[relaxation.ends].all(axis=1)])
+        order = min_fill([len(_domain(relaxation, node, 0)) for node in nodes.tolist()], pairs.tolist(), seed)
         self.spent += order.operations
         return nodes[order.variables], price + _PER_ENTRY * order.entries
 

@@ -1,6 +1,6 @@
 """The first sweeps of a large grid, at a fraction of their cost.
 
-They are taken in float32 and in a layout of their own, and only propose messages: handing those over is an exact
+They are taken in whole numbers and in a layout of their own, and only propose messages: handing those over is an exact
 reparameterisation, so the rounding here cannot falsify a bound.
 """
 
@@ -10,14 +10,14 @@ import numpy as np
 
 from lpdg_viz.arrays import Ints, starts_of
 from lpdg_viz.slices import breathe
+from lpdg_viz.solver.compiling.shorts import WIDTH
 from lpdg_viz.solver.dual.kernels import diagonals
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.dual.sweeper import SMALL_POOL
 
 # Early decodings differ in many places, so fusing several gains more than waiting for a better one. Each is so many
 # sweeps before the end, and has a tilt that breaks ties in one direction.
-_DECODINGS = {12: 0.0, 8: -1e-3, 4: 1e-3, 0: 0.0}
-_MOMENTUM = 0.88
+_DECODINGS = {12: 0.0, 8: -3.0, 4: 3.0, 0: 0.0}
 SWEEPS_PER_SWEEP = 4  # about so many of these cost as much as an ordinary one
 
 
@@ -30,20 +30,24 @@ def is_worthwhile(relaxation: Relaxation) -> bool:
 def take(relaxation: Relaxation, sweeps: int) -> Iterator[Ints]:
     """Replace messages of zero by those of so many sweeps, and yield labellings on the way. A sweep must follow."""
     graph, lattice = relaxation.graph, relaxation.lattice
-    unit = float(lattice.weights.max()) * lattice.cap
+    # The largest weight becomes a multiple of 12 if it can, so that its simple fractions are not rounded.
+    steps = diagonals.DEAREST / lattice.cap
+    unit = float(lattice.weights.max()) / (steps // 12 * 12 or steps)
     grid = _diagonals(relaxation, unit)
-    volume, labelling = np.zeros(len(grid.messages) // 2, np.float32), np.zeros(relaxation.mrf.node_count, np.int64)
+    volume, previous = np.zeros(len(grid.messages) // 2, np.int16), np.zeros_like(grid.messages)
+    labelling, work = np.zeros(relaxation.mrf.node_count, np.int64), np.empty(4 * grid.rows, np.float32)
     diagonals.gather_costs(grid, graph.pool, graph.minima, 1 / unit, volume)
-    previous = np.zeros(len(grid.messages), np.float32)
     for remaining in reversed(range(sweeps)):
         for forward in (True, False):
             breathe()
-            diagonals.pass_messages(grid, volume, previous, forward, _MOMENTUM * (sweeps - remaining > 2))
+            diagonals.pass_messages(grid, volume, previous, forward)
         if remaining in _DECODINGS:
-            diagonals.decode(grid, volume, _DECODINGS[remaining], labelling)
+            diagonals.decode(grid, volume, _DECODINGS[remaining], work, labelling)
             yield labelling
-    del volume, previous  # before the pool's messages take up memory
-    diagonals.hand_over(grid, lattice, unit, graph.pool)
+    # By way of the nodes' tables, so that all of this is freed before the pool's messages take up memory.
+    diagonals.park(grid, tables := graph.pool.view(np.int16))
+    del grid, volume, previous
+    diagonals.hand_over(graph, lattice, tables, unit)
 
 
 def _diagonals(relaxation: Relaxation, unit: float) -> diagonals.Diagonals:
@@ -52,12 +56,11 @@ def _diagonals(relaxation: Relaxation, unit: float) -> diagonals.Diagonals:
     # One more diagonal, with no pixel, lies ahead of the last.
     index = np.arange(rows + columns)
     first_rows = (index - columns + 1).clip(min=0)
-    starts = starts_of(index.clip(max=rows - 1) - first_rows + 3)
-    line, column = np.divmod(second, columns)
-    weights = np.zeros(2 * starts[-1], np.float32)
-    weights[(second - first > 1) * starts[-1] + (starts[:-1] - first_rows + 1)[line + column] + line] = (
-        lattice.weights / unit
-    )
-    messages = np.zeros(2 * starts[-1] * lattice.labels, np.float32)
-    work = np.zeros((2 * lattice.labels + 2) * min(rows, columns), np.float32)
-    return diagonals.Diagonals(rows, columns, lattice.labels, lattice.cap, starts, weights, messages, work)
+    cells = ((index.clip(max=rows - 1) - first_rows + 1) // WIDTH + 1) * WIDTH + 2
+    starts, (line, column) = starts_of(cells), np.divmod(second, columns)
+    places = (second - first > 1) * starts[-1] + (starts[:-1] - first_rows + 1)[line + column] + line
+    weights, ceilings = np.zeros((2, 2 * starts[-1]), np.int16)
+    weights[places], ceilings[places] = (np.rint(lattice.weights * (times / unit)) for times in (1, lattice.cap))
+    messages = np.zeros(2 * starts[-1] * lattice.labels, np.int16)
+    work = np.zeros((2 * lattice.labels + 2) * cells.max(), np.int16)
+    return diagonals.Diagonals(rows, columns, lattice.labels, starts, weights, ceilings, messages, work)

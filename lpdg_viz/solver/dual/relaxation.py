@@ -40,7 +40,7 @@ _DRIFT = 2.0**-32  # the most that rounding moves a table's entry, as a part of 
 def cluster_operations(records: np.ndarray) -> Ints:
     """A rough count of the operations in each cluster's update."""
     per_entry = np.where(records["kind"] == CYCLE, records["columns"] // 4 + 1, 4).astype(np.int64)
-    return records["size"] * per_entry + 30 * records["message_size"]
+    return records["size"] * per_entry + 30 * _message_sizes(records)
 
 
 class Relaxation:
@@ -218,7 +218,7 @@ class Relaxation:
         """How many of the candidates, from the first on, fit in the memory limit."""
         records = candidates.records
         # Each child may need a table as large as its message.
-        needed = self.memory_needed(np.arange(len(records)) + 1, np.cumsum(2 * records["message_size"]))
+        needed = self.memory_needed(np.arange(len(records)) + 1, np.cumsum(2 * _message_sizes(records)))
         return int(np.searchsorted(needed + 8 * np.maximum.accumulate(_work_space(records)), limits.MAX_MEMORY))
 
     def memory_needed(self, more_regions: Any = 0, more_messages: Any = 0) -> Any:
@@ -318,7 +318,11 @@ class Relaxation:
 
 
 def _work_space(records: np.ndarray) -> Ints:
-    return 2 * (records["message_size"] + records["size"])
+    return 2 * (_message_sizes(records) + records["size"])
+
+
+def _message_sizes(records: np.ndarray) -> Ints:
+    return records["message_size"].astype(np.int64)
 
 
 def _aligned(array: np.ndarray, size: int) -> Any:

@@ -1,9 +1,10 @@
-"""TRW-S on a 4-connected grid in float32, with one message for each edge, a whole anti-diagonal at a time.
+"""TRW-S on a 4-connected grid in int16, with one message for each edge, a whole anti-diagonal at a time.
 
 A pixel depends only on the diagonal before its own, so every loop here runs across pixels, and is vectorised.
-Diagonal d holds the cells `starts[d]` to `starts[d + 1]`: its pixels by row, between two empty cells. A volume
-holds, for each diagonal, one run of its cells for each label. An edge belongs to the cell of its later pixel, and
-its message is the latest one sent along it, in either direction. An edge that does not exist has no weight.
+Diagonal d holds the cells `starts[d]` to `starts[d + 1]`: an empty one, its pixels by row, and enough empty ones for
+a last vector. A volume holds, for each diagonal, one run of its cells for each label. An edge belongs to the cell of
+its later pixel, and its message is the latest one sent along it, in either direction. An edge that does not exist has
+no weight, so its message is zero.
 """
 
 from typing import NamedTuple
@@ -11,22 +12,31 @@ from typing import NamedTuple
 import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints
+from lpdg_viz.solver.compiling import rows
 from lpdg_viz.solver.compiling.jit import Row, inlined, kernel
-from lpdg_viz.solver.compiling.rows import Results
-from lpdg_viz.solver.compiling.signatures import Floats32
-from lpdg_viz.solver.compiling.simd import Scalar, Singles, after, row, rowwise
+from lpdg_viz.solver.compiling.shorts import WIDTH, Shorts, shortwise
+from lpdg_viz.solver.compiling.signatures import Floats32, Ints16
+from lpdg_viz.solver.compiling.simd import after, row
 from lpdg_viz.solver.dual.kernels.lattice import Lattice
+from lpdg_viz.solver.dual.kernels.layout import Graph
+
+# The most that an edge costs. A label that costs five times this is as useless as any dearer one, and a message that
+# momentum carries on is below twice this, so a pixel's belief is below 11 times this, which int16 holds.
+DEAREST = 2900
+_USELESS, _NONE_YET = 5 * DEAREST, 10 * DEAREST
+
+Results = tuple[Shorts, ...]
 
 
 class Diagonals(NamedTuple):
     rows: int
     columns: int
     labels: int
-    cap: float
     starts: Ints
-    weights: Floats32  # (2, cells): of the edges to the left, and of those above
-    messages: Floats32  # two volumes, likewise
-    work: Floats32  # (2 * labels + 2) runs of the longest diagonal
+    weights: Ints16  # (2, cells): of the edges to the left, and of those above
+    ceilings: Ints16  # the most that each of them costs
+    messages: Ints16  # two volumes, likewise
+    work: Ints16  # (2 * labels + 2) runs of the longest diagonal
 
 
 @inlined
@@ -38,12 +48,13 @@ def _run(grid: Diagonals, diagonal: int, first_row: int) -> tuple[int, int, int]
 
 @inlined
 def _rows_of(grid: Diagonals, diagonal: int) -> tuple[int, int]:
-    return max(diagonal - grid.columns + 1, 0), grid.starts[diagonal + 1] - grid.starts[diagonal] - 2
+    first = max(diagonal - grid.columns + 1, 0)
+    return first, min(diagonal, grid.rows - 1) - first + 1
 
 
 @kernel
-def gather_costs(grid: Diagonals, unary: Floats, minima: Floats, scale: float, volume: Floats32) -> None:
-    """volume = (unary - its minimum) * scale. An edge costs at most 1, so a label at 5 is as useless as any above."""
+def gather_costs(grid: Diagonals, unary: Floats, minima: Floats, scale: float, volume: Ints16) -> None:
+    """volume = (unary - its minimum) * scale."""
     for diagonal in range(grid.rows + grid.columns - 1):
         first, count = _rows_of(grid, diagonal)
         _, place, pitch = _run(grid, diagonal, first)
@@ -51,78 +62,73 @@ def gather_costs(grid: Diagonals, unary: Floats, minima: Floats, scale: float, v
             node = (first + pixel) * (grid.columns - 1) + diagonal
             source, target = row(unary, node * grid.labels), row(volume, place + pixel)
             for label in range(grid.labels):
-                target[label * pitch] = min((source[label] - minima[node]) * scale, 5.0)
+                target[label * pitch] = np.int16(min((source[label] - minima[node]) * scale + 0.5, _USELESS))
 
 
-@rowwise(writes=1)
-def _fill(out: Singles, value: Scalar) -> Results:
-    return (value,)
+@shortwise
+def _halve(half: Shorts, cost: Shorts, left: Shorts, above: Shorts, right: Shorts, below: Shorts) -> Results:
+    return ((cost + left + above + right + below) >> 1,)
 
 
-@rowwise(writes=1)
-def _halve(
-    half: Singles, cost: Singles, left: Singles, above: Singles, right: Singles, below: Singles, factor: Scalar
-) -> Results:
-    return ((cost + left + above + right + below) * factor,)
-
-
-@rowwise(writes=2)
-def _upwards(floor: Singles, here: Singles, before: Singles, half: Singles, old: Singles, weight: Singles) -> Results:
+@shortwise
+def _upwards(floor: Shorts, here: Shorts, before: Shorts, half: Shorts, old: Shorts, weight: Shorts) -> Results:
     return floor.min(half - old), (half - old).min(before + weight)
 
 
-@rowwise(writes=2)
-def _downwards(lowest: Singles, new: Singles, here: Singles, floor: Singles, weight: Singles, cap: Scalar) -> Results:
+@shortwise
+def _downwards(lowest: Shorts, new: Shorts, here: Shorts, floor: Shorts, weight: Shorts, ceiling: Shorts) -> Results:
     value = here.min(lowest + weight)
-    return value, (value - floor).min(weight * cap)
+    return value, (value - floor).min(ceiling)
 
 
 @inlined
-def _send(grid: Diagonals, halves: Row, message: Row, pitch: int, weights: Row, count: int) -> None:
-    """message[a] <- min over b of halves[b] - message[b] + weight * min(|a - b|, cap), less its minimum."""
+def _send(grid: Diagonals, halves: Row, message: Row, pitch: int, edge: int, count: int) -> None:
+    """message[a] <- min over b of halves[b] - message[b] + min(weight * |a - b|, ceiling), less its minimum."""
     floors, lowest = after(halves, grid.labels * count), after(halves, (grid.labels + 1) * count)
-    _fill(floors, np.inf, 2 * count)
+    weights, ceilings = row(grid.weights, edge), row(grid.ceilings, edge)
+    for place in range(2 * count):
+        floors[place] = _NONE_YET
     for label in range(grid.labels):
         before, half = after(lowest, label * count), after(halves, label * count)
         _upwards(floors, after(before, count), before, half, after(message, label * pitch), weights, count)
     for label in range(grid.labels - 1, -1, -1):
         here = after(lowest, (label + 1) * count)
-        _downwards(lowest, after(message, label * pitch), here, floors, weights, grid.cap, count)
+        _downwards(lowest, after(message, label * pitch), here, floors, weights, ceilings, count)
 
 
-@rowwise(writes=2)
-def _carry_on(message: Singles, previous: Singles, factor: Scalar) -> Results:
-    return message + (message - previous) * factor, message
+@shortwise
+def _carry_on(message: Shorts, previous: Shorts) -> Results:
+    move = message - previous
+    return message + move - (move >> 3), message
 
 
 @kernel
-def pass_messages(grid: Diagonals, volume: Floats32, previous: Floats32, forward: bool, momentum: float) -> None:
+def pass_messages(grid: Diagonals, volume: Ints16, previous: Ints16, forward: bool) -> None:
     """Each pixel sends half of its belief along both edges ahead of it.
 
-    Going forwards, each message first repeats a part of its move since `previous`, and is kept there.
+    Going forwards, each message first repeats 7/8 of its move since `previous`, and is kept there.
     """
     last, halves, size = grid.rows + grid.columns - 2, row(grid.work, 0), len(volume)
     for turn in range(last + 1):
         diagonal = turn if forward else last - turn
         first, count = _rows_of(grid, diagonal)
-        (cell, own, pitch), (next_cell, right, next_pitch) = (
-            _run(grid, diagonal, first),
-            _run(grid, diagonal + 1, first),
-        )
+        count += -count % WIDTH
+        cell, own, pitch = _run(grid, diagonal, first)
+        next_cell, right, next_pitch = _run(grid, diagonal + 1, first)
         for label in range(grid.labels):
             here, there = own + label * pitch, right + label * next_pitch
             beside, below = row(grid.messages, there), row(grid.messages, size + there + 1)
             if forward:
-                _carry_on(beside, row(previous, there), momentum, count)
-                _carry_on(below, row(previous, size + there + 1), momentum, count)
+                _carry_on(beside, row(previous, there), count)
+                _carry_on(below, row(previous, size + there + 1), count)
             left, above = row(grid.messages, here), row(grid.messages, size + here)
-            _halve(after(halves, label * count), row(volume, here), left, above, beside, below, 0.5, count)
+            _halve(after(halves, label * count), row(volume, here), left, above, beside, below, count)
         for is_upright in range(2):
             at, place, step = (
                 (next_cell + is_upright, right + is_upright, next_pitch) if forward else (cell, own, pitch)
             )
-            weights = row(grid.weights, is_upright * grid.starts[-1] + at)
-            _send(grid, halves, row(grid.messages, is_upright * size + place), step, weights, count)
+            message = row(grid.messages, is_upright * size + place)
+            _send(grid, halves, message, step, is_upright * grid.starts[-1] + at, count)
 
 
 @inlined
@@ -131,31 +137,31 @@ def _lower(one: np.float32, other: np.float32) -> np.float32:
     return one if one < other else other
 
 
+@inlined
+def _edge_cost(grid: Diagonals, edge: int, distance: np.float32) -> np.float32:
+    weight, ceiling = row(grid.weights, 0)[edge], row(grid.ceilings, 0)[edge]
+    return _lower(np.float32(weight) * abs(distance), np.float32(ceiling))
+
+
 @kernel
-def decode(grid: Diagonals, volume: Floats32, tilt: float, labelling: Ints) -> None:
+def decode(grid: Diagonals, volume: Ints16, tilt: float, work: Floats32, labelling: Ints) -> None:
     """x_i = argmin of its cost, the edges to labelled neighbours and the messages from the rest, plus tilt * x_i."""
-    cap, longest = np.float32(grid.cap), min(grid.rows, grid.columns)
-    least, chosen, left, above = (
-        row(grid.work, 0),
-        row(grid.work, longest),
-        row(grid.work, 2 * longest),
-        row(grid.work, 3 * longest),
-    )
+    longest = len(work) // 4
+    least, chosen, left, above = row(work, 0), row(work, longest), row(work, 2 * longest), row(work, 3 * longest)
     for diagonal in range(grid.rows + grid.columns - 1):
         first, count = _rows_of(grid, diagonal)
         (cell, own, pitch), (_, right, next_pitch) = _run(grid, diagonal, first), _run(grid, diagonal + 1, first)
-        node = first * (grid.columns - 1) + diagonal
+        node, upper = first * (grid.columns - 1) + diagonal, grid.starts[-1] + cell
         for pixel in range(count):
             at = node + pixel * (grid.columns - 1)
             least[pixel], left[pixel], above[pixel] = np.inf, labelling[at - 1], labelling[at - grid.columns]
-        left_weights, upper_weights = row(grid.weights, cell), row(grid.weights, grid.starts[-1] + cell)
         for label in range(grid.labels):
             costs, there, value = row(volume, own + label * pitch), right + label * next_pitch, np.float32(label)
             beside, below = row(grid.messages, there), row(grid.messages, len(volume) + there + 1)
             for pixel in range(count):
-                cost = costs[pixel] + beside[pixel] + below[pixel] + np.float32(tilt * label)
-                cost += left_weights[pixel] * _lower(abs(value - left[pixel]), cap)
-                cost += upper_weights[pixel] * _lower(abs(value - above[pixel]), cap)
+                cost = np.float32(costs[pixel] + beside[pixel] + below[pixel]) + np.float32(tilt * label)
+                cost += _edge_cost(grid, cell + pixel, value - left[pixel])
+                cost += _edge_cost(grid, upper + pixel, value - above[pixel])
                 chosen[pixel], least[pixel] = (
                     value if cost < least[pixel] else chosen[pixel],
                     _lower(least[pixel], cost),
@@ -165,21 +171,32 @@ def decode(grid: Diagonals, volume: Floats32, tilt: float, labelling: Ints) -> N
 
 
 @kernel
-def hand_over(grid: Diagonals, lattice: Lattice, unit: float, pool: Floats) -> None:
-    """t_i += M_ji and m_i,ij -= M_ji, for the messages M of a backward pass."""
+def park(grid: Diagonals, tables: Ints16) -> None:
+    """Write over each pixel's table its messages from the right and from below."""
     labels, volume = grid.labels, len(grid.messages) // 2
-    for diagonal in range(grid.rows + grid.columns - 2):
+    for diagonal in range(grid.rows + grid.columns - 1):
         first, count = _rows_of(grid, diagonal)
         _, right, pitch = _run(grid, diagonal + 1, first)
         for pixel in range(count):
-            line, column = first + pixel, diagonal - first - pixel
-            # Edges are sorted by their ends: each node has one to the right, then one down, where those exist.
-            edge = line * (2 * grid.columns - 1) + column * (2 if line < grid.rows - 1 else 1)
-            belief = row(pool, (line * grid.columns + column) * labels)
-            for is_upright in range(2):
-                if line < grid.rows - 1 if is_upright else column < grid.columns - 1:
-                    source = row(grid.messages, is_upright * (volume + 1) + right + pixel)
-                    message, edge = row(pool, lattice.messages + 2 * labels * edge), edge + 1
-                    for label in range(labels):
-                        message[label] -= unit * source[label * pitch]
-                        belief[label] += unit * source[label * pitch]
+            table = row(tables, 4 * labels * ((first + pixel) * (grid.columns - 1) + diagonal))
+            beside, below = row(grid.messages, right + pixel), row(grid.messages, volume + right + pixel + 1)
+            for label in range(labels):
+                table[label], table[labels + label] = beside[label * pitch], below[label * pitch]
+
+
+@kernel
+def hand_over(graph: Graph, lattice: Lattice, tables: Ints16, unit: float) -> None:
+    """m_i,ij = -M_ji and t_i = cost_i + the sum of M_ji, for the parked messages M of a backward pass."""
+    labels, nodes = lattice.labels, len(graph.kept)
+    # Edges are sorted by their ends: each node has one to the right, then one down, where those exist.
+    message, total = row(graph.pool, lattice.messages), row(graph.scratch, 0)
+    for node in range(nodes):
+        rows.copy(total, row(graph.costs, node * labels), labels)
+        for is_upright in range(2):
+            if node + lattice.columns < nodes if is_upright else (node + 1) % lattice.columns > 0:
+                parked = row(tables, (4 * node + is_upright) * labels)
+                for label in range(labels):
+                    message[label] = -unit * parked[label]
+                rows.add_scaled(total, message, -1.0, labels)
+                message = after(message, 2 * labels)
+        rows.copy(row(graph.pool, node * labels), total, labels)

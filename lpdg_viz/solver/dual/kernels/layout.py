@@ -32,22 +32,23 @@ ABSENT = -1
 LEAST, GREATEST, HAS_BASE = range(3)
 HEADER = 8  # a cache line
 
+# One cache line. The limits on labels and memory keep each field within its range.
 REGION = record_type(
     [
-        ("kind", "i4"),
-        ("held", "i4"),  # edge: a factor or cluster holds it; node: a factor does
+        ("kind", "i2"),
+        ("held", "i2"),  # edge: a factor or cluster holds it; node: a factor does
+        ("rows", "i2"),  # node: labels; edge: labels of first; cluster: fewest labels of a node
+        ("columns", "i2"),  # edge: labels of second; cluster: most labels of a node
         ("first", "i4"),  # edge: its lower node; node: its newest entry in `holders`
         ("second", "i4"),
-        ("rows", "i4"),  # node: labels; edge: labels of first; cluster: fewest labels of a node
-        ("columns", "i4"),  # edge: labels of second; cluster: most labels of a node
         ("start", "i4"),  # node: into `incident`; edge: its block of the matrix, or 0; cluster: into `members`
         ("arity", "i4"),  # node: its degree; cluster: its nodes, which precede its children in `members`
         ("children", "i4"),
         ("size", "i4"),  # entries of the full table; for a cycle, of the work space that replaces it
-        ("table", "i8"),  # into `pool`
-        ("cost", "i8"),  # the model's own table, into `costs`
-        ("messages", "i8"),  # into `pool`, one after another
-        ("message_size", "i8"),
+        ("table", "i4"),  # into `pool`
+        ("cost", "i4"),  # the model's own table, into `costs`
+        ("messages", "i4"),  # into `pool`, one after another
+        ("message_size", "i4"),
         ("weight", "f8"),
         ("cap", "f8"),
     ]

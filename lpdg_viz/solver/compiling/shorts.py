@@ -1,0 +1,67 @@
+"""Loops over rows of int16, sixteen entries at a time. They have no tail, since few processors can mask one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from lpdg_viz.solver.compiling.jit import Compiled
+from lpdg_viz.solver.compiling.simd import PlainLanes, either, forbid_unrolling
+
+WIDTH = 16
+_VECTOR = ir.VectorType(ir.IntType(16), WIDTH)
+
+
+class Shorts:
+    """Consecutive entries of a row. Sums wrap round."""
+
+    def __init__(self, builder: Any, value: Any) -> None:
+        self._builder, self.value = builder, value
+
+    def __add__(self, other: Shorts) -> Shorts:
+        return Shorts(self._builder, self._builder.add(self.value, other.value))
+
+    def __sub__(self, other: Shorts) -> Shorts:
+        return Shorts(self._builder, self._builder.sub(self.value, other.value))
+
+    def __rshift__(self, bits: int) -> Shorts:
+        return Shorts(self._builder, self._builder.ashr(self.value, ir.Constant(_VECTOR, [bits] * WIDTH)))
+
+    def min(self, other: Shorts) -> Shorts:
+        is_less = self._builder.icmp_signed("<", self.value, other.value)
+        return Shorts(self._builder, self._builder.select(is_less, self.value, other.value))
+
+
+def shortwise(formula: Callable[..., tuple[Shorts, ...]]) -> Compiled:
+    """Compile a formula into `operation(*rows, length)`, which stores its results in its first rows.
+
+    The length must be a multiple of `WIDTH`.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        *rows, length = cgutils.unpack_tuple(builder, arguments[0])
+        with cgutils.for_range_slice(builder, length.type(0), length, length.type(WIDTH)) as (start, _):
+            places = [builder.bitcast(builder.gep(row, [start]), _VECTOR.as_pointer()) for row in rows]
+            results = formula(*(Shorts(builder, builder.load(place, align=2)) for place in places))
+            for result, place in zip(results, places, strict=False):
+                builder.store(result.value, place, align=2)
+            body = builder.block
+        forbid_unrolling(builder.module, body.terminator)
+        return context.get_dummy_value()
+
+    def declare(_context: Any, *arguments: Any) -> Any:
+        return types.none(types.StarArgTuple.from_types(arguments)), generate
+
+    def apply_plainly(*arguments: Any) -> None:
+        *rows, length = arguments
+        places = np.arange(length)
+        for result, row in zip(formula(*(row[places].view(PlainLanes) for row in rows)), rows, strict=False):
+            row[places] = result
+
+    declare.__name__, declare.__module__ = formula.__name__, formula.__module__
+    return either(declare, apply_plainly)
