@@ -11,6 +11,7 @@ from lpdg_viz.solver.beyond import Beyond
 from lpdg_viz.solver.certificate import Verdict, check
 from lpdg_viz.solver.dual import head_start
 from lpdg_viz.solver.dual.gaps import region_gaps
+from lpdg_viz.solver.dual.momentum import is_large_grid
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.dual.sweeper import Sweeper
 from lpdg_viz.solver.frame import Phase, Status, gap_between
@@ -172,6 +173,7 @@ class State:
             if options.decoder != "independent":
                 (self.best.merge if turn else self.best.consider)(relaxation, labelling)
         self.best.rescore(relaxation)
+        self.sweeper.is_narrow = is_large_grid(relaxation)
         return sweeps
 
     def take_decoding(self) -> None:
@@ -236,11 +238,11 @@ class State:
 
     def aim(self, everywhere: bool = False, also: Ints | None = None) -> None:
         """Point the sweeps at the gaps, and `also` at the nodes of new clusters."""
-        loose = None if everywhere or self.options.schedule == "mplp" else self.best.loose
+        loose = None if self.options.schedule == "mplp" else self.best.loose
         if loose is not None and also is not None:
             loose = loose.copy()
             loose[also] = True
-        self.sweeper.aim(self.relaxation, loose, graph_changed=also is not None)
+        self.sweeper.aim(self.relaxation, loose, everywhere, graph_changed=also is not None)
 
     def follow_best(self) -> None:
         """Fit the precision to the best labelling, which may start the messages afresh."""

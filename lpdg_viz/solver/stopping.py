@@ -13,6 +13,7 @@ from lpdg_viz.solver.state import State
 _STALL = 1e-4  # the paper's least gain of a sweep or a round
 _PATIENCE = 30  # rounds over which the patient rule adds up that gain
 _PERIOD = 16  # sweeps between reviews of the first relaxation
+_SURVEY = 2  # full sweeps between two narrow foci
 _WIDE = 0.25  # a gap in which this part of the nodes share is worth annealing
 _MOST_DESCENTS = 200  # steps of the semidefinite relaxation before any inequality
 
@@ -45,13 +46,15 @@ def is_relaxed(state: State) -> bool:
     if options.schedule == "mplp":
         is_spent |= progress.last_gain < _stall(state)
     is_early_look = progress.sweeps == 4 and sweeper.is_cheap(state.relaxation)
+    is_early_look |= sweeper.is_surveying and progress.step > 1 and progress.unreviewed_sweeps >= _SURVEY
     if not (is_spent or is_early_look or progress.unreviewed_sweeps >= _PERIOD):
         return False
     closed, was_everywhere = review(state), state.sweeper.is_everywhere
     if is_spent or options.schedule == "mplp":
         return is_spent
     has_stalled = progress.marks[-1] - progress.marks[-2] < _stall(state)
-    if (has_stalled and was_everywhere) or (options.tighten and (has_stalled or closed < SLOW / 100)):
+    is_crawling = closed < SLOW / 100 and not sweeper.is_surveying
+    if (has_stalled and was_everywhere) or (options.tighten and (has_stalled or is_crawling)):
         return True
     state.sweeper.adapt(is_slow=closed < SLOW)
     state.aim(everywhere=was_everywhere and closed > 4 * SLOW)

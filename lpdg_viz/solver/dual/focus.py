@@ -18,6 +18,13 @@ from lpdg_viz.solver.dual.relaxation import SLICE, Relaxation, cluster_operation
 _RETAINED = 2.0**-10
 
 
+def around(relaxation: Relaxation, loose: Bools, radius: int, most: float = 1.0) -> tuple[Bools, int]:
+    """The nodes near the loose ones, and how many edges near: `radius`, or fewer once they are `most` of all."""
+    active, queue, seeds = loose.copy(), np.empty(len(loose), np.int64), np.flatnonzero(loose)
+    queue[: len(seeds)] = seeds
+    return active, focus.dilate(relaxation.graph, active, queue, len(seeds), radius, int(most * len(loose)))
+
+
 @dataclass(frozen=True, eq=False)
 class Focus:
     """Active nodes, and the factors and clusters among them. Other clusters are frozen."""
@@ -50,14 +57,6 @@ class Focus:
     def everywhere(cls, relaxation: Relaxation) -> Focus:
         """On the whole graph."""
         return cls.on(relaxation, np.ones(relaxation.mrf.node_count, bool))
-
-    @classmethod
-    def around(cls, relaxation: Relaxation, loose: Bools, radius: int) -> Focus:
-        """On all nodes within `radius` edges of the loose ones."""
-        active, queue, seeds = loose.copy(), np.empty(len(loose), np.int64), np.flatnonzero(loose)
-        queue[: len(seeds)] = seeds
-        focus.dilate(relaxation.graph, active, queue, len(seeds), radius)
-        return cls.on(relaxation, active)
 
     @property
     def fraction(self) -> float:

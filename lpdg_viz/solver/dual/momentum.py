@@ -22,10 +22,15 @@ from lpdg_viz.solver.notes import Noted, Notes
 _MOST = 0.998
 _HEAD_START = 15
 # With fewer labels, or on a smaller part of the grid, a whole copy takes little beside the rest.
-_LEAN_LABELS, _LEAN_FRACTION = 8, 0.2
+_LEAN_LABELS, _LEAN_FRACTION = 8, 0.04
 _REACH = 1e9  # costs that float32 holds with room to spare
 _PARTS = 4  # for threads
 _NONE = np.zeros(0, np.float32)
+
+
+def is_large_grid(relaxation: Relaxation) -> bool:
+    """Whether the memory that momentum takes is worth saving."""
+    return relaxation.lattice.labels >= _LEAN_LABELS and relaxation.pool_size >= threads.WORTH_SHARING
 
 
 class Momentum:
@@ -38,8 +43,8 @@ class Momentum:
     def __init__(self, relaxation: Relaxation, focus: Focus, is_lean: bool | None = None) -> None:
         graph, self._focus, self._streak = relaxation.graph, focus, 0
         if is_lean is None:
-            is_large = relaxation.lattice.labels >= _LEAN_LABELS and relaxation.pool_size >= threads.WORTH_SHARING
-            is_lean = is_large and focus.fraction > _LEAN_FRACTION and 1 / _REACH < relaxation.costs.largest < _REACH
+            is_in_reach = 1 / _REACH < relaxation.costs.largest < _REACH
+            is_lean = is_large_grid(relaxation) and focus.fraction > _LEAN_FRACTION and is_in_reach
         if focus.fraction == 1 and not is_lean:
             self._segments = np.array([[0, relaxation.pool_size]])
         else:

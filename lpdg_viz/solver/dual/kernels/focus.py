@@ -9,10 +9,15 @@ from lpdg_viz.solver.dual.kernels.layout import Graph
 
 
 @kernel
-def dilate(graph: Graph, active: Bools, queue: Ints, count: int, radius: int) -> None:
-    """Activate all nodes within `radius` edges of the first `count` in `queue`, which are active."""
+def dilate(graph: Graph, active: Bools, queue: Ints, count: int, radius: int, most: int) -> int:
+    """Activate all nodes within `radius` edges of the first `count` in `queue`, which are active.
+
+    Returns the radius, which is less if more than `most` nodes are active before that.
+    """
     head = 0
-    for _ in range(radius):
+    for reached in range(radius):
+        if count > most:
+            return reached
         end = count
         while head < end:
             node = graph.regions[queue[head]]
@@ -22,6 +27,7 @@ def dilate(graph: Graph, active: Bools, queue: Ints, count: int, radius: int) ->
                 if not active[neighbour]:
                     active[neighbour], queue[count] = True, neighbour
                     count += 1
+    return radius
 
 
 @kernel

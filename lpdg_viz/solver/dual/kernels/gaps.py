@@ -35,7 +35,8 @@ def model_cost(graph: Graph, index: int, labels: Ints) -> float:
 
 
 @inlined
-def _edge_value(graph: Graph, edge: Record, labels: Ints) -> float:
+def edge_value(graph: Graph, edge: Record, labels: Ints) -> float:
+    """The reparameterised cost of an edge at a labelling."""
     first, second = labels[edge.first], labels[edge.second]
     value = graph.pool[edge.messages + first] + graph.pool[edge.messages + edge.rows + second]
     if edge.table >= 0:
@@ -66,7 +67,7 @@ def measure_gaps(graph: Graph, labels: Ints, nodes: Ints, active: Bools, cluster
         for place in range(node.start, node.start + node.arity):
             link = graph.incident[place]
             if link.neighbour > index or not active[link.neighbour]:
-                value = _edge_value(graph, graph.regions[link.edge], labels)
+                value = edge_value(graph, graph.regions[link.edge], labels)
                 out[link.edge] = max(value - graph.minima[link.edge], 0.0)
     for index in clusters:
         out[index] = max(cluster_value(graph, graph.regions[index], labels) - graph.minima[index], 0.0)

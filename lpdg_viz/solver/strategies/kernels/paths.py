@@ -4,9 +4,11 @@ import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.solver.compiling.jit import helper, kernel
+from lpdg_viz.solver.compiling.rows import smallest_sum
 from lpdg_viz.solver.compiling.signatures import IntTable, IntTable32
-from lpdg_viz.solver.compiling.simd import row
-from lpdg_viz.solver.dual.kernels.edges import edge_reparameterised
+from lpdg_viz.solver.compiling.simd import after, row
+from lpdg_viz.solver.dual.kernels.edges import reply
+from lpdg_viz.solver.dual.kernels.gaps import edge_value
 from lpdg_viz.solver.dual.kernels.layout import ABSENT, Graph
 
 
@@ -16,18 +18,23 @@ def measure_preferences(graph: Graph, edges: Ints, labels: Ints, out: Floats) ->
 
     A cycle with an odd number of negative preferences is frustrated, by at least the weakest of them.
     """
-    table = row(graph.scratch, 0)
+    pool, replies = row(graph.pool, 0), row(graph.scratch, 0)
     for index in edges:
         edge = graph.regions[index]
-        edge_reparameterised(row(graph.pool, 0), edge, table)
-        together, alone = np.inf, np.inf
-        for first in range(edge.rows):
-            for second in range(edge.columns):
-                cost = table[first * edge.columns + second]
-                if (first == labels[edge.first]) == (second == labels[edge.second]):
-                    together = min(together, cost)
-                else:
-                    alone = min(alone, cost)
+        together, alone = edge_value(graph, edge, labels), np.inf
+        for to_first in (True, False):
+            first, second = after(pool, edge.messages), after(pool, edge.messages + edge.rows)
+            own, other, count = (first, second, edge.rows) if to_first else (second, first, edge.columns)
+            kept, left = (
+                labels[edge.first if to_first else edge.second],
+                labels[edge.second if to_first else edge.first],
+            )
+            # An infinite message, for a moment, makes the other node leave its label.
+            message, other[left] = other[left], np.inf
+            reply(pool, edge, to_first, replies)
+            other[left] = message
+            alone, replies[kept] = min(alone, own[kept] + replies[kept]), np.inf
+            together = min(together, smallest_sum(own, replies, count))
         out[index] = alone - together
 
 
