@@ -1,7 +1,8 @@
-"""What a stereo run holds for each pixel and label, with lean momentum and with a whole copy."""
+"""What a stereo run holds for each pixel and label, as it is and with the savings for large grids switched off."""
 
 import contextlib
 import json
+import math
 import sys
 from unittest import mock
 
@@ -28,7 +29,7 @@ def _run(scene: str) -> list[object]:
     pair = [read_image(DATA / "stereo" / str(name)) for name in names if name] or skimage.data.stereo_motorcycle()
     mrf = stereo_problem(pair[0], pair[1], Stereo(labels=labels)).mrf
     result = solve(mrf, time_limit=600, callback=None if names[0] else _is_close)
-    return [len(mrf.unary), result.status, result.sweeps, result.seconds]
+    return [len(mrf.unary), result.status, result.clusters, result.seconds]
 
 
 def main() -> None:
@@ -39,9 +40,9 @@ def main() -> None:
         row = {"Scene": scene}
         for kind in ("lean", "whole"):
             run = measure([*command, kind, scene])
-            entries, status, sweeps, seconds = json.loads(run.output)
+            entries, status, clusters, seconds = json.loads(run.output)
             row[f"{kind}: memory"] = f"{run.megabytes:,.0f} MB, {(run.megabytes - idle) * 2**20 / entries:.0f} bytes"
-            row[f"{kind}: time"] = f"{seconds:.1f} s, {sweeps} sweeps, {status}"
+            row[f"{kind}: time"] = f"{seconds:.1f} s, {clusters} clusters, {status}"
         rows.append(row)
     print_table(f"Beyond an idle process of {idle:.0f} MB", rows)
 
@@ -50,6 +51,6 @@ if __name__ == "__main__":
     if not sys.argv[1:]:
         main()
     elif solve(example("triangle").mrf) and sys.argv[1] != "idle":
-        never_lean = mock.patch("lpdg_viz.solver.dual.momentum._LEAN_FRACTION", 1)
+        never_lean = mock.patch("lpdg_viz.solver.dual.momentum._LEAN_LABELS", math.inf)
         with never_lean if sys.argv[1] == "whole" else contextlib.nullcontext():
             print(json.dumps(_run(sys.argv[2])))

@@ -12,7 +12,7 @@ import numpy as np
 import skimage
 
 from benchmarks.measure import DATA, one_thread, print_table
-from lpdg_viz import MRF, Options, Problem, Stereo, read_disparity, read_image, solve, stereo_problem
+from lpdg_viz import MRF, Options, Problem, Solver, Stereo, read_disparity, read_image, solve, stereo_problem
 from lpdg_viz.formats.images import read_mask
 from lpdg_viz.problems.pictures import shrink, to_bytes
 from lpdg_viz.solver.warmup import warm_up
@@ -86,8 +86,11 @@ def _expansion(mrf: MRF) -> tuple[float, float, float]:
 
 
 def _seconds_to(energy: float, problem: Problem) -> float:
-    trace = solve(problem, callback=lambda solver: solver.energy <= energy).trace
-    return next((at for at, _, reached in trace if reached <= energy), np.inf)
+    """From the model, as for alpha-expansion, to the end of the first step that reaches the energy."""
+    start, solver = time.perf_counter(), Solver(problem)
+    while solver.energy > energy and solver.status is None:
+        solver.advance()
+    return time.perf_counter() - start if solver.energy <= energy else np.inf
 
 
 def _errors(problem: Problem, labellings: dict[str, np.ndarray]) -> dict[str, str]:

@@ -6,7 +6,7 @@ import threading
 import time
 from dataclasses import dataclass, field
 
-from lpdg_viz.hosts.streamlit.memory import trim_heaps
+from lpdg_viz.heaps import trim_heaps
 from lpdg_viz.workspace.undo import Snapshot
 from lpdg_viz.workspace.workspace import Workspace
 

@@ -63,7 +63,7 @@ class Regions:
         """Of the nodes, the edges, the chords, the factors and the clusters."""
         dual = self.dual
         sizes = self.sizes[dual.children]
-        for part in slices(sizes, 8 * CHUNK):
+        for part in slices(sizes, CHUNK):
             message = dual.values[ranges(dual.child_starts[part], sizes[part])]
             places = ranges(self.sent_starts[dual.children[part]], sizes[part])
             np.add.at(self.sent, places, message + self.slack * np.abs(message))
@@ -114,7 +114,7 @@ class Regions:
     ) -> Iterator[tuple[Ints, Floats]]:
         """The minima of parents of one shape, whose children lie on the same axes."""
         entries = sum(math.prod(shape[axis] for axis in child) for child in axes)
-        for part in slices(np.full(len(parents), max(entries, min(math.prod(shape), 2**14))), 8 * CHUNK):
+        for part in slices(np.full(len(parents), max(entries, min(math.prod(shape), 2**14))), 2 * CHUNK):
             terms = []
             for child, starts in zip(axes, self.dual.child_starts[links[part]].T, strict=True):
                 message = _blocks(self.dual.values, starts, tuple(shape[axis] for axis in child))

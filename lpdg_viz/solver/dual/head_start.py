@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from lpdg_viz.arrays import Ints, starts_of
+from lpdg_viz.heaps import apart, trim_heaps
 from lpdg_viz.slices import breathe
 from lpdg_viz.solver.compiling.shorts import WIDTH
 from lpdg_viz.solver.dual.kernels import diagonals
@@ -34,7 +35,7 @@ def take(relaxation: Relaxation, sweeps: int) -> Iterator[Ints]:
     steps = diagonals.DEAREST / lattice.cap
     unit = float(lattice.weights.max()) / (steps // 12 * 12 or steps)
     grid = _diagonals(relaxation, unit)
-    volume, previous = np.zeros(len(grid.messages) // 2, np.int16), np.zeros_like(grid.messages)
+    volume, previous = apart(len(grid.messages) // 2, np.int16), apart(len(grid.messages), np.int16)
     labelling, work = np.zeros(relaxation.mrf.node_count, np.int64), np.empty(4 * grid.rows, np.float32)
     diagonals.gather_costs(grid, graph.pool, graph.minima, 1 / unit, volume)
     for remaining in reversed(range(sweeps)):
@@ -47,6 +48,7 @@ def take(relaxation: Relaxation, sweeps: int) -> Iterator[Ints]:
     # By way of the nodes' tables, so that all of this is freed before the pool's messages take up memory.
     diagonals.park(grid, tables := graph.pool.view(np.int16))
     del grid, volume, previous
+    trim_heaps()
     diagonals.hand_over(graph, lattice, tables, unit)
 
 
@@ -61,6 +63,6 @@ def _diagonals(relaxation: Relaxation, unit: float) -> diagonals.Diagonals:
     places = (second - first > 1) * starts[-1] + (starts[:-1] - first_rows + 1)[line + column] + line
     weights, ceilings = np.zeros((2, 2 * starts[-1]), np.int16)
     weights[places], ceilings[places] = (np.rint(lattice.weights * (times / unit)) for times in (1, lattice.cap))
-    messages = np.zeros(2 * starts[-1] * lattice.labels, np.int16)
+    messages = apart(2 * starts[-1] * lattice.labels, np.int16)
     work = np.zeros((2 * lattice.labels + 2) * cells.max(), np.int16)
     return diagonals.Diagonals(rows, columns, lattice.labels, starts, weights, ceilings, messages, work)

@@ -22,7 +22,7 @@ from lpdg_viz.solver.notes import Noted, Notes
 _MOST = 0.998
 _HEAD_START = 15
 # With fewer labels, or on a smaller part of the grid, a whole copy takes little beside the rest.
-_LEAN_LABELS, _LEAN_FRACTION = 8, 0.04
+_LEAN_LABELS, _LEAN_FRACTION = 8, 0.01
 _REACH = 1e9  # costs that float32 holds with room to spare
 _PARTS = 4  # for threads
 _NONE = np.zeros(0, np.float32)

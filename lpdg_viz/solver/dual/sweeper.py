@@ -15,7 +15,7 @@ _REACH = 32
 # A sweep of part of a grid is slower per node, and a change of focus costs the momentum.
 _WORTHWHILE = 0.4
 # On a large grid with at most this part of its nodes loose, the focus stays narrow.
-_FEW, _NARROW = 0.05, 0.25
+_FEW, _NARROW = 0.05, 0.2
 _THWARTED = 4  # a focus that stays this many times short of its radius gives way to full sweeps
 SMALL_POOL = 10**6
 

@@ -3,7 +3,10 @@
 import ctypes
 import sys
 
+import numpy as np
+
 _M_ARENA_MAX, _ARENAS = -8, 2
+_NEVER_IN_A_HEAP = 2**26  # bytes
 
 
 def _call_glibc(name: str, *arguments: int) -> None:
@@ -14,6 +17,11 @@ def _call_glibc(name: str, *arguments: int) -> None:
 def share_heaps() -> None:
     """Call before threads start. By default they get up to eight heaps a core, each with a top that no trim frees."""
     _call_glibc("mallopt", _M_ARENA_MAX, _ARENAS)
+
+
+def apart(count: int, kind: type) -> np.ndarray:
+    """Zeros outside the heaps, so that their memory is handed back with them. Spare ones cost nothing."""
+    return np.zeros(max(count, _NEVER_IN_A_HEAP // np.dtype(kind).itemsize), kind)[:count]
 
 
 def trim_heaps() -> None:
