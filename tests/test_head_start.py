@@ -37,8 +37,11 @@ def test_one_step_comes_as_far_as_many_ordinary_sweeps_and_the_gaps_still_sum_to
 
 @pytest.mark.usefixtures("on_any_grid")
 def test_quick_sweeps_that_go_astray_are_dropped(monkeypatch):
-    monkeypatch.setattr("lpdg_viz.solver.dual.head_start._MOMENTUM", 50.0)
-    mrf = MRF.from_cost_volume(np.random.default_rng(0).random((9, 9, 4)), 10, 10)
+    def scramble(grid, *_):
+        grid.messages[:] = np.random.default_rng(0).integers(0, 5000, len(grid.messages))
+
+    monkeypatch.setattr("lpdg_viz.solver.dual.kernels.diagonals.pass_messages", scramble)
+    mrf = MRF.from_cost_volume(np.random.default_rng(0).random((9, 9, 4)) + [0, 1, 1, 1], 1000, 1000)
     astray, plain = (Solver(mrf, Options(head_start=count)).step() for count in (8, 0))
     assert astray.lower_bound == plain.lower_bound
 
@@ -53,3 +56,20 @@ def test_ties_in_a_photograph_leave_no_seams_for_clusters_to_chase():
     result = solve(example("motorcycle-accurate"), time_limit=600)
     assert result.status == "optimal"
     assert result.sweeps < 200
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.usefixtures("on_any_grid")
+def test_a_narrow_focus_reaches_the_same_optimum_with_few_full_sweeps(seed, monkeypatch):
+    monkeypatch.setattr("lpdg_viz.solver.dual.sweeper.SMALL_POOL", 0)
+    monkeypatch.setattr("lpdg_viz.solver.dual.threads.WORTH_SHARING", 0)
+    mrf = MRF.from_cost_volume(np.random.default_rng(seed).random((60, 60, 8)), 0.1, 0.1)
+    solver, narrow, full = Solver(mrf, Options(elimination="never")), 0, 0
+    while solver.status is None:
+        before, sweeper = solver.lower_bound, solver._state.sweeper
+        narrow, full = narrow + (sweeper.is_narrow and not sweeper.is_everywhere), full + sweeper.is_everywhere
+        solver.advance()
+        assert solver.lower_bound >= before - 1e-5
+    monkeypatch.undo()
+    assert solver.status == "optimal" and narrow > 3 * full
+    assert solver.energy == pytest.approx(solve(mrf).energy, abs=1e-4)

@@ -22,6 +22,7 @@ from lpdg_viz.solver.dual.momentum import Momentum
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.primal.decoding import Primal, margins
 from lpdg_viz.solver.strategies.families import FAMILIES, Search
+from lpdg_viz.solver.strategies.kernels.paths import measure_preferences
 from lpdg_viz.solver.warmup import PARTS
 
 # Label counts on each side of the vector width, for every kind of edge and cluster.
@@ -93,6 +94,21 @@ def test_momentum_within_a_focus_preserves_energy_and_never_lowers_the_bound(cas
         bounds.append(relaxation.lower_bound())
     assert np.diff(bounds).min() > (-1e-6 if is_lean else -1e-10)  # a lean move is taken back in float32
     assert relaxation.rebuild() == pytest.approx(bounds[-1], abs=1e-9)
+
+
+@pytest.mark.parametrize("case", ["ragged", "wide", "signed-potts", "lattice-13-cap-3.5"])
+def test_an_edges_preference_is_that_of_its_table(case):
+    plain, _ = CASES[case]
+    relaxation = Relaxation(plain.mrf())
+    Focus.everywhere(relaxation).sweep(relaxation, "mplp")
+    labelling, found = np.random.default_rng(0).integers(plain.counts), np.zeros(relaxation.region_count)
+    twin = Twin(relaxation)
+    measure_preferences(relaxation.graph, relaxation.edges, labelling, found)
+    for edge, ends in zip(relaxation.edges, relaxation.ends, strict=True):
+        table = twin.tables[edge]
+        is_alone = np.not_equal.outer(*(np.arange(plain.counts[node]) == labelling[node] for node in ends))
+        assert found[edge] == pytest.approx(table[is_alone].min(initial=np.inf) - table[~is_alone].min(), abs=1e-9)
+    assert_same(relaxation, twin)
 
 
 def test_lean_momentum_follows_the_whole_one():
