@@ -41,7 +41,7 @@ def test_quick_sweeps_that_go_astray_are_dropped(monkeypatch):
         grid.messages[:] = np.random.default_rng(0).integers(0, 5000, len(grid.messages))
 
     monkeypatch.setattr("lpdg_viz.solver.dual.kernels.diagonals.pass_messages", scramble)
-    mrf = MRF.from_cost_volume(np.random.default_rng(0).random((9, 9, 4)) + [0, 1, 1, 1], 1000, 1000)
+    mrf = MRF.from_cost_volume(np.random.default_rng(0).random((9, 9, 4)) + np.arange(4), 1000, 1000)
     astray, plain = (Solver(mrf, Options(head_start=count)).step() for count in (8, 0))
     assert astray.lower_bound == plain.lower_bound
 

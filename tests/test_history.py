@@ -15,6 +15,7 @@ from lpdg_viz.figures.view import View
 from lpdg_viz.history.packing import decode_gaps, encode_gaps, pack, unpack
 from lpdg_viz.history.run import Run
 from lpdg_viz.history.shelf import Shelf
+from lpdg_viz.solver.inspect import Glance
 
 OPTIONS = Options(batch=2, sweeps_per_round=4, first_sweeps=20, stopping="never")
 
@@ -33,7 +34,8 @@ def fingerprint(run):
 
 
 @pytest.mark.parametrize("budget", [2**28, 200_000], ids=["from-checkpoints", "from-the-start"])
-def test_replay_is_bit_identical_across_changes_and_manual_clusters(budget):
+def test_replay_is_bit_identical_across_changes_and_manual_clusters(budget, monkeypatch):
+    monkeypatch.setattr("lpdg_viz.history.run._BYTES_PER_SECOND", np.inf)
     run, seen = start(budget), []
     changes = {
         10: {"schedule": "mplp"},
@@ -102,6 +104,26 @@ def test_a_passing_frame_holds_the_same_values_as_the_whole_one():
     assert about["isUnranked"] and (sketch["decoded.share"] == whole["decoded.share"]).all()
     assert sketch_of(problem, run, View({"doubt": 1}, "best")) is None
     assert {"margin", "decoded.share"} <= unpack(without_unseen(run.picture(), ["doubt"], "decoded"))[1].keys()
+
+
+def test_a_glance_that_follows_the_focus_sees_the_same_gaps_as_a_fresh_look():
+    solver, glance, focused = Solver(example("motorcycle", scale=0.25), Options(elimination="never")), Glance(), 0
+    while solver.status is None:
+        solver.advance()
+        followed, fresh = (solver.inspect().frame(False, False, each).gaps for each in (glance, None))
+        for name, gaps in vars(fresh).items():
+            np.testing.assert_allclose(getattr(followed, name), gaps, atol=1e-9)
+        focused += not solver._state.sweeper.is_everywhere
+    assert focused > 10
+
+
+def test_no_checkpoint_is_kept_that_takes_longer_to_copy_than_to_replay(monkeypatch):
+    monkeypatch.setattr("lpdg_viz.history.run._BYTES_PER_SECOND", 1e-9)
+    run = start()
+    run.seek(45)
+    seen = fingerprint(run)
+    run.seek(90), run.seek(45)
+    assert run.checkpoints.steps == [90] and fingerprint(run) == seen
 
 
 def test_a_full_shelf_stays_spread_over_the_run():

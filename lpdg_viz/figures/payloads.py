@@ -19,6 +19,7 @@ from lpdg_viz.history.trace import METHODS, spread
 from lpdg_viz.problems.given import standing_of
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.frame import Frame, Gaps
+from lpdg_viz.solver.inspect import Glance
 from lpdg_viz.solver.messages import PROOFS
 from lpdg_viz.solver.result import finite_or_none
 
@@ -127,7 +128,7 @@ def outlook_of(problem: Problem, run: Run, frame: Frame) -> str:
     return str(outlook(problem, run.solver.options, standing, CONTROLS))
 
 
-def sketch_of(problem: Problem, run: Run, view: View) -> bytes | None:
+def sketch_of(problem: Problem, run: Run, view: View, glance: Glance | None = None) -> bytes | None:
     """Like `without_unseen` of `picture_of`, at a third of the work. None if a `Frame` lacks what is on show."""
     solver, layers = run.solver, {*view.opacities}
     if view.against not in ("best", "decoded") or layers & {*_OPTIONAL} - {"errors", "residual"}:
@@ -135,7 +136,7 @@ def sketch_of(problem: Problem, run: Run, view: View) -> bytes | None:
     # Layers that follow the phases have candidates at a scoring alone.
     rank = solver.inspect().phase == "score" or (view.layers is not None and bool(layers & {"candidates", "sontag"}))
     decode = view.against == "decoded" or (rank and solver.options.score_against != "best")
-    frame = solver.inspect().frame(decode, rank)
+    frame = solver.inspect().frame(decode, rank, glance)
     header, arrays = frame_payload(problem, frame, _previous_bound(run), {"best", view.against})
     unseen = _unseen(arrays, layers, view.against)
     return pack(header | {"isUnranked": not rank}, {name: arrays[name] for name in arrays if name not in unseen}, 0)

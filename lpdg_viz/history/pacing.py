@@ -5,7 +5,7 @@ import numpy as np
 from lpdg_viz.arrays import Floats
 from lpdg_viz.history.trace import METHODS, PHASES
 
-_SWEEPS_PER_SECOND = 55
+_SWEEPS_PER_SECOND = 60  # one for each refresh of a common display: any other rate judders
 _FIRST_SCORING, _DWELL = 0.7, 0.3
 _ELIMINATION, _DESCENT = 0.8, 0.6  # each changes the picture as much as a whole round of sweeps does
 

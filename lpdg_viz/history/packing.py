@@ -26,14 +26,9 @@ INFINITE = 0xFFFF
 
 def encode_gaps(gaps: Floats) -> np.ndarray:
     """16-bit codes that keep the order of gaps. 0 is no gap; finite ones saturate near 1.7e10."""
-    bits = gaps.astype(np.float32).view(np.int32)
-    bits += 1 << _DROPPED_BITS - 1
-    bits >>= _DROPPED_BITS
-    bits -= _FIRST_CODE
-    is_huge = bits.max(initial=0) >= INFINITE
-    codes = bits.clip(0, INFINITE - 1, out=bits).astype(np.uint16)
-    if is_huge:
-        codes[gaps == np.inf] = INFINITE
+    codes, some = np.zeros(len(gaps), np.uint16), np.flatnonzero(gaps > 2.0**-30)  # in a large model, a few
+    bits = (values := gaps[some]).astype(np.float32).view(np.int32) + (1 << _DROPPED_BITS - 1)
+    codes[some] = np.where(values == np.inf, INFINITE, np.minimum((bits >> _DROPPED_BITS) - _FIRST_CODE, INFINITE - 1))
     return codes
 
 

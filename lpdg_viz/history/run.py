@@ -36,6 +36,7 @@ from lpdg_viz.solver.solver import Solver
 DEFAULT_BUDGET = 256 * 2**20
 _MOST_FRAMES, _MOST_CHECKPOINTS = 1500, 24
 _CHECKPOINT_EVERY = 40
+_BYTES_PER_SECOND = 5e7  # of checkpoints, for each second of replay that they save: copying is about ten times as fast
 _MOST_BRANCHES = 6
 
 
@@ -198,7 +199,7 @@ class Run:
             self._departs_at = self.step
         if self.step == saved_step or not self.can_reach(self.step):
             self._restart(saved_step)
-        elif self.step % _CHECKPOINT_EVERY == 0:
+        elif self.step % _CHECKPOINT_EVERY == 0 and self._is_worth_a_checkpoint():
             self._keep_checkpoint()
 
     def stop(self, reason: Status) -> None:
@@ -337,6 +338,10 @@ class Run:
         if self.saved and step == self.saved.step:
             return Cursor(restore(self.mrf, self.options_after(step - 1), self.saved), self._saved_baseline)
         return Cursor(Solver(self.mrf, self.first_options, self.initial))
+
+    def _is_worth_a_checkpoint(self) -> bool:
+        seconds = self.trace.rows["seconds"]
+        return seconds[self.step] - seconds[self._start_for(self.step)] > self.solver.nbytes / _BYTES_PER_SECOND
 
     def _keep_checkpoint(self) -> None:
         if self.step not in self.checkpoints and self.solver.nbytes <= self.checkpoints.budget:

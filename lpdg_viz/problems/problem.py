@@ -93,14 +93,17 @@ class Problem:
 
     def errors(self, labelling: Ints | Floats) -> Bools | None:
         """Which nodes are wrong, or None without a truth."""
-        return None if self.truth is None else np.abs(labelling - self.truth) > self.error_threshold
+        if self.truth is None:
+            return None
+        off = labelling - self.truth
+        return np.abs(off, out=off) > self.error_threshold
 
     def error_percent(self, labelling: Ints | Floats) -> float | None:
         """The percentage of wrong nodes among those whose truth is known."""
         errors = self.errors(labelling)
         if errors is None or self.truth is None:
             return None
-        return 100 * float(errors.sum() / np.isfinite(self.truth).sum())
+        return 100 * np.count_nonzero(errors) / np.count_nonzero(np.isfinite(self.truth))
 
     def truth_labelling(self, fallback: Ints) -> Ints | None:
         """The truth rounded and clipped to labels, with unknown nodes taken from `fallback`."""

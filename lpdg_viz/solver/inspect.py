@@ -13,7 +13,8 @@ from lpdg_viz.model import MRF
 from lpdg_viz.solver import stopping
 from lpdg_viz.solver.certificate import Proofs
 from lpdg_viz.solver.dual.candidates import Candidates, scopes_of
-from lpdg_viz.solver.dual.gaps import full_gaps, lpdg_of, model_costs, region_gaps, split_gaps
+from lpdg_viz.solver.dual.focus import Focus
+from lpdg_viz.solver.dual.gaps import full_gaps, lpdg_of, measure_gaps, model_costs, region_gaps, split_gaps
 from lpdg_viz.solver.dual.kernels.layout import CYCLE
 from lpdg_viz.solver.dual.tables import Tables
 from lpdg_viz.solver.dual.threads import run_all
@@ -48,6 +49,24 @@ class ClusterParts(NamedTuple):
     terms: list[int]  # the regions whose gaps its LPDG sums
     sontag: float
     added_at: int | None
+
+
+class Glance:
+    """The best labelling's gaps at the last look. While the sweeps keep their focus, only those within it change."""
+
+    def __init__(self) -> None:
+        self._focus: Focus | None = None
+        self._labelling: Ints = np.zeros(0, np.int64)
+        self._gaps = np.zeros(0)
+
+    def renew(self, state: State, labelling: Ints) -> Floats:
+        focus = state.sweeper.focus
+        if focus is self._focus:
+            measure_gaps(state.relaxation, labelling, focus.active | (labelling != self._labelling), self._gaps)
+        else:
+            self._gaps = region_gaps(state.relaxation, labelling)
+        self._focus, self._labelling = focus, labelling
+        return self._gaps
 
 
 class Inspector:
@@ -226,10 +245,11 @@ class Inspector:
         added_at = int(self._added_at(np.array([region]))[0]) if kind == "cluster" else None
         return ClusterParts(kind, ring, children, terms, sontag, added_at)
 
-    def frame(self, decode: bool = True, rank: bool = True) -> Frame:
+    def frame(self, decode: bool = True, rank: bool = True, glance: Glance | None = None) -> Frame:
         """Of the latest step. Without `decode` the best labelling stands in; without `rank` there are no candidates."""
         best = self.labelling()
-        return self._frame(best, self.region_gaps(best), self.labelling("decoded") if decode else None, rank)
+        gaps = (glance or Glance()).renew(self._state, best)
+        return self._frame(best, gaps, self.labelling("decoded") if decode else None, rank)
 
     def frame_and_more(self, truth_near: Callable[[Ints], Ints | None]) -> tuple[Frame, Floats, Floats | None]:
         """The frame, each node's margin, and its share of the gap against the truth, on several threads."""

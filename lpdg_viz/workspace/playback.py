@@ -133,7 +133,8 @@ class Playback:
         if run.step == self.position:
             sketch = pace.sketch(run) if self.mode != "paused" else None
             self.frame, self._is_shown, self.is_sketch = sketch or run.picture(), True, sketch is not None
-            self._next_frame_at = start + _FRAME_SECONDS if self.mode == "play" else 0.0
+            was_due = max(self._next_frame_at, start - _FRAME_SECONDS / 2)  # so that delays do not add up
+            self._next_frame_at = was_due + _FRAME_SECONDS if self.mode == "play" else 0.0
 
     def _catch_up(self, run: Run, pace: Pace, deadline: float) -> None:
         before = run.step

@@ -10,6 +10,7 @@ from lpdg_viz.figures.view import View
 from lpdg_viz.formats.files import File
 from lpdg_viz.history.packing import pack
 from lpdg_viz.history.run import Run
+from lpdg_viz.solver.inspect import Glance
 from lpdg_viz.solver.warmup import warm_up_progress
 from lpdg_viz.workspace.page import Page, Request
 from lpdg_viz.workspace.playback import Pace, Playback
@@ -20,7 +21,7 @@ _OUT_OF_REACH = "Paused: at its present pace, this gap would take more than ten 
 _NOTHING = pack({}, {})
 _SMALL = 2**15  # bytes of a frame that is not worth abridging
 # For scrubbing, play keeps a whole frame once in so many steps, if the model has at least this many edges.
-_KEPT_EVERY = ((10, 100_000), (5, 4000), (1, 0))
+_KEPT_EVERY = ((25, 100_000), (10, 30_000), (5, 4000), (1, 0))
 
 
 class Player(Page):
@@ -30,6 +31,7 @@ class Player(Page):
         self.view: View | None = None  # until a viewer has said what it shows, it gets whole frames
         self.speed = 1.0
         self.selection: Selection | None = None
+        self._glance = Glance()
         self._without_unseen = lru_cache(1)(without_unseen)
 
     @property
@@ -147,7 +149,7 @@ class Player(Page):
         kept = run.frames.at_or_before(run.step)
         every = next(steps for steps, edges in _KEPT_EVERY if len(run.mrf.edges) >= edges)
         if self.playback and self.view and kept is not None and 0 < run.step - kept < every:
-            return sketch_of(self.playback.problem, run, self.view)
+            return sketch_of(self.playback.problem, run, self.view, self._glance)
         return None
 
     def _tell(self, error: InputError) -> None:

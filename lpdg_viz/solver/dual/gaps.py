@@ -66,7 +66,7 @@ def split_gaps(relaxation: Relaxation, labelling: Ints, gaps: Floats) -> Gaps:
     gaps = full_gaps(relaxation, labelling, gaps)
     return Gaps(
         per_node=gaps[: relaxation.mrf.node_count].copy(),
-        per_edge=gaps[relaxation.edges],
+        per_edge=gaps[relaxation.mrf.node_count :][: len(relaxation.edges)].copy(),
         per_factor=gaps[relaxation.factors],
         per_cluster=gaps[relaxation.clusters],
         per_pixel=shares_of(relaxation, gaps),

@@ -20,6 +20,8 @@ export class Connection {
   #waiting = [];
   #receive = (/** @type {Record<string, any>} */ news) => void news;
   #isFirst = true;
+  /** @type {Promise<unknown> | null} */
+  #shown = null;
 
   /**
    * @param {string} page
@@ -109,9 +111,11 @@ export class Connection {
     const bytes = new Uint8Array(data);
     let end = bytes.indexOf(10) + 1;
     const sizes = Object.entries(JSON.parse(new TextDecoder().decode(bytes.subarray(0, end))));
-    const news = await Promise.all(
-      sizes.map(async ([name, size]) => [name, await unpack(bytes.subarray(end, (end += size)))]),
-    );
-    this.#receive(Object.fromEntries(news));
+    const blocks = sizes.map(async ([name, size]) => [name, await unpack(bytes.subarray(end, (end += size)))]);
+    const [entries] = await Promise.all([Promise.all(blocks), this.#shown]);
+    const news = Object.fromEntries(entries);
+    this.#receive(news);
+    // Frames arrive unevenly. One that comes early waits for its own refresh, or the one before would never be seen.
+    if (news.frame && news.state?.mode === "play") this.#shown = new Promise((done) => requestAnimationFrame(done));
   }
 }
