@@ -1,56 +1,51 @@
-"""What a stereo run holds for each pixel and label, as it is and with the savings for large grids switched off."""
+"""What `lpdg stereo` holds for each pixel and label, as it is and with the savings for large grids switched off."""
 
-import contextlib
 import json
 import math
 import sys
-from unittest import mock
+import tempfile
+from pathlib import Path
 
-import skimage.data
+import skimage
+from PIL import Image
 
-from benchmarks.measure import DATA, measure, print_table
-from lpdg_viz import Solver, Stereo, example, read_image, solve, stereo_problem
+from benchmarks.measure import DATA, lpdg, measure, print_table
+from lpdg_viz import cli
+from lpdg_viz.solver.dual import momentum
 
+_TEDDY = [DATA / "stereo/teddy-2014" / name for name in ("im0.png", "im1.png")]
+_MOTORCYCLE = [Path(skimage.data_dir) / f"motorcycle_{side}.png" for side in ("left", "right")]
 _SCENES = {
-    "Tsukuba": ("tsukuba/imL.png", "tsukuba/imR.png", 16),
-    "Venus": ("venus/im2.ppm", "venus/im6.ppm", 20),
-    "Teddy": ("teddy-2014/im0.png", "teddy-2014/im1.png", 64),
-    "motorcycle": ("", "", 64),
+    "Tsukuba": ([DATA / "stereo/tsukuba" / name for name in ("imL.png", "imR.png")], 16, []),
+    "Venus": ([DATA / "stereo/venus" / name for name in ("im2.ppm", "im6.ppm")], 20, []),
+    "Teddy": (_TEDDY, 64, []),
+    "Teddy, accurate": (_TEDDY, 64, ["--preset", "accurate"]),
+    # These stop at a relative gap of 1e-4.
+    "motorcycle": (_MOTORCYCLE, 64, ["--tolerance", 190]),
+    "motorcycle, accurate": (_MOTORCYCLE, 64, ["--preset", "accurate", "--tolerance", 500]),
 }
-_MOTORCYCLE_GAP = 1e-4  # relative; the other scenes run to their certificates
 
 
-def _is_close(solver: Solver) -> bool:
-    return solver.energy - solver.lower_bound <= _MOTORCYCLE_GAP * solver.energy
-
-
-def _run(scene: str) -> list[object]:
-    *names, labels = _SCENES[scene]
-    pair = [read_image(DATA / "stereo" / str(name)) for name in names if name] or skimage.data.stereo_motorcycle()
-    mrf = stereo_problem(pair[0], pair[1], Stereo(labels=labels)).mrf
-    result = solve(mrf, time_limit=600, callback=None if names[0] else _is_close)
-    return [len(mrf.unary), result.status, result.clusters, result.seconds]
+def _row(scene: str, idle: float, folder: str) -> dict[str, str]:
+    pair, labels, flags = _SCENES[scene]
+    entries, row = math.prod(Image.open(pair[0]).size) * labels, {"Scene": f"{scene}, {labels} labels"}
+    words = ["stereo", *pair, "--labels", labels, *flags, "--time-limit", 600, "--save-disparity", f"{folder}/map.pfm"]
+    for kind, module in (("As it is", "lpdg_viz"), ("Without the savings", __spec__.name)):
+        run = measure([sys.executable, "-m", module, *words, "--json"])
+        result, each = json.loads(run.output), (run.megabytes - idle) * 2**20 / entries
+        end = "certified" if result["status"] == "optimal" else f"gap {result['gap'] / result['energy']:.1e}"
+        row[kind] = f"{run.megabytes:,.0f} MB, {each:.1f} bytes, {end} in {result['seconds']:.1f} s"
+    return row
 
 
 def main() -> None:
-    command, rows = [sys.executable, "-m", __spec__.name], []
-    measure([*command, "idle"])  # compiles
-    idle = measure([*command, "idle"]).megabytes
-    for scene in _SCENES:
-        row = {"Scene": scene}
-        for kind in ("lean", "whole"):
-            run = measure([*command, kind, scene])
-            entries, status, clusters, seconds = json.loads(run.output)
-            row[f"{kind}: memory"] = f"{run.megabytes:,.0f} MB, {(run.megabytes - idle) * 2**20 / entries:.0f} bytes"
-            row[f"{kind}: time"] = f"{seconds:.1f} s, {clusters} clusters, {status}"
-        rows.append(row)
-    print_table(f"Beyond an idle process of {idle:.0f} MB", rows)
+    idle = min(lpdg("example", "triangle")["megabytes"] for _ in range(2))  # the first may compile
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(f"Beyond an idle process of {idle:.0f} MB", [_row(scene, idle, folder) for scene in _SCENES])
 
 
 if __name__ == "__main__":
-    if not sys.argv[1:]:
-        main()
-    elif solve(example("triangle").mrf) and sys.argv[1] != "idle":
-        never_lean = mock.patch("lpdg_viz.solver.dual.momentum._LEAN_LABELS", math.inf)
-        with never_lean if sys.argv[1] == "whole" else contextlib.nullcontext():
-            print(json.dumps(_run(sys.argv[2])))
+    if sys.argv[1:]:
+        momentum._LEAN_LABELS = sys.maxsize  # noqa: SLF001
+        sys.exit(cli.main())
+    main()

@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 
-_M_ARENA_MAX, _ARENAS = -8, 2
+_M_ARENA_MAX = -8
 _NEVER_IN_A_HEAP = 2**26  # bytes
 
 
@@ -14,9 +14,9 @@ def _call_glibc(name: str, *arguments: int) -> None:
         function(*arguments)
 
 
-def share_heaps() -> None:
+def share_one_heap() -> None:
     """Call before threads start. By default they get up to eight heaps a core, each with a top that no trim frees."""
-    _call_glibc("mallopt", _M_ARENA_MAX, _ARENAS)
+    _call_glibc("mallopt", _M_ARENA_MAX, 1)
 
 
 def apart(count: int, kind: type) -> np.ndarray:

@@ -79,7 +79,8 @@ def test_the_highest_are_chosen_when_they_are_zero_or_negative():
 def test_a_failing_function_is_named_and_leaves_the_run_as_it_was(options, words):
     with pytest.raises(PluginError, match=words) as caught:
         solve(GRID, Options(**options))
-    assert caught.value.result.lower_bound == solve(GRID, Options(tighten=False)).lower_bound
+    before_scoring = solve(GRID, callback=lambda solver: solver.inspect().next_phase == "score")
+    assert caught.value.result.lower_bound == before_scoring.lower_bound
     solver, clean = Solver(GRID, Options(**options)), Solver(GRID, Options(score="random"))
     with pytest.raises(PluginError):
         list(solver.steps())

@@ -121,3 +121,15 @@ def test_a_model_too_large_to_read_again_is_written_with_a_warning(name, tmp_pat
             write_uai(MRF.from_factors([99], []), tmp_path / f"b{name}")
     assert name in warning and "cannot open it again" in warning
     assert read_uai(tmp_path / name).node_count == 3
+
+
+def test_a_final_labelling_is_saved_without_history_and_is_the_same(lpdg, tmp_path, monkeypatch):
+    def save(stem, *more):
+        files = {"labelling": f"{stem}.png", "disparity": f"{stem}.pfm", "result": f"{stem}.MPE"}
+        flags = [word for kind, name in files.items() for word in (f"--save-{kind}", tmp_path / name)]
+        lpdg("example", "motorcycle", "--scale", 0.1, *flags, *more)
+        return [(tmp_path / name).read_bytes() for name in files.values()]
+
+    from_history, earlier = save("a", "--save-trace", tmp_path / "trace.csv"), save("b", "--step", 1)
+    monkeypatch.delattr("lpdg_viz.cli.solving.Run")
+    assert save("c") == from_history != earlier

@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+import skimage
 from headless import Tab
 from PIL import Image
 
@@ -16,7 +17,7 @@ from lpdg_viz import (
     solve,
     stereo_problem,
 )
-from lpdg_viz.problems.advice import advise
+from lpdg_viz.problems.advice import _correlations, advise
 
 ROWS, COLUMNS = 90, 120
 SQUARE = np.s_[25:65, 40:80]
@@ -123,3 +124,11 @@ def test_a_saved_run_exports_disparities_in_pixels_of_the_original(tmp_path):
     for other, reason in ((example("triangle"), "only a stereo"), (example("layers", min_disparity=-1), "0 to under")):
         with pytest.raises(InputError, match=reason):
             record(other, time_limit=0).save(tmp_path / "no.png", kind="disparity")
+
+
+def test_patches_are_matched_as_by_scikit_image():
+    band = np.random.default_rng(0).random((30, 50)) * 255
+    band[:, 30:] = 7  # a flat window is like nothing
+    patches = np.stack([band[3:18, 5:20], band[10:25, 20:35].T])
+    expected = [skimage.feature.match_template(band, patch) for patch in patches]
+    np.testing.assert_allclose(_correlations(band, patches), expected, atol=1e-6)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from lpdg_viz.cli.console import escape_unencodable, importing, say
 from lpdg_viz.cli.flags import Parser
 from lpdg_viz.errors import InputError
+from lpdg_viz.heaps import share_one_heap
 from lpdg_viz.solver.warmup import start_compiling
 
 
@@ -29,6 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not words or (words[0].startswith("--") and words[0] != "--help"):
         words.insert(0, "app")
     escape_unencodable()
+    share_one_heap()
     if words[0] == "app":
         start_compiling()
     # The commands take seconds to import, in which a first start is compiling already.

@@ -10,6 +10,7 @@ from pathlib import Path
 from lpdg_viz.cli.console import say, show
 from lpdg_viz.errors import InputError
 from lpdg_viz.exports import EXPORTS, check_available, export_for, is_drawn
+from lpdg_viz.exports.data import labelling_file
 from lpdg_viz.exports.design import PANELS, Design
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.saved import SUFFIX
@@ -19,6 +20,7 @@ from lpdg_viz.formats.writing import check_writable, write_atomically
 from lpdg_viz.history.run import Run
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.slices import watching
+from lpdg_viz.solver.result import Result
 
 _SECONDS_PER_LINE = 1
 # In the order of writing: all else can be made again from the run, and figures take longest.
@@ -115,7 +117,15 @@ class Saving:
             check_available(name, problem)
             check_writable(path)
 
-    def files_of(self, run: Run) -> list[tuple[Path, Callable[[], bytes]]]:
-        """Each path, and what makes its content."""
+    @property
+    def needs_history(self) -> bool:
+        """Whether anything but the final labelling is asked for."""
+        return any(self._step is not None or not EXPORTS[name].encode for name, _ in self.files)
+
+    def files_of(self, run: Run | Result) -> list[tuple[Path, Callable[[], bytes]]]:
+        """Each path, and what makes its content. A result will do unless it `needs_history`."""
+        if isinstance(run, Result):
+            encoders = [(path, EXPORTS[name].encode) for name, path in self.files]
+            return [(path, partial(labelling_file, encode, self._problem, run)) for path, encode in encoders if encode]
         request = ExportRequest(self._problem, run, self._view, self._step, self._design)
         return [(path, partial(EXPORTS[name].make, request)) for name, path in self.files]

@@ -121,11 +121,11 @@ def _run(arguments: argparse.Namespace) -> None:
     problem, record = with_labellings(arguments, problem, record)
     problem, saving = _prepare(arguments, problem)
     # History costs time and memory, so it is kept only when something needs it.
-    needs_history = saving.files or record.events or arguments.stop_at_step < math.inf
+    needs_history = saving.needs_history or record.events or arguments.stop_at_step < math.inf
     run = Run(problem.mrf, record, partial(picture_of, problem)) if needs_history else None
 
     def report(result: Result) -> None:
-        deliver(saving.files_of(run) if run else [], _text(arguments, problem, result, run.record if run else record))
+        deliver(saving.files_of(run or result), _text(arguments, problem, result, run.record if run else record))
 
     with _reporting_first(report), _watching() as watch:
         if run:
@@ -133,6 +133,7 @@ def _run(arguments: argparse.Namespace) -> None:
         else:
             attempt = Attempt(problem.mrf, options, arguments.time_limit, watch, record.initial)
             result = attempt.proved(watch=partial(watch, who="toulbar2")) if arguments.prove else attempt.result()
+            del attempt  # and its solver, before files are made
     report(result)
 
 

@@ -11,7 +11,7 @@ from lpdg_viz.experiments.race import Lane, clock
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.attempt import check_time_limit
-from lpdg_viz.solver.options import CLUSTERS_ONLY, Options
+from lpdg_viz.solver.options import CLUSTERS_ONLY, Options, is_told_to_leave_clusters
 from lpdg_viz.solver.solver import Solver
 from lpdg_viz.solver.warmup import warm_up
 
@@ -47,8 +47,7 @@ def sweep_parameter(
 
 def plan(parameter: str, values: Sequence[int], seeds: Sequence[int], options: Options) -> list[Options]:
     """The options of each run. The parameters are those of clusters, so no other method takes over unasked."""
-    is_asked = options.relaxation == "semidefinite" or options.elimination == "eager"
-    options = options if is_asked else replace(options, **CLUSTERS_ONLY)
+    options = options if is_told_to_leave_clusters(options) else replace(options, **CLUSTERS_ONLY)
     if parameter not in PARAMETERS:
         raise InputError(f"the parameter must be one of {', '.join(PARAMETERS)}, not {parameter!r}")
     changes: list[dict[str, Any]] = [{parameter: value, "seed": seed} for seed in seeds for value in values]

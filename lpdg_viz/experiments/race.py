@@ -20,7 +20,7 @@ from lpdg_viz.model import MRF
 from lpdg_viz.slices import breathe
 from lpdg_viz.solver.certificate import CERTIFICATE_GAP
 from lpdg_viz.solver.frame import gap_between
-from lpdg_viz.solver.options import CLUSTERS_ONLY, Options
+from lpdg_viz.solver.options import CLUSTERS_ONLY, Options, is_told_to_leave_clusters
 from lpdg_viz.solver.result import Result, finite_or_none, result_of
 from lpdg_viz.solver.solver import Solver
 from lpdg_viz.solver.strategies.scores import SCORES
@@ -47,7 +47,7 @@ def fair(options: Options) -> Options:
     """The paper's stopping rules and ties, with no repair and no escalation."""
     if options.family == "auto":
         raise InputError("a race needs one fixed family of clusters, not auto")
-    if options.relaxation == "semidefinite" or options.elimination == "eager":
+    if is_told_to_leave_clusters(options):
         raise InputError("scores are raced on the paper's clusters, with no semidefinite relaxation or elimination")
     return replace(options, **FIXED)
 

@@ -20,12 +20,19 @@ from lpdg_viz.formats.uai_writing import check_potentials, entry_count
 from lpdg_viz.problems.problem import NO_DISPARITIES, Problem
 
 _BYTES_PER_POTENTIAL = 22  # 17 digits, a point, an exponent and a space
+_USUAL = "Figures and movies use the present layers and zoom. A movie takes some seconds."
+_REFINED = "At the size and in the pixels of the original, after any filling and refinement, which are not certified."
 
 
 class Export(NamedTuple):
     title: str
     make: Callable[[ExportRequest], bytes]
-    note: str = "Figures and movies use the present layers and zoom. A movie takes some seconds."
+    note: str = _USUAL
+    encode: data.Encoder | None = None  # where a labelling is all that it takes
+
+
+def _of_labelling(title: str, encode: data.Encoder, note: str = _USUAL) -> Export:
+    return Export(title, lambda request: data.labelling_file(encode, request.problem, request.frame()), note, encode)
 
 
 def _drawn(suffix: str, request: ExportRequest) -> bytes:
@@ -46,14 +53,12 @@ EXPORTS = {
     },
     "figure.html": Export("Page that replays it (HTML)", page_of),
     f"run{SUFFIX}": Export("Saved run, to open again", saved_run),
-    "labelling.png": Export("Best labelling (PNG)", data.labelling_png),
-    "labelling.npy": Export("Best labelling (NPY)", data.labelling_npy),
-    "result.MPE": Export("Best labelling (MPE)", data.labelling_mpe),
+    "labelling.png": _of_labelling("Best labelling (PNG)", data.labelling_png),
+    "labelling.npy": _of_labelling("Best labelling (NPY)", data.labelling_npy),
+    "result.MPE": _of_labelling("Best labelling (MPE)", data.labelling_mpe),
     **{
-        f"disparity.{suffix}": Export(
-            f"Disparity map ({name})",
-            partial(data.disparity, suffix=suffix),
-            "At the size and in the pixels of the original, after any filling and refinement, which are not certified.",
+        f"disparity.{suffix}": _of_labelling(
+            f"Disparity map ({name})", partial(data.disparity, suffix=suffix), _REFINED
         )
         for suffix, name in (("pfm", "PFM"), ("png", "KITTI's 16-bit PNG"), ("npy", "NPY"))
     },

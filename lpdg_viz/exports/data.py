@@ -2,44 +2,49 @@
 
 import csv
 import io
+from collections.abc import Callable
 
 import numpy as np
 from PIL import Image
 
+from lpdg_viz.arrays import Ints
 from lpdg_viz.errors import InputError
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.formats.labellings import encode_labelling
 from lpdg_viz.formats.uai_writing import model_lines, result_text
 from lpdg_viz.history.trace import METHODS, PHASES
+from lpdg_viz.problems.problem import Problem
+from lpdg_viz.solver.frame import Frame
+from lpdg_viz.solver.result import Result
 
+Encoder = Callable[[Problem, Ints], bytes]
 KITTI_UNIT = 256
 NO_LABELLING = "every labelling of this model is forbidden, so there is none to save"
 
 
-def _labelling(request: ExportRequest) -> np.ndarray:
-    if (frame := request.frame()).status == "infeasible":
+def labelling_file(encode: Encoder, problem: Problem, standing: Frame | Result) -> bytes:
+    if standing.status == "infeasible":
         raise InputError(NO_LABELLING)
-    return frame.labelling.reshape(request.problem.mrf.shape or -1)
+    return encode(problem, standing.labelling.reshape(problem.mrf.shape or -1))
 
 
-def labelling_png(request: ExportRequest) -> bytes:
-    problem, labels = request.problem, _labelling(request)
+def labelling_png(problem: Problem, labels: Ints) -> bytes:
     if problem.segments is not None:
         labels = np.append(labels, 0)[problem.segments]
     return encode_labelling(labels, int(problem.mrf.label_counts.max()), bool(problem.label_names), problem.is_ink_dark)
 
 
-def labelling_npy(request: ExportRequest) -> bytes:
-    np.save(stream := io.BytesIO(), _labelling(request))
+def labelling_npy(_problem: Problem, labels: Ints) -> bytes:
+    np.save(stream := io.BytesIO(), labels)
     return stream.getvalue()
 
 
-def labelling_mpe(request: ExportRequest) -> bytes:
-    return result_text(_labelling(request).ravel()).encode()
+def labelling_mpe(_problem: Problem, labels: Ints) -> bytes:
+    return result_text(labels.ravel()).encode()
 
 
-def disparity(request: ExportRequest, suffix: str) -> bytes:
-    values, stream = request.problem.disparity_map(_labelling(request)).astype(np.float32), io.BytesIO()
+def disparity(problem: Problem, labels: Ints, suffix: str) -> bytes:
+    values, stream = problem.disparity_map(labels).astype(np.float32), io.BytesIO()
     if suffix == "npy":
         np.save(stream, values)
     elif suffix == "pfm":

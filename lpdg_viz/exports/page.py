@@ -18,9 +18,8 @@ from lpdg_viz.history.pacing import start_times
 from lpdg_viz.history.packing import pack, unpack
 from lpdg_viz.history.recording import key_steps
 from lpdg_viz.history.run import Run
-from lpdg_viz.problems.examples import EXAMPLES
+from lpdg_viz.problems.examples import EXAMPLES, lesson_options
 from lpdg_viz.slices import stage
-from lpdg_viz.solver.options import CLUSTERS_ONLY, Options
 from lpdg_viz.viewer import BUNDLE, VIEWER
 
 _REEL_BYTES = 2_700_000  # with the viewer and in base64, a page of one reel then stays under 4 MB
@@ -57,7 +56,7 @@ def page_of(request: ExportRequest) -> bytes:
 def lesson_page() -> bytes:
     runs: dict[str, ExportRequest] = {}
     for name in _LESSON_EXAMPLES:
-        problem, options = EXAMPLES[name].pose({}), Options(**{**EXAMPLES[name].options, **CLUSTERS_ONLY})
+        problem, options = EXAMPLES[name].pose({}), lesson_options(name)
         run = Run(problem.mrf, options, partial(picture_of, problem))
         with stage("solving the examples", lambda: len(runs) / len(_LESSON_EXAMPLES)):
             while not run.has_ended:

@@ -72,7 +72,7 @@ def key_steps(run: Run, most: int) -> list[int]:
     kept = np.array([-1, *run.frames.steps])
     before = kept[np.searchsorted(kept, wanted, side="right") - 1]
     steps = np.where((before >= 0) & (times[wanted] - times[before] <= times[-1] / most), before, wanted)
-    landmarks = [*run.trace.stops[:1], run.head]
+    landmarks = [run.trace.first_stop, run.head]
     ordered = sorted({*steps.tolist(), *landmarks}) if len(times) > most else range(len(times))
     with replaying(run, run.head):
         run.fill_in(ordered)

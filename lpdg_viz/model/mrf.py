@@ -126,7 +126,7 @@ class MRF:
         if cap > 1 and (weights < 0).any():
             raise InputError("negative weights need a cap of 1 (the Potts form)")
         ends = np.concatenate([neighbour_pairs((rows, columns), *step) for step in ((0, 1), (1, 0))])
-        counts = np.full(rows * columns, labels)
+        counts = np.broadcast_to(np.int64(labels), rows * columns)
         if label_costs is not None:
             edges, constant = weighted_edges(unary.reshape(-1, labels), ends, weights, _matrix(label_costs, labels))
             return cls(counts, unary, edges, constant=constant, shape=(rows, columns))

@@ -37,12 +37,13 @@ class Edges:
 
     def costs(self, labelling: Ints, label_counts: Ints) -> Floats:
         """Each edge's cost under a labelling."""
-        first, second = labelling.take(self.ends).T
+        first, second = labelling.astype(np.int16)[self.ends].T  # which holds every label
         return self.costs_at(first, second, label_counts)
 
     def costs_at(self, first: Ints, second: Ints, label_counts: Ints) -> Floats:
         """Each edge's cost at a pair of labels of its own."""
-        costs = self.weights * np.minimum(np.abs(first - second), self.caps)
+        costs = np.minimum(np.abs(first - second), self.caps, dtype=np.float64)
+        costs *= self.weights
         dense = np.flatnonzero(self.table_starts >= 0)
         columns = label_counts[self.ends[dense, 1]]
         costs[dense] = self.tables[self.table_starts[dense] + first[dense] * columns + second[dense]]

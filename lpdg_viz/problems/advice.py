@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-import skimage
 from numpy.lib.stride_tricks import sliding_window_view
 
 from lpdg_viz.arrays import Floats
@@ -89,14 +88,24 @@ def _patch_shifts(left: Floats, right: Floats) -> Floats:
     if min(left.shape) >= _PATCH:
         patches = sliding_window_view(left, (_PATCH, _PATCH))
         places = [np.unique(np.linspace(0, side - 1, _PATCHES_ACROSS).astype(int)) for side in patches.shape[:2]]
-        for row, column in ((row, column) for row in places[0] for column in places[1]):
-            if patches[row, column].std() < 4:
-                continue
-            top = max(row - _ROWS_SEARCHED, 0)
-            likeness = skimage.feature.match_template(right[top : row + _ROWS_SEARCHED + _PATCH], patches[row, column])
-            y, x = np.unravel_index(likeness.argmax(), likeness.shape)
-            best = likeness[y, x]
-            likeness[max(y - 3, 0) : y + 4, max(x - 3, 0) : x + 4] = -1
-            if best > 0.8 and 1 - likeness.max() > 1.5 * (1 - best) + 0.01:
-                shifts.append((top + y - row, column - x))
+        for row in places[0]:
+            top, columns = max(row - _ROWS_SEARCHED, 0), places[1][patches[row, places[1]].std(axis=(1, 2)) >= 4]
+            likenesses = _correlations(right[top : row + _ROWS_SEARCHED + _PATCH], patches[row, columns])
+            for column, likeness in zip(columns, likenesses, strict=True):
+                y, x = np.unravel_index(likeness.argmax(), likeness.shape)
+                best = likeness[y, x]
+                likeness[max(y - 3, 0) : y + 4, max(x - 3, 0) : x + 4] = -1
+                if best > 0.8 and 1 - likeness.max() > 1.5 * (1 - best) + 0.01:
+                    shifts.append((top + y - row, column - x))
     return np.array(shifts, float).reshape(-1, 2)
+
+
+def _correlations(band: Floats, patches: Floats) -> Floats:
+    """Of each patch with each window of the band. skimage's `match_template` would import 35 MB of SciPy for this."""
+
+    def unit_vectors(squares: Floats) -> Floats:
+        vectors = (squares - squares.mean(axis=(1, 2), keepdims=True)).reshape(-1, _PATCH**2)
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-6)
+
+    wanted = unit_vectors(patches)
+    return np.stack([wanted @ unit_vectors(row).T for row in sliding_window_view(band, (_PATCH, _PATCH))], axis=1)

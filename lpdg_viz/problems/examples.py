@@ -16,6 +16,7 @@ from lpdg_viz.problems.lettering import render_text
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.stereo import Stereo, stereo_problem
 from lpdg_viz.settings import Settings, setting
+from lpdg_viz.solver.options import CLUSTERS_ONLY, Options
 
 # A wheel holds the pictures inside the package; a checkout holds them beside it.
 _PACKAGE = Path(__file__).parents[1]
@@ -162,3 +163,8 @@ _EXAMPLES = (
     ),
 )
 EXAMPLES = {kind.name: kind for kind in _EXAMPLES}
+
+
+def lesson_options(name: str) -> Options:
+    """An example's own, with none of the methods that the paper lacks."""
+    return Options(**{**EXAMPLES[name].options, **CLUSTERS_ONLY})

@@ -62,7 +62,8 @@ class Glance:
     def renew(self, state: State, labelling: Ints) -> Floats:
         focus = state.sweeper.focus
         if focus is self._focus:
-            measure_gaps(state.relaxation, labelling, focus.active | (labelling != self._labelling), self._gaps)
+            changed = focus.active | (labelling != self._labelling)
+            self._gaps = measure_gaps(state.relaxation, labelling, changed, self._gaps.copy())
         else:
             self._gaps = region_gaps(state.relaxation, labelling)
         self._focus, self._labelling = focus, labelling
@@ -189,8 +190,9 @@ class Inspector:
 
     def _split(self, labelling: Ints, gaps: Floats | None = None) -> Gaps:
         """They sum to the energy less the run's bound, which may have another proof, or an allowance for rounding."""
+        total = self._gap_of(labelling) if self._has_other_proof or self._progress.verdict else None
         split = self._own_split(labelling, gaps)
-        return scaled_to(split, self._gap_of(labelling)) if self._has_other_proof or self._progress.verdict else split
+        return split if total is None else scaled_to(split, total)
 
     def _own_split(self, labelling: Ints, gaps: Floats | None = None) -> Gaps:
         if self._has_vectors:
@@ -218,7 +220,7 @@ class Inspector:
 
     def edge_index(self, first: int, second: int) -> int:
         """The row of `Frame.edges` that joins two nodes."""
-        return int(self._relaxation.edges.searchsorted(self.tables().edges_at(first)[second]))
+        return self.tables().edges_at(first)[second] - self.mrf.node_count
 
     def candidate_on(self, nodes: Iterable[int], max_states: int | None = None) -> Candidates:
         """The cluster that could be added on these nodes. Says why if there is none."""

@@ -125,6 +125,11 @@ _AS_IN_VERSION_1 = {"head_start": 0, **CLUSTERS_ONLY}  # for the options that it
 _CHOICES = {"score": SCORE_LABELS, "family": FAMILY_LABELS}
 
 
+def is_told_to_leave_clusters(options: Options) -> bool:
+    """Whether a method beyond the paper is asked for by name."""
+    return options.relaxation == "semidefinite" or options.elimination == "eager"
+
+
 def options_from_file(values: Mapping[str, Any]) -> Options:
     """A score or family that is not registered is kept as a bare name."""
     values = {**_AS_IN_VERSION_1, **values}

@@ -14,6 +14,7 @@ from lpdg_viz.arrays import Bools, Floats, Ints
 from lpdg_viz.errors import PluginError
 from lpdg_viz.solver.checked import checked_candidates
 from lpdg_viz.solver.dual.candidates import NO_CANDIDATES, Candidates
+from lpdg_viz.solver.dual.momentum import is_large_grid
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.notes import Noted, Notes, noted_scopes, require
 from lpdg_viz.solver.options import Options
@@ -32,6 +33,7 @@ _REST = 4  # rounds before a family that found nothing is asked again
 _LISTABLE = 1_500_000
 # What one automatic round may add, in entries of joint tables.
 _STATES_PER_ROUND = 2**20
+_STATES_ON_A_LARGE_GRID = 2**18  # a few squares close its gap as soon as many do
 
 
 class Rung(NamedTuple):
@@ -145,7 +147,8 @@ class Pursuit:
             picks = available[best_of(score_named(options.score)(offered), options.batch)]
             if options.family == "auto":
                 sizes = self.candidates.records["size"][picks]
-                picks = picks[np.cumsum(sizes) - sizes < _STATES_PER_ROUND]
+                most = _STATES_ON_A_LARGE_GRID if is_large_grid(relaxation) else _STATES_PER_ROUND
+                picks = picks[np.cumsum(sizes) - sizes < most]
             self._picks = picks[: relaxation.affordable(self.candidates.take(picks))]
             self.chosen = self.candidates.take(self._picks)
             self._credited = rung if self.chosen else None

@@ -71,11 +71,11 @@ def end_relaxation(state: State) -> None:
 
 def end_round(state: State) -> None:
     """Review the round, and end the run if rounds no longer gain anything."""
-    closed = review(state)
-    state.pursuit.note_progress(closed)
+    closed, pursuit = review(state), state.pursuit
+    pursuit.note_progress(closed)
     state.sweeper.adapt(is_slow=closed < SLOW)
     _end_unless_tightening(state)
-    is_empty = not state.pursuit.is_open.any() or not state.relaxation.affordable(state.pursuit.candidates)
+    is_empty = not (pursuit.is_open.any() and state.relaxation.affordable(pursuit.candidates.take(np.arange(1))))
     marks = state.progress.marks
     if state.options.stopping == "paper":
         has_stalled = marks[-1] - marks[-2] <= _stall(state) or is_empty
@@ -137,6 +137,7 @@ def end(state: State, reason: Status | None) -> None:
     state.sweeper.halt()
     progress.bound = relaxation.rebuild()
     state.best.rescore(relaxation)
+    state.best.forget_gaps()
     state.take_decoding()
     verdict = progress.verdict = state.check()
     state.precision.set_unit(relaxation, verdict.threshold / CERTIFICATE_GAP)

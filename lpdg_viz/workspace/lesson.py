@@ -6,9 +6,8 @@ from typing import Any
 from lpdg_viz.figures.lesson_tables import lesson_tables
 from lpdg_viz.formats.files import File
 from lpdg_viz.history.run import RunRecord
-from lpdg_viz.problems.examples import EXAMPLES
+from lpdg_viz.problems.examples import EXAMPLES, lesson_options
 from lpdg_viz.problems.recipe import Recipe
-from lpdg_viz.solver.options import CLUSTERS_ONLY, Options
 from lpdg_viz.workspace.page import Request
 from lpdg_viz.workspace.playback import Playback
 from lpdg_viz.workspace.player import Player
@@ -26,7 +25,7 @@ class Lesson(Player):
         match request:
             case {"do": "open", "example": str(name)} if name in EXAMPLES:
                 recipe = Recipe.of(name)
-                self.show(Playback(recipe.build(), RunRecord(Options(**{**recipe.kind.options, **CLUSTERS_ONLY}))))
+                self.show(Playback(recipe.build(), RunRecord(lesson_options(name))))
                 self.recipe = recipe
             case {"do": "place", "scene": int(scene), "beat": int(beat), "now": dict(now)}:
                 self.place = {"scene": scene, "beat": beat, "now": json.loads(json.dumps(now, allow_nan=False))}

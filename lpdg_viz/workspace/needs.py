@@ -1,10 +1,9 @@
 """Which kernels a page must wait for on a first start."""
 
-from dataclasses import replace
-
+from lpdg_viz.problems.examples import lesson_options
 from lpdg_viz.problems.kinds import KINDS
 from lpdg_viz.problems.recipe import Recipe
-from lpdg_viz.solver.options import CLUSTERS_ONLY, Options
+from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.warmup import Stage
 from lpdg_viz.workspace.page import Page
 from lpdg_viz.workspace.player import Player
@@ -17,7 +16,7 @@ def stage_for(page: Page) -> Stage:
     record, opening = playback.record, Recipe.of(next(iter(KINDS)))
     if getattr(page, "recipe", None) != opening or record.events or record.saved or record.initial is not None:
         return Stage.ALL
-    if record.first_options not in (pinned := Options(**opening.kind.options), replace(pinned, **CLUSTERS_ONLY)):
+    if record.first_options not in (Options(**opening.kind.options), lesson_options(opening.source)):
         return Stage.ALL
     if page.selection and len(page.selection.nodes) > 2:
         return Stage.ALL

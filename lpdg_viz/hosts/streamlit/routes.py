@@ -19,7 +19,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from lpdg_viz.errors import InputError, as_sentence
 from lpdg_viz.formats.files import File
-from lpdg_viz.heaps import share_heaps
+from lpdg_viz.heaps import share_one_heap
 from lpdg_viz.hosts.streamlit.visitors import VISITORS
 from lpdg_viz.solver.warmup import warm_up_in_background
 from lpdg_viz.viewer import BUNDLE, THUMBNAILS
@@ -133,7 +133,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
             await asyncio.sleep(2)
             await asyncio.to_thread(VISITORS.tidy)
 
-    share_heaps()
+    share_one_heap()
     warm_up_in_background()
     task = asyncio.create_task(tidy())
     yield

@@ -37,11 +37,12 @@ def unit_of(excess: Floats) -> float:
 
 def check(mrf: MRF, dual: Dual, labelling: Ints, proofs: Proofs | None = None) -> Verdict:
     """The most that the messages or another of the proofs show about the model and a labelling."""
-    costs, (core, squares) = mrf.costs(labelling), proofs or Proofs()
+    core, squares = proofs or Proofs()
     # With no messages the minima sum to 0, which is also what broken ones get.
     is_usable = -1e100 < dual.values.min() <= dual.values.max() < 1e100
     regions = Regions(mrf, dual)
     rise = max(exact_sum(regions.minima), 0.0) if is_usable else 0.0
+    costs = mrf.costs(labelling)
     verdicts = [_verdict(mrf, costs, mrf.least_costs, rise, "messages")]
     if squares is not None and not verdicts[0].status:
         verdicts.append(_verdict(mrf, costs, mrf.least_costs, spin_rise(mrf, squares), "semidefinite"))

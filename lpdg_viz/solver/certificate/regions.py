@@ -127,9 +127,10 @@ class Regions:
             yield parents[part], least_sum(terms, range(len(shape)))
 
     def _nodes(self) -> Iterator[tuple[Ints, Floats]]:
-        mrf, links, firsts = self.mrf, np.argsort(self.ends.ravel(), kind="stable"), starts_of(self.degrees)
-        for (labels, degree), group in _groups(np.column_stack([self.counts, self.degrees])):
-            for part in slices(np.full(len(group), labels * (degree + 1)), CHUNK):
+        links = np.argsort(self.ends.ravel(), kind="stable").astype(np.int32)
+        mrf, firsts = self.mrf, starts_of(self.degrees)
+        for (labels, degree), group in _groups(np.stack([self.counts, self.degrees], axis=1, dtype=np.int32)):
+            for part in slices(np.broadcast_to(labels * (degree + 1), len(group)), CHUNK):
                 which = group[part]
                 edges, is_higher = np.divmod(links[firsts[which] + np.arange(degree)[:, None]], 2)
                 starts = self.dual.edge_starts[edges] + is_higher * self.counts[self.ends[edges, 0]]
@@ -143,7 +144,8 @@ class Regions:
         edges = self.mrf.edges
         forms = np.where(self.is_held[: len(self.ends)], _TABLE, self.forms)
         for (rows, columns, form), group in _groups(np.column_stack([self.counts.astype(np.int16)[self.ends], forms])):
-            for part in slices(np.full(len(group), rows * columns if form == _TABLE else rows + columns), CHUNK):
+            size = rows * columns if form == _TABLE else rows + columns
+            for part in slices(np.broadcast_to(size, len(group)), CHUNK):
                 which = group[part]
                 messages = _blocks(self.dual.values, self.dual.edge_starts[which], (rows + columns,))
                 messages -= self.slack * np.abs(messages)
@@ -216,7 +218,7 @@ def _blocks(values: Floats, starts: Ints, shape: tuple[int, ...]) -> Floats:
 
 def _groups(rows: Ints) -> Iterator[tuple[list[int], Ints]]:
     """Each distinct row, with the ascending indices at which it stands."""
-    order = np.lexsort(rows.T)
+    order = np.lexsort(rows.T).astype(np.int32)
     changes = np.flatnonzero(np.diff(rows[order], axis=0).any(axis=1)) + 1
     for group in np.split(order, changes) if len(rows) else ():
         yield rows[group[0]].tolist(), group

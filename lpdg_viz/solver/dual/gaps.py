@@ -62,11 +62,11 @@ def full_gaps(relaxation: Relaxation, labelling: Ints, gaps: Floats) -> Floats:
 
 
 def split_gaps(relaxation: Relaxation, labelling: Ints, gaps: Floats) -> Gaps:
-    """Sort the full gaps of all regions by kind."""
+    """Sort the full gaps of all regions by kind. The nodes' and the edges' may be views of `gaps`."""
     gaps = full_gaps(relaxation, labelling, gaps)
     return Gaps(
-        per_node=gaps[: relaxation.mrf.node_count].copy(),
-        per_edge=gaps[relaxation.mrf.node_count :][: len(relaxation.edges)].copy(),
+        per_node=gaps[: relaxation.mrf.node_count],
+        per_edge=gaps[relaxation.mrf.node_count :][: len(relaxation.ends)],
         per_factor=gaps[relaxation.factors],
         per_cluster=gaps[relaxation.clusters],
         per_pixel=shares_of(relaxation, gaps),

@@ -13,6 +13,7 @@ from functools import partial
 import numpy as np
 
 from lpdg_viz.arrays import Floats, starts_of
+from lpdg_viz.heaps import apart
 from lpdg_viz.solver.dual import threads
 from lpdg_viz.solver.dual.focus import Focus
 from lpdg_viz.solver.dual.kernels import focus as kernels
@@ -52,11 +53,12 @@ class Momentum:
             room = np.empty((len(focus.nodes) + 2 * degrees + 2 * len(focus.clusters), 2), np.int64)
             count = kernels.list_segments(graph, focus.nodes, focus.active, focus.clusters, not is_lean, room)
             self._segments = room[:count].copy()
-        self._previous = np.zeros(self._segments[:, 1].sum())
+        zeros = apart if is_large_grid(relaxation) else np.zeros  # each focus needs another size, which riddles a heap
+        self._previous = zeros(self._segments[:, 1].sum(), np.float64)
         self._parts = np.array_split(focus.nodes, _PARTS) if is_lean else []
         sizes = [kernels.extrapolate_leading(graph, part, focus.active, _NONE, 0.0) for part in self._parts]
         self._starts = starts_of(np.array(sizes, np.int64))
-        self._leading = np.zeros(self._starts[-1], np.float32)
+        self._leading = zeros(self._starts[-1], np.float32)
 
     @property
     def nbytes(self) -> int:

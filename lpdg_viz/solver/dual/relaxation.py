@@ -46,7 +46,7 @@ def cluster_operations(records: np.ndarray) -> Ints:
 class Relaxation:
     """Owns the region graph: builds it from a model, grows it, and keeps its minima current.
 
-    Regions are numbered nodes first, then the model's edges; the rest follow as they are added.
+    Regions are numbered nodes first, then edges, then factors; clusters follow as they are added.
     """
 
     def __init__(self, mrf: MRF) -> None:
@@ -54,8 +54,7 @@ class Relaxation:
         self.costs = finite_costs(mrf)
         self.lattice = find_lattice(mrf, self.costs.weights, self.costs.caps, len(self.costs.values))
         self.used = np.zeros(3, np.int64)  # of regions, members and the pool
-        self.edges = np.zeros(0, np.int64)  # the region of each edge, the model's first
-        self.ends: Ints = np.zeros((0, 2), np.int64)
+        self.ends: Ints = np.zeros((0, 2), np.int64)  # the model's edges, then the chords
         self.factors: Ints = np.zeros(0, np.int64)
         self.clusters = np.zeros(0, np.int64)  # oldest first, without those that larger ones absorbed
         self.batches: tuple[Scopes, ...] = ()  # adding them again gives the same regions
@@ -92,6 +91,11 @@ class Relaxation:
     @property
     def region_count(self) -> int:
         return int(self.used[_REGIONS])
+
+    @property
+    def edges(self) -> Ints:
+        """The region of each of `ends`."""
+        return np.arange(self.mrf.node_count, self.mrf.node_count + len(self.ends))
 
     @property
     def pool_size(self) -> int:
@@ -162,8 +166,8 @@ class Relaxation:
         """The tables and minima follow from the messages, but not to the last bit."""
         graph, batches = self.graph, self.batches
         clusters = Scopes(
-            starts_of(np.concatenate([self.edges[:0], *(np.diff(batch.starts) for batch in batches)])),
-            np.concatenate([self.edges[:0], *(batch.nodes for batch in batches)]),
+            starts_of(np.concatenate([self.clusters[:0], *(np.diff(batch.starts) for batch in batches)])),
+            np.concatenate([self.clusters[:0], *(batch.nodes for batch in batches)]),
             np.concatenate([np.zeros(0, bool), *(batch.is_cycle for batch in batches)]),
         )
         tables, minima = graph.pool[self._table_places()], graph.minima[: self.region_count].copy()
@@ -236,7 +240,7 @@ class Relaxation:
             self.refresh(added)
         return added
 
-    def add_chords(self, pairs: Ints) -> None:
+    def _add_chords(self, pairs: Ints) -> None:
         """Join with edges of zero cost those of the ascending pairs that have no edge."""
         digits = [self.mrf.node_count, 1]
         missing = np.setdiff1d(pairs @ digits, self.ends @ digits)
@@ -272,7 +276,9 @@ class Relaxation:
         tables = np.where(edges.table_starts >= 0, len(self.mrf.unary) + edges.table_starts, ABSENT)
         self._add_edges(edges.ends, self.costs.weights, self.costs.caps, tables)
         blocks = matrix_blocks(self.mrf, self.costs)
-        self.graph.regions["start"][self.edges[edges.on_matrix]] = blocks.start + blocks.step * edges.is_turned
+        self.graph.regions["start"][self.mrf.node_count + edges.on_matrix] = (
+            blocks.start + blocks.step * edges.is_turned
+        )
 
     def _add_edges(self, ends: Ints, weights: Floats | float, caps: Floats | float, costs: Ints | None) -> None:
         """Append edges. `costs` locates the model's tables; chords have none and get tables of zeros."""
@@ -288,17 +294,16 @@ class Relaxation:
         records["cost"] = ABSENT if costs is None else costs
         records["table"] = pool + messages[-1] + tables[:-1] if costs is None else costs
         self.used += len(ends), 0, messages[-1] + tables[-1]
-        self.edges = np.concatenate([self.edges, first + np.arange(len(ends))])
         self.ends = read_only(np.concatenate([self.ends, ends]) if len(self.ends) else ends)
         order = np.argsort(self.ends[:, 0] * self.mrf.node_count + self.ends[:, 1], kind="stable")
         self.graph = self.graph._replace(incident=np.empty(2 * len(order), INCIDENT))
-        structure.link_edges(self.graph, self.mrf.node_count, self.edges[order])
+        structure.link_edges(self.graph, self.mrf.node_count, self.mrf.node_count + order)
 
     def _add_factors(self) -> None:
         scopes = [factor.scope for factor in self.mrf.factors]
         if not scopes:
             return
-        self.add_chords(np.array([pair for scope in scopes for pair in itertools.combinations(scope, 2)]))
+        self._add_chords(np.array([pair for scope in scopes for pair in itertools.combinations(scope, 2)]))
         nodes, sizes = np.concatenate(scopes), np.array([len(scope) for scope in scopes])
         factors = Candidates.describe(self.graph, TABLE, sizes, nodes)
         first = len(self.mrf.unary) + len(self.mrf.edges.tables)

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from lpdg_viz.arrays import Bools
+from lpdg_viz.heaps import trim_heaps
 from lpdg_viz.solver.dual.focus import Focus, around
 from lpdg_viz.solver.dual.momentum import Momentum, is_large_grid
 from lpdg_viz.solver.dual.relaxation import Relaxation
@@ -27,7 +28,7 @@ class Sweeper:
         self.focus = Focus.everywhere(relaxation)
         self.is_narrow = False  # full sweeps are then few, and have no momentum
         self._momentum: Momentum | None = None
-        self._first_radius = max(1, round(_REACH * relaxation.mrf.node_count / max(2 * len(relaxation.edges), 1)))
+        self._first_radius = max(1, round(_REACH * relaxation.mrf.node_count / max(2 * len(relaxation.ends), 1)))
         self._radius = self._first_radius
 
     @property
@@ -95,3 +96,5 @@ class Sweeper:
                 active = self.focus.active if is_kept else near
         if graph_changed or not np.array_equal(active, self.focus.active):
             self.focus, self._momentum = Focus.on(relaxation, active), None
+            if is_large_grid(relaxation):
+                trim_heaps()

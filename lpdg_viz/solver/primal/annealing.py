@@ -30,7 +30,7 @@ class Annealer:
         """Anneal these nodes for about this many more operations."""
         self._credit += operations
         labels, before = len(relaxation.mrf.unary), best.energy
-        overhead = 20 * labels + 40 * len(relaxation.edges) + 300_000
+        overhead = 20 * labels + 40 * len(relaxation.ends) + 300_000
         while self._credit > (price := overhead + _PER_OFFER * self._passes * len(nodes)):
             visited = self._run(relaxation, best, nodes, seed)
             self._credit -= price + (_PER_EDGE + labels // len(best.labelling)) * visited
@@ -56,7 +56,7 @@ class Annealer:
         heat = _HEATS[self._runs % len(_HEATS)] * (np.median(rises) if len(rises) else relaxation.costs.largest or 1)
         temperatures, flags = np.geomspace(heat, heat / _COOLING, self._passes), np.zeros(len(labelling), bool)
         random, visited = np.random.default_rng([seed, self._runs]), 0
-        for part in slices(np.full(self._passes, len(nodes) + len(relaxation.edges) // 8), 2**21):
+        for part in slices(np.full(self._passes, len(nodes) + len(relaxation.ends) // 8), 2**21):
             draw = int(random.integers(1, 2**31 - 1))
             visited += anneal.anneal(graph, labelling, nodes, flags, fields, temperatures[part], draw)
         best.polish(relaxation, labelling, nodes)

@@ -30,7 +30,7 @@ def _grow(search: Search, kind: int, size: int, max_states: int, cliques: bool) 
     relaxation, gaps = search.relaxation, search.gaps()
     regions = np.concatenate([relaxation.edges, relaxation.factors])
     weights = gaps[regions]
-    weights[: len(relaxation.edges)] += gaps[relaxation.ends].sum(axis=1)
+    weights[: len(relaxation.ends)] += gaps[relaxation.ends].sum(axis=1)
     loose = weights > relaxation.graph.tiny
     seeds = highest(regions[loose], weights[loose], 16 * search.count)
     gains, links = np.zeros(relaxation.mrf.node_count), np.zeros(relaxation.mrf.node_count, np.int32)
