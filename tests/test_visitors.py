@@ -5,6 +5,9 @@ import random
 import threading
 import time
 import weakref
+from types import SimpleNamespace
+
+from headless import Tab
 
 from lpdg_viz.hosts.streamlit import visitors
 from lpdg_viz.workspace.worker import Turns
@@ -102,3 +105,15 @@ def test_cores_are_handed_out_in_order_of_asking():
     turns.leave(bells[0])
     assert bells[2].is_set() and not bells[3].is_set()
     assert [turns.is_up(bell) for bell in bells] == [False, True, True, False]
+
+
+def test_play_makes_up_for_time_lost_to_other_visitors_and_for_no_other(monkeypatch):
+    now, page = [time.monotonic()], Tab("example=deconv-text").page
+    monkeypatch.setattr("lpdg_viz.workspace.playback.time", SimpleNamespace(monotonic=lambda: now[0]))
+    page.command({"do": "play"})
+    positions = []
+    for page.waited in (0, 0, 0.2):
+        now[0] += 0.2
+        page.take_turn()
+        positions.append(page.playback.position)
+    assert positions[:2] == [1, 2] and positions[2] >= 13

@@ -28,6 +28,7 @@ class Page:
         self.notice = ""
         self.budget = DEFAULT_BUDGET  # bytes of history
         self.is_interrupted: Callable[[], bool] = lambda: False  # whether `work` should return as soon as it can
+        self.waited = 0.0  # seconds, for a core, before this turn
         self._described: dict[str, Any] = {}
 
     def command(self, request: Request, file: File | None = None) -> None:

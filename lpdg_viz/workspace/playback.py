@@ -27,6 +27,7 @@ class Pace(NamedTuple):
 
     speed: float
     budget: int
+    waited: float  # seconds that went to other visitors
     is_interrupted: Callable[[], bool]
     sketch: Callable[[Run], bytes | None]  # a cheaper frame for a step that is only passed through, if one will do
     tell: Callable[[InputError], None]
@@ -162,8 +163,9 @@ class Playback:
 
     def _play_on(self, run: Run, pace: Pace, deadline: float) -> None:
         # Time lost to a slow step is not made up later: a slow machine plays for longer, and skips no more.
+        # Time lost to others is, since a step is far cheaper than its frame, and a class would otherwise crawl.
         began = time.monotonic()
-        self._next_step_at = max(self._next_step_at, began - _FRAME_SECONDS / 2)
+        self._next_step_at = max(self._next_step_at, began - _FRAME_SECONDS / 2 - pace.waited)
         while not run.has_ended and self.mode != "paused":
             _advance(run, pace)
             self.position += 1

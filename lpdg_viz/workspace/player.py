@@ -92,7 +92,9 @@ class Player(Page):
 
     def work(self) -> None:
         assert self.playback is not None
-        self.playback.work(Pace(self.speed, self.run_budget, self.is_interrupted, self._sketch, self._tell))
+        self.playback.work(
+            Pace(self.speed, self.run_budget, self.waited, self.is_interrupted, self._sketch, self._tell)
+        )
         if self.selection and self.playback.run and self.playback.is_exact:
             self.publish(inspection=self.selection.message(self.playback.run))
 

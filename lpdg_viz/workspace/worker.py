@@ -138,11 +138,14 @@ class Worker(Generic[Served]):
                 start = time.monotonic()
                 with TURNS.taken(self._bell):
                     self.page.take_turn()
+                self.page.waited = 0.0
                 self._announce()
                 if not is_ready(Stage.TRIPLETS):
                     self._bell.wait(start + _EARLY_TURN_SECONDS - time.monotonic())
             else:
+                start = time.monotonic()
                 self._bell.wait()
+                self.page.waited += time.monotonic() - start
 
     def _announce(self) -> None:
         self._announced_progress = warm_up_progress()
