@@ -31,6 +31,11 @@ class Page:
         self.waited = 0.0  # seconds, for a core, before this turn
         self._described: dict[str, Any] = {}
 
+    @property
+    def lead(self) -> int:
+        """How many frames may go to a viewer before it asks for them."""
+        return 0
+
     def command(self, request: Request, file: File | None = None) -> None:
         """Act on a viewer's request. If that fails, `notice` says why and all else is as it was."""
         try:

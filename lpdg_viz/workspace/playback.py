@@ -16,6 +16,8 @@ from lpdg_viz.solver.options import Options
 Mode = Literal["paused", "play", "round", "end"]
 
 _FRAME_SECONDS = 1 / 60
+FRAMES_AHEAD = 4  # that may wait in the viewer, so that a slow step or a slow drawing neither shows nor costs a frame
+_LAG_SECONDS = FRAMES_AHEAD * _FRAME_SECONDS  # that play makes up with no step skipped
 SLICE_SECONDS = 0.12  # also between the frames of a run to the end
 _SETTLE_SECONDS = 0.15  # a replay begins once scrubbing has rested this long
 # Of the solver's time: a run is judged after the first, and paused if its gap would outlast the second.
@@ -134,7 +136,7 @@ class Playback:
         if run.step == self.position:
             sketch = pace.sketch(run) if self.mode != "paused" else None
             self.frame, self._is_shown, self.is_sketch = sketch or run.picture(), True, sketch is not None
-            was_due = max(self._next_frame_at, start - _FRAME_SECONDS / 2)  # so that delays do not add up
+            was_due = max(self._next_frame_at, start - _LAG_SECONDS)
             self._next_frame_at = was_due + _FRAME_SECONDS if self.mode == "play" else 0.0
 
     def _catch_up(self, run: Run, pace: Pace, deadline: float) -> None:
@@ -162,10 +164,11 @@ class Playback:
         return seconds_for(run.trace.rows[self.position]).item() / pace.speed if self.mode == "play" else 0.0
 
     def _play_on(self, run: Run, pace: Pace, deadline: float) -> None:
-        # Time lost to a slow step is not made up later: a slow machine plays for longer, and skips no more.
-        # Time lost to others is, since a step is far cheaper than its frame, and a class would otherwise crawl.
+        # A slow machine plays for longer, and skips no step. Time lost to other visitors is made up by skipping,
+        # since a step is far cheaper than its frame, and a class would otherwise crawl.
         began = time.monotonic()
-        self._next_step_at = max(self._next_step_at, began - _FRAME_SECONDS / 2 - pace.waited)
+        self._next_step_at = max(self._next_step_at, began - _LAG_SECONDS - pace.waited)
+        shown_until = min(began, self._next_step_at + 0.9 * _FRAME_SECONDS + pace.waited)
         while not run.has_ended and self.mode != "paused":
             _advance(run, pace)
             self.position += 1
@@ -176,7 +179,7 @@ class Playback:
                 if self.mode != "round" and not self.outlook and _is_out_of_reach(run):
                     self.held_back, self.outlook = self.mode, outlook_of(self.problem, run, run.solver.frame())
                 self.mode = "paused" if self.mode == "round" or self.held_back else self.mode
-            if time.monotonic() > deadline or pace.is_interrupted() or self._next_step_at > began:
+            if time.monotonic() > deadline or pace.is_interrupted() or self._next_step_at > shown_until:
                 break
         if run.has_ended:
             self.mode = "paused"

@@ -13,7 +13,7 @@ from lpdg_viz.history.run import Run
 from lpdg_viz.solver.inspect import Glance
 from lpdg_viz.solver.warmup import warm_up_progress
 from lpdg_viz.workspace.page import Page, Request
-from lpdg_viz.workspace.playback import Pace, Playback
+from lpdg_viz.workspace.playback import FRAMES_AHEAD, Pace, Playback
 from lpdg_viz.workspace.selection import Selection
 
 _DEPARTED = "This solver does not retrace the saved run here, so this is the nearest saved frame, without exact values."
@@ -37,6 +37,10 @@ class Player(Page):
     @property
     def run_budget(self) -> int:
         return self.budget
+
+    @property
+    def lead(self) -> int:
+        return FRAMES_AHEAD if (playback := self.playback) and playback.mode == "play" else 0
 
     def show(self, playback: Playback) -> None:
         """Put another run on show."""

@@ -69,18 +69,18 @@ async def _socket(socket: WebSocket) -> None:
         if visitor is None:
             return await socket.close(_ROOM_IS_FULL, str(VISITORS.most))
         worker = visitor.workspace.workers[socket.path_params["page"]]
-        ready, changed, loop = asyncio.Event(), asyncio.Event(), asyncio.get_running_loop()
+        courier, loop = _Courier(socket, worker.page), asyncio.get_running_loop()
 
         def listener() -> None:
-            loop.call_soon_threadsafe(changed.set)
+            loop.call_soon_threadsafe(courier.bell.set)
 
         worker.listeners.add(listener)
-        sender = asyncio.create_task(_send_news(socket, worker.page, ready, changed))
+        sender = asyncio.create_task(courier.run())
         try:
             await socket.send_text(visitor.token)
             while (message := await socket.receive())["type"] == "websocket.receive":
                 if message.get("text") == "ready":
-                    ready.set()
+                    courier.note_ready()
                     continue
                 # A file comes in one message with its request, after a line's end.
                 line, has_file, content = (message.get("bytes") or message["text"].encode()).partition(b"\n")
@@ -98,21 +98,28 @@ def _own_names(socket: WebSocket) -> set[str | None]:
     return allowed | {urlsplit(f"//{name.strip()}").hostname for name in names if name}
 
 
-async def _send_news(socket: WebSocket, page: Page, ready: asyncio.Event, changed: asyncio.Event) -> None:
-    """Send what is new, as a line of names and sizes, then the blocks. A slow viewer skips frames; none queue up."""
-    sent: Mapping[str, bytes] = {}
-    with contextlib.suppress(WebSocketDisconnect, RuntimeError):
-        while await ready.wait():
-            changed.clear()
-            news = news_of(blocks := page.blocks, sent)
-            if not news:
-                await changed.wait()
-                continue
-            ready.clear()
-            # One write: a second would wait 40 ms for the acknowledgement of the first (Nagle's algorithm).
-            index = json.dumps({name: len(block) for name, block in news.items()}).encode()
-            await socket.send_bytes(b"".join([index, b"\n", *news.values()]))
-            sent = blocks
+class _Courier:
+    """Sends what is new, as a line of names and sizes, then the blocks. A viewer that falls behind skips frames."""
+
+    def __init__(self, socket: WebSocket, page: Page) -> None:
+        self._socket, self._page, self.bell = socket, page, asyncio.Event()
+        self._asked = self._answered = 0
+
+    def note_ready(self) -> None:
+        self._asked += 1
+        self.bell.set()
+
+    async def run(self) -> None:
+        sent: Mapping[str, bytes] = {}
+        with contextlib.suppress(WebSocketDisconnect, RuntimeError):
+            while await self.bell.wait():
+                self.bell.clear()
+                is_welcome = self._asked and self._answered < self._asked + self._page.lead
+                if is_welcome and (news := news_of(blocks := self._page.blocks, sent)):
+                    sent, self._answered = blocks, self._answered + 1
+                    # One write: a second would wait 40 ms for the acknowledgement of the first (Nagle's algorithm).
+                    index = json.dumps({name: len(block) for name, block in news.items()}).encode()
+                    await self._socket.send_bytes(b"".join([index, b"\n", *news.values()]))
 
 
 # Streamlit does not put its base path before these, so they answer under any.

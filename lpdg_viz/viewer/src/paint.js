@@ -140,10 +140,11 @@ export class Painter {
     this.#bitmap("image", image, null, (pixels) => {
       const depth = image.length / pixels.length;
       for (let at = 0; at < pixels.length; at++) {
-        const colour = [0, 1, 2].map((channel) => image[at * depth + (channel % depth)]);
-        const grey = (colour[0] + colour[1] + colour[2]) / 3;
-        const [red, green, blue] = colour.map((value) => 12 + 0.5 * grey + 0.25 * value);
-        pixels[at] = red | (green << 8) | (blue << 16) | (255 << 24);
+        const red = image[at * depth];
+        const green = image[at * depth + (1 % depth)];
+        const blue = image[at * depth + (2 % depth)];
+        const base = 12 + (red + green + blue) / 6;
+        pixels[at] = (base + red / 4) | ((base + green / 4) << 8) | ((base + blue / 4) << 16) | (255 << 24);
       }
     });
   }
@@ -261,7 +262,9 @@ export class Painter {
     const casing = edges.length < 400 && this.scale > 8 ? 1.5 : 0;
     const finish = (code) =>
       scene.layout === "matrix" ? this.#fill(table[code]) : this.stroke(css(table[code]), width, casing);
+    if (scene.isFourConnected && width < 2) this.context.lineCap = "square"; // looks the same, and is quicker
     this.#batches(edges, codes, (edge) => this.#edge(edge), finish);
+    this.context.lineCap = "round";
     this.#strongestScopes("factors", this.store.plane("{}.factor"), (code) => this.#fill(faded(table[code], 0.4)));
     if (scene.isFourConnected && this.scale < 8 && !this.store.layers.share.visible) {
       this.#halos(edges, codes, (edge) => geometry.segment(edge));

@@ -5,7 +5,7 @@ import { Emphasis } from "./emphasis.js";
 import { Geometry, strongest } from "./geometry.js";
 import { GAPS } from "./packing.js";
 
-const WORDS_MS = 100;
+const WORDS_MS = 150;
 const FEW_CLUSTERS = 100; // more would blur a certified labelling
 
 export class Emitter {
@@ -120,6 +120,7 @@ export class Store extends Emitter {
       this.frame = this.before = null;
       if (!this.isStyled) this.layers = {};
       this.palette = new Palette(news.scene, news.scene.gapRange);
+      this.palette.table("gap"); // now, or the first step of play would wait for it
       for (const { key, visible, opacity } of news.scene.layers) this.layers[key] ??= { visible, opacity };
     }
     if (news.frame && this.frame) keepUnchanged(news.frame.arrays, this.frame.arrays);
