@@ -96,7 +96,9 @@ def test_awkward_models_by_name(method):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_elimination_finds_the_least_sum(seed):
+@pytest.mark.parametrize("slab", [1, 40, 2**20])
+def test_elimination_finds_the_least_sum(seed, slab, monkeypatch):
+    monkeypatch.setattr("lpdg_viz.solver.core.buckets._SLAB", slab)
     plain = random_model(seed, 8)
     tables = [(list(scope), table) for scope, table in plain.tables()]
     pairs = [pair for scope, _ in tables for pair in itertools.combinations(scope, 2)]

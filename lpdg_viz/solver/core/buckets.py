@@ -16,6 +16,7 @@ from lpdg_viz.solver.certificate.core import MOST_ENTRIES, MOST_IN_ALL
 Table = tuple[list[int], Floats]  # variables, and an axis for each
 
 _MOST_WAITING = 2**26  # entries of the tables that are alive at once
+_SLAB = 2**20  # entries of a joint table that are written out at a time, or those of one label
 _PER_VISIT = 250  # operations to look at one neighbour while ordering
 _RUN = 64  # NumPy is slow where the innermost run of a broadcast is shorter
 
@@ -85,25 +86,28 @@ def minimise(tables: list[Table], order: list[int]) -> tuple[float, dict[int, in
     for rank, bucket in enumerate(buckets[:-1]):
         if not bucket:
             continue
-        scope, joint = _summed(bucket)
+        sizes = {variable: size for scope, table in bucket for variable, size in zip(scope, table.shape, strict=True)}
+        scope = sorted(sizes)
+        labels, *shape = (sizes[variable] for variable in scope)
+        least, choice = np.full(shape, np.inf), np.zeros(shape, np.min_scalar_type(labels - 1))
+        for first in range(0, labels, step := max(_SLAB // least.size, 1)):
+            sizes[rank] = min(step, labels - first)
+            slab = ((variables, table[first : first + step]) for variables, table in bucket)
+            for label, table in enumerate(_summed(list(slab), scope, sizes), first):
+                np.maximum(choice, (table < least) * choice.dtype.type(label), out=choice)
+                np.minimum(least, table, out=least)
         bucket.clear()
-        least, choice = np.array(joint[0]), np.zeros(joint.shape[1:], np.min_scalar_type(len(joint) - 1))
-        for label in range(1, len(joint)):
-            np.maximum(choice, (joint[label] < least) * choice.dtype.type(label), out=choice)
-            np.minimum(least, joint[label], out=least)
         buckets[min(scope[1:], default=-1)].append((scope[1:], least))
         choices.append((rank, scope[1:], choice))
         breathe()
-    labels = [0] * len(order)
+    chosen = [0] * len(order)
     for rank, scope, choice in reversed(choices):
-        labels[rank] = int(choice[tuple(labels[other] for other in scope)])
-    return math.fsum(table for _, table in buckets[-1]), dict(zip(order, labels, strict=True))
+        chosen[rank] = int(choice[tuple(chosen[other] for other in scope)])
+    return math.fsum(table for _, table in buckets[-1]), dict(zip(order, chosen, strict=True))
 
 
-def _summed(bucket: list[Table]) -> Table:
+def _summed(bucket: list[Table], outer: list[int], sizes: dict[int, int]) -> Floats:
     """Tables with ascending scopes. Those with the same leading variables are added first, while they are small."""
-    sizes = {variable: size for scope, table in bucket for variable, size in zip(scope, table.shape, strict=True)}
-    outer = sorted(sizes)
     shape = [sizes[variable] for variable in outer]
     inner = int(np.searchsorted(np.cumprod(shape[::-1]), _RUN)) + 1 if math.prod(shape) > _RUN**2 else len(outer)
 
@@ -119,4 +123,4 @@ def _summed(bucket: list[Table]) -> Table:
         ordered = sorted(tables, key=(has_axis := lambda table: outer[axis] in table[0]))
         return reduce(np.add, (total(list(group), axis + 1) for _, group in groupby(ordered, has_axis)))
 
-    return outer, total(bucket, 0)
+    return total(bucket, 0)
