@@ -20,7 +20,7 @@ class Measured(NamedTuple):
     megabytes: float  # peak resident memory
 
 
-def measure(command: Sequence[object], cwd: Path | None = None) -> Measured:
+def measure(command: Sequence[object], cwd: Path | None = None, may_fail: bool = False) -> Measured:
     """Run a command to its end."""
     start = time.perf_counter()
     words = [str(word) for word in command]
@@ -28,7 +28,7 @@ def measure(command: Sequence[object], cwd: Path | None = None) -> Measured:
     assert process.stdout is not None
     output = process.stdout.read()
     _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if status and not may_fail:
         raise SystemExit(f"failed: {' '.join(words)}")
     return Measured(
         output, time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)

@@ -60,7 +60,8 @@ def against_srmp(binary: Path, model: Path) -> dict[str, str]:
 def against_mplp(binary: Path, models: list[Path]) -> list[dict[str, str]]:
     folder = models[0].parent
     (folder / "no.evid").write_text("0\n")
-    peer = measure([binary, models[0], "no.evid", 0, "MPE", "mplp.log"], cwd=folder)
+    # It can crash before it has a certificate. Its log then tells how far it had come.
+    peer = measure([binary, models[0], "no.evid", 0, "MPE", "mplp.log"], cwd=folder, may_fail=True)
     seconds, bound, value = map(float, (folder / "mplp.log").read_text().splitlines()[-1].split())
     return [
         {
