@@ -1,9 +1,9 @@
 """The solver against its C++ peers, and on its largest inputs: python -m benchmarks.solver --srmp PATH --mplp PATH"""
 
 import argparse
-import lzma
 import re
 import statistics
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,9 @@ _REPEATS = 3
 
 def _unpacked(data: Path, name: str, folder: Path) -> Path:
     path = folder / f"{name}.UAI.LG"
-    path.write_bytes(lzma.decompress((data / "models" / f"{path.name}.xz").read_bytes()))
+    # Not in this process: a child's peak memory is at least its parent's, which would flatter us against small peers.
+    unpack = "import lzma, shutil, sys; shutil.copyfileobj(lzma.open(sys.argv[1]), open(sys.argv[2], 'wb'))"
+    measure([sys.executable, "-c", unpack, data / "models" / f"{path.name}.xz", path])
     return path
 
 

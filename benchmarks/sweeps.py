@@ -10,15 +10,14 @@ import numpy as np
 
 from benchmarks.measure import one_thread, print_table
 from lpdg_viz import MRF, read_uai, solve
-from lpdg_viz.solver import stopping
 from lpdg_viz.solver.dual.sweeper import Sweeper
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.solver import take_step
 from lpdg_viz.solver.state import State
 from lpdg_viz.solver.warmup import warm_up
 
-# Forwards and backwards each read and write the pool; extrapolation does so to the pool and its last value.
-_POOL_TRANSFERS = 8
+# Forwards and backwards each read and write the pool; the momentum does so to four fifths of its size.
+_POOL_TRANSFERS = 5.6
 
 
 def _median_seconds(action: Callable[[], object], repeats: int = 9) -> float:
@@ -33,7 +32,7 @@ def _median_seconds(action: Callable[[], object], repeats: int = 9) -> float:
 def _sweep(mrf: MRF) -> tuple[float, int, int]:
     """Seconds of a full sweep with momentum, bytes of the pool, and the peak bytes allocated up to its end."""
     tracemalloc.start()
-    take_step(state := State(mrf, Options()))
+    take_step(state := State(mrf, Options(head_start=0)))
     allocated = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     seconds = _median_seconds(lambda: state.sweeper.sweep(state.relaxation, "trws", state.progress.bound))
@@ -68,7 +67,7 @@ def report(data: Path) -> None:
         "Its traffic on one thread": f"{traffic / 1e9:.0f} GB/s, {traffic / bandwidth:.0%} of the "
         f"{bandwidth / 1e9:.0f} GB/s of scaling a 256 MB array in place",
         "Sweeps' share of the run": f"{_share_of_run(mrf, Sweeper, 'sweep'):.0%}",
-        "The check's share": f"{_share_of_run(mrf, stopping, 'check'):.0%}",
+        "The check's share": f"{_share_of_run(mrf, State, 'check'):.0%}",
     }
     volume = mrf.unary.reshape(288, 384, 16)
     for name, part in (("a quarter of it", volume[:144, :192]), ("the whole", volume)):
