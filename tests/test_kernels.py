@@ -4,7 +4,6 @@ import importlib
 import itertools
 import pkgutil
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import numpy as np
 import pytest
@@ -61,7 +60,7 @@ def assert_same(relaxation, twin):
 @pytest.mark.parametrize("case", CASES)
 def test_a_sweep_equals_its_twin(case, schedule):
     plain, families = CASES[case]
-    relaxation = Relaxation(plain.mrf())
+    relaxation = Relaxation(plain.mrf(), may_fold=schedule == "trws")
     assert bool(relaxation.lattice.columns) == case.startswith("lattice")
     for family in (None, *families):
         if family:
@@ -82,25 +81,25 @@ def test_a_sweep_equals_its_twin(case, schedule):
 
 
 @pytest.mark.parametrize("case", ["ragged", "lattice-with-squares"])
-@pytest.mark.parametrize("is_lean", [False, True])
-def test_momentum_within_a_focus_preserves_energy_and_never_lowers_the_bound(case, is_lean):
+def test_momentum_within_a_focus_preserves_energy_and_never_lowers_the_bound(case):
     plain, families = CASES[case]
     relaxation = Relaxation(plain.mrf())
     relaxation.add_clusters(propose(relaxation, families[0]).take(np.arange(2)))
     where = Focus.on(relaxation, np.arange(len(plain.counts)) != 4)
-    momentum, bounds = Momentum(relaxation, where, is_lean), []
+    momentum, bounds = Momentum(relaxation, where), []
     for _ in range(300):
         momentum.accelerate(relaxation, lambda: where.sweep(relaxation, "trws"), relaxation.lower_bound())
         bounds.append(relaxation.lower_bound())
-    assert np.diff(bounds).min() > (-1e-6 if is_lean else -1e-10)  # a lean move is taken back in float32
+    assert np.diff(bounds).min() > -1e-10
     assert relaxation.rebuild() == pytest.approx(bounds[-1], abs=1e-9)
 
 
 @pytest.mark.parametrize("case", ["ragged", "wide", "signed-potts", "lattice-13-cap-3.5"])
-def test_an_edges_preference_is_that_of_its_table(case):
+@pytest.mark.parametrize("schedule", ["mplp", "trws"])
+def test_an_edges_preference_is_that_of_its_table(case, schedule):
     plain, _ = CASES[case]
-    relaxation = Relaxation(plain.mrf())
-    Focus.everywhere(relaxation).sweep(relaxation, "mplp")
+    relaxation = Relaxation(plain.mrf(), may_fold=schedule == "trws")
+    Focus.everywhere(relaxation).sweep(relaxation, schedule)
     labelling, found = np.random.default_rng(0).integers(plain.counts), np.zeros(relaxation.region_count)
     twin = Twin(relaxation)
     measure_preferences(relaxation.graph, relaxation.edges, labelling, found)
@@ -109,19 +108,6 @@ def test_an_edges_preference_is_that_of_its_table(case):
         is_alone = np.not_equal.outer(*(np.arange(plain.counts[node]) == labelling[node] for node in ends))
         assert found[edge] == pytest.approx(table[is_alone].min(initial=np.inf) - table[~is_alone].min(), abs=1e-9)
     assert_same(relaxation, twin)
-
-
-def test_lean_momentum_follows_the_whole_one():
-    bounds = {}
-    for is_lean in (False, True):
-        relaxation = Relaxation(random_grid(1, 9, 9, 9, cap=3, signed=False).mrf())
-        where = Focus.everywhere(relaxation)
-        momentum = Momentum(relaxation, where, is_lean)
-        for _ in range(8):
-            momentum.accelerate(relaxation, partial(where.sweep, relaxation, "trws"), relaxation.lower_bound())
-            bounds.setdefault(momentum.nbytes, []).append(relaxation.lower_bound())
-    (whole, expected), (lean, found) = bounds.items()
-    assert found == pytest.approx(expected, abs=1e-5) and lean < whole / 5
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -184,10 +170,11 @@ def test_warming_up_compiles_all_that_any_model_needs(monkeypatch):
     for family in ("cliques", "cycles", "greedy"):
         solve(example("potts-grid").mrf, Options.paper(family=family), callback=lambda run: run.inspect().rounds > 0)
     margins(state.relaxation)
-    Momentum(state.relaxation, state.sweeper.focus, is_lean=True).accelerate(state.relaxation, lambda: 0.0, 0.0)
+    state.relaxation.put_messages(state.relaxation.messages())
     restore(np.zeros(1), np.zeros((0, 2), np.int64), np.zeros(1))
     state.beyond.annealer.spend(state.relaxation, state.best, np.arange(3), 400_000, 0)
     list(head_start.take(Relaxation(MRF.from_cost_volume(np.zeros((3, 3, 2)), 1, 1)), 1))
+    Solver(MRF.from_cost_volume(np.zeros((3, 3, 2)), 1, 1)).add_cluster([0, 1, 3, 4])
     found = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
     modules = [importlib.import_module(info.name) for info in found]
     kernels = {value for module in modules for value in vars(module).values() if isinstance(value, Kernel)}

@@ -59,7 +59,7 @@ def test_a_matrix_that_is_potts_or_truncated_linear_takes_that_form(matrix, weig
 
 @pytest.mark.parametrize("schedule", ["trws", "mplp"])
 @pytest.mark.parametrize(("labels", "odd"), [(3, 0.0), (11, 0.0), (8, np.inf)])
-def test_a_grid_takes_the_steps_that_tables_would(labels, odd, schedule):
+def test_a_grid_takes_the_steps_that_tables_would(labels, odd, schedule, monkeypatch):
     random, pixels = np.random.default_rng(labels), np.arange(42).reshape(6, 7)
     costs, matrix = random.random((6, 7, labels)), random.random((labels, labels))
     matrix[1, 0], weights = odd, random.uniform(0 if odd else -1, 2, 71) * (random.random(71) < 0.9)
@@ -68,6 +68,11 @@ def test_a_grid_takes_the_steps_that_tables_would(labels, odd, schedule):
     models = mrf, spelled(OnMatrix(costs.reshape(42, -1), edges, weights, matrix))
     ours, theirs = (Solver(each, Options(schedule=schedule, stopping="never")) for each in models)
     assert ours._state.relaxation.lattice.columns == 7 and not len(mrf.edges.tables)
+    # Folded edges begin with their implied messages, and momentum carries on only their stored ones.
+    monkeypatch.setattr("lpdg_viz.solver.dual.momentum._MOST", 0.0)
+    theirs._state.relaxation.put_messages(ours.inspect().messages())
+    theirs._state.relaxation.rebuild()
+    theirs._state.best.adopt(theirs._state.relaxation, ours._state.labelling)
     for _ in range(8):
         frame, expected = ours.step(), theirs.step()
         assert (frame.lower_bound, frame.energy) == pytest.approx((expected.lower_bound, expected.energy))

@@ -139,7 +139,7 @@ UNBROKEN = {
     "random": (lambda: random_grid(1, 6, 6, 3).mrf(), replace(QUICK, score="random", family="triplets"), range(22)),
     "factors": (lambda: random_model(3, 9, forbidden=0.05).mrf(), QUICK, range(0, 30, 2)),
     "narrowed": (swamped, QUICK, range(0, 40, 3)),
-    "lean": (lambda: random_grid(2, 7, 7, 9, cap=3, signed=False).mrf(), QUICK, range(2, 20, 4)),
+    "folded": (lambda: random_grid(2, 7, 7, 9, cap=3, signed=False).mrf(), QUICK, range(2, 20, 4)),
     "narrow": (lambda: random_grid(2, 30, 30, 8, signed=False).mrf(), OPTIONS, range(3, 40, 6)),
     "paper": (knotted, Options.paper(first_sweeps=4, sweeps_per_round=3, batch=1), range(3, 12)),
 }
@@ -148,7 +148,7 @@ UNBROKEN = {
 @pytest.mark.parametrize("name", UNBROKEN)
 def test_a_run_saved_at_any_step_goes_on_to_the_bit(name, monkeypatch):
     monkeypatch.setattr("lpdg_viz.exports.saved.key_steps", lambda *_: None)
-    if name in ("lean", "narrow"):
+    if name == "narrow":
         monkeypatch.setattr("lpdg_viz.solver.dual.threads.WORTH_SHARING", 0)
     model, options, steps = UNBROKEN[name]
     problem, events = Problem(name, model()), {steps[-2]: Event(replace(options, batch=5))}
@@ -160,9 +160,8 @@ def test_a_run_saved_at_any_step_goes_on_to_the_bit(name, monkeypatch):
         opened.seek(step + 15), unbroken.seek(step + 15)
         assert (again.warnings, opened.picture()) == ((), unbroken.picture())
         assert opened.solver.inspect().messages().tobytes() == unbroken.solver.inspect().messages().tobytes()
-    expected = {"focus": "a focus", "narrowed": "narrowed_to", "paper": "listed", "lean": "leading_momentum"}
-    expected["narrow"] = "narrow"
-    assert expected.get(name, "momentum") in noted
+    expected = {"focus": "a focus", "narrowed": "narrowed_to", "paper": "listed"}
+    assert expected.get(name, name if name in ("folded", "narrow") else "momentum") in noted
 
 
 @pytest.mark.parametrize("is_torn", [False, True])

@@ -30,11 +30,13 @@ class Twin:
             elif region["kind"] == EDGE:
                 first, second = np.indices(table.shape)
                 table += region["weight"] * np.minimum(abs(first - second), region["cap"])
-            position = region["messages"]
-            for child in children:
+            position, is_folded = region["messages"], region["kind"] == EDGE and region["folded"]
+            for child in children[1:] if is_folded else children:
                 size, shape = self.tables[child].size, self.tables[child].shape
                 table += spread(graph.pool[position:][:size].reshape(shape), self.scopes[child], self.scopes[index])
                 position += size
+            if is_folded:
+                table -= table.min(axis=1, keepdims=True) - table.min()
             self.tables[index] = table
         self.neighbours = {node: {} for node in range(len(self.counts))}
         for edge, (first, second) in zip(relaxation.edges.tolist(), relaxation.ends.tolist(), strict=True):

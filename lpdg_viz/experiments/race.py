@@ -22,7 +22,7 @@ from lpdg_viz.solver.certificate import CERTIFICATE_GAP
 from lpdg_viz.solver.frame import gap_between
 from lpdg_viz.solver.options import CLUSTERS_ONLY, Options, is_told_to_leave_clusters
 from lpdg_viz.solver.result import Result, finite_or_none, result_of
-from lpdg_viz.solver.solver import Solver
+from lpdg_viz.solver.solver import Solver, shaken
 from lpdg_viz.solver.strategies.scores import SCORES
 
 COLUMNS = ("sweeps", "seconds", "lower_bound", "energy")
@@ -61,9 +61,10 @@ def relax(mrf: MRF, options: Options) -> Iterator[Solver]:
     options = fair(options)
     solver = Solver(mrf, replace(options, schedule="trws", tighten=False))
     yield solver
-    while solver.status is None:
-        solver.advance()
-        yield solver
+    yield from _to_the_end(solver)
+    if solver.status not in PROVEN and mrf.label_counts.max() > 2:  # with two labels, sweeps do not jam
+        yield from _to_the_end(again := shaken(solver))
+        solver = max(solver, again, key=lambda each: each.lower_bound)
     solver.options = replace(options, schedule="mplp", tighten=False, stopping="never")
     for _ in range(_SETTLING_SWEEPS - 1):
         solver.advance()
@@ -71,6 +72,12 @@ def relax(mrf: MRF, options: Options) -> Iterator[Solver]:
     solver.options = replace(options, schedule="mplp", first_sweeps=1)  # so this sweep ends the relaxation
     solver.advance()
     yield solver
+
+
+def _to_the_end(solver: Solver) -> Iterator[Solver]:
+    while solver.status is None:
+        solver.advance()
+        yield solver
 
 
 def relaxed(mrf: MRF, options: Options) -> Solver:

@@ -16,6 +16,7 @@ from lpdg_viz.solver.dual.candidates import Candidates, scopes_of
 from lpdg_viz.solver.dual.focus import Focus
 from lpdg_viz.solver.dual.gaps import full_gaps, lpdg_of, measure_gaps, model_costs, region_gaps, split_gaps
 from lpdg_viz.solver.dual.kernels.layout import CYCLE
+from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.dual.tables import Tables
 from lpdg_viz.solver.dual.threads import run_all
 from lpdg_viz.solver.frame import Clusters, Frame, Gaps, Method, Phase, Proof, Ranking, Scopes, gap_between, scaled_to
@@ -74,8 +75,12 @@ class Inspector:
     """It follows the solver as that moves on, and nothing asked of it affects the run."""
 
     def __init__(self, state: State) -> None:
-        self._state, self._relaxation, self._progress = state, state.relaxation, state.progress
+        self._state, self._progress = state, state.progress
         self.mrf = state.relaxation.mrf
+
+    @property
+    def _relaxation(self) -> Relaxation:
+        return self._state.relaxation
 
     @property
     def step(self) -> int:
@@ -153,7 +158,7 @@ class Inspector:
         return Tables(self._relaxation)
 
     def messages(self) -> Floats:
-        return self._relaxation.graph.pool[self._relaxation.message_places()]
+        return self._relaxation.messages()
 
     def proofs(self) -> Proofs:
         return self._state.beyond.proofs()
@@ -257,7 +262,7 @@ class Inspector:
         """The frame, each node's margin, and its share of the gap against the truth, on several threads."""
         relaxation, best = self._relaxation, self.labelling()
         gaps, (decoded, margin, truth) = run_all(
-            relaxation.pool_size,
+            relaxation.entries,
             lambda: self.region_gaps(best),
             lambda: (self.labelling("decoded"), self._margins(), truth_near(best)),
         )
@@ -267,7 +272,7 @@ class Inspector:
                 return None
             return self._split(truth, region_gaps(relaxation, truth, (best, gaps))).per_pixel
 
-        frame, shares = run_all(relaxation.pool_size, lambda: self._frame(best, gaps, decoded), against_truth)
+        frame, shares = run_all(relaxation.entries, lambda: self._frame(best, gaps, decoded), against_truth)
         return frame, margin, shares
 
     def _margins(self) -> Floats:

@@ -59,7 +59,7 @@ def restore(mrf: MRF, options: Options, messages: Messages) -> Solver:
     """A solver with these clusters and messages. Its bound is checked, and any certificate computed afresh."""
     if messages.phase not in get_args(Phase) or messages.status not in (None, *get_args(Status)):
         raise InputError("the phase or the status is unknown")
-    state = State(mrf, options)
+    state = State(mrf, options, may_fold="folded" in (messages.notes or ()))
     progress = state.progress
     progress.step, progress.sweeps, progress.rounds = messages.step, messages.sweeps, messages.rounds
     progress.phase, progress.pairwise_bound = messages.phase, messages.pairwise_bound
@@ -115,9 +115,8 @@ def _recall(state: State, messages: Messages, notes: Notes) -> None:
 
 def _put_messages(relaxation: Relaxation, values: Floats) -> float:
     """Returns the largest size that is allowed: rounding grows with messages, so huge ones could pass for any bound."""
-    places = relaxation.message_places()
     reach = 2**20 * relaxation.region_count * (finite_costs(relaxation.mrf).largest + 1)
-    if len(places) != len(values) or not (np.abs(values) <= reach).all():
+    if not (np.abs(values) <= reach).all():
         raise InputError("the messages do not fit the model")
-    relaxation.graph.pool[places] = values
+    relaxation.put_messages(values)
     return reach

@@ -14,7 +14,6 @@ from lpdg_viz.arrays import Bools, Floats, Ints
 from lpdg_viz.errors import PluginError
 from lpdg_viz.solver.checked import checked_candidates
 from lpdg_viz.solver.dual.candidates import NO_CANDIDATES, Candidates
-from lpdg_viz.solver.dual.momentum import is_large_grid
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.notes import Noted, Notes, noted_scopes, require
 from lpdg_viz.solver.options import Options
@@ -147,7 +146,7 @@ class Pursuit:
             picks = available[best_of(score_named(options.score)(offered), options.batch)]
             if options.family == "auto":
                 sizes = self.candidates.records["size"][picks]
-                most = _STATES_ON_A_LARGE_GRID if is_large_grid(relaxation) else _STATES_PER_ROUND
+                most = _STATES_ON_A_LARGE_GRID if relaxation.is_large_grid else _STATES_PER_ROUND
                 picks = picks[np.cumsum(sizes) - sizes < most]
             self._picks = picks[: relaxation.affordable(self.candidates.take(picks))]
             self.chosen = self.candidates.take(self._picks)

@@ -9,9 +9,9 @@ from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.model import MRF
 from lpdg_viz.solver.beyond import Beyond
 from lpdg_viz.solver.certificate import Verdict, check
+from lpdg_viz.solver.checked import checked_candidates
 from lpdg_viz.solver.dual import head_start
 from lpdg_viz.solver.dual.gaps import region_gaps
-from lpdg_viz.solver.dual.momentum import is_large_grid
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.dual.sweeper import Sweeper
 from lpdg_viz.solver.frame import Phase, Status, gap_between
@@ -63,12 +63,12 @@ class Progress:
 
 
 class State:
-    def __init__(self, mrf: MRF, options: Options, initial: Ints | None = None) -> None:
+    def __init__(self, mrf: MRF, options: Options, initial: Ints | None = None, may_fold: bool | None = None) -> None:
         self.options, self.beyond = options, Beyond()
         if options.relaxation == "semidefinite":
             self.beyond.spins(mrf)
             self.beyond.next_method = "semidefinite"
-        self.relaxation = Relaxation(mrf)
+        self.relaxation = Relaxation(mrf, options.schedule == "trws" if may_fold is None else may_fold)
         self.best = Incumbent(self.relaxation)
         self.best.consider(self.relaxation, initial)
         self.lookout = Lookout()
@@ -146,6 +146,7 @@ class State:
 
     def sweep(self) -> None:
         """Pass messages once. The paper's decoding is all it has; otherwise better ones wait for a review."""
+        self._fold_for_schedule()
         relaxation, options, progress = self.relaxation, self.options, self.progress
         quick = self._head_start() if progress.sweeps == 0 else 0
         bound = self.sweeper.sweep(relaxation, options.schedule, progress.bound)
@@ -163,6 +164,21 @@ class State:
         else:
             self.lookout.look(relaxation, self.best, self.sweeper.focus)
 
+    def _fold_for_schedule(self) -> None:
+        """Move a lattice's messages to the layout that the schedule needs. Folding them cannot lower the bound."""
+        old, is_folded = self.relaxation, self.options.schedule == "trws"
+        if not old.lattice.columns or old.is_folded == is_folded:
+            return
+        self.sweeper.halt()
+        new = Relaxation(old.mrf, is_folded)
+        new.replace_costs(old.costs)
+        new.set_tiny(old.graph.tiny)
+        for batch in old.batches:
+            new.add_clusters(checked_candidates(new, batch))
+        new.put_messages(old.messages())
+        self.relaxation, self.sweeper, self.progress.bound = new, Sweeper(new), new.rebuild()
+        self.best.forget_gaps()
+
     def _head_start(self) -> int:
         """Returns the number of quick sweeps."""
         relaxation, options = self.relaxation, self.options
@@ -173,7 +189,7 @@ class State:
             if options.decoder != "independent":
                 (self.best.merge if turn else self.best.consider)(relaxation, labelling)
         self.best.rescore(relaxation)
-        self.sweeper.is_narrow = is_large_grid(relaxation)
+        self.sweeper.is_narrow = relaxation.is_large_grid
         return sweeps
 
     def take_decoding(self) -> None:

@@ -36,13 +36,15 @@ def core_bound(regions: Regions, order: Ints, costs: Floats) -> tuple[Floats, fl
     is_touched[first_parent + len(mrf.factors) :] = False
     # A dropped message is between two regions inside, so it is in none of these.
     minima = regions.minima[~is_touched & ~is_inside]
-    # Each link: the parent, the child, and where its message lies.
+    # Each link has a parent and a child. Those of edges come first, two for each.
     edges = np.flatnonzero(is_touched[count:first_parent])
     larger = first_parent + np.repeat(np.arange(len(dual.arities)), dual.child_counts)
     parents = np.concatenate([np.repeat(count + edges, 2), larger])
     children = np.concatenate([ends[edges].ravel(), count + dual.children])
-    of_edges = dual.edge_starts[edges, None] + mrf.label_counts[ends[edges, :1]] * [0, 1]
-    places = np.concatenate([of_edges.ravel(), dual.child_starts])
+    from_nodes: dict[int, Floats] = {}
+    for labels in np.unique(counts := mrf.label_counts[ends[edges].ravel()]).tolist():
+        alike = np.flatnonzero(counts == labels)
+        from_nodes |= zip(alike.tolist(), regions.sent_to_edges(edges[alike // 2], alike % 2 > 0, labels), strict=True)
 
     def scope_of(at: int) -> list[int]:
         if at >= first_parent:
@@ -58,9 +60,10 @@ def core_bound(regions: Regions, order: Ints, costs: Floats) -> tuple[Floats, fl
     for place in np.flatnonzero(is_touched[own]).tolist():
         excess = _table(mrf, place) - base[place]
         tables[own[place]] += (excess * (1 - slack * np.sign(excess)))[..., None]
-    for parent, child, place in np.stack([parents, children, places], axis=1)[links].tolist():
+    for link, parent, child in np.stack([links, parents[links], children[links]], axis=1).tolist():
         shape = mrf.label_counts[scope := scope_of(child)]
-        message = dual.values[place:][: shape.prod()].reshape(*shape, 1)
+        values = from_nodes[link] if child < count else dual.values[dual.child_starts[link - len(from_nodes)] :]
+        message = values[: shape.prod()].reshape(*shape, 1)
         if child in tables:
             tables[child] -= message + slack * np.abs(message)
         if parent in tables:

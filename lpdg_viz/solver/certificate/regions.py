@@ -5,6 +5,8 @@ excess and subtracted from that of a region inside it, which changes no labellin
 messages whatever,
 
     energy >= constant + sum of the tables' minima + sum over regions of min(excess + received - sent).
+
+A folded edge comes without its lower node's message. The check makes one that leaves the edge's minimum at least 0.
 """
 
 import math
@@ -15,13 +17,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from lpdg_viz.arrays import Floats, Ints, ranges, starts_of
+from lpdg_viz.arrays import Bools, Floats, Ints, ranges, starts_of
 from lpdg_viz.model import MRF
 from lpdg_viz.model.parts import distance_table
 from lpdg_viz.slices import breathe, slices
 from lpdg_viz.solver.certificate.sums import CHUNK, ROUNDING, least_sum
 
 _TABLE, _DISTANCES, _MATRIX, _TURNED = range(4)  # how the model gives an edge's costs
+_FAR = 1e99  # stands for an infinite message
 
 
 class Dual(NamedTuple):
@@ -33,6 +36,7 @@ class Dual(NamedTuple):
     values: Floats
     chords: Ints  # (chords, 2): edges of zero cost
     edge_starts: Ints  # into `values`, for each edge and chord: its lower node's message, then its higher's
+    is_folded: Bools  # likewise: the edge has only its higher node's message, and neither a table nor a parent
     arities: Ints  # of the parents: the model's factors, then the clusters
     nodes: Ints  # of all parents, end to end
     child_counts: Ints
@@ -53,6 +57,8 @@ class Regions:
         self.forms = np.full(len(self.ends), _TABLE, np.int8)
         self.forms[np.flatnonzero(mrf.edges.table_starts < 0)] = _DISTANCES
         self.forms[mrf.edges.on_matrix] = np.where(mrf.edges.is_turned, _TURNED, _MATRIX)
+        if (dual.is_folded & (self.is_held[: len(self.ends)] | (self.forms == _TABLE))).any():
+            raise ValueError("a folded edge has a table or a parent")
         terms = parents.max(initial=0) + max(dual.child_counts.max(initial=0), 2 + math.log2(self.counts.max()))
         self.slack = ROUNDING * (4 + max(terms, self.degrees.max()))
         self.sent_starts = starts_of(self.sizes * self.is_held)
@@ -68,7 +74,7 @@ class Regions:
             places = ranges(self.sent_starts[dual.children[part]], sizes[part])
             np.add.at(self.sent, places, message + self.slack * np.abs(message))
         firsts = np.cumsum([0, len(self.counts), len(self.ends), len(dual.arities)])
-        minima = np.empty(firsts[-1])
+        minima = np.zeros(firsts[-1])
         for first, found in zip(firsts, (self._nodes(), self._edges(), self._parents()), strict=False):
             for which, least in found:
                 minima[first + which] = least
@@ -126,6 +132,18 @@ class Regions:
                 terms.append((tuple(range(len(shape))), self._less_sent(tables, len(self.ends) + which)))
             yield parents[part], least_sum(terms, range(len(shape)))
 
+    def sent_to_edges(self, edges: Ints, is_higher: Bools, labels: int) -> Floats:
+        """The message from one node of each edge, along a last axis."""
+        is_folded = self.dual.is_folded[edges]
+        starts = self.dual.edge_starts[edges] + (is_higher & ~is_folded) * self.counts[self.ends[edges, 0]]
+        sent = sliding_window_view(self.dual.values, labels)[starts]
+        for form in np.unique(self.forms[edges[is_folded & ~is_higher]]).tolist():
+            is_implied = is_folded & ~is_higher & (self.forms[edges] == form)
+            higher = np.ascontiguousarray(sent[is_implied].T)
+            higher -= self.slack * np.abs(higher)
+            sent[is_implied] = -self._replies(edges[is_implied], form, higher).clip(max=_FAR).T
+        return sent
+
     def _nodes(self) -> Iterator[tuple[Ints, Floats]]:
         links = np.argsort(self.ends.ravel(), kind="stable").astype(np.int32)
         mrf, firsts = self.mrf, starts_of(self.degrees)
@@ -133,43 +151,42 @@ class Regions:
             for part in slices(np.broadcast_to(labels * (degree + 1), len(group)), CHUNK):
                 which = group[part]
                 edges, is_higher = np.divmod(links[firsts[which] + np.arange(degree)[:, None]], 2)
-                starts = self.dual.edge_starts[edges] + is_higher * self.counts[self.ends[edges, 0]]
-                sent = sliding_window_view(self.dual.values, labels)[starts]
+                sent = self.sent_to_edges(edges, is_higher > 0, labels)
                 costs = sliding_window_view(mrf.unary, labels)[mrf.unary_starts[which]]
                 left = self._lowered(costs, mrf.least_costs[which, None]) - sent.sum(axis=0)
                 left -= self.slack * np.abs(sent, out=sent).sum(axis=0)
                 yield which, np.ascontiguousarray(left.T).min(axis=0)
 
     def _edges(self) -> Iterator[tuple[Ints, Floats]]:
-        edges = self.mrf.edges
-        forms = np.where(self.is_held[: len(self.ends)], _TABLE, self.forms)
-        for (rows, columns, form), group in _groups(np.column_stack([self.counts.astype(np.int16)[self.ends], forms])):
+        unfolded = np.flatnonzero(~self.dual.is_folded)
+        forms = np.where(self.is_held[unfolded], _TABLE, self.forms[unfolded])
+        kinds = np.column_stack([self.counts.astype(np.int16)[self.ends[unfolded]], forms])
+        for (rows, columns, form), group in _groups(kinds):
             size = rows * columns if form == _TABLE else rows + columns
             for part in slices(np.broadcast_to(size, len(group)), CHUNK):
-                which = group[part]
+                which = unfolded[group[part]]
                 messages = _blocks(self.dual.values, self.dual.edge_starts[which], (rows + columns,))
                 messages -= self.slack * np.abs(messages)
                 first, second = messages[:rows], messages[rows:]
                 if form == _TABLE:
                     tables = self._less_sent(self._edge_tables(which, rows, columns), which)
                     yield which, (tables + first[:, None] + second).min(axis=(0, 1))
-                elif form == _DISTANCES:
-                    weights = edges.weights[which] * (1 - self.slack)
-                    yield which, _least_over_distances(first, second, weights, edges.caps[which].clip(max=rows))
                 else:
-                    sides = (first, second) if form == _MATRIX else (second, first)
-                    yield which, self._least_over_matrix(which, *sides)
+                    yield which, (first + self._replies(which, form, second)).min(axis=0)
 
-    def _least_over_matrix(self, which: Ints, first: Floats, second: Floats) -> Floats:
-        """The minimum of first[a] + second[b] + the excess of weight * matrix[a, b], a row at a time."""
-        weights, least = self.mrf.edges.weights[which], self.mrf.least_costs[self.mrf.node_count + which]
-        minima = np.full(len(which), np.inf)
-        for costs, message in zip(self.mrf.edges.matrix, first, strict=True):
+    def _replies(self, which: Ints, form: int, second: Floats) -> Floats:
+        """For each label a, the minimum over b of second[b] + the excess at (a, b) of an edge without a table."""
+        edges = self.mrf.edges
+        weights, least = edges.weights[which], self.mrf.least_costs[self.mrf.node_count + which]
+        if form == _DISTANCES:
+            return _replies_over_distances(second, weights * (1 - self.slack), edges.caps[which].clip(max=len(second)))
+        replies = np.empty_like(second)
+        for label, costs in enumerate(edges.matrix if form == _MATRIX else edges.matrix.T):
             row = self._lowered(costs[:, None] * weights, least)
             row += second
-            np.minimum(minima, row.min(axis=0) + message, out=minima)
+            replies[label] = row.min(axis=0)
             breathe()
-        return minima
+        return replies
 
     def _edge_tables(self, which: Ints, rows: int, columns: int) -> Floats:
         edges, tables = self.mrf.edges, np.zeros((rows, columns, len(which)))
@@ -191,24 +208,21 @@ class Regions:
         return tables
 
 
-def _least_over_distances(first: Floats, second: Floats, weights: Floats, caps: Floats) -> Floats:
-    """The minimum of first[a] + second[b] + the excess of weight * min(|a - b|, cap), with no table."""
-    near, distance = second.copy(), 1
+def _replies_over_distances(second: Floats, weights: Floats, caps: Floats) -> Floats:
+    """For the cost weight * min(|a - b|, cap)."""
+    near, distance = np.minimum(second, second.min(axis=0) + weights * caps), 1
     while distance < caps.max():
         np.minimum(near[distance:], near[:-distance] + weights * distance, out=near[distance:])
         np.minimum(near[:-distance], near[distance:] + weights * distance, out=near[:-distance])
         distance *= 2
-    least = np.minimum((first + near).min(axis=0), first.min(axis=0) + second.min(axis=0) + weights * caps)
     # Under a negative weight, which is a Potts edge's, it is equal labels that pay.
     if len(repelling := np.flatnonzero(weights < 0)):
-        first, second = first[:, repelling], second[:, repelling]
-        unequal = [
-            (one[1:] + np.minimum.accumulate(other)[:-1]).min(axis=0, initial=np.inf)
-            for one, other in ((first, second), (second, first))
-        ]
-        paid = -weights[repelling] if len(first) > 1 else 0
-        least[repelling] = np.minimum(np.minimum(*unequal), (first + second).min(axis=0) + paid)
-    return least
+        second = second[:, repelling]
+        least = second - weights[repelling] * (len(second) > 1)
+        np.minimum(least[1:], np.minimum.accumulate(second)[:-1], out=least[1:])
+        np.minimum(least[:-1], np.minimum.accumulate(second[::-1])[-2::-1], out=least[:-1])
+        near[:, repelling] = least
+    return near
 
 
 def _blocks(values: Floats, starts: Ints, shape: tuple[int, ...]) -> Floats:

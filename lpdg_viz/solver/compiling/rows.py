@@ -65,6 +65,11 @@ def scale(out: Lanes, factor: Scalar) -> Results:
 
 
 @rowwise(writes=1)
+def subtract_from(out: Lanes, value: Scalar) -> Results:
+    return (value - out,)
+
+
+@rowwise(writes=1)
 def clip(out: Lanes, values: Lanes, ceiling: Scalar) -> Results:
     return (values.min(ceiling),)
 

@@ -25,6 +25,7 @@ from lpdg_viz.solver.compiling.plain import STAND_INS
 _WIDTH = 8
 _INDEX, _LANE = ir.IntType(64), ir.IntType(32)
 _ROW = types.CPointer(types.float64)
+_VECTOR, _SUFFIX = ir.VectorType(ir.DoubleType(), _WIDTH), f"v{_WIDTH}f64"
 
 
 class Lanes:
@@ -45,19 +46,15 @@ class Lanes:
     def min(self, other: Lanes) -> Lanes:
         """The smaller entry of each lane."""
         # With no NaN to handle, this is one instruction. Infinities stay legal.
-        vector, operands = self.value.type, [self.value, other.value]
-        return Lanes(self.builder, _call(self.builder, f"minnum.{_name_of(vector)}", vector, operands, ("nnan", "nsz")))
+        operands = [self.value, other.value]
+        return Lanes(self.builder, _call(self.builder, f"minnum.{_SUFFIX}", _VECTOR, operands, ("nnan", "nsz")))
 
 
 class Scalar(Lanes):
     """One number, repeated in every lane."""
 
 
-class Singles(Lanes):
-    """Lanes of a row that is stored in float32."""
-
-
-_TYPES = {Lanes: _ROW, Scalar: types.float64, Singles: types.CPointer(types.float32)}
+_TYPES = {Lanes: _ROW, Scalar: types.float64}
 STACK_ROW = 272  # entries
 
 
@@ -145,15 +142,14 @@ def _apply_plainly(formula: Any, writes: int, sums: bool, is_row: list[bool], *a
 def _emit_loop(
     builder: Any, formula: Any, writes: int, sums: bool, values: list[Any], is_row: list[bool], length: Any
 ) -> Any:
-    vector = ir.VectorType(ir.DoubleType(), _WIDTH)
     combine, neutral = (Lanes.__add__, 0.0) if sums else (Lanes.min, float("inf"))
-    so_far, nothing = cgutils.alloca_once(builder, vector), ir.Constant(vector, [neutral] * _WIDTH)
+    so_far, nothing = cgutils.alloca_once(builder, _VECTOR), ir.Constant(_VECTOR, [neutral] * _WIDTH)
     builder.store(nothing, so_far)
 
     def apply(start: Any, mask: Any) -> None:
         places = [builder.gep(value, [start]) if flag else None for value, flag in zip(values, is_row, strict=True)]
         loaded = [
-            _splat(builder, value) if place is None else builder.fpext(_load(builder, place, mask), vector)
+            _splat(builder, value) if place is None else _load(builder, place, mask)
             for value, place in zip(values, places, strict=True)
         ]
         results = formula(*(Lanes(builder, entries) for entries in loaded))
@@ -195,28 +191,18 @@ def _splat(builder: Any, value: Any) -> Any:
 
 
 def _load(builder: Any, place: Any, mask: Any) -> Any:
-    stored, name = _stored_as(place)
-    pointer = builder.bitcast(place, stored.as_pointer())
+    pointer = builder.bitcast(place, _VECTOR.as_pointer())
     if mask is None:
-        return builder.load(pointer, align=4)
-    return _call(builder, f"masked.load.{name}.p0", stored, [pointer, _LANE(4), mask, ir.Constant(stored, None)])
+        return builder.load(pointer, align=8)
+    return _call(builder, f"masked.load.{_SUFFIX}.p0", _VECTOR, [pointer, _LANE(8), mask, ir.Constant(_VECTOR, None)])
 
 
 def _store(builder: Any, value: Any, place: Any, mask: Any) -> None:
-    stored, name = _stored_as(place)
-    value, pointer = builder.fptrunc(value, stored), builder.bitcast(place, stored.as_pointer())
+    pointer = builder.bitcast(place, _VECTOR.as_pointer())
     if mask is None:
-        builder.store(value, pointer, align=4)
+        builder.store(value, pointer, align=8)
     else:
-        _call(builder, f"masked.store.{name}.p0", ir.VoidType(), [value, pointer, _LANE(4), mask])
-
-
-def _stored_as(place: Any) -> tuple[Any, str]:
-    return (vector := ir.VectorType(place.type.pointee, _WIDTH)), _name_of(vector)
-
-
-def _name_of(vector: Any) -> str:
-    return f"v{_WIDTH}{vector.element.intrinsic_name}"
+        _call(builder, f"masked.store.{_SUFFIX}.p0", ir.VoidType(), [value, pointer, _LANE(8), mask])
 
 
 def _call(builder: Any, name: str, returns: Any, arguments: list[Any], flags: tuple[str, ...] = ()) -> Any:

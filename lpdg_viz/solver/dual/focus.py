@@ -10,7 +10,6 @@ import numpy as np
 from lpdg_viz.arrays import Bools, Ints
 from lpdg_viz.slices import slices
 from lpdg_viz.solver.dual import threads
-from lpdg_viz.solver.dual.candidates import scopes_of
 from lpdg_viz.solver.dual.kernels import clusters, focus, sweeps
 from lpdg_viz.solver.dual.relaxation import SLICE, Relaxation, cluster_operations
 
@@ -45,11 +44,12 @@ class Focus:
         enclosed = np.empty(len(regions), bool)
         focus.mark_enclosed(relaxation.graph, regions, active, enclosed)
         regular = np.zeros_like(active)
-        if columns := relaxation.lattice.columns:
-            grid = active.reshape(-1, columns)
+        if relaxation.is_folded:
+            grid = active.reshape(-1, relaxation.lattice.columns)
             inside = grid[1:-1, 1:-1] & grid[:-2, 1:-1] & grid[2:, 1:-1] & grid[1:-1, :-2] & grid[1:-1, 2:]
-            regular.reshape(-1, columns)[1:-1, 1:-1] = inside
-            regular[scopes_of(relaxation.graph.regions[regions], relaxation.graph.members).nodes] = False
+            regular.reshape(grid.shape)[1:-1, 1:-1] = inside
+            if len(regions):
+                regular &= relaxation.graph.regions["folded"][: len(active)] == 4
         work = cluster_operations(relaxation.graph.regions[regions[enclosed]])
         return cls(active, regular, np.flatnonzero(active), regions[enclosed], work)
 
@@ -65,7 +65,7 @@ class Focus:
 
     def operations(self, relaxation: Relaxation) -> int:
         """A rough count of the operations in one sweep. Decisions count these, never seconds."""
-        return int(self.fraction * 3 * relaxation.pool_size + self.work.sum()) + 50_000
+        return int(self.fraction * 3 * relaxation.entries + self.work.sum()) + 50_000
 
     def sweep(self, relaxation: Relaxation, schedule: str) -> float:
         """Update each active cluster, then each edge at an active node. Returns the bound."""
@@ -82,15 +82,15 @@ class Focus:
         return relaxation.lower_bound()
 
     def _is_worth_threads(self, relaxation: Relaxation) -> bool:
-        is_plain_lattice = relaxation.lattice.columns > 0 and self.fraction == 1 and not len(self.clusters)
-        return is_plain_lattice and relaxation.pool_size >= threads.WORTH_SHARING and threads.thread_count() > 1
+        is_plain_lattice = relaxation.is_folded and self.fraction == 1 and not len(self.clusters)
+        return is_plain_lattice and relaxation.entries >= threads.WORTH_SHARING and threads.thread_count() > 1
 
     def _sweep_in_tiles(self, relaxation: Relaxation) -> None:
         assert relaxation.mrf.shape is not None
         count, lattice = threads.thread_count(), relaxation.lattice
         stages = list(threads.wavefronts(relaxation.mrf.shape, count))
         graphs = [
-            relaxation.graph._replace(scratch=np.empty(2 * lattice.labels + 64), indices=np.empty(64, np.int64))
+            relaxation.graph._replace(scratch=np.empty(4 * lattice.labels + 64), indices=np.empty(64, np.int64))
             for _ in range(count)
         ]
         for forward in (True, False):

@@ -22,7 +22,7 @@ def measure_gaps(relaxation: Relaxation, labelling: Ints, active: Bools, out: Fl
     halves = zip(np.array_split(nodes, 2), (larger, larger[:0]), strict=True)
     parts = halves if len(nodes) >= _WORTH_HALVING else [(nodes, larger)]
     jobs = (partial(kernels.measure_gaps, relaxation.graph, labelling, some, active, rest, out) for some, rest in parts)
-    run_all(relaxation.pool_size, *jobs)
+    run_all(relaxation.entries, *jobs)
     return out
 
 

@@ -24,8 +24,8 @@ SWEEPS_PER_SWEEP = 4  # about so many of these cost as much as an ordinary one
 
 def is_worthwhile(relaxation: Relaxation) -> bool:
     lattice = relaxation.lattice
-    is_plain = lattice.columns > 0 and not lattice.has_matrix and not len(relaxation.clusters)
-    return is_plain and relaxation.pool_size >= SMALL_POOL and lattice.weights.max() > relaxation.graph.tiny
+    is_plain = relaxation.is_folded and not lattice.has_matrix and not len(relaxation.clusters)
+    return is_plain and relaxation.entries >= SMALL_POOL and lattice.weights.max() > relaxation.graph.tiny
 
 
 def take(relaxation: Relaxation, sweeps: int) -> Iterator[Ints]:

@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 
 from lpdg_viz.arrays import Bools, Floats, Ints, ranges, read_only, starts_of
+from lpdg_viz.errors import InputError
 from lpdg_viz.model import MRF, limits
 from lpdg_viz.slices import slices
 from lpdg_viz.solver.certificate import Dual
+from lpdg_viz.solver.dual import threads
 from lpdg_viz.solver.dual.candidates import Candidates
 from lpdg_viz.solver.dual.costs import Costs, finite_costs, matrix_blocks
-from lpdg_viz.solver.dual.kernels import clusters, structure, sweeps
+from lpdg_viz.solver.dual.kernels import clusters, folds, structure, sweeps
 from lpdg_viz.solver.dual.kernels.lattice import find_lattice
 from lpdg_viz.solver.dual.kernels.layout import (
     ABSENT,
@@ -33,6 +35,7 @@ from lpdg_viz.solver.notes import Noted, Notes, noted_scopes, require
 
 _REGIONS, _MEMBERS, _POOL = range(3)
 _CACHE_LINE = 64
+_MANY_LABELS = 8  # with fewer, messages take little memory beside the rest
 SLICE = 2**27  # operations
 _DRIFT = 2.0**-32  # the most that rounding moves a table's entry, as a part of the largest
 
@@ -49,16 +52,19 @@ class Relaxation:
     Regions are numbered nodes first, then edges, then factors; clusters follow as they are added.
     """
 
-    def __init__(self, mrf: MRF) -> None:
+    def __init__(self, mrf: MRF, may_fold: bool = True) -> None:
+        """A lattice's edges are folded, unless MPLP is to sweep them."""
         self.mrf = mrf
         self.costs = finite_costs(mrf)
         self.lattice = find_lattice(mrf, self.costs.weights, self.costs.caps, len(self.costs.values))
+        self.is_folded = may_fold and self.lattice.columns > 0
+        self._implied = self.is_folded * self.lattice.labels * len(mrf.edges)  # entries of messages
         self.used = np.zeros(3, np.int64)  # of regions, members and the pool
         self.ends: Ints = np.zeros((0, 2), np.int64)  # the model's edges, then the chords
         self.factors: Ints = np.zeros(0, np.int64)
         self.clusters = np.zeros(0, np.int64)  # oldest first, without those that larger ones absorbed
         self.batches: tuple[Scopes, ...] = ()  # adding them again gives the same regions
-        messages = int(mrf.label_counts[mrf.edges.ends].sum())
+        messages = int(mrf.label_counts[mrf.edges.ends].sum()) - self._implied
         self.graph = Graph(
             regions=np.zeros(0, REGION),
             incident=np.zeros(0, INCIDENT),
@@ -68,7 +74,7 @@ class Relaxation:
             costs=read_only(self.costs.values),
             minima=np.zeros(0),
             kept=np.ones(mrf.node_count),
-            scratch=np.zeros(2 * limits.MAX_LABELS),
+            scratch=np.zeros(4 * limits.MAX_LABELS),
             indices=np.zeros(mrf.node_count + limits.MAX_ARITY**2, np.int64),
             tiny=0.0,
         )
@@ -76,6 +82,8 @@ class Relaxation:
         self._add_nodes()
         self._add_model_edges()
         self._add_factors()
+        if self.is_folded and self.lattice.has_matrix:  # a message of zero implies one that is not
+            sweeps.rebuild_tables(self.graph, self.region_count)
         self.refresh(np.arange(self.region_count))
 
     def __deepcopy__(self, _memo: dict[int, Any]) -> Relaxation:
@@ -100,6 +108,16 @@ class Relaxation:
     @property
     def pool_size(self) -> int:
         return int(self.used[_POOL])
+
+    @property
+    def entries(self) -> int:
+        """Of all tables and messages, stored or implied. They measure a sweep's work."""
+        return self.pool_size + self._implied
+
+    @property
+    def is_large_grid(self) -> bool:
+        """Whether the memory that momentum and clusters take is worth saving."""
+        return self.lattice.labels >= _MANY_LABELS and self.entries >= threads.WORTH_SHARING
 
     @property
     def nbytes(self) -> int:
@@ -142,12 +160,14 @@ class Relaxation:
     def dual(self) -> Dual:
         """The messages, in the form that the certificate checks. They are not copied."""
         graph, larger = self.graph, self.graph.regions[self.larger_regions]
+        edges = graph.regions[self.mrf.node_count :][: len(self.ends)]
         children = graph.members[ranges(larger["start"] + larger["arity"], larger["children"])]
         shifts = np.repeat(larger["messages"] - starts_of(larger["message_size"])[:-1], larger["children"])
         return Dual(
             values=graph.pool[: self.pool_size],
             chords=self.ends[len(self.mrf.edges) :],
-            edge_starts=graph.regions["messages"][self.edges],
+            edge_starts=edges["messages"],
+            is_folded=edges["folded"] > 0,
             arities=larger["arity"],
             nodes=graph.members[ranges(larger["start"], larger["arity"])],
             child_counts=larger["children"],
@@ -155,12 +175,28 @@ class Relaxation:
             child_starts=starts_of(graph.regions["size"][children])[:-1] + shifts,
         )
 
-    def message_places(self) -> Ints:
-        """Where the messages lie in the pool: each edge's, then each larger region's by ascending child."""
+    def messages(self) -> Floats:
+        """Both of each edge's, then each larger region's by ascending child."""
+        start, places = self._larger_messages()
+        values = np.empty(start + len(places))
+        folds.read_messages(self.graph, self.edges, values)
+        values[start:] = self.graph.pool[places]
+        return values
+
+    def put_messages(self, values: Floats) -> None:
+        """The reverse of `messages`, but for the implied ones. The tables are left behind."""
+        start, places = self._larger_messages()
+        if values.shape != (start + len(places),):
+            raise InputError("the messages do not fit the model")
+        folds.write_messages(self.graph, self.edges, np.require(values, np.float64, ["C", "W"]))
+        self.graph.pool[places] = values[start:]
+
+    def _larger_messages(self) -> tuple[int, Ints]:
+        """Where those of factors and clusters begin among `messages`, and where they lie in the pool."""
         dual, sizes = self.dual(), self.graph.regions["size"][self.mrf.node_count :]
         order = np.lexsort((dual.children, np.repeat(np.arange(len(dual.arities)), dual.child_counts)))
-        of_edges = ranges(dual.edge_starts, self.mrf.label_counts[self.ends].sum(axis=1))
-        return np.concatenate([of_edges, ranges(dual.child_starts[order], sizes[dual.children[order]])])
+        places = ranges(dual.child_starts[order], sizes[dual.children[order]])
+        return int(self.mrf.label_counts[self.ends].sum()), places
 
     def notes(self) -> Noted:
         """The tables and minima follow from the messages, but not to the last bit."""
@@ -171,7 +207,8 @@ class Relaxation:
             np.concatenate([np.zeros(0, bool), *(batch.is_cycle for batch in batches)]),
         )
         tables, minima = graph.pool[self._table_places()], graph.minima[: self.region_count].copy()
-        return {"tables": tables, "minima": minima, "kept": graph.kept.copy()} | noted_scopes("added", clusters)
+        noted = {"tables": tables, "minima": minima, "kept": graph.kept.copy(), "folded": self.is_folded or None}
+        return noted | noted_scopes("added", clusters)
 
     def recall(self, notes: Notes) -> None:
         """Once the clusters and the messages are in place."""
@@ -228,12 +265,16 @@ class Relaxation:
     def memory_needed(self, more_regions: Any = 0, more_messages: Any = 0) -> Any:
         """The most bytes that the model and its solver take, without the work space of one cluster."""
         tables = len(self.costs.values)
-        return limits.memory_needed(self.region_count + more_regions, tables, self.pool_size - tables + more_messages)
+        return limits.memory_needed(self.region_count + more_regions, tables, self.entries - tables + more_messages)
 
     def add_clusters(self, candidates: Candidates) -> Ints:
         """Add the candidates that are still open, and return their regions."""
+        scopes = candidates.scopes()
+        if self.is_folded:
+            self._reserve(0, 0, 2 * self.lattice.labels * int(self.graph.regions["folded"][scopes.nodes].sum()))
+            folds.unfold(self.graph, scopes.nodes.copy(), self.used)
         added = self._append(candidates, absorb=True)
-        self.batches += (candidates.scopes(),)
+        self.batches += (scopes,)
         live = np.concatenate([self.clusters, added])
         self.clusters = live[self.graph.regions["kind"][live] != RETIRED]
         if len(self.clusters) < len(live):
@@ -275,6 +316,8 @@ class Relaxation:
         edges = self.mrf.edges
         tables = np.where(edges.table_starts >= 0, len(self.mrf.unary) + edges.table_starts, ABSENT)
         self._add_edges(edges.ends, self.costs.weights, self.costs.caps, tables)
+        nodes = self.graph.regions[: self.mrf.node_count]
+        nodes["folded"] = nodes["arity"] * self.is_folded
         blocks = matrix_blocks(self.mrf, self.costs)
         self.graph.regions["start"][self.mrf.node_count + edges.on_matrix] = (
             blocks.start + blocks.step * edges.is_turned
@@ -283,11 +326,12 @@ class Relaxation:
     def _add_edges(self, ends: Ints, weights: Floats | float, caps: Floats | float, costs: Ints | None) -> None:
         """Append edges. `costs` locates the model's tables; chords have none and get tables of zeros."""
         rows, columns = self.mrf.label_counts[ends].T
-        messages, tables = starts_of(rows + columns), starts_of(rows * columns if costs is None else rows[:0])
+        messages = starts_of(columns if self.is_folded else rows + columns)
+        tables = starts_of(rows * columns if costs is None else rows[:0])
         self._reserve(len(ends), 0, int(messages[-1] + tables[-1]))
         first, _, pool = self.used.tolist()
         records = self.graph.regions[first : first + len(ends)]
-        records["kind"], records["arity"], records["children"] = EDGE, 2, 2
+        records["kind"], records["folded"], records["arity"], records["children"] = EDGE, self.is_folded, 2, 2
         records["first"], records["second"] = ends.T
         records["rows"], records["columns"], records["size"] = rows, columns, rows * columns
         records["weight"], records["cap"], records["messages"] = weights, caps, pool + messages[:-1]

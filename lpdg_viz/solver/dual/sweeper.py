@@ -7,7 +7,7 @@ import numpy as np
 from lpdg_viz.arrays import Bools
 from lpdg_viz.heaps import trim_heaps
 from lpdg_viz.solver.dual.focus import Focus, around
-from lpdg_viz.solver.dual.momentum import Momentum, is_large_grid
+from lpdg_viz.solver.dual.momentum import Momentum
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.notes import Noted, Notes, require
 
@@ -59,7 +59,7 @@ class Sweeper:
 
     def is_cheap(self, relaxation: Relaxation) -> bool:
         """Whether a full sweep is so quick that keeping the momentum is worth more than a focus."""
-        return relaxation.pool_size < SMALL_POOL
+        return relaxation.entries < SMALL_POOL
 
     def sweep(self, relaxation: Relaxation, schedule: str, bound: float) -> float:
         """One sweep, which never lowers the bound. Returns the new one."""
@@ -84,7 +84,7 @@ class Sweeper:
         self, relaxation: Relaxation, loose: Bools | None, everywhere: bool = False, graph_changed: bool = False
     ) -> None:
         """Focus around the loose nodes, or everywhere if none is given or little would be saved."""
-        self.is_narrow = loose is not None and is_large_grid(relaxation) and loose.mean() < _FEW
+        self.is_narrow = loose is not None and relaxation.is_large_grid and loose.mean() < _FEW
         active = np.ones_like(self.focus.active)
         if loose is not None and loose.any() and self._radius <= len(loose) and (self.is_narrow or not everywhere):
             near, reached = around(relaxation, loose, self._radius, _NARROW if self.is_narrow else 1)
@@ -96,5 +96,5 @@ class Sweeper:
                 active = self.focus.active if is_kept else near
         if graph_changed or not np.array_equal(active, self.focus.active):
             self.focus, self._momentum = Focus.on(relaxation, active), None
-            if is_large_grid(relaxation):
+            if relaxation.is_large_grid:
                 trim_heaps()

@@ -4,6 +4,7 @@ import numpy as np
 
 from lpdg_viz.arrays import Floats
 from lpdg_viz.model.parts import distance_table
+from lpdg_viz.solver.dual.kernels.folds import read_messages
 from lpdg_viz.solver.dual.kernels.layout import EDGE, HAS_BASE, HEADER, NODE
 from lpdg_viz.solver.dual.relaxation import Relaxation
 
@@ -64,10 +65,13 @@ class Tables:
 
     def messages(self, region: int) -> dict[int, Floats]:
         """What each child has sent up."""
-        position, sent = self._graph.regions[region]["messages"], {}
+        record, position, sent = self._graph.regions[region], 0, {}
+        values = self._graph.pool[record["messages"] :]
+        if record["kind"] == EDGE and record["folded"]:
+            read_messages(self._graph, np.array([region]), values := np.empty(2 * record["rows"]))
         for child in self.children(region):
             shape = self._shape(child)
-            sent[child] = self._graph.pool[position:][: np.prod(shape)].reshape(shape)
+            sent[child] = values[position:][: np.prod(shape)].reshape(shape)
             position += sent[child].size
         return sent
 

@@ -14,7 +14,7 @@ from lpdg_viz.arrays import Ints
 
 _MOST = 4  # a sweep is bound by memory, which a few cores saturate
 _BANDS_PER_THREAD = 6
-# Below this many entries in the pool, waking a thread costs more than it saves.
+# Below this many entries of tables and messages, waking a thread costs more than it saves.
 WORTH_SHARING = 4_000_000
 
 _POOL = ThreadPoolExecutor(_MOST - 1, thread_name_prefix="lpdg-sweep")
@@ -37,9 +37,9 @@ def run_together(jobs: Sequence[Callable[[], Any]]) -> list[Any]:
     ]
 
 
-def run_all(pool_size: int, *jobs: Callable[[], Any]) -> list[Any]:
+def run_all(entries: int, *jobs: Callable[[], Any]) -> list[Any]:
     """The results of independent jobs on a solver, which run together if it is large enough for that to pay."""
-    return run_together(jobs) if pool_size >= WORTH_SHARING and thread_count() > 1 else [job() for job in jobs]
+    return run_together(jobs) if entries >= WORTH_SHARING and thread_count() > 1 else [job() for job in jobs]
 
 
 def wavefronts(shape: tuple[int, int], threads: int) -> Iterator[list[Ints]]:

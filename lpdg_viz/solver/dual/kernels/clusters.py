@@ -12,7 +12,7 @@ from lpdg_viz.solver.compiling.rows import smallest
 from lpdg_viz.solver.compiling.signatures import Ints32
 from lpdg_viz.solver.compiling.simd import after, row
 from lpdg_viz.solver.dual.kernels.cycles import cycle_marginals
-from lpdg_viz.solver.dual.kernels.edges import edge_reparameterised, reply
+from lpdg_viz.solver.dual.kernels.edges import edge_reparameterised, reply, second_message
 from lpdg_viz.solver.dual.kernels.layout import CYCLE, EDGE, NODE, RETIRED, TABLE, Graph, Regions
 from lpdg_viz.solver.dual.kernels.tables import build_joint, table_marginals
 from lpdg_viz.solver.dual.kernels.triplets import held_minimum, is_binary_triplet, triplet_minimum, update_triplet
@@ -34,7 +34,7 @@ def _gather(graph: Graph, cluster: Record, members: Ints) -> None:
     for place in range(cluster.children):
         child = graph.regions[members[cluster.start + cluster.arity + place]]
         if child.kind == EDGE:
-            edge_reparameterised(row(graph.pool, 0), child, out)
+            edge_reparameterised(row(graph.pool, 0), child, out, work)
         else:
             build_joint(graph, child, graph.members, row(graph.pool, child.messages), out, work)
         out = after(out, child.size)
@@ -108,8 +108,10 @@ def find_simple_minima(graph: Graph, which: Ints) -> bool:
         elif region.kind == NODE:
             graph.minima[index] = smallest(after(pool, region.table), region.rows)
         elif region.kind == EDGE:
-            reply(pool, region, np.bool_(True), scratch)
-            graph.minima[index] = rows.smallest_sum(scratch, after(pool, region.messages), region.rows)
+            reply(pool, region, np.bool_(True), second_message(pool, region), scratch)
+            if not region.folded:
+                rows.add(scratch, scratch, after(pool, region.messages), region.rows)
+            graph.minima[index] = smallest(scratch, region.rows)
         else:
             graph.minima[index] = 0.0 if region.kind == RETIRED else held_minimum(after(pool, region.messages))
     return is_done

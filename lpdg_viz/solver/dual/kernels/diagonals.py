@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints
-from lpdg_viz.solver.compiling import rows
 from lpdg_viz.solver.compiling.jit import Row, inlined, kernel
 from lpdg_viz.solver.compiling.shorts import WIDTH, Shorts, shortwise
 from lpdg_viz.solver.compiling.signatures import Floats32, Ints16
@@ -186,17 +185,14 @@ def park(grid: Diagonals, tables: Ints16) -> None:
 
 @kernel
 def hand_over(graph: Graph, lattice: Lattice, tables: Ints16, unit: float) -> None:
-    """m_i,ij = -M_ji and t_i = cost_i + the sum of M_ji, for the parked messages M of a backward pass."""
+    """m_j,ij = M_ji on each folded edge, for the parked messages M of a backward pass. A sweep mends the tables."""
     labels, nodes = lattice.labels, len(graph.kept)
     # Edges are sorted by their ends: each node has one to the right, then one down, where those exist.
-    message, total = row(graph.pool, lattice.messages), row(graph.scratch, 0)
+    message = row(graph.pool, lattice.messages)
     for node in range(nodes):
-        rows.copy(total, row(graph.costs, node * labels), labels)
         for is_upright in range(2):
             if node + lattice.columns < nodes if is_upright else (node + 1) % lattice.columns > 0:
                 parked = row(tables, (4 * node + is_upright) * labels)
                 for label in range(labels):
-                    message[label] = -unit * parked[label]
-                rows.add_scaled(total, message, -1.0, labels)
-                message = after(message, 2 * labels)
-        rows.copy(row(graph.pool, node * labels), total, labels)
+                    message[label] = unit * parked[label]
+                message = after(message, labels)

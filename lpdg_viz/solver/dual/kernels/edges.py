@@ -93,9 +93,8 @@ def linear_reply(source: Row, out: Row, labels: int, weight: float, cap: float) 
 
 
 @helper
-def reply(pool: Row, edge: Record, to_first: bool, out: Row) -> None:
-    """out[a] = min over b of the edge's table at (a, b) plus the other node's message at b."""
-    source = after(pool, edge.messages + (edge.rows if to_first else 0))
+def reply(pool: Row, edge: Record, to_first: bool, source: Row, out: Row) -> None:
+    """out[a] = min over b of the edge's table at (a, b) plus source[b], the other node's message."""
     if edge.table >= 0:
         table = after(pool, edge.table)
         if to_first:
@@ -112,6 +111,40 @@ def reply(pool: Row, edge: Record, to_first: bool, out: Row) -> None:
         _potts_reply(source, out, edge.rows, edge.weight)
     else:
         linear_reply(source, out, edge.rows, edge.weight, edge.cap)
+
+
+@helper
+def pulled(pool: Row, edge: Record, to_first: bool, source: Row, out: Row) -> float:
+    """out = the message that `pull` leaves on a folded edge. Returns the edge's minimum under it."""
+    reply(pool, edge, to_first, source, out)
+    floor = smallest(out, edge.rows)
+    rows.subtract_from(out, floor, edge.rows)
+    return floor
+
+
+@inlined
+def second_message(pool: Row, edge: Record) -> Row:
+    return after(pool, edge.messages + (0 if edge.folded else edge.rows))
+
+
+@inlined
+def first_message(pool: Row, edge: Record, spare: Row) -> Row:
+    """If it is implied, it is written to `spare`."""
+    if not edge.folded:
+        return after(pool, edge.messages)
+    pulled(pool, edge, np.bool_(True), after(pool, edge.messages), spare)
+    return spare
+
+
+@inlined
+def implied_at(pool: Row, edge: Record, floor: float, label: int) -> float:
+    """One entry of `first_message`, for a folded edge whose minimum is `floor`."""
+    source, least, reach = after(pool, edge.messages), np.inf, np.int64(edge.rows)
+    if not edge.start:
+        least, reach = floor + edge.weight * edge.cap, np.int64(np.ceil(edge.cap)) - 1
+    for other in range(max(label - int(reach), 0), min(label + int(reach) + 1, edge.rows)):
+        least = min(least, source[other] + implicit_cost(pool, edge, label, other))
+    return floor - least
 
 
 @inlined
@@ -131,8 +164,8 @@ def _binary_reply(pool: Row, edge: Record, to_first: bool) -> tuple[float, float
 def pull(pool: Row, edge: Record, to_first: bool, belief: Row, labels: int, scratch: Row) -> float:
     """Move the edge's min-marginal into one of its nodes, and return the edge's new minimum."""
     message = after(pool, edge.messages + (0 if to_first else edge.rows))
+    source = after(pool, edge.messages + (edge.rows if to_first else 0))
     if edge.table < 0 and edge.cap == 1 and edge.weight >= 0 and not edge.start:
-        source = after(pool, edge.messages + (labels if to_first else 0))
         floor = smallest(source, labels)
         rows.take_back(message, belief, source, floor, floor + edge.weight, labels)
     elif is_binary(edge):
@@ -142,7 +175,7 @@ def pull(pool: Row, edge: Record, to_first: bool, belief: Row, labels: int, scra
         belief[1] += message[1] - (floor - at_one)
         message[0], message[1] = floor - at_zero, floor - at_one
     else:
-        reply(pool, edge, to_first, scratch)
+        reply(pool, edge, to_first, source, scratch)
         floor = smallest(scratch, labels)
         rows.take_back(message, belief, scratch, floor, np.inf, labels)
     return floor
@@ -172,8 +205,8 @@ def mplp_update(graph: Graph, edge: Record) -> float:
     rows.add(from_first, from_first, first, edge.rows)
     rows.add(from_second, from_second, second, edge.columns)
     to_first, to_second = row(graph.scratch, 0), row(graph.scratch, edge.rows)
-    reply(pool, edge, np.bool_(True), to_first)
-    reply(pool, edge, np.bool_(False), to_second)
+    reply(pool, edge, np.bool_(True), from_second, to_first)
+    reply(pool, edge, np.bool_(False), from_first, to_second)
     floor = rows.smallest_sum(from_first, to_first, edge.rows)
     rows.take_half(from_first, first, to_first, floor, 0.5, edge.rows)
     rows.take_half(from_second, second, to_second, floor, 0.5, edge.columns)
@@ -192,9 +225,9 @@ def edge_table(pool: Row, edge: Record, out: Row) -> None:
 
 
 @helper
-def edge_reparameterised(pool: Row, edge: Record, out: Row) -> None:
+def edge_reparameterised(pool: Row, edge: Record, out: Row, spare: Row) -> None:
     """The edge's full reparameterised table."""
-    from_first, from_second = after(pool, edge.messages), after(pool, edge.messages + edge.rows)
+    from_first, from_second = first_message(pool, edge, spare), second_message(pool, edge)
     if is_binary(edge):
         for entry in range(4):
             out[entry] = pool[edge.table + entry] + from_second[entry % 2] + from_first[entry // 2]

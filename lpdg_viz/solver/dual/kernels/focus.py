@@ -1,10 +1,10 @@
 """The neighbourhood of the gaps: the part of the graph where sweeps can still raise the bound."""
 
 from lpdg_viz.arrays import Bools, Floats, Ints
-from lpdg_viz.solver.compiling.jit import kernel
-from lpdg_viz.solver.compiling.rows import Results, copy, expect_later
-from lpdg_viz.solver.compiling.signatures import Floats32, IntTable
-from lpdg_viz.solver.compiling.simd import Lanes, Scalar, Singles, after, row, rowwise
+from lpdg_viz.solver.compiling.jit import inlined, kernel
+from lpdg_viz.solver.compiling.rows import Results, copy
+from lpdg_viz.solver.compiling.signatures import IntTable
+from lpdg_viz.solver.compiling.simd import Lanes, Scalar, after, row, rowwise
 from lpdg_viz.solver.dual.kernels.layout import Graph
 
 
@@ -40,61 +40,39 @@ def mark_enclosed(graph: Graph, clusters: Ints, active: Bools, enclosed: Bools) 
             enclosed[position] &= active[graph.members[place]]
 
 
-@kernel
-def list_segments(graph: Graph, nodes: Ints, active: Bools, clusters: Ints, with_nodes: bool, out: IntTable) -> int:
-    """Write (start, length) of each piece of the pool that a sweep can change, and return their number.
+@inlined
+def _append(segments: IntTable, count: int, start: int, length: int) -> int:
+    if count and segments[count - 1, 0] + segments[count - 1, 1] == start:
+        segments[count - 1, 1] += length
+        return count
+    segments[count, 0], segments[count, 1] = start, length
+    return count + 1
 
-    Without `with_nodes`, those are only what the clusters exchange with their children.
-    """
+
+@kernel
+def list_segments(graph: Graph, nodes: Ints, active: Bools, clusters: Ints, out: IntTable) -> int:
+    """Write (start, length) of each piece of the pool that a sweep reads and changes, and return their number."""
     count = 0
     for index in nodes:
         node = graph.regions[index]
-        if with_nodes:
-            out[count, 0], out[count, 1], count = node.table, node.size, count + 1
+        if not node.folded:
+            count = _append(out, count, node.table, node.size)
         for place in range(node.start, node.start + node.arity):
             link = graph.incident[place]
-            if link.neighbour > index or not active[link.neighbour]:
-                edge = graph.regions[link.edge]
-                if with_nodes:
-                    out[count, 0], out[count, 1], count = edge.messages, edge.rows + edge.columns, count + 1
+            edge = graph.regions[link.edge]
+            if edge.folded:
+                # An inactive node's table rests on its edges' messages, implied ones too.
+                if link.neighbour > index and active[link.neighbour]:
+                    count = _append(out, count, edge.messages, edge.columns)
+            elif link.neighbour > index or not active[link.neighbour]:
+                count = _append(out, count, edge.messages, edge.rows + edge.columns)
                 if edge.held:
-                    out[count, 0], out[count, 1], count = edge.table, edge.size, count + 1
+                    count = _append(out, count, edge.table, edge.size)
     for index in clusters:
         cluster = graph.regions[index]
-        out[count, 0], out[count, 1], count = cluster.messages, cluster.message_size, count + 1
+        count = _append(out, count, cluster.messages, cluster.message_size)
         if cluster.table >= 0:
-            out[count, 0], out[count, 1], count = cluster.table, cluster.size, count + 1
-    return count
-
-
-@rowwise(writes=3)
-def _lead(message: Lanes, belief: Lanes, previous: Singles, factor: Scalar, is_restoring: Scalar) -> Results:
-    change = (message - previous) * factor
-    return message + change, belief - change, message + change * is_restoring
-
-
-@kernel
-def extrapolate_leading(graph: Graph, nodes: Ints, active: Bools, previous: Floats32, factor: float) -> int:
-    """m += factor * (m - previous), at the cost of the sender's table, for the messages that lead a forward pass.
-
-    The pass takes back the others before it reads them, except round an edge that a cluster holds. A factor of -1
-    restores. Returns the number of values; with an empty `previous` it only counts them.
-    """
-    count = 0
-    for index in nodes:
-        node, is_shared = graph.regions[index], False
-        for place in range(node.start, node.start + node.arity):
-            is_shared |= graph.regions[graph.incident[place].edge].held != 0
-        for place in range(node.start, node.start + node.arity):
-            link = graph.incident[place]
-            if not (active[link.neighbour] and (link.neighbour > index or is_shared)):
-                continue
-            edge = graph.regions[link.edge]
-            message = row(graph.pool, edge.messages + (0 if link.neighbour > index else edge.rows))
-            if len(previous):
-                expect_later(message, node.rows)
-                _lead(message, row(graph.pool, node.table), row(previous, count), factor, factor < 0, node.rows)
-            count += node.rows
+            count = _append(out, count, cluster.table, cluster.size)
     return count
 
 

@@ -4,7 +4,7 @@ from lpdg_viz.arrays import Bools, Floats, Ints
 from lpdg_viz.solver.compiling.jit import Record, inlined, kernel
 from lpdg_viz.solver.compiling.signatures import Ints32
 from lpdg_viz.solver.compiling.simd import row
-from lpdg_viz.solver.dual.kernels.edges import implicit_cost
+from lpdg_viz.solver.dual.kernels.edges import implicit_cost, implied_at, second_message
 from lpdg_viz.solver.dual.kernels.layout import EDGE, NODE, RETIRED, TABLE, Graph, Regions
 from lpdg_viz.solver.dual.kernels.structure import lies_inside
 
@@ -35,13 +35,15 @@ def model_cost(graph: Graph, index: int, labels: Ints) -> float:
 
 
 @inlined
-def edge_value(graph: Graph, edge: Record, labels: Ints) -> float:
+def edge_value(graph: Graph, index: int, labels: Ints) -> float:
     """The reparameterised cost of an edge at a labelling."""
+    edge, pool = graph.regions[index], row(graph.pool, 0)
     first, second = labels[edge.first], labels[edge.second]
-    value = graph.pool[edge.messages + first] + graph.pool[edge.messages + edge.rows + second]
+    value = implied_at(pool, edge, graph.minima[index], first) if edge.folded else pool[edge.messages + first]
+    value += second_message(pool, edge)[second]
     if edge.table >= 0:
         return value + graph.pool[edge.table + first * edge.columns + second]
-    return value + implicit_cost(row(graph.pool, 0), edge, first, second)
+    return value + implicit_cost(pool, edge, first, second)
 
 
 @inlined
@@ -67,7 +69,7 @@ def measure_gaps(graph: Graph, labels: Ints, nodes: Ints, active: Bools, cluster
         for place in range(node.start, node.start + node.arity):
             link = graph.incident[place]
             if link.neighbour > index or not active[link.neighbour]:
-                value = edge_value(graph, graph.regions[link.edge], labels)
+                value = edge_value(graph, link.edge, labels)
                 out[link.edge] = max(value - graph.minima[link.edge], 0.0)
     for index in clusters:
         out[index] = max(cluster_value(graph, graph.regions[index], labels) - graph.minima[index], 0.0)

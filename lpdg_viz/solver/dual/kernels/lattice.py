@@ -1,4 +1,4 @@
-"""The fast path for 4-connected grids whose edges store no table.
+"""The fast path for 4-connected grids whose edges store no table, and are folded.
 
 In the general graph every address comes from a record, and a sweep waits on those loads. Here
 addresses are arithmetic, and a node's whole visit is one fused loop over its labels.
@@ -10,7 +10,7 @@ import numpy as np
 
 from lpdg_viz.arrays import Floats, read_only
 from lpdg_viz.model import MRF
-from lpdg_viz.solver.compiling.jit import inlined
+from lpdg_viz.solver.compiling.jit import Row, inlined
 from lpdg_viz.solver.compiling.rows import Results, smallest
 from lpdg_viz.solver.compiling.signatures import FixedFloats
 from lpdg_viz.solver.compiling.simd import Lanes, Scalar, after, prefetch, row, rowwise
@@ -44,83 +44,95 @@ def find_lattice(mrf: MRF, weights: Floats, caps: Floats, messages: int) -> Latt
     return Lattice(0, 0, 1.0, read_only(np.zeros(0)), 0, False)
 
 
-@rowwise(writes=5)
-def _relay(
-    across: Lanes,
-    along: Lanes,
-    onward_across: Lanes,
-    onward_along: Lanes,
-    belief: Lanes,
-    reply_across: Lanes,
-    reply_along: Lanes,
-    floor_across: Scalar,
-    floor_along: Scalar,
-    ceiling_across: Scalar,
-    ceiling_along: Scalar,
+@rowwise(writes=4)
+def _forwards(
+    left: Lanes,
+    up: Lanes,
+    right: Lanes,
+    down: Lanes,
+    cost: Lanes,
+    left_reply: Lanes,
+    left_floor: Scalar,
+    left_ceiling: Scalar,
+    up_reply: Lanes,
+    up_floor: Scalar,
+    up_ceiling: Scalar,
+    right_reply: Lanes,
+    right_floor: Scalar,
+    right_ceiling: Scalar,
+    down_reply: Lanes,
+    down_floor: Scalar,
+    down_ceiling: Scalar,
+    share: Scalar,
+) -> Results:
+    left, up = left_floor - left_reply.min(left_ceiling), up_floor - up_reply.min(up_ceiling)
+    right, down = right_floor - right_reply.min(right_ceiling), down_floor - down_reply.min(down_ceiling)
+    sent = (cost - right - down - up - left) * share
+    return left, up, right + sent, down + sent
+
+
+@rowwise(writes=3)
+def _backwards(
+    left: Lanes,
+    up: Lanes,
+    table: Lanes,
+    cost: Lanes,
+    right_reply: Lanes,
+    right_floor: Scalar,
+    right_ceiling: Scalar,
+    down_reply: Lanes,
+    down_floor: Scalar,
+    down_ceiling: Scalar,
     share: Scalar,
     retained: Scalar,
 ) -> Results:
-    new_across = floor_across - reply_across.min(ceiling_across)
-    new_along = floor_along - reply_along.min(ceiling_along)
-    total = (belief + along + (across - new_across)) - new_along
-    return (
-        new_across,
-        new_along,
-        onward_across + total * share,
-        onward_along + total * share,
-        total * retained,
-    )
+    right, down = right_floor - right_reply.min(right_ceiling), down_floor - down_reply.min(down_ceiling)
+    belief = cost - left - up - down - right
+    return left + belief * share, up + belief * share, belief * retained
+
+
+@inlined
+def _reply(graph: Graph, lattice: Lattice, edge: int, to_first: bool, slot: int) -> tuple[Row, float, float]:
+    """An edge's reply to its stored message, the least entry of that, and a ceiling to clip it at."""
+    labels, weight = lattice.labels, row(lattice.weights, 0)[edge]
+    source, out = row(graph.pool, lattice.messages + edge * labels), row(graph.scratch, slot * labels)
+    if lattice.has_matrix:
+        reply(row(graph.pool, 0), graph.regions[len(graph.kept) + edge], to_first, source, out)
+        return out, smallest(out, labels), np.inf
+    floor = smallest(source, labels)
+    if lattice.cap == 1:
+        return source, floor, floor + weight
+    linear_reply(source, out, labels, weight, lattice.cap)
+    return out, floor, np.inf
 
 
 @inlined
 def trws_visit(graph: Graph, lattice: Lattice, node: int, forward: bool, retained: float) -> None:
-    """What `trws_pass` does at an inner node with four active neighbours and no cluster."""
+    """What `trws_pass` does at a node of four folded edges and active neighbours. Only the way back sets its table."""
     columns, labels, nodes = lattice.columns, lattice.labels, len(graph.kept)
     # Edges are sorted by their ends: each node has one to the right, then one down, but in the last column.
     right = 2 * node - np.int64(np.uint32(node) // np.uint32(columns))
     left, down, up = right - 2, right + 1, right + 2 - 2 * columns
-    along, across, onward_along, onward_across = (left, up, right, down) if forward else (right, down, left, up)
-    # Each edge has the message from its lower node, then that from its higher one.
-    lower, higher = row(graph.pool, lattice.messages), row(graph.pool, lattice.messages + labels)
-    own, other = (higher, lower) if forward else (lower, higher)
-    pitch, belief = 2 * labels, row(graph.pool, node * labels)
+    messages, share = row(graph.pool, lattice.messages), (1.0 - retained) / 2
+    table, cost = row(graph.pool, node * labels), row(graph.costs, node * labels)
+    behind = after(messages, left * labels), after(messages, up * labels)
 
     lead = _LEAD * labels if forward else -_LEAD * labels
     for offset in range(0, labels, 8):
-        prefetch(after(belief, lead + offset))
-        for edge in (across, onward_along, onward_across):
-            prefetch(after(lower, edge * pitch + 2 * lead * 2 + offset))
-            prefetch(after(higher, edge * pitch + 2 * lead * 2 + offset))
+        prefetch(after(cost, lead + offset))
+        for edge in (right, down, up):
+            prefetch(after(messages, edge * labels + 2 * lead + offset))
+        if not forward:
+            prefetch(after(table, lead + offset))
 
-    reply_across, reply_along = after(other, across * pitch), after(other, along * pitch)
-    weights = row(lattice.weights, 0)
-    most_across, most_along = weights[across] * lattice.cap, weights[along] * lattice.cap
-    if lattice.has_matrix:
-        reply_across, reply_along = row(graph.scratch, 0), row(graph.scratch, labels)
-        reply(row(graph.pool, 0), graph.regions[nodes + across], not forward, reply_across)
-        reply(row(graph.pool, 0), graph.regions[nodes + along], not forward, reply_along)
-        most_across = most_along = np.inf
-    elif lattice.cap != 1:
-        linear_reply(reply_across, row(graph.scratch, 0), labels, weights[across], lattice.cap)
-        linear_reply(reply_along, row(graph.scratch, labels), labels, weights[along], lattice.cap)
-        reply_across, reply_along = row(graph.scratch, 0), row(graph.scratch, labels)
-    floor_across, floor_along = smallest(reply_across, labels), smallest(reply_along, labels)
+    to_first, to_second = np.bool_(True), np.bool_(False)
+    from_right, from_below = _reply(graph, lattice, right, to_first, 0), _reply(graph, lattice, down, to_first, 1)
+    if forward:
+        from_above, from_left = _reply(graph, lattice, up, to_second, 2), _reply(graph, lattice, left, to_second, 3)
+        ahead = after(messages, right * labels), after(messages, down * labels)
+        _forwards(*behind, *ahead, cost, *from_left, *from_above, *from_right, *from_below, share, labels)
+        return
     minima = row(graph.minima, 0)
-    minima[nodes + across], minima[nodes + along] = floor_across, floor_along
+    minima[nodes + right], minima[nodes + down] = from_right[1], from_below[1]
+    minima[node] = _backwards(*behind, table, cost, *from_right, *from_below, share, retained, labels)
     row(graph.kept, 0)[node] = retained
-    minima[node] = _relay(
-        after(own, across * pitch),
-        after(own, along * pitch),
-        after(other, onward_across * pitch),
-        after(other, onward_along * pitch),
-        belief,
-        reply_across,
-        reply_along,
-        floor_across,
-        floor_along,
-        floor_across + most_across,
-        floor_along + most_along,
-        (1.0 - retained) / 2,
-        retained,
-        labels,
-    )

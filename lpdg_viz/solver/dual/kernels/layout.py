@@ -12,6 +12,9 @@ An implicit table is weight * min(|a - b|, cap) or, if the edge has a `start`, m
 The matrix follows the model's tables in `pool` and `costs`, in three blocks: as it is, transposed, and as it is again.
 So whichever way an edge lies, the block after its own holds the transpose. Each block opens with a header.
 
+A folded edge stores only its second node's message. The first node's is implied: it is the one that hands that node the
+edge's whole min-marginal, as every TRW-S sweep leaves it. See `folds.py`.
+
 Kernels write t_r for that cost of region r, m_cr for the message from child c, and x for a labelling.
 Sending subtracts from the child's table what it adds to the message, so no energy changes.
 Updates hand down min-marginals less their minimum: constants that were shared out instead would
@@ -36,7 +39,8 @@ HEADER = 8  # a cache line
 REGION = record_type(
     [
         ("kind", "i2"),
-        ("held", "i2"),  # edge: a factor or cluster holds it; node: a factor does
+        ("held", "i1"),  # edge: a factor or cluster holds it; node: a factor does
+        ("folded", "i1"),  # edge: 1 if it is; node: how many of its edges are
         ("rows", "i2"),  # node: labels; edge: labels of first; cluster: fewest labels of a node
         ("columns", "i2"),  # edge: labels of second; cluster: most labels of a node
         ("first", "i4"),  # edge: its lower node; node: its newest entry in `holders`

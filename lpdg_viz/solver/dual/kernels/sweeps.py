@@ -9,7 +9,8 @@ from lpdg_viz.solver.compiling import rows
 from lpdg_viz.solver.compiling.jit import kernel
 from lpdg_viz.solver.compiling.rows import smallest
 from lpdg_viz.solver.compiling.simd import after, row
-from lpdg_viz.solver.dual.kernels.edges import implicit_cost, mplp_update, pull
+from lpdg_viz.solver.dual.kernels.edges import first_message, implicit_cost, mplp_update, pull, second_message
+from lpdg_viz.solver.dual.kernels.folds import own_message
 from lpdg_viz.solver.dual.kernels.lattice import Lattice, trws_visit
 from lpdg_viz.solver.dual.kernels.layout import EDGE, NODE, RETIRED, Graph
 
@@ -50,15 +51,23 @@ def trws_pass(
             continue
         node = graph.regions[index]
         belief, labels, ahead, shared = after(pool, node.table), node.rows, 0, 0
+        if node.folded:
+            rows.copy(belief, row(graph.costs, node.cost), labels)
         for place in range(node.start, node.start + node.arity):
             link = graph.incident[place]
             edge, to_first = graph.regions[link.edge], link.neighbour > index
+            own = edge.messages + (0 if to_first or edge.folded else edge.rows)
+            if node.folded:
+                sent = after(pool, own)
+                if edge.folded:
+                    sent = own_message(graph, link.edge, to_first, forward, active[link.neighbour])
+                rows.add_scaled(belief, sent, -1.0, labels)
             if edge.held and active[link.neighbour]:
                 shared += 1
             elif to_first == forward and active[link.neighbour]:
-                graph.indices[ahead] = edge.messages + (0 if to_first else edge.rows)
+                graph.indices[ahead] = own
                 ahead += 1
-            else:
+            elif not edge.folded:
                 graph.minima[link.edge] = pull(pool, edge, to_first, belief, labels, scratch)
         for place in range(node.start, node.start + node.arity if shared else node.start):
             link = graph.incident[place]
@@ -92,13 +101,14 @@ def rebuild_tables(graph: Graph, count: int) -> None:
             for entry in range(region.size):
                 first, second = entry // region.columns, entry % region.columns
                 pool[region.table + entry] = implicit_cost(pool, region, first, second)
-        if region.kind == NODE or region.kind == RETIRED:
-            continue
-        message = after(pool, region.messages)
-        for place in range(region.children):
-            if region.kind == EDGE:
-                child = graph.regions[region.second if place else region.first]
-            else:
+        if region.kind == EDGE:
+            first_table, second_table = graph.regions[region.first].table, graph.regions[region.second].table
+            sent = first_message(pool, region, row(graph.scratch, 0))
+            rows.add_scaled(after(pool, first_table), sent, -1.0, region.rows)
+            rows.add_scaled(after(pool, second_table), second_message(pool, region), -1.0, region.columns)
+        elif region.kind != NODE and region.kind != RETIRED:
+            message = after(pool, region.messages)
+            for place in range(region.children):
                 child = graph.regions[graph.members[region.start + region.arity + place]]
-            rows.add_scaled(after(pool, child.table), message, -1.0, child.size)
-            message = after(message, child.size)
+                rows.add_scaled(after(pool, child.table), message, -1.0, child.size)
+                message = after(message, child.size)

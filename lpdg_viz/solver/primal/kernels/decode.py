@@ -6,7 +6,7 @@ from lpdg_viz.arrays import Bools, Floats, Ints
 from lpdg_viz.solver.compiling import rows
 from lpdg_viz.solver.compiling.jit import Row, helper, inlined, kernel
 from lpdg_viz.solver.compiling.simd import after, row
-from lpdg_viz.solver.dual.kernels.edges import add_slice
+from lpdg_viz.solver.dual.kernels.edges import add_slice, first_message, second_message
 from lpdg_viz.solver.dual.kernels.gaps import cluster_value, model_cost
 from lpdg_viz.solver.dual.kernels.layout import Graph
 
@@ -70,7 +70,7 @@ def decode_sequentially(graph: Graph, nodes: Ints, active: Bools, labels: Ints, 
             edge, to_first = graph.regions[link.edge], link.neighbour > index
             if to_first and active[link.neighbour]:
                 continue
-            message = after(pool, edge.messages + (0 if to_first else edge.rows))
+            message = first_message(pool, edge, after(costs, node.rows)) if to_first else second_message(pool, edge)
             rows.expect_later(message, node.rows)
             rows.add(costs, costs, message, node.rows)
             add_slice(pool, edge.table, edge, to_first, labels[link.neighbour], costs)

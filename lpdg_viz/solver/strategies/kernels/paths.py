@@ -6,8 +6,8 @@ from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.solver.compiling.jit import helper, kernel
 from lpdg_viz.solver.compiling.rows import smallest_sum
 from lpdg_viz.solver.compiling.signatures import IntTable, IntTable32
-from lpdg_viz.solver.compiling.simd import after, row
-from lpdg_viz.solver.dual.kernels.edges import reply
+from lpdg_viz.solver.compiling.simd import row
+from lpdg_viz.solver.dual.kernels.edges import first_message, reply, second_message
 from lpdg_viz.solver.dual.kernels.gaps import edge_value
 from lpdg_viz.solver.dual.kernels.layout import ABSENT, Graph
 
@@ -21,9 +21,10 @@ def measure_preferences(graph: Graph, edges: Ints, labels: Ints, out: Floats) ->
     pool, replies = row(graph.pool, 0), row(graph.scratch, 0)
     for index in edges:
         edge = graph.regions[index]
-        together, alone = edge_value(graph, edge, labels), np.inf
+        together, alone = edge_value(graph, index, labels), np.inf
+        spare = row(graph.scratch, max(edge.rows, edge.columns))
+        first, second = first_message(pool, edge, spare), second_message(pool, edge)
         for to_first in (True, False):
-            first, second = after(pool, edge.messages), after(pool, edge.messages + edge.rows)
             own, other, count = (first, second, edge.rows) if to_first else (second, first, edge.columns)
             kept, left = (
                 labels[edge.first if to_first else edge.second],
@@ -31,7 +32,7 @@ def measure_preferences(graph: Graph, edges: Ints, labels: Ints, out: Floats) ->
             )
             # An infinite message, for a moment, makes the other node leave its label.
             message, other[left] = other[left], np.inf
-            reply(pool, edge, to_first, replies)
+            reply(pool, edge, to_first, other, replies)
             other[left] = message
             alone, replies[kept] = min(alone, own[kept] + replies[kept]), np.inf
             together = min(together, smallest_sum(own, replies, count))

@@ -1,0 +1,76 @@
+"""Folded edges, which halve the messages of a lattice.
+
+Between sweeps a folded edge stores its second node's message. A forward pass lends that place to the first node's,
+until the second node has pulled it. A node with such an edge has its table made afresh from its costs at each visit,
+so the stored messages may be set at will before a sweep. An MPLP update cannot keep to this, so a cluster unfolds all
+edges at its nodes.
+"""
+
+import numpy as np
+
+from lpdg_viz.arrays import Floats, Ints
+from lpdg_viz.solver.compiling import rows
+from lpdg_viz.solver.compiling.jit import Record, Row, helper, inlined, kernel
+from lpdg_viz.solver.compiling.signatures import Ints32
+from lpdg_viz.solver.compiling.simd import after, row
+from lpdg_viz.solver.dual.kernels.edges import first_message, pulled, second_message
+from lpdg_viz.solver.dual.kernels.layout import Graph
+
+
+@inlined
+def own_message(graph: Graph, index: int, to_first: bool, forward: bool, is_other_active: bool) -> Row:
+    """What a node has sent to a folded edge once it has pulled it. If the edge lies ahead, that is in its place."""
+    edge, pool, spare = graph.regions[index], row(graph.pool, 0), row(graph.scratch, 0)
+    stored = after(pool, edge.messages)
+    if is_other_active and not to_first and not forward:
+        return stored
+    graph.minima[index] = pulled(pool, edge, to_first or not is_other_active, stored, spare)
+    if is_other_active and forward:
+        rows.copy(stored, spare, edge.rows)
+    elif not to_first:
+        # Pulling against the implied message leaves that one as it is.
+        graph.minima[index] = pulled(pool, edge, np.bool_(False), spare, stored)
+        return stored
+    return spare
+
+
+@helper
+def _spell_out(pool: Row, edge: Record, out: Row) -> None:
+    rows.copy(out, first_message(pool, edge, out), edge.rows)
+    rows.copy(after(out, edge.rows), second_message(pool, edge), edge.columns)
+
+
+@kernel
+def unfold(graph: Graph, nodes: Ints32, used: Ints) -> None:
+    """Move the folded edges at these nodes to the end of the pool, with both messages."""
+    for index in nodes:
+        node = graph.regions[index]
+        for place in range(node.start, node.start + node.arity):
+            edge = graph.regions[graph.incident[place].edge]
+            if edge.folded:
+                _spell_out(row(graph.pool, 0), edge, row(graph.pool, used[2]))
+                edge.messages, edge.folded = used[2], 0
+                used[2] += 2 * edge.rows
+                graph.regions[edge.first].folded -= 1
+                graph.regions[edge.second].folded -= 1
+
+
+@kernel
+def read_messages(graph: Graph, edges: Ints, values: Floats) -> None:
+    """values <- both messages of each edge, end to end."""
+    out = row(values, 0)
+    for index in edges:
+        edge = graph.regions[index]
+        _spell_out(row(graph.pool, 0), edge, out)
+        out = after(out, edge.rows + edge.columns)
+
+
+@kernel
+def write_messages(graph: Graph, edges: Ints, values: Floats) -> None:
+    """The reverse of `read_messages`. A folded edge passes over its first node's."""
+    given = row(values, 0)
+    for index in edges:
+        edge = graph.regions[index]
+        skipped, size = edge.folded * edge.rows, edge.rows + edge.columns
+        rows.copy(row(graph.pool, edge.messages), after(given, skipped), size - skipped)
+        given = after(given, size)
