@@ -27,16 +27,20 @@ class Twin:
             table = np.zeros(self.counts[scope])
             if region["table"] >= 0:
                 table += graph.pool[region["table"] :][: table.size].reshape(table.shape)
+            elif region["kind"] == NODE:
+                table += graph.costs[region["cost"] :][: table.size]
             elif region["kind"] == EDGE:
                 first, second = np.indices(table.shape)
                 table += region["weight"] * np.minimum(abs(first - second), region["cap"])
             position, is_folded = region["messages"], region["kind"] == EDGE and region["folded"]
-            for child in children[1:] if is_folded else children:
+            for child in children[::-1] if is_folded else children:
                 size, shape = self.tables[child].size, self.tables[child].shape
-                table += spread(graph.pool[position:][:size].reshape(shape), self.scopes[child], self.scopes[index])
+                is_implied = is_folded and child == children[0]
+                sent = table.min() - table.min(axis=1) if is_implied else graph.pool[position:][:size].reshape(shape)
+                table += spread(sent, self.scopes[child], self.scopes[index])
+                if region["kind"] == EDGE and graph.regions[child]["table"] < 0:
+                    self.tables[child] -= sent
                 position += size
-            if is_folded:
-                table -= table.min(axis=1, keepdims=True) - table.min()
             self.tables[index] = table
         self.neighbours = {node: {} for node in range(len(self.counts))}
         for edge, (first, second) in zip(relaxation.edges.tolist(), relaxation.ends.tolist(), strict=True):

@@ -21,7 +21,7 @@ _FORBIDDEN = 1e49 / limits.LEAST_FORBIDDING_WEIGHT
 class Costs(NamedTuple):
     """Energies and bounds within the solver leave out the constant, which could swamp them."""
 
-    values: Floats  # unary, edge tables and factor tables and the blocks of the matrix, end to end
+    values: Floats  # unary, edge tables and factor tables, end to end
     weights: Floats
     caps: Floats
     constant: float
@@ -29,6 +29,7 @@ class Costs(NamedTuple):
     largest: float  # the magnitude of the largest cost, a forbidden state's aside
     penalty: float  # what a cost was lowered to; infinite if none was
     ceiling: float  # a higher energy includes a forbidden state
+    matrix: Floats = np.zeros((0, 0))  # a row for each of its blocks
 
 
 def finite_costs(mrf: MRF) -> Costs:
@@ -66,14 +67,8 @@ def narrowed_costs(mrf: MRF, excess: float) -> Costs:
     return _with_matrix(mrf, costs, True)
 
 
-def matrix_blocks(mrf: MRF, costs: Costs) -> range:
-    """Where the blocks of the matrix begin in `costs.values`, which they end."""
-    size = HEADER + mrf.edges.matrix.size
-    return range(len(costs.values) - limits.MATRIX_COPIES * size * (size > HEADER), len(costs.values), size)
-
-
 def _with_matrix(mrf: MRF, costs: Costs, has_base: bool) -> Costs:
-    """Append the matrix as `kernels/layout.py` describes. Its edges keep their weights; the penalty caps them."""
+    """Add the matrix as `kernels/layout.py` describes. Its edges keep their weights; the penalty caps them."""
     edges = mrf.edges
     if not len(edges.on_matrix):
         return costs
@@ -81,8 +76,8 @@ def _with_matrix(mrf: MRF, costs: Costs, has_base: bool) -> Costs:
     header[[LEAST, GREATEST, HAS_BASE]] = finite_range(edges.matrix)[0], matrix.max(), has_base
     weights, caps = costs.weights.copy(), costs.caps.copy()
     weights[edges.on_matrix], caps[edges.on_matrix] = edges.weights[edges.on_matrix], costs.penalty
-    blocks = (part for block in (matrix, matrix.T, matrix) for part in (header, block.ravel()))
-    return costs._replace(values=np.concatenate([costs.values, *blocks]), weights=weights, caps=caps)
+    blocks = np.stack([np.append(header, block) for block in (matrix, matrix.T, matrix)])
+    return costs._replace(matrix=blocks, weights=weights, caps=caps)
 
 
 def _compact_forms(mrf: MRF) -> tuple[Floats, Floats]:

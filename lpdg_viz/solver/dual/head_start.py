@@ -37,7 +37,7 @@ def take(relaxation: Relaxation, sweeps: int) -> Iterator[Ints]:
     grid = _diagonals(relaxation, unit)
     volume, previous = apart(len(grid.messages) // 2, np.int16), apart(len(grid.messages), np.int16)
     labelling, work = np.zeros(relaxation.mrf.node_count, np.int64), np.empty(4 * grid.rows, np.float32)
-    diagonals.gather_costs(grid, graph.pool, graph.minima, 1 / unit, volume)
+    diagonals.gather_costs(grid, graph.costs, graph.minima, 1 / unit, volume)
     for remaining in reversed(range(sweeps)):
         for forward in (True, False):
             breathe()
@@ -45,11 +45,9 @@ def take(relaxation: Relaxation, sweeps: int) -> Iterator[Ints]:
         if remaining in _DECODINGS:
             diagonals.decode(grid, volume, _DECODINGS[remaining], work, labelling)
             yield labelling
-    # By way of the nodes' tables, so that all of this is freed before the pool's messages take up memory.
-    diagonals.park(grid, tables := graph.pool.view(np.int16))
-    del grid, volume, previous
+    del volume, previous  # before the pool's messages take up memory
     trim_heaps()
-    diagonals.hand_over(graph, lattice, tables, unit)
+    diagonals.hand_over(grid, unit, graph.pool[lattice.messages :])
 
 
 def _diagonals(relaxation: Relaxation, unit: float) -> diagonals.Diagonals:

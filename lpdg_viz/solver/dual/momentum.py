@@ -28,7 +28,7 @@ class Momentum:
     """The last move of the messages within one focus. It is void once the focus or the graph changes."""
 
     def __init__(self, relaxation: Relaxation, focus: Focus) -> None:
-        graph, self._focus, self._streak = relaxation.graph, focus, 0
+        graph, self._streak = relaxation.graph, 0
         if focus.fraction == 1 and not relaxation.is_folded:
             self._segments = np.array([[0, relaxation.pool_size]])
         else:
@@ -52,8 +52,6 @@ class Momentum:
         self._previous, self._streak = notes.costs("momentum", len(self._previous)), notes.count("streak")
         earlier = copy.deepcopy(relaxation)
         kernels.restore(earlier.graph.pool, self._segments, self._previous)
-        if earlier.is_folded:
-            self._focus.sweep(earlier, "trws")  # which makes the tables that momentum leaves out
         earlier.require_sound("momentum")
 
     def accelerate(self, relaxation: Relaxation, sweep: Callable[[], float], before: float) -> float:

@@ -15,13 +15,14 @@ from lpdg_viz.slices import slices
 from lpdg_viz.solver.certificate import Dual
 from lpdg_viz.solver.dual import threads
 from lpdg_viz.solver.dual.candidates import Candidates
-from lpdg_viz.solver.dual.costs import Costs, finite_costs, matrix_blocks
+from lpdg_viz.solver.dual.costs import Costs, finite_costs
 from lpdg_viz.solver.dual.kernels import clusters, folds, structure, sweeps
 from lpdg_viz.solver.dual.kernels.lattice import find_lattice
 from lpdg_viz.solver.dual.kernels.layout import (
     ABSENT,
     CYCLE,
     EDGE,
+    HEADER,
     HOLDER,
     INCIDENT,
     NODE,
@@ -56,15 +57,18 @@ class Relaxation:
         """A lattice's edges are folded, unless MPLP is to sweep them."""
         self.mrf = mrf
         self.costs = finite_costs(mrf)
-        self.lattice = find_lattice(mrf, self.costs.weights, self.costs.caps, len(self.costs.values))
+        self.lattice = find_lattice(mrf, self.costs.weights, self.costs.caps, self.costs.matrix.size)
         self.is_folded = may_fold and self.lattice.columns > 0
-        self._implied = self.is_folded * self.lattice.labels * len(mrf.edges)  # entries of messages
+        self._implied = self.is_folded * self.lattice.labels * (mrf.node_count + len(mrf.edges))  # entries
+        # The pool begins as a copy of the costs, so that tables have the same offset in both. Folded nodes have none.
+        start = HEADER if self.is_folded else len(self.costs.values)
+        self._matrix = slice(start, start + self.costs.matrix.size)
         self.used = np.zeros(3, np.int64)  # of regions, members and the pool
         self.ends: Ints = np.zeros((0, 2), np.int64)  # the model's edges, then the chords
         self.factors: Ints = np.zeros(0, np.int64)
         self.clusters = np.zeros(0, np.int64)  # oldest first, without those that larger ones absorbed
         self.batches: tuple[Scopes, ...] = ()  # adding them again gives the same regions
-        messages = int(mrf.label_counts[mrf.edges.ends].sum()) - self._implied
+        messages = int(mrf.label_counts[mrf.edges.ends[:, int(self.is_folded) :]].sum())
         self.graph = Graph(
             regions=np.zeros(0, REGION),
             incident=np.zeros(0, INCIDENT),
@@ -78,12 +82,11 @@ class Relaxation:
             indices=np.zeros(mrf.node_count + limits.MAX_ARITY**2, np.int64),
             tiny=0.0,
         )
-        self._reserve(mrf.node_count + len(mrf.edges), 0, len(self.costs.values) + messages)
+        self._reserve(mrf.node_count + len(mrf.edges), 0, self._matrix.stop + messages)
+        self._copy_costs()
         self._add_nodes()
         self._add_model_edges()
         self._add_factors()
-        if self.is_folded and self.lattice.has_matrix:  # a message of zero implies one that is not
-            sweeps.rebuild_tables(self.graph, self.region_count)
         self.refresh(np.arange(self.region_count))
 
     def __deepcopy__(self, _memo: dict[int, Any]) -> Relaxation:
@@ -146,13 +149,18 @@ class Relaxation:
 
     def replace_costs(self, costs: Costs) -> None:
         """Start again from zero messages, with the same regions."""
-        self.costs, self.lattice = costs, find_lattice(self.mrf, costs.weights, costs.caps, len(costs.values))
+        self.costs, self.lattice = costs, find_lattice(self.mrf, costs.weights, costs.caps, costs.matrix.size)
         self.graph = self.graph._replace(costs=read_only(costs.values))
         edges = self.graph.regions[self.mrf.node_count :][: len(costs.weights)]
         edges["weight"], edges["cap"] = costs.weights, costs.caps
         self.graph.pool[: self.pool_size], self.graph.kept[:] = 0, 1
-        self.graph.pool[: len(costs.values)] = costs.values
+        self._copy_costs()
         self.rebuild()
+
+    def _copy_costs(self) -> None:
+        if not self.is_folded:
+            self.graph.pool[: len(self.costs.values)] = self.costs.values
+        self.graph.pool[self._matrix] = self.costs.matrix.ravel()
 
     def set_tiny(self, tiny: float) -> None:
         self.graph = self.graph._replace(tiny=float(tiny))
@@ -207,7 +215,8 @@ class Relaxation:
             np.concatenate([np.zeros(0, bool), *(batch.is_cycle for batch in batches)]),
         )
         tables, minima = graph.pool[self._table_places()], graph.minima[: self.region_count].copy()
-        noted = {"tables": tables, "minima": minima, "kept": graph.kept.copy(), "folded": self.is_folded or None}
+        best = graph.regions["second"][: len(graph.kept)].astype(np.int64) if self.is_folded else None
+        noted = {"tables": tables, "minima": minima, "kept": graph.kept.copy(), "folded": best}
         return noted | noted_scopes("added", clusters)
 
     def recall(self, notes: Notes) -> None:
@@ -220,14 +229,16 @@ class Relaxation:
         require(np.abs(minima - graph.minima[:count]).max() <= slack, "minima")
         require(0 < kept.min() <= kept.max() <= 1, "kept")
         graph.minima[:count], graph.kept[:] = minima, kept
+        if (best := notes.labelling("folded", self.mrf)) is not None:
+            graph.regions["second"][: len(best)] = best
 
     def require_sound(self, name: str) -> float:
         """Refuse tables that differ from the costs less the messages by more than rounding, which is returned."""
         pool = self.graph.pool[: self.pool_size]
         rebuilt = self.graph._replace(pool=pool.copy())
         sweeps.rebuild_tables(rebuilt, self.region_count)
-        costs, blocks = self.costs, matrix_blocks(self.mrf, self.costs)
-        require(np.array_equal(pool[blocks.start : blocks.stop], costs.values[blocks.start :]), name)
+        costs = self.costs
+        require(np.array_equal(pool[self._matrix], costs.matrix.ravel()), name)
         slack = _DRIFT * max(costs.largest, costs.penalty if costs.penalty < np.inf else 0)
         require(np.abs(rebuilt.pool - pool).max() <= slack, name)
         return slack
@@ -264,14 +275,15 @@ class Relaxation:
 
     def memory_needed(self, more_regions: Any = 0, more_messages: Any = 0) -> Any:
         """The most bytes that the model and its solver take, without the work space of one cluster."""
-        tables = len(self.costs.values)
+        tables = len(self.costs.values) + self.costs.matrix.size
         return limits.memory_needed(self.region_count + more_regions, tables, self.entries - tables + more_messages)
 
     def add_clusters(self, candidates: Candidates) -> Ints:
         """Add the candidates that are still open, and return their regions."""
         scopes = candidates.scopes()
         if self.is_folded:
-            self._reserve(0, 0, 2 * self.lattice.labels * int(self.graph.regions["folded"][scopes.nodes].sum()))
+            # Each edge gets two messages, and may give both its nodes a table, whose making takes one more row.
+            self._reserve(0, 0, 5 * self.lattice.labels * int(self.graph.regions["folded"][scopes.nodes].sum()))
             folds.unfold(self.graph, scopes.nodes.copy(), self.used)
         added = self._append(candidates, absorb=True)
         self.batches += (scopes,)
@@ -307,10 +319,9 @@ class Relaxation:
         nodes = self.graph.regions[: mrf.node_count]
         nodes["kind"], nodes["first"] = NODE, ABSENT
         nodes["rows"] = nodes["size"] = mrf.label_counts
-        nodes["table"] = nodes["cost"] = mrf.unary_starts[:-1]
-        # The pool begins as a copy of the costs, so the model's tables have the same offset in both.
-        self.graph.pool[: len(self.costs.values)] = self.costs.values
-        self.used[:] = mrf.node_count, 0, len(self.costs.values)
+        nodes["cost"] = mrf.unary_starts[:-1]
+        nodes["table"] = ABSENT if self.is_folded else nodes["cost"]
+        self.used[:] = mrf.node_count, 0, self._matrix.stop
 
     def _add_model_edges(self) -> None:
         edges = self.mrf.edges
@@ -318,10 +329,8 @@ class Relaxation:
         self._add_edges(edges.ends, self.costs.weights, self.costs.caps, tables)
         nodes = self.graph.regions[: self.mrf.node_count]
         nodes["folded"] = nodes["arity"] * self.is_folded
-        blocks = matrix_blocks(self.mrf, self.costs)
-        self.graph.regions["start"][self.mrf.node_count + edges.on_matrix] = (
-            blocks.start + blocks.step * edges.is_turned
-        )
+        blocks = self._matrix.start + self.costs.matrix.shape[1] * edges.is_turned
+        self.graph.regions["start"][self.mrf.node_count + edges.on_matrix] = blocks
 
     def _add_edges(self, ends: Ints, weights: Floats | float, caps: Floats | float, costs: Ints | None) -> None:
         """Append edges. `costs` locates the model's tables; chords have none and get tables of zeros."""

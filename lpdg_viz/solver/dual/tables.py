@@ -95,6 +95,9 @@ class Tables:
         record, shape = self._graph.regions[region], self._shape(region)
         if record["table"] >= 0:
             return self._graph.pool[record["table"] :][: record["size"]].reshape(shape)
+        if record["kind"] == NODE:
+            sent = sum(self.messages(edge)[region] for edge in self.edges_at(region).values())
+            return self._graph.costs[record["cost"] :][: record["size"]] - sent
         if record["kind"] == EDGE:
             return self._implicit(record, shape)
         return np.zeros(shape)
@@ -102,6 +105,6 @@ class Tables:
     def _implicit(self, edge: np.void, shape: list[int]) -> Floats:
         if not edge["start"]:
             return distance_table(shape[0], shape[1], edge["weight"], edge["cap"])
-        block = self._graph.costs[edge["start"] :]
+        block = self._graph.pool[edge["start"] :]
         table = edge["weight"] * block[HEADER:][: edge["size"]].reshape(shape)
         return np.minimum(table - table.min() * block[HAS_BASE], edge["cap"])

@@ -13,6 +13,7 @@ from lpdg_viz.solver.compiling.signatures import Ints32
 from lpdg_viz.solver.compiling.simd import after, row
 from lpdg_viz.solver.dual.kernels.cycles import cycle_marginals
 from lpdg_viz.solver.dual.kernels.edges import edge_reparameterised, reply, second_message
+from lpdg_viz.solver.dual.kernels.folds import node_table, note_best
 from lpdg_viz.solver.dual.kernels.layout import CYCLE, EDGE, NODE, RETIRED, TABLE, Graph, Regions
 from lpdg_viz.solver.dual.kernels.tables import build_joint, table_marginals
 from lpdg_viz.solver.dual.kernels.triplets import held_minimum, is_binary_triplet, triplet_minimum, update_triplet
@@ -106,7 +107,9 @@ def find_simple_minima(graph: Graph, which: Ints) -> bool:
         if not _is_simple(region, graph.members):
             is_done = False
         elif region.kind == NODE:
-            graph.minima[index] = smallest(after(pool, region.table), region.rows)
+            table = node_table(graph, index)
+            graph.minima[index] = smallest(table, region.rows)
+            note_best(region, table, graph.minima[index])
         elif region.kind == EDGE:
             reply(pool, region, np.bool_(True), second_message(pool, region), scratch)
             if not region.folded:

@@ -14,10 +14,8 @@ import numpy as np
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.solver.compiling.jit import Row, inlined, kernel
 from lpdg_viz.solver.compiling.shorts import WIDTH, Shorts, shortwise
-from lpdg_viz.solver.compiling.signatures import Floats32, Ints16
+from lpdg_viz.solver.compiling.signatures import FixedFloats, Floats32, Ints16
 from lpdg_viz.solver.compiling.simd import after, row
-from lpdg_viz.solver.dual.kernels.lattice import Lattice
-from lpdg_viz.solver.dual.kernels.layout import Graph
 
 # The most that an edge costs. A label that costs five times this is as useless as any dearer one, and a message that
 # momentum carries on is below twice this, so a pixel's belief is below 11 times this, which int16 holds.
@@ -52,7 +50,7 @@ def _rows_of(grid: Diagonals, diagonal: int) -> tuple[int, int]:
 
 
 @kernel
-def gather_costs(grid: Diagonals, unary: Floats, minima: Floats, scale: float, volume: Ints16) -> None:
+def gather_costs(grid: Diagonals, unary: FixedFloats, minima: Floats, scale: float, volume: Ints16) -> None:
     """volume = (unary - its minimum) * scale."""
     for diagonal in range(grid.rows + grid.columns - 1):
         first, count = _rows_of(grid, diagonal)
@@ -170,29 +168,19 @@ def decode(grid: Diagonals, volume: Ints16, tilt: float, work: Floats32, labelli
 
 
 @kernel
-def park(grid: Diagonals, tables: Ints16) -> None:
-    """Write over each pixel's table its messages from the right and from below."""
+def hand_over(grid: Diagonals, unit: float, messages: Floats) -> None:
+    """m_j,ij = M_ji on each folded edge, for the messages M of a backward pass."""
     labels, volume = grid.labels, len(grid.messages) // 2
     for diagonal in range(grid.rows + grid.columns - 1):
         first, count = _rows_of(grid, diagonal)
         _, right, pitch = _run(grid, diagonal + 1, first)
-        for pixel in range(count):
-            table = row(tables, 4 * labels * ((first + pixel) * (grid.columns - 1) + diagonal))
-            beside, below = row(grid.messages, right + pixel), row(grid.messages, volume + right + pixel + 1)
-            for label in range(labels):
-                table[label], table[labels + label] = beside[label * pitch], below[label * pitch]
-
-
-@kernel
-def hand_over(graph: Graph, lattice: Lattice, tables: Ints16, unit: float) -> None:
-    """m_j,ij = M_ji on each folded edge, for the parked messages M of a backward pass. A sweep mends the tables."""
-    labels, nodes = lattice.labels, len(graph.kept)
-    # Edges are sorted by their ends: each node has one to the right, then one down, where those exist.
-    message = row(graph.pool, lattice.messages)
-    for node in range(nodes):
-        for is_upright in range(2):
-            if node + lattice.columns < nodes if is_upright else (node + 1) % lattice.columns > 0:
-                parked = row(tables, (4 * node + is_upright) * labels)
-                for label in range(labels):
-                    message[label] = unit * parked[label]
-                message = after(message, labels)
+        for line in range(first, first + count):
+            column, has_below = diagonal - line, line + 1 < grid.rows
+            # Edges are sorted by their ends: each node has one to the right, then one down, where those exist.
+            message = row(messages, (line * (2 * grid.columns - 1) + column * (1 + has_below)) * labels)
+            for is_upright in range(2):
+                if has_below if is_upright else column + 1 < grid.columns:
+                    source = row(grid.messages, right + line - first + is_upright * (volume + 1))
+                    for label in range(labels):
+                        message[label] = unit * source[label * pitch]
+                    message = after(message, labels)

@@ -27,11 +27,11 @@ def _matrix_range(block: Row, weight: float) -> tuple[float, float, float]:
 
 
 @inlined
-def implicit_cost(tables: Row, edge: Record, first_label: int, second_label: int) -> float:
-    """The cost of an edge for which the model stores no table. `tables` is the pool or the costs."""
+def implicit_cost(pool: Row, edge: Record, first_label: int, second_label: int) -> float:
+    """The cost of an edge for which the model stores no table."""
     if not edge.start:
         return distance_cost(edge, first_label, second_label)
-    block = after(tables, edge.start)
+    block = after(pool, edge.start)
     cost = edge.weight * block[HEADER + first_label * edge.columns + second_label]
     return min(cost - _matrix_range(block, edge.weight)[0], edge.cap)
 
@@ -238,10 +238,10 @@ def edge_reparameterised(pool: Row, edge: Record, out: Row, spare: Row) -> None:
 
 
 @inlined
-def add_slice(tables: Row, start: int, edge: Record, to_first: bool, other_label: int, out: Row) -> None:
+def add_slice(pool: Row, tables: Row, start: int, edge: Record, to_first: bool, other_label: int, out: Row) -> None:
     """Add to `out` the edge's costs, up to a constant, with the other node's label fixed.
 
-    `start` locates the edge's table, if it has one.
+    `start` locates the edge's table, if it has one, in `tables`: the pool or the costs.
     """
     if start >= 0 and to_first:
         for label in range(edge.rows):
@@ -252,7 +252,7 @@ def add_slice(tables: Row, start: int, edge: Record, to_first: bool, other_label
     elif edge.start:
         for label in range(edge.rows):
             first, second = (label if to_first else other_label), (other_label if to_first else label)
-            out[label] += implicit_cost(tables, edge, first, second)
+            out[label] += implicit_cost(pool, edge, first, second)
     else:
         reach = int(np.ceil(edge.cap)) - 1
         for label in range(max(other_label - reach, 0), min(other_label + reach + 1, edge.rows)):

@@ -1,9 +1,9 @@
-"""Folded edges, which halve the messages of a lattice.
+"""Folded edges, which halve the messages of a lattice, and spare their nodes a table.
 
 Between sweeps a folded edge stores its second node's message. A forward pass lends that place to the first node's,
-until the second node has pulled it. A node with such an edge has its table made afresh from its costs at each visit,
-so the stored messages may be set at will before a sweep. An MPLP update cannot keep to this, so a cluster unfolds all
-edges at its nodes.
+until the second node has pulled it. A node with such an edge stores only its minimum and its best label. Its table is
+made afresh from its costs, so the stored messages may be set at will before a sweep. An MPLP update cannot keep to
+this, so a cluster unfolds all edges at its nodes.
 """
 
 import numpy as np
@@ -35,6 +35,43 @@ def own_message(graph: Graph, index: int, to_first: bool, forward: bool, is_othe
 
 
 @helper
+def _make_table(graph: Graph, index: int, out: Row) -> None:
+    node, pool = graph.regions[index], row(graph.pool, 0)
+    rows.copy(out, row(graph.costs, node.cost), node.rows)
+    for place in range(node.start, node.start + node.arity):
+        link = graph.incident[place]
+        edge, to_first = graph.regions[link.edge], link.neighbour > index
+        sent = first_message(pool, edge, after(out, node.rows)) if to_first else second_message(pool, edge)
+        rows.add_scaled(out, sent, -1.0, node.rows)
+
+
+@inlined
+def node_table(graph: Graph, index: int) -> Row:
+    """If it is not stored, it is made at the start of scratch, where it takes two rows."""
+    node = graph.regions[index]
+    if not node.folded:
+        return row(graph.pool, node.table)
+    _make_table(graph, index, row(graph.scratch, 0))
+    return row(graph.scratch, 0)
+
+
+@inlined
+def first_best(table: Row, least: float, guess: int) -> int:
+    """The first label that costs the `least`. Most stay, and a vector minimum shows that sooner than a search."""
+    if table[guess] <= least and (guess == 0 or rows.smallest(table, guess) > least):
+        return guess
+    label = 0
+    while table[label] > least:
+        label += 1
+    return label
+
+
+@inlined
+def note_best(node: Record, table: Row, least: float) -> None:
+    node.second = first_best(table, least, np.int64(node.second))
+
+
+@helper
 def _spell_out(pool: Row, edge: Record, out: Row) -> None:
     rows.copy(out, first_message(pool, edge, out), edge.rows)
     rows.copy(after(out, edge.rows), second_message(pool, edge), edge.columns)
@@ -42,7 +79,7 @@ def _spell_out(pool: Row, edge: Record, out: Row) -> None:
 
 @kernel
 def unfold(graph: Graph, nodes: Ints32, used: Ints) -> None:
-    """Move the folded edges at these nodes to the end of the pool, with both messages."""
+    """Move the folded edges at these nodes to the end of the pool, with both messages. Nodes get their tables there."""
     for index in nodes:
         node = graph.regions[index]
         for place in range(node.start, node.start + node.arity):
@@ -51,8 +88,12 @@ def unfold(graph: Graph, nodes: Ints32, used: Ints) -> None:
                 _spell_out(row(graph.pool, 0), edge, row(graph.pool, used[2]))
                 edge.messages, edge.folded = used[2], 0
                 used[2] += 2 * edge.rows
-                graph.regions[edge.first].folded -= 1
-                graph.regions[edge.second].folded -= 1
+                for end in (edge.first, edge.second):
+                    graph.regions[end].folded -= 1
+                    if not graph.regions[end].folded:
+                        _make_table(graph, np.int64(end), row(graph.pool, used[2]))
+                        graph.regions[end].table = used[2]
+                        used[2] += edge.rows
 
 
 @kernel

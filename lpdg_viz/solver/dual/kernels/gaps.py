@@ -30,8 +30,32 @@ def model_cost(graph: Graph, index: int, labels: Ints) -> float:
     if region.cost >= 0:
         return graph.costs[region.cost + entry_of(graph, region, labels)]
     if region.kind == EDGE:
-        return implicit_cost(row(graph.costs, 0), region, labels[region.first], labels[region.second])
+        return implicit_cost(row(graph.pool, 0), region, labels[region.first], labels[region.second])
     return 0.0
+
+
+@inlined
+def _from_first(graph: Graph, index: int, label: int) -> float:
+    edge, pool = graph.regions[index], row(graph.pool, 0)
+    return implied_at(pool, edge, graph.minima[index], label) if edge.folded else pool[edge.messages + label]
+
+
+@inlined
+def _node_value(graph: Graph, index: int, label: int) -> float:
+    """It uses no scratch, since threads measure side by side."""
+    node, pool = graph.regions[index], row(graph.pool, 0)
+    if not node.folded:
+        return pool[node.table + label]
+    if label == node.second:
+        return graph.minima[index]
+    value = graph.costs[node.cost + label]
+    for place in range(node.start, node.start + node.arity):
+        link = graph.incident[place]
+        if link.neighbour > index:
+            value -= _from_first(graph, link.edge, label)
+        else:
+            value -= second_message(pool, graph.regions[link.edge])[label]
+    return value
 
 
 @inlined
@@ -39,8 +63,7 @@ def edge_value(graph: Graph, index: int, labels: Ints) -> float:
     """The reparameterised cost of an edge at a labelling."""
     edge, pool = graph.regions[index], row(graph.pool, 0)
     first, second = labels[edge.first], labels[edge.second]
-    value = implied_at(pool, edge, graph.minima[index], first) if edge.folded else pool[edge.messages + first]
-    value += second_message(pool, edge)[second]
+    value = _from_first(graph, index, first) + second_message(pool, edge)[second]
     if edge.table >= 0:
         return value + graph.pool[edge.table + first * edge.columns + second]
     return value + implicit_cost(pool, edge, first, second)
@@ -65,7 +88,7 @@ def measure_gaps(graph: Graph, labels: Ints, nodes: Ints, active: Bools, cluster
     """gap_r = t_r(x) - min t_r (equation 8), for these nodes, all edges at them, and these factors and clusters."""
     for index in nodes:
         node = graph.regions[index]
-        out[index] = max(graph.pool[node.table + labels[index]] - graph.minima[index], 0.0)
+        out[index] = max(_node_value(graph, index, labels[index]) - graph.minima[index], 0.0)
         for place in range(node.start, node.start + node.arity):
             link = graph.incident[place]
             if link.neighbour > index or not active[link.neighbour]:

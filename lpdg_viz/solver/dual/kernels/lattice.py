@@ -15,7 +15,8 @@ from lpdg_viz.solver.compiling.rows import Results, smallest
 from lpdg_viz.solver.compiling.signatures import FixedFloats
 from lpdg_viz.solver.compiling.simd import Lanes, Scalar, after, prefetch, row, rowwise
 from lpdg_viz.solver.dual.kernels.edges import linear_reply, reply
-from lpdg_viz.solver.dual.kernels.layout import Graph
+from lpdg_viz.solver.dual.kernels.folds import note_best
+from lpdg_viz.solver.dual.kernels.layout import HEADER, Graph
 
 _LEAD = 12  # nodes between a prefetch and its use
 
@@ -27,11 +28,11 @@ class Lattice(NamedTuple):
     labels: int
     cap: float
     weights: FixedFloats
-    messages: int  # where they begin in the pool
+    messages: int  # where they begin in the pool, if they are folded
     has_matrix: bool
 
 
-def find_lattice(mrf: MRF, weights: Floats, caps: Floats, messages: int) -> Lattice:
+def find_lattice(mrf: MRF, weights: Floats, caps: Floats, matrix_size: int) -> Lattice:
     """The lattice that the model is, if it has a matrix, or else one cap and no negative weight."""
     edges, (height, width) = mrf.edges, mrf.shape or (0, 0)
     if min(height, width) > 2 and len(edges) == 2 * height * width - height - width:
@@ -40,7 +41,8 @@ def find_lattice(mrf: MRF, weights: Floats, caps: Floats, messages: int) -> Latt
         has_matrix = len(edges.on_matrix) > 0
         is_alike = has_matrix or (np.ptp(caps) == 0 and weights.min() >= 0)
         if is_grid and is_alike and not len(edges.tables) and not mrf.factors:
-            return Lattice(width, int(mrf.label_counts[0]), float(caps[0]), read_only(weights), messages, has_matrix)
+            labels, messages = int(mrf.label_counts[0]), HEADER + matrix_size
+            return Lattice(width, labels, float(caps[0]), read_only(weights), messages, has_matrix)
     return Lattice(0, 0, 1.0, read_only(np.zeros(0)), 0, False)
 
 
@@ -108,13 +110,13 @@ def _reply(graph: Graph, lattice: Lattice, edge: int, to_first: bool, slot: int)
 
 @inlined
 def trws_visit(graph: Graph, lattice: Lattice, node: int, forward: bool, retained: float) -> None:
-    """What `trws_pass` does at a node of four folded edges and active neighbours. Only the way back sets its table."""
+    """What `trws_pass` does at a node of four folded edges and active neighbours. Only the way back sets minima."""
     columns, labels, nodes = lattice.columns, lattice.labels, len(graph.kept)
     # Edges are sorted by their ends: each node has one to the right, then one down, but in the last column.
     right = 2 * node - np.int64(np.uint32(node) // np.uint32(columns))
     left, down, up = right - 2, right + 1, right + 2 - 2 * columns
     messages, share = row(graph.pool, lattice.messages), (1.0 - retained) / 2
-    table, cost = row(graph.pool, node * labels), row(graph.costs, node * labels)
+    table, cost = row(graph.scratch, 2 * labels), row(graph.costs, node * labels)
     behind = after(messages, left * labels), after(messages, up * labels)
 
     lead = _LEAD * labels if forward else -_LEAD * labels
@@ -122,8 +124,6 @@ def trws_visit(graph: Graph, lattice: Lattice, node: int, forward: bool, retaine
         prefetch(after(cost, lead + offset))
         for edge in (right, down, up):
             prefetch(after(messages, edge * labels + 2 * lead + offset))
-        if not forward:
-            prefetch(after(table, lead + offset))
 
     to_first, to_second = np.bool_(True), np.bool_(False)
     from_right, from_below = _reply(graph, lattice, right, to_first, 0), _reply(graph, lattice, down, to_first, 1)
@@ -136,3 +136,4 @@ def trws_visit(graph: Graph, lattice: Lattice, node: int, forward: bool, retaine
     minima[nodes + right], minima[nodes + down] = from_right[1], from_below[1]
     minima[node] = _backwards(*behind, table, cost, *from_right, *from_below, share, retained, labels)
     row(graph.kept, 0)[node] = retained
+    note_best(graph.regions[node], table, minima[node])

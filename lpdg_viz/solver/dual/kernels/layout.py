@@ -9,11 +9,11 @@ A region is a node, an edge, a factor of the model or an added cluster. Its repa
     cluster           one message per child         children are edges, then factors
 
 An implicit table is weight * min(|a - b|, cap) or, if the edge has a `start`, min(weight * matrix[a, b] - base, cap).
-The matrix follows the model's tables in `pool` and `costs`, in three blocks: as it is, transposed, and as it is again.
+The matrix follows the model's tables in `pool`, in three blocks: as it is, transposed, and as it is again.
 So whichever way an edge lies, the block after its own holds the transpose. Each block opens with a header.
 
 A folded edge stores only its second node's message. The first node's is implied: it is the one that hands that node the
-edge's whole min-marginal, as every TRW-S sweep leaves it. See `folds.py`.
+edge's whole min-marginal, as every TRW-S sweep leaves it. Its nodes' tables are implied too. See `folds.py`.
 
 Kernels write t_r for that cost of region r, m_cr for the message from child c, and x for a labelling.
 Sending subtracts from the child's table what it adds to the message, so no energy changes.
@@ -44,7 +44,7 @@ REGION = record_type(
         ("rows", "i2"),  # node: labels; edge: labels of first; cluster: fewest labels of a node
         ("columns", "i2"),  # edge: labels of second; cluster: most labels of a node
         ("first", "i4"),  # edge: its lower node; node: its newest entry in `holders`
-        ("second", "i4"),
+        ("second", "i4"),  # edge: its higher node; node without a table: its best label
         ("start", "i4"),  # node: into `incident`; edge: its block of the matrix, or 0; cluster: into `members`
         ("arity", "i4"),  # node: its degree; cluster: its nodes, which precede its children in `members`
         ("children", "i4"),

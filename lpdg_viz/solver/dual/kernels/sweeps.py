@@ -9,8 +9,8 @@ from lpdg_viz.solver.compiling import rows
 from lpdg_viz.solver.compiling.jit import kernel
 from lpdg_viz.solver.compiling.rows import smallest
 from lpdg_viz.solver.compiling.simd import after, row
-from lpdg_viz.solver.dual.kernels.edges import first_message, implicit_cost, mplp_update, pull, second_message
-from lpdg_viz.solver.dual.kernels.folds import own_message
+from lpdg_viz.solver.dual.kernels.edges import implicit_cost, mplp_update, pull, second_message
+from lpdg_viz.solver.dual.kernels.folds import note_best, own_message
 from lpdg_viz.solver.dual.kernels.lattice import Lattice, trws_visit
 from lpdg_viz.solver.dual.kernels.layout import EDGE, NODE, RETIRED, Graph
 
@@ -52,6 +52,7 @@ def trws_pass(
         node = graph.regions[index]
         belief, labels, ahead, shared = after(pool, node.table), node.rows, 0, 0
         if node.folded:
+            belief = after(scratch, 2 * labels)
             rows.copy(belief, row(graph.costs, node.cost), labels)
         for place in range(node.start, node.start + node.arity):
             link = graph.incident[place]
@@ -86,6 +87,8 @@ def trws_pass(
             for place in range(ahead):
                 rows.add_scaled(after(pool, graph.indices[place]), belief, share, labels)
             graph.minima[index] = rows.scale(belief, kept, labels)
+        if node.folded:
+            note_best(node, belief, graph.minima[index])
 
 
 @kernel
@@ -95,7 +98,7 @@ def rebuild_tables(graph: Graph, count: int) -> None:
     # Parents come after their children, so each table is reset before anything is subtracted from it.
     for index in range(count):
         region = graph.regions[index]
-        if region.cost >= 0:
+        if region.cost >= 0 and region.table >= 0:
             rows.copy(after(pool, region.table), row(graph.costs, region.cost), region.size)
         elif region.table >= 0:
             for entry in range(region.size):
@@ -103,9 +106,10 @@ def rebuild_tables(graph: Graph, count: int) -> None:
                 pool[region.table + entry] = implicit_cost(pool, region, first, second)
         if region.kind == EDGE:
             first_table, second_table = graph.regions[region.first].table, graph.regions[region.second].table
-            sent = first_message(pool, region, row(graph.scratch, 0))
-            rows.add_scaled(after(pool, first_table), sent, -1.0, region.rows)
-            rows.add_scaled(after(pool, second_table), second_message(pool, region), -1.0, region.columns)
+            if first_table >= 0:
+                rows.add_scaled(after(pool, first_table), after(pool, region.messages), -1.0, region.rows)
+            if second_table >= 0:
+                rows.add_scaled(after(pool, second_table), second_message(pool, region), -1.0, region.columns)
         elif region.kind != NODE and region.kind != RETIRED:
             message = after(pool, region.messages)
             for place in range(region.children):

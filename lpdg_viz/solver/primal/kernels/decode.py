@@ -7,6 +7,7 @@ from lpdg_viz.solver.compiling import rows
 from lpdg_viz.solver.compiling.jit import Row, helper, inlined, kernel
 from lpdg_viz.solver.compiling.simd import after, row
 from lpdg_viz.solver.dual.kernels.edges import add_slice, first_message, second_message
+from lpdg_viz.solver.dual.kernels.folds import first_best, node_table
 from lpdg_viz.solver.dual.kernels.gaps import cluster_value, model_cost
 from lpdg_viz.solver.dual.kernels.layout import Graph
 
@@ -20,22 +21,29 @@ def _argmin(values: Row, count: int, tie: float) -> int:
     return best
 
 
+@inlined
+def _best_label(graph: Graph, index: int, guess: int) -> int:
+    node = graph.regions[index]
+    if node.folded:
+        return np.int64(node.second)
+    table = row(graph.pool, node.table)
+    return first_best(table, rows.smallest(table, node.rows), guess)
+
+
 @kernel
 def decode_independently(graph: Graph, labels: Ints) -> None:
     """x_i = argmin t_i: the paper's decoding."""
     for index in range(len(labels)):
-        node = graph.regions[index]
-        labels[index] = _argmin(row(graph.pool, node.table), node.rows, 0.0)
+        labels[index] = _best_label(graph, index, np.int64(0))
 
 
 @kernel
 def measure_margins(graph: Graph, out: Floats) -> None:
     """(second lowest of t_i - min t_i) / kept_i: how far a node's belief puts its runner-up behind."""
     for index in range(len(out)):
-        node = graph.regions[index]
-        best, runner_up = np.inf, np.inf
-        for value in graph.pool[node.table : node.table + node.rows]:
-            best, runner_up = min(best, value), min(runner_up, max(best, value))
+        table, best, runner_up = node_table(graph, index), np.inf, np.inf
+        for label in range(graph.regions[index].rows):
+            best, runner_up = min(best, table[label]), min(runner_up, max(best, table[label]))
         out[index] = (runner_up - best) / graph.kept[index]
 
 
@@ -63,8 +71,8 @@ def decode_sequentially(graph: Graph, nodes: Ints, active: Bools, labels: Ints, 
     pool, costs = row(graph.pool, 0), row(graph.scratch, 0)
     for index in nodes:
         node = graph.regions[index]
-        rows.expect_later(after(pool, node.table), node.rows)
-        rows.copy(costs, after(pool, node.table), node.rows)
+        rows.expect_later(row(graph.costs, node.cost) if node.folded else after(pool, node.table), node.rows)
+        rows.copy(costs, node_table(graph, index), node.rows)
         for place in range(node.start, node.start + node.arity):
             link = graph.incident[place]
             edge, to_first = graph.regions[link.edge], link.neighbour > index
@@ -73,7 +81,7 @@ def decode_sequentially(graph: Graph, nodes: Ints, active: Bools, labels: Ints, 
             message = first_message(pool, edge, after(costs, node.rows)) if to_first else second_message(pool, edge)
             rows.expect_later(message, node.rows)
             rows.add(costs, costs, message, node.rows)
-            add_slice(pool, edge.table, edge, to_first, labels[link.neighbour], costs)
+            add_slice(pool, pool, edge.table, edge, to_first, labels[link.neighbour], costs)
         if node.held:
             add_factors(graph, index, labels, active, np.bool_(True), costs)
         labels[index] = _argmin(costs, node.rows, tie)
@@ -82,12 +90,12 @@ def decode_sequentially(graph: Graph, nodes: Ints, active: Bools, labels: Ints, 
 @inlined
 def _local_costs(graph: Graph, index: int, labels: Ints, flags: Bools) -> Row:
     """The model's cost of each label of a node, up to a constant, with all other labels fixed."""
-    node, costs = graph.regions[index], row(graph.scratch, 0)
+    node, pool, costs = graph.regions[index], row(graph.pool, 0), row(graph.scratch, 0)
     rows.copy(costs, row(graph.costs, node.cost), node.rows)
     for place in range(node.start, node.start + node.arity):
         link = graph.incident[place]
         edge = graph.regions[link.edge]
-        add_slice(row(graph.costs, 0), edge.cost, edge, link.neighbour > index, labels[link.neighbour], costs)
+        add_slice(pool, row(graph.costs, 0), edge.cost, edge, link.neighbour > index, labels[link.neighbour], costs)
     if node.held:
         add_factors(graph, index, labels, flags, np.bool_(False), costs)
     return costs
@@ -98,14 +106,10 @@ def decode_again(graph: Graph, nodes: Ints, labels: Ints, flags: Bools) -> float
     """x_i <- argmin t_i at these nodes. Returns the change of energy."""
     change = 0.0
     for index in nodes:
-        node = graph.regions[index]
-        beliefs, old = row(graph.pool, node.table), labels[index]
-        # Most labels stay, and vector minima show that sooner than a search. A tie goes to the first.
-        if rows.smallest(beliefs, node.rows) < beliefs[old] or (
-            old > 0 and rows.smallest(beliefs, old) == beliefs[old]
-        ):
-            label, costs = _argmin(beliefs, node.rows, 0.0), _local_costs(graph, index, labels, flags)
-            change += costs[label] - costs[old]
+        label = _best_label(graph, index, labels[index])
+        if label != labels[index]:
+            costs = _local_costs(graph, index, labels, flags)
+            change += costs[label] - costs[labels[index]]
             labels[index] = label
     return change
 

@@ -6,6 +6,7 @@ from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.model.limits import MAX_ARITY
 from lpdg_viz.solver.compiling.jit import helper, kernel
 from lpdg_viz.solver.compiling.signatures import BoolTable, IntTable
+from lpdg_viz.solver.dual.kernels.folds import node_table
 from lpdg_viz.solver.dual.kernels.gaps import model_cost
 from lpdg_viz.solver.dual.kernels.layout import ABSENT, EDGE, NODE, Graph
 from lpdg_viz.solver.dual.kernels.tables import extend_index
@@ -21,7 +22,7 @@ TERM_LENGTH = _SCOPE + MAX_ARITY + 1
 def _choose_domain(graph: Graph, index: int, current: int, slack: float, domain: Ints) -> int:
     """The current label, then the best others whose belief is within `slack` of the least."""
     node = graph.regions[index]
-    belief = graph.pool[node.table : node.table + node.rows]
+    belief = node_table(graph, index)
     domain[0], count = current, 1
     for label in range(node.rows):
         if label == current or belief[label] - graph.minima[index] > slack * graph.kept[index]:
