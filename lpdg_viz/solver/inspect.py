@@ -280,9 +280,12 @@ class Inspector:
 
     def _frame(self, best: Ints, best_gaps: Floats, decoded: Ints | None, rank: bool = True) -> Frame:
         state, relaxation = self._state, self._relaxation
+        energy = state.energy if decoded is None else self._energy(decoded)
+        gaps = best_gaps if decoded is None else region_gaps(relaxation, decoded, (best, best_gaps))
+        ranking = self._ranking(best_gaps if state.options.score_against == "best" else gaps) if rank else _UNRANKED
+        decoded_split = None if decoded is None else self._split(decoded, gaps)
+        del gaps  # the last frame is the peak of a run's memory
         split = self._split(best, best_gaps)
-        decoded_gaps = best_gaps if decoded is None else region_gaps(relaxation, decoded, (best, best_gaps))
-        scored = best_gaps if state.options.score_against == "best" else decoded_gaps
         return Frame(
             step=self.step,
             phase=self.phase,
@@ -293,12 +296,12 @@ class Inspector:
             energy=state.energy,
             labelling=best,
             gaps=split,
-            decoded_energy=state.energy if decoded is None else self._energy(decoded),
+            decoded_energy=energy,
             decoded=best if decoded is None else decoded,
-            decoded_gaps=split if decoded is None else self._split(decoded, decoded_gaps),
+            decoded_gaps=decoded_split or split,
             edges=relaxation.ends,
             clusters=spin_clusters(state.vectors) if self._has_vectors else self.clusters(),
-            candidates=self._ranking(scored) if rank else _UNRANKED,
+            candidates=ranking,
             chosen=self._chosen(),
             method=self.method,
             beyond=self.beyond,

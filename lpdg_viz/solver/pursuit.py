@@ -17,7 +17,8 @@ from lpdg_viz.solver.dual.candidates import NO_CANDIDATES, Candidates
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.notes import Noted, Notes, noted_scopes, require
 from lpdg_viz.solver.options import Options
-from lpdg_viz.solver.strategies.families import Search
+from lpdg_viz.solver.strategies.dictionary import squares_near_gaps
+from lpdg_viz.solver.strategies.families import Family, Search
 from lpdg_viz.solver.strategies.own import family_named, score_named
 from lpdg_viz.solver.strategies.scores import OpenCandidates, best_of
 
@@ -43,6 +44,7 @@ class Rung(NamedTuple):
 # A round that adds nothing keeps the sweeps' momentum, which often gains more than new clusters would.
 _WAIT = Rung("", 0)
 _WAITS = 4
+_NEAR_GAPS = Rung("squares near gaps", 0)
 
 
 class Pursuit:
@@ -106,6 +108,7 @@ class Pursuit:
         degrees = relaxation.graph.regions["arity"][: relaxation.mrf.node_count].astype(float)
         is_dense = degrees.mean() > _DENSE
         rungs = [Rung("greedy" if is_dense and degrees @ degrees > 2 * _LISTABLE else "dictionary", 0)]
+        rungs = [_NEAR_GAPS] if relaxation.is_large_grid else rungs
         caps = [min(_FIRST_STATES, options.max_states)]
         while caps[-1] < options.max_states:
             caps.append(min(_STATES_STEP * caps[-1], options.max_states))
@@ -191,7 +194,8 @@ class Pursuit:
         return due + tried + untried[len(due) :] or ladder[:1]
 
     def _propose(self, rung: Rung, search: Search) -> None:
-        family, relaxation = family_named(rung.family), search.relaxation
+        family = Family(squares_near_gaps, exhaustive=False) if rung == _NEAR_GAPS else family_named(rung.family)
+        relaxation = search.relaxation
         if not family.exhaustive:
             self.candidates = family.propose(search)
         elif self._listed is None or self._listed[0] != rung.family:

@@ -51,27 +51,31 @@ class Regions:
         self.mrf, self.dual, self.counts = mrf, dual, mrf.label_counts
         self.ends = np.concatenate([mrf.edges.ends, dual.chords]) if len(dual.chords) else mrf.edges.ends
         factor_sizes = np.array([factor.table.size for factor in mrf.factors], np.int64)
-        self.sizes = np.concatenate([self.counts[self.ends[:, 0]] * self.counts[self.ends[:, 1]], factor_sizes])
-        parents = np.bincount(dual.children, minlength=len(self.sizes))
-        self.is_held, self.degrees = parents > 0, np.bincount(self.ends.ravel(), minlength=mrf.node_count)
+        # Most edges of a photograph have no parent, so only those that do get an entry.
+        self.held, parents = np.unique(dual.children, return_counts=True)
+        edges, factors = np.split(self.held, [np.searchsorted(self.held, len(self.ends))])
+        sizes = np.concatenate([self.counts[self.ends[edges]].prod(axis=1), factor_sizes[factors - len(self.ends)]])
+        self.is_held = np.zeros(len(self.ends) + len(factor_sizes), bool)
+        self.is_held[self.held] = True
+        self.degrees = np.bincount(self.ends.ravel(), minlength=mrf.node_count)
         self.forms = np.full(len(self.ends), _TABLE, np.int8)
-        self.forms[np.flatnonzero(mrf.edges.table_starts < 0)] = _DISTANCES
+        self.forms[: len(mrf.edges)][mrf.edges.table_starts < 0] = _DISTANCES
         self.forms[mrf.edges.on_matrix] = np.where(mrf.edges.is_turned, _TURNED, _MATRIX)
         if (dual.is_folded & (self.is_held[: len(self.ends)] | (self.forms == _TABLE))).any():
             raise ValueError("a folded edge has a table or a parent")
         terms = parents.max(initial=0) + max(dual.child_counts.max(initial=0), 2 + math.log2(self.counts.max()))
         self.slack = ROUNDING * (4 + max(terms, self.degrees.max()))
-        self.sent_starts = starts_of(self.sizes * self.is_held)
+        self.sent_starts = starts_of(sizes)
         self.sent = np.zeros(self.sent_starts[-1])
 
     @cached_property
     def minima(self) -> Floats:
         """Of the nodes, the edges, the chords, the factors and the clusters."""
-        dual = self.dual
-        sizes = self.sizes[dual.children]
+        dual, receivers = self.dual, self.held.searchsorted(self.dual.children)
+        sizes = np.diff(self.sent_starts)[receivers]
         for part in slices(sizes, CHUNK):
             message = dual.values[ranges(dual.child_starts[part], sizes[part])]
-            places = ranges(self.sent_starts[dual.children[part]], sizes[part])
+            places = ranges(self.sent_starts[receivers[part]], sizes[part])
             np.add.at(self.sent, places, message + self.slack * np.abs(message))
         firsts = np.cumsum([0, len(self.counts), len(self.ends), len(dual.arities)])
         minima = np.zeros(firsts[-1])
@@ -88,13 +92,13 @@ class Regions:
     def _less_sent(self, tables: Floats, children: Ints) -> Floats:
         held = np.flatnonzero(self.is_held[children])
         if len(held):
-            tables[..., held] -= _blocks(self.sent, self.sent_starts[children[held]], tables.shape[:-1])
+            starts = self.sent_starts[self.held.searchsorted(children[held])]
+            tables[..., held] -= _blocks(self.sent, starts, tables.shape[:-1])
         return tables
 
     def _parents(self) -> Iterator[tuple[Ints, Floats]]:
-        dual, factors = self.dual, self.mrf.factors
+        dual, factors, held = self.dual, self.mrf.factors, self.held
         node_starts, link_starts = starts_of(dual.arities), starts_of(dual.child_counts)
-        held = np.flatnonzero(self.is_held)
         scopes = np.full((len(held), max([2, *(len(factor.scope) for factor in factors)])), -1)
         edges = int(np.searchsorted(held, len(self.ends)))
         scopes[:edges, :2] = self.ends[held[:edges]]

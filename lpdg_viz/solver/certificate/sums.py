@@ -13,7 +13,7 @@ from lpdg_viz.arrays import Floats
 from lpdg_viz.slices import breathe
 
 ROUNDING = 2.0**-53
-CHUNK = 2**17  # entries at a time, which fit the cache
+CHUNK = 2**16  # entries at a time, which fit the cache
 
 Term = tuple[tuple[int, ...], Floats]  # variables, and tables with an axis for each and a last one for the batch
 

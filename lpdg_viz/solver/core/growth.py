@@ -121,7 +121,8 @@ def _held(relaxation: Relaxation, is_core: Bools) -> tuple[Bools, Bools]:
     some, every = np.zeros((2, relaxation.region_count), bool)
     some[: len(is_core)] = every[: len(is_core)] = is_core
     first, second = is_core[relaxation.ends.T]
-    some[relaxation.edges], every[relaxation.edges] = first | second, first & second
+    edges = slice(len(is_core), len(is_core) + len(first))
+    some[edges], every[edges] = first | second, first & second
     if len(larger := relaxation.larger_regions):
         scopes = scopes_of(relaxation.graph.regions[larger], relaxation.graph.members)
         some[larger] = np.logical_or.reduceat(is_core[scopes.nodes], scopes.starts[:-1])

@@ -19,6 +19,7 @@ from lpdg_viz.solver.dual.sweeper import SMALL_POOL
 # Early decodings differ in many places, so fusing several gains more than waiting for a better one. Each is so many
 # sweeps before the end, and has a tilt that breaks ties in one direction.
 _DECODINGS = {12: 0.0, 8: -3.0, 4: 3.0, 0: 0.0}
+_WIDENED = 2**16  # entries at a time
 SWEEPS_PER_SWEEP = 4  # about so many of these cost as much as an ordinary one
 
 
@@ -35,6 +36,7 @@ def take(relaxation: Relaxation, sweeps: int) -> Iterator[Ints]:
     steps = diagonals.DEAREST / lattice.cap
     unit = float(lattice.weights.max()) / (steps // 12 * 12 or steps)
     grid = _diagonals(relaxation, unit)
+    trim_heaps()
     volume, previous = apart(len(grid.messages) // 2, np.int16), apart(len(grid.messages), np.int16)
     labelling, work = np.zeros(relaxation.mrf.node_count, np.int64), np.empty(4 * grid.rows, np.float32)
     diagonals.gather_costs(grid, graph.costs, graph.minima, 1 / unit, volume)
@@ -45,9 +47,13 @@ def take(relaxation: Relaxation, sweeps: int) -> Iterator[Ints]:
         if remaining in _DECODINGS:
             diagonals.decode(grid, volume, _DECODINGS[remaining], work, labelling)
             yield labelling
-    del volume, previous  # before the pool's messages take up memory
-    trim_heaps()
-    diagonals.hand_over(grid, unit, graph.pool[lattice.messages :])
+    # By way of the pool's last quarter, so that all of this is freed before the rest of the pool takes up memory.
+    messages = graph.pool[lattice.messages : relaxation.pool_size]
+    del volume, previous
+    diagonals.hand_over(grid, parked := messages.view(np.int16)[3 * len(messages) :])
+    del grid
+    for start in range(0, len(messages), _WIDENED):
+        messages[start:][:_WIDENED] = unit * parked[start:][:_WIDENED]
 
 
 def _diagonals(relaxation: Relaxation, unit: float) -> diagonals.Diagonals:

@@ -35,7 +35,6 @@ class Primal:
         self.energy = np.inf
         self.rescore(relaxation)
         self._proposal = self.labelling.copy()  # equal to the labelling between calls
-        self._queue = np.empty(count, np.int64)
         self._seen = np.zeros(count, bool)
 
     def rescore(self, relaxation: Relaxation) -> None:
@@ -115,4 +114,4 @@ class Primal:
         return 4 * entries + 10 * used + 2 * count * count + 50_000
 
     def _fuse(self, relaxation: Relaxation, nodes: Ints) -> None:
-        self.energy += decode.fuse(relaxation.graph, self.labelling, self._proposal, nodes, self._queue, self._seen)
+        self.energy += decode.fuse(relaxation.graph, self.labelling, self._proposal, nodes, self._seen)

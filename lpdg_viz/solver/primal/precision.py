@@ -51,7 +51,8 @@ class Precision:
         self._energy = best.energy
         if not is_new or estimate > max(self._excess / 2, scale / _SWAMPING):
             return False
-        excesses = mrf.costs(best.labelling) - mrf.least_costs
+        excesses = mrf.costs(best.labelling)
+        excesses -= mrf.least_costs
         self._excess = min(float(excesses.sum()), estimate + scale / _SWAMPING)
         is_swamped = 0 < excesses.sum() < scale / _SWAMPING
         if is_swamped:

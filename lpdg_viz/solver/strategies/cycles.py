@@ -30,9 +30,9 @@ def cycles(search: Search) -> Candidates:
 
 def _closed(search: Search, weights: Floats, signed: bool) -> Ints:
     relaxation = search.relaxation
-    strength = np.abs(weights[relaxation.edges])
-    is_strong = strength > relaxation.graph.tiny
-    edges = highest(relaxation.edges[is_strong], strength[is_strong], len(strength))
+    first, count = relaxation.mrf.node_count, len(relaxation.ends)
+    strong = first + np.flatnonzero(np.abs(weights[first:][:count]) > relaxation.graph.tiny)
+    edges = highest(strong, np.abs(weights[strong]), count)
     work, rows = (
         np.empty((3, 2 * relaxation.mrf.node_count), np.int64),
         np.empty((search.count, MAX_LENGTH), np.int32),

@@ -1,8 +1,11 @@
-"""The paper's dictionaries, listed in full."""
+"""The paper's dictionaries."""
 
 import numpy as np
 
+from lpdg_viz.arrays import Ints
 from lpdg_viz.solver.dual.candidates import Candidates
+from lpdg_viz.solver.dual.focus import around
+from lpdg_viz.solver.dual.gaps import shares_of
 from lpdg_viz.solver.dual.kernels.layout import CYCLE
 from lpdg_viz.solver.strategies.families import Search
 from lpdg_viz.solver.strategies.kernels.enumerate import list_short_cycles
@@ -26,11 +29,17 @@ def triplets_or_squares(search: Search) -> Candidates:
     return triplets(search) or squares(search)
 
 
-def _short_cycles(search: Search, length: int) -> Candidates:
-    graph, node_count = search.relaxation.graph, search.relaxation.mrf.node_count
-    found = node_count
+def squares_near_gaps(search: Search) -> Candidates:
+    """All that have a gap, and a few more. On a large grid the rest would take memory, and never gain anything."""
+    loose = shares_of(search.relaxation, search.gaps(), search.relaxation.graph.tiny) > 0
+    return _short_cycles(search, 4, np.flatnonzero(around(search.relaxation, loose, 2)[0]))
+
+
+def _short_cycles(search: Search, length: int, lowest: Ints | None = None) -> Candidates:
+    lowest = np.arange(search.relaxation.mrf.node_count) if lowest is None else lowest
+    graph, found = search.relaxation.graph, len(lowest)
     while True:
         cycles = np.empty((found, length), np.int32)
-        found = min(list_short_cycles(graph, node_count, MAX_DICTIONARY, cycles), MAX_DICTIONARY)
+        found = min(list_short_cycles(graph, lowest, MAX_DICTIONARY, cycles), MAX_DICTIONARY)
         if found <= len(cycles):
             return Candidates.describe(graph, CYCLE, np.full(found, length), cycles[:found])

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from lpdg_viz.arrays import Ints
+from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.model.limits import MAX_ARITY
 from lpdg_viz.solver.dual.candidates import Candidates
 from lpdg_viz.solver.dual.kernels.layout import ABSENT, CYCLE, TABLE
+from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.strategies.families import Search
 from lpdg_viz.solver.strategies.kernels.grow import grow_clusters
 from lpdg_viz.solver.strategies.scores import highest
@@ -26,13 +27,20 @@ def patches(search: Search) -> Candidates:
     return _grow(search, TABLE, MAX_ARITY, search.max_states, cliques=False)
 
 
+def _heaviest(relaxation: Relaxation, gaps: Floats, count: int) -> Ints:
+    """The edges and factors with the most gap. An edge's includes that of its nodes."""
+    first, ends, has_gap = relaxation.mrf.node_count, relaxation.ends, gaps > 0
+    edges = np.flatnonzero(has_gap[first:][: len(ends)] | has_gap[ends[:, 0]] | has_gap[ends[:, 1]])
+    regions = np.concatenate([first + edges, relaxation.factors])
+    weights = gaps[regions]
+    weights[: len(edges)] += gaps[ends[edges]].sum(axis=1)
+    loose = weights > relaxation.graph.tiny
+    return highest(regions[loose], weights[loose], count)
+
+
 def _grow(search: Search, kind: int, size: int, max_states: int, cliques: bool) -> Candidates:
     relaxation, gaps = search.relaxation, search.gaps()
-    regions = np.concatenate([relaxation.edges, relaxation.factors])
-    weights = gaps[regions]
-    weights[: len(relaxation.ends)] += gaps[relaxation.ends].sum(axis=1)
-    loose = weights > relaxation.graph.tiny
-    seeds = highest(regions[loose], weights[loose], 16 * search.count)
+    seeds = _heaviest(relaxation, gaps, 16 * search.count)
     gains, links = np.zeros(relaxation.mrf.node_count), np.zeros(relaxation.mrf.node_count, np.int32)
     grown: Ints = np.empty((0, size), np.int32)
     # Many seeds lead to the same cluster, or to one that is there already: draw more until enough are new.

@@ -168,7 +168,7 @@ def decode(grid: Diagonals, volume: Ints16, tilt: float, work: Floats32, labelli
 
 
 @kernel
-def hand_over(grid: Diagonals, unit: float, messages: Floats) -> None:
+def hand_over(grid: Diagonals, messages: Ints16) -> None:
     """m_j,ij = M_ji on each folded edge, for the messages M of a backward pass."""
     labels, volume = grid.labels, len(grid.messages) // 2
     for diagonal in range(grid.rows + grid.columns - 1):
@@ -182,5 +182,5 @@ def hand_over(grid: Diagonals, unit: float, messages: Floats) -> None:
                 if has_below if is_upright else column + 1 < grid.columns:
                     source = row(grid.messages, right + line - first + is_upright * (volume + 1))
                     for label in range(labels):
-                        message[label] = unit * source[label * pitch]
+                        message[label] = source[label * pitch]
                     message = after(message, labels)

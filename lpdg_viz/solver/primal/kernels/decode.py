@@ -25,7 +25,7 @@ def _argmin(values: Row, count: int, tie: float) -> int:
 def _best_label(graph: Graph, index: int, guess: int) -> int:
     node = graph.regions[index]
     if node.folded:
-        return np.int64(node.second)
+        return int(node.second)
     table = row(graph.pool, node.table)
     return first_best(table, rows.smallest(table, node.rows), guess)
 
@@ -115,12 +115,12 @@ def decode_again(graph: Graph, nodes: Ints, labels: Ints, flags: Bools) -> float
 
 
 @kernel
-def fuse(graph: Graph, best: Ints, proposal: Ints, nodes: Ints, queue: Ints, seen: Bools) -> float:
+def fuse(graph: Graph, best: Ints, proposal: Ints, nodes: Ints, seen: Bools) -> float:
     """Adopt each connected part of the difference that lowers the energy, and return the change.
 
     The two labellings differ only at `nodes`, and are equal afterwards. `seen` starts and ends clear.
     """
-    change = 0.0
+    change, queue = 0.0, graph.indices
     for seed in nodes:
         if best[seed] == proposal[seed]:
             continue

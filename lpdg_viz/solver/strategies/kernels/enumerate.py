@@ -3,6 +3,7 @@
 Each kernel returns how many it found, even if `out` holds fewer, and gives up past `limit`.
 """
 
+from lpdg_viz.arrays import Ints
 from lpdg_viz.solver.compiling.jit import kernel
 from lpdg_viz.solver.compiling.signatures import IntTable32
 from lpdg_viz.solver.dual.kernels.layout import ABSENT, Graph
@@ -10,10 +11,10 @@ from lpdg_viz.solver.dual.kernels.structure import edge_between
 
 
 @kernel
-def list_short_cycles(graph: Graph, node_count: int, limit: int, out: IntTable32) -> int:
-    """Write the cycles as long as `out` is wide (3 or 4), each starting at its lowest node."""
+def list_short_cycles(graph: Graph, nodes: Ints, limit: int, out: IntTable32) -> int:
+    """Write the cycles as long as `out` is wide (3 or 4), each starting at its lowest node, which is among these."""
     found, squares = 0, out.shape[1] == 4
-    for lowest in range(node_count):
+    for lowest in nodes:
         node = graph.regions[lowest]
         links = graph.incident[node.start : node.start + node.arity]
         for one in range(len(links)):
