@@ -1,12 +1,13 @@
 """Handing freed memory back to the system, which glibc does only when it is asked."""
 
 import ctypes
+import mmap
 import sys
+from contextlib import suppress
 
 import numpy as np
 
 _M_ARENA_MAX = -8
-_NEVER_IN_A_HEAP = 2**26  # bytes
 
 
 def _call_glibc(name: str, *arguments: int) -> None:
@@ -20,8 +21,13 @@ def share_one_heap() -> None:
 
 
 def apart(count: int, kind: type) -> np.ndarray:
-    """Zeros outside the heaps, so that their memory is handed back with them. Spare ones cost nothing."""
-    return np.zeros(max(count, _NEVER_IN_A_HEAP // np.dtype(kind).itemsize), kind)[:count]
+    """Zeros outside the heaps, so that their memory is handed back with them."""
+    if sys.platform != "linux":
+        return np.zeros(count, kind)
+    memory = mmap.mmap(-1, max(count * np.dtype(kind).itemsize, 1), mmap.MAP_PRIVATE)
+    with suppress(OSError):  # a kernel without huge pages
+        memory.madvise(mmap.MADV_HUGEPAGE)
+    return np.frombuffer(memory, kind, count)
 
 
 def trim_heaps() -> None:

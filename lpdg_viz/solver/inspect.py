@@ -14,7 +14,7 @@ from lpdg_viz.solver import stopping
 from lpdg_viz.solver.certificate import Proofs
 from lpdg_viz.solver.dual.candidates import Candidates, scopes_of
 from lpdg_viz.solver.dual.focus import Focus
-from lpdg_viz.solver.dual.gaps import full_gaps, lpdg_of, measure_gaps, model_costs, region_gaps, split_gaps
+from lpdg_viz.solver.dual.gaps import energy_of, full_gaps, lpdg_of, measure_gaps, region_gaps, split_gaps
 from lpdg_viz.solver.dual.kernels.layout import CYCLE
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.dual.tables import Tables
@@ -193,9 +193,9 @@ class Inspector:
     def gaps(self, labelling: ArrayLike) -> Gaps:
         return self._split(self.mrf.check_labelling(labelling))
 
-    def _split(self, labelling: Ints, gaps: Floats | None = None) -> Gaps:
+    def _split(self, labelling: Ints, gaps: Floats | None = None, energy: float | None = None) -> Gaps:
         """They sum to the energy less the run's bound, which may have another proof, or an allowance for rounding."""
-        total = self._gap_of(labelling) if self._has_other_proof or self._progress.verdict else None
+        total = self._gap_of(labelling, energy) if self._has_other_proof or self._progress.verdict else None
         split = self._own_split(labelling, gaps)
         return split if total is None else scaled_to(split, total)
 
@@ -208,8 +208,8 @@ class Inspector:
     def _has_other_proof(self) -> bool:
         return bool(self._state.beyond.vectors or self._state.beyond.core.is_closed)
 
-    def _gap_of(self, labelling: Ints) -> float:
-        return gap_between(self.mrf.energy(labelling), self._state.lower_bound)
+    def _gap_of(self, labelling: Ints, energy: float | None = None) -> float:
+        return gap_between(self.mrf.energy(labelling) if energy is None else energy, self._state.lower_bound)
 
     def shrinkage(self, labelling: Ints) -> float:
         """What a frame's gaps are of the relaxation's own: less than 1 where another proof gives a higher bound."""
@@ -283,9 +283,9 @@ class Inspector:
         energy = state.energy if decoded is None else self._energy(decoded)
         gaps = best_gaps if decoded is None else region_gaps(relaxation, decoded, (best, best_gaps))
         ranking = self._ranking(best_gaps if state.options.score_against == "best" else gaps) if rank else _UNRANKED
-        decoded_split = None if decoded is None else self._split(decoded, gaps)
+        decoded_split = None if decoded is None else self._split(decoded, gaps, energy)
         del gaps  # the last frame is the peak of a run's memory
-        split = self._split(best, best_gaps)
+        split = self._split(best, best_gaps, state.energy)
         return Frame(
             step=self.step,
             phase=self.phase,
@@ -318,7 +318,7 @@ class Inspector:
         """The kernels' sum is quicker than the exact one, and will do unless a cost was lowered."""
         if self._relaxation.costs.penalty < np.inf:
             return self.mrf.energy(labelling)
-        return self._relaxation.costs.constant + float(model_costs(self._relaxation, labelling).sum())
+        return self._relaxation.costs.constant + energy_of(self._relaxation, labelling)
 
     def _added_at(self, clusters: Ints) -> Ints:
         firsts, steps = np.array(self._progress.additions, np.int64).reshape(-1, 2).T

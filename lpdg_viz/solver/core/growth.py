@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lpdg_viz.arrays import Bools, Floats, Ints, exact_sum, ranges
+from lpdg_viz.arrays import Bools, Floats, Ints, exact_sum, ranges, starts_of
 from lpdg_viz.slices import breathe
 from lpdg_viz.solver.core.buckets import Table, min_fill, minimise
 from lpdg_viz.solver.dual.candidates import scopes_of
@@ -64,7 +64,7 @@ class Core:
     def plan_around(self, relaxation: Relaxation, labelling: Ints, target: float, budget: float, grow: bool) -> bool:
         """Whether it can be done for a core that leaves less than `target` of the labelling's gap outside."""
         is_core = np.isin(np.arange(len(labelling)), self.order if grow else _NO_NODES)
-        gaps = np.where(_held(relaxation, is_core)[1], 0, region_gaps(relaxation, labelling))
+        gaps = _gaps_outside(relaxation, labelling, _held(relaxation, is_core)[1])
         ascending = np.sort(gaps[gaps > 0])
         negligible = ascending[np.cumsum(ascending) < target / 4].max(initial=0)
         added = (shares_of(relaxation, gaps, np.nextafter(negligible, 0)) > 0) & ~is_core
@@ -92,10 +92,11 @@ class Core:
     def solve(self, relaxation: Relaxation, best: Incumbent, target: float) -> Ints:
         """The best labelling with the planned core at its optimum. What helps is kept."""
         mrf, order, labelling = relaxation.mrf, self.planned, best.labelling.copy()
+        best.forget_gaps()
         is_core = np.isin(np.arange(len(labelling)), order)
         is_touched, is_inside = _held(relaxation, is_core)
         is_touched[relaxation.clusters] = False
-        gap = exact_sum(region_gaps(relaxation, labelling)[~is_touched & ~is_inside])
+        gap = exact_sum(_gaps_outside(relaxation, labelling, is_touched | is_inside))
         # The present label comes first, so that it wins a tie.
         domains = {node: _domain(relaxation, node, labelling[node]) for node in order.tolist()}
         tables = []
@@ -110,10 +111,15 @@ class Core:
             best.adopt(relaxation, solution)
         best.merge(relaxation, solution)
         best.rescore(relaxation)
-        best.forget_gaps()
         self.order, self.spent = order, self.spent + self._price
         self.is_closed = is_whole or best.energy - bound <= target or bound > relaxation.costs.ceiling
         return solution
+
+
+def _gaps_outside(relaxation: Relaxation, labelling: Ints, is_left_out: Bools) -> Floats:
+    gaps = region_gaps(relaxation, labelling)
+    gaps[is_left_out] = 0
+    return gaps
 
 
 def _held(relaxation: Relaxation, is_core: Bools) -> tuple[Bools, Bools]:
@@ -144,12 +150,12 @@ def _tables(relaxation: Relaxation, is_touched: Bools, is_inside: Bools) -> Iter
     inner = graph.regions[relaxation.clusters[is_inside[relaxation.clusters] & ~is_whole]]
     children = graph.members[ranges(inner["start"] + inner["arity"], inner["children"])]
     sizes = graph.regions["size"]
-    starts = np.cumsum(held := sizes[: len(is_touched)] * is_touched, dtype=np.int64) - held
+    starts = starts_of(sizes[touched := np.flatnonzero(is_touched)])
     messages = graph.pool[ranges(inner["messages"], inner["message_size"])]
-    taken = np.bincount(ranges(starts[children], sizes[children]), messages, held.sum())
-    for count, region in enumerate(np.flatnonzero(is_touched).tolist()):
+    taken = np.bincount(ranges(starts[touched.searchsorted(children)], sizes[children]), messages, starts[-1])
+    for count, region in enumerate(touched.tolist()):
         table = tables.original(region) if is_whole else tables.reparameterised(region)
-        yield tables.nodes(region), table + taken[starts[region] :][: table.size].reshape(table.shape)
+        yield tables.nodes(region), table + taken[starts[count] :][: table.size].reshape(table.shape)
         if count % 1024 == 0:
             breathe()
 

@@ -33,12 +33,18 @@ def shares_of(relaxation: Relaxation, gaps: Floats, floor: float = 0.0) -> Float
     return shares
 
 
-def model_costs(relaxation: Relaxation, labelling: Ints) -> Floats:
-    """What the model charges each region, with the penalty for forbidden states."""
-    costs = np.empty(relaxation.region_count)
+def model_costs(relaxation: Relaxation, labelling: Ints, shift: int = 0) -> Floats:
+    """What the model charges each run of 2 ** shift regions, with the penalty for forbidden states."""
+    count = relaxation.region_count
+    costs = np.zeros(((count - 1) >> shift) + 1)
     # Labellings from outside are priced first, and numba would compile anew for a read-only one.
-    kernels.model_costs(relaxation.graph, np.require(labelling, np.int64, ["C", "W"]), costs)
+    kernels.model_costs(relaxation.graph, np.require(labelling, np.int64, ["C", "W"]), count, shift, costs)
     return costs
+
+
+def energy_of(relaxation: Relaxation, labelling: Ints) -> float:
+    """The sum of `model_costs`."""
+    return float(model_costs(relaxation, labelling, 4).sum())
 
 
 def region_gaps(relaxation: Relaxation, labelling: Ints, known: tuple[Ints, Floats] | None = None) -> Floats:

@@ -77,7 +77,6 @@ class Relaxation:
             pool=np.zeros(0),
             costs=read_only(self.costs.values),
             minima=np.zeros(0),
-            kept=np.ones(mrf.node_count),
             scratch=np.zeros(4 * limits.MAX_LABELS),
             indices=np.zeros(mrf.node_count + limits.MAX_ARITY**2, np.int64),
             tiny=0.0,
@@ -96,7 +95,7 @@ class Relaxation:
         sizes = {"regions": regions, "minima": regions, "members": members, "holders": members, "pool": pool}
         copies = {name: _aligned(getattr(self.graph, name)[:size], size) for name, size in sizes.items()}
         work = {name: np.zeros_like(getattr(self.graph, name)) for name in ("scratch", "indices")}
-        twin.graph = self.graph._replace(kept=self.graph.kept.copy(), **copies, **work)
+        twin.graph = self.graph._replace(**copies, **work)
         return twin
 
     @property
@@ -107,6 +106,10 @@ class Relaxation:
     def edges(self) -> Ints:
         """The region of each of `ends`."""
         return np.arange(self.mrf.node_count, self.mrf.node_count + len(self.ends))
+
+    @property
+    def _nodes(self) -> np.ndarray:
+        return self.graph.regions[: self.mrf.node_count]
 
     @property
     def pool_size(self) -> int:
@@ -153,7 +156,7 @@ class Relaxation:
         self.graph = self.graph._replace(costs=read_only(costs.values))
         edges = self.graph.regions[self.mrf.node_count :][: len(costs.weights)]
         edges["weight"], edges["cap"] = costs.weights, costs.caps
-        self.graph.pool[: self.pool_size], self.graph.kept[:] = 0, 1
+        self.graph.pool[: self.pool_size], self._nodes["weight"] = 0, 1
         self._copy_costs()
         self.rebuild()
 
@@ -215,8 +218,8 @@ class Relaxation:
             np.concatenate([np.zeros(0, bool), *(batch.is_cycle for batch in batches)]),
         )
         tables, minima = graph.pool[self._table_places()], graph.minima[: self.region_count].copy()
-        best = graph.regions["second"][: len(graph.kept)].astype(np.int64) if self.is_folded else None
-        noted = {"tables": tables, "minima": minima, "kept": graph.kept.copy(), "folded": best}
+        best = self._nodes["second"].astype(np.int64) if self.is_folded else None
+        noted = {"tables": tables, "minima": minima, "kept": self._nodes["weight"].copy(), "folded": best}
         return noted | noted_scopes("added", clusters)
 
     def recall(self, notes: Notes) -> None:
@@ -225,12 +228,12 @@ class Relaxation:
         graph.pool[places] = notes.costs("tables", len(places))
         slack = self.require_sound("tables")
         self.refresh(np.arange(count))
-        minima, kept = notes.costs("minima", count), notes.costs("kept", len(graph.kept))
+        minima, kept = notes.costs("minima", count), notes.costs("kept", self.mrf.node_count)
         require(np.abs(minima - graph.minima[:count]).max() <= slack, "minima")
         require(0 < kept.min() <= kept.max() <= 1, "kept")
-        graph.minima[:count], graph.kept[:] = minima, kept
+        graph.minima[:count], self._nodes["weight"] = minima, kept
         if (best := notes.labelling("folded", self.mrf)) is not None:
-            graph.regions["second"][: len(best)] = best
+            self._nodes["second"] = best
 
     def require_sound(self, name: str) -> float:
         """Refuse tables that differ from the costs less the messages by more than rounding, which is returned."""
@@ -315,9 +318,8 @@ class Relaxation:
         self._grow(regions=regions, minima=regions, members=members, holders=members, pool=pool)
 
     def _add_nodes(self) -> None:
-        mrf = self.mrf
-        nodes = self.graph.regions[: mrf.node_count]
-        nodes["kind"], nodes["first"] = NODE, ABSENT
+        mrf, nodes = self.mrf, self._nodes
+        nodes["kind"], nodes["first"], nodes["weight"] = NODE, ABSENT, 1
         nodes["rows"] = nodes["size"] = mrf.label_counts
         nodes["cost"] = mrf.unary_starts[:-1]
         nodes["table"] = ABSENT if self.is_folded else nodes["cost"]
@@ -327,8 +329,7 @@ class Relaxation:
         edges = self.mrf.edges
         tables = np.where(edges.table_starts >= 0, len(self.mrf.unary) + edges.table_starts, ABSENT)
         self._add_edges(edges.ends, self.costs.weights, self.costs.caps, tables)
-        nodes = self.graph.regions[: self.mrf.node_count]
-        nodes["folded"] = nodes["arity"] * self.is_folded
+        self._nodes["folded"] = self._nodes["arity"] * self.is_folded
         blocks = self._matrix.start + self.costs.matrix.shape[1] * edges.is_turned
         self.graph.regions["start"][self.mrf.node_count + edges.on_matrix] = blocks
 

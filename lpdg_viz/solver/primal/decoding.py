@@ -4,7 +4,7 @@ import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.solver.dual.focus import Focus
-from lpdg_viz.solver.dual.gaps import model_costs
+from lpdg_viz.solver.dual.gaps import energy_of
 from lpdg_viz.solver.dual.kernels.layout import ABSENT
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.primal.kernels import decode, eliminate
@@ -39,11 +39,11 @@ class Primal:
 
     def rescore(self, relaxation: Relaxation) -> None:
         """Replace the running energy, a sum of many changes, by a fresh sum."""
-        self.energy = float(model_costs(relaxation, self.labelling).sum())
+        self.energy = energy_of(relaxation, self.labelling)
 
     def offer(self, relaxation: Relaxation, labelling: Ints) -> None:
         """Keep a labelling, as it is, if it is better."""
-        energy = float(model_costs(relaxation, labelling).sum())
+        energy = energy_of(relaxation, labelling)
         if energy < self.energy - relaxation.graph.tiny:
             self.labelling[:] = self._proposal[:] = labelling
             self.energy = energy
@@ -100,7 +100,7 @@ class Primal:
         free = np.flatnonzero(sizes > 1)
         term_count, used = 8 * count, 64 * count
         while True:
-            terms = np.empty((term_count + count + 1, eliminate.TERM_LENGTH), np.int64)
+            terms = np.empty((term_count + count + 1, eliminate.TERM_LENGTH), np.int32)
             values, room = np.empty(used + entries + table), (term_count, used)
             term_count, used = eliminate.tabulate(graph, self._proposal, nodes, slots, domains, sizes, terms, values)
             if term_count <= room[0] and used <= room[1]:

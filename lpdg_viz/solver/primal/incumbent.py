@@ -89,6 +89,7 @@ class Incumbent(Primal):
         if len(self._gaps) == relaxation.region_count:
             measure_gaps(relaxation, self.labelling, focus.active, self._gaps)
         else:
+            self.forget_gaps()  # so that the new ones take their memory
             self._gaps = region_gaps(relaxation, self.labelling)
         gap = min(self.energy, relaxation.costs.ceiling) - relaxation.lower_bound()
         return shares_of(relaxation, self._gaps, max(relaxation.graph.tiny, _NEGLIGIBLE * gap))

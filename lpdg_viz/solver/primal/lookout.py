@@ -4,7 +4,7 @@ import numpy as np
 
 from lpdg_viz.arrays import Ints
 from lpdg_viz.solver.dual.focus import Focus
-from lpdg_viz.solver.dual.gaps import model_costs
+from lpdg_viz.solver.dual.gaps import energy_of
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.notes import Noted, Notes
 from lpdg_viz.solver.primal.decoding import Primal, decode_independently
@@ -30,7 +30,7 @@ class Lookout:
     def recall(self, relaxation: Relaxation, notes: Notes) -> None:
         self._latest, self._latest_energy = notes.labelling("decoding", relaxation.mrf), notes.number("decoding_energy")
         self.labelling = notes.labelling("best_decoding", relaxation.mrf)
-        self.energy = np.inf if self.labelling is None else float(model_costs(relaxation, self.labelling).sum())
+        self.energy = np.inf if self.labelling is None else energy_of(relaxation, self.labelling)
 
     def look(self, relaxation: Relaxation, best: Primal, focus: Focus) -> None:
         """Decode again the active nodes, whose beliefs a sweep has changed."""
@@ -40,7 +40,7 @@ class Lookout:
             self._latest_energy += decode_again(relaxation.graph, focus.nodes, self._latest, focus.active)
         to_beat = min(best.energy, self.energy) - relaxation.graph.tiny
         if self._latest_energy < to_beat:
-            self._latest_energy = float(model_costs(relaxation, self._latest).sum())
+            self._latest_energy = energy_of(relaxation, self._latest)
             if self._latest_energy < to_beat:
                 self.labelling, self.energy = self._latest.copy(), self._latest_energy
 

@@ -99,10 +99,10 @@ def measure_gaps(graph: Graph, labels: Ints, nodes: Ints, active: Bools, cluster
 
 
 @kernel
-def model_costs(graph: Graph, labels: Ints, out: Floats) -> None:
-    """out[r] = cost_r(x): what the model charges each region."""
-    for index in range(len(out)):
-        out[index] = model_cost(graph, index, labels)
+def model_costs(graph: Graph, labels: Ints, count: int, shift: int, out: Floats) -> None:
+    """out[r >> shift] += cost_r(x): what the model charges each region."""
+    for index in range(count):
+        out[index >> shift] += model_cost(graph, index, labels)
 
 
 @kernel

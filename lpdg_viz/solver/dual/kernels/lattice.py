@@ -25,6 +25,7 @@ class Lattice(NamedTuple):
     """A grid's dimensions. `columns` is 0 if the model is no such grid."""
 
     columns: int
+    nodes: int
     labels: int
     cap: float
     weights: FixedFloats
@@ -42,8 +43,8 @@ def find_lattice(mrf: MRF, weights: Floats, caps: Floats, matrix_size: int) -> L
         is_alike = has_matrix or (np.ptp(caps) == 0 and weights.min() >= 0)
         if is_grid and is_alike and not len(edges.tables) and not mrf.factors:
             labels, messages = int(mrf.label_counts[0]), HEADER + matrix_size
-            return Lattice(width, labels, float(caps[0]), read_only(weights), messages, has_matrix)
-    return Lattice(0, 0, 1.0, read_only(np.zeros(0)), 0, False)
+            return Lattice(width, mrf.node_count, labels, float(caps[0]), read_only(weights), messages, has_matrix)
+    return Lattice(0, 0, 0, 1.0, read_only(np.zeros(0)), 0, False)
 
 
 @rowwise(writes=4)
@@ -99,7 +100,7 @@ def _reply(graph: Graph, lattice: Lattice, edge: int, to_first: bool, slot: int)
     labels, weight = lattice.labels, row(lattice.weights, 0)[edge]
     source, out = row(graph.pool, lattice.messages + edge * labels), row(graph.scratch, slot * labels)
     if lattice.has_matrix:
-        reply(row(graph.pool, 0), graph.regions[len(graph.kept) + edge], to_first, source, out)
+        reply(row(graph.pool, 0), graph.regions[lattice.nodes + edge], to_first, source, out)
         return out, smallest(out, labels), np.inf
     floor = smallest(source, labels)
     if lattice.cap == 1:
@@ -111,7 +112,7 @@ def _reply(graph: Graph, lattice: Lattice, edge: int, to_first: bool, slot: int)
 @inlined
 def trws_visit(graph: Graph, lattice: Lattice, node: int, forward: bool, retained: float) -> None:
     """What `trws_pass` does at a node of four folded edges and active neighbours. Only the way back sets minima."""
-    columns, labels, nodes = lattice.columns, lattice.labels, len(graph.kept)
+    columns, labels, nodes = lattice.columns, lattice.labels, lattice.nodes
     # Edges are sorted by their ends: each node has one to the right, then one down, but in the last column.
     right = 2 * node - np.int64(np.uint32(node) // np.uint32(columns))
     left, down, up = right - 2, right + 1, right + 2 - 2 * columns
@@ -135,5 +136,5 @@ def trws_visit(graph: Graph, lattice: Lattice, node: int, forward: bool, retaine
     minima = row(graph.minima, 0)
     minima[nodes + right], minima[nodes + down] = from_right[1], from_below[1]
     minima[node] = _backwards(*behind, table, cost, *from_right, *from_below, share, retained, labels)
-    row(graph.kept, 0)[node] = retained
+    graph.regions[node].weight = retained
     note_best(graph.regions[node], table, minima[node])

@@ -53,7 +53,7 @@ REGION = record_type(
         ("cost", "i4"),  # the model's own table, into `costs`
         ("messages", "i4"),  # into `pool`, one after another
         ("message_size", "i4"),
-        ("weight", "f8"),
+        ("weight", "f8"),  # node: the fraction of its last belief that its table has kept
         ("cap", "f8"),
     ]
 )
@@ -72,7 +72,6 @@ class Graph(NamedTuple):
     pool: Floats
     costs: FixedFloats
     minima: Floats  # of each region's reparameterised cost; they sum to the lower bound
-    kept: Floats  # the fraction of its last belief that each node's table holds
     scratch: Floats
     indices: Ints  # scratch for integers
     tiny: float  # a gap or score below this is rounding error

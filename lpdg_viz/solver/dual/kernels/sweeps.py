@@ -31,7 +31,7 @@ def mplp_pass(graph: Graph, nodes: Ints, active: Bools) -> None:
             elif link.neighbour > index:
                 graph.minima[link.edge] = mplp_update(graph, edge)
         graph.minima[index] = smallest(belief, node.rows)
-        graph.kept[index] = 1.0
+        node.weight = 1.0
 
 
 @kernel
@@ -76,7 +76,7 @@ def trws_pass(
             if edge.held and active[link.neighbour] and (link.neighbour > index) == forward:
                 graph.minima[link.edge] = mplp_update(graph, edge)
         share = (1.0 - retained) / max(ahead + min(shared, 1), node.arity - ahead - shared, 1)
-        kept = graph.kept[index] = 1.0 - ahead * share
+        kept = node.weight = 1.0 - ahead * share
         if labels == 2:
             for place in range(ahead):
                 pool[graph.indices[place]] += belief[0] * share

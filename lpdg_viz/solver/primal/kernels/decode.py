@@ -44,7 +44,7 @@ def measure_margins(graph: Graph, out: Floats) -> None:
         table, best, runner_up = node_table(graph, index), np.inf, np.inf
         for label in range(graph.regions[index].rows):
             best, runner_up = min(best, table[label]), min(runner_up, max(best, table[label]))
-        out[index] = (runner_up - best) / graph.kept[index]
+        out[index] = (runner_up - best) / graph.regions[index].weight
 
 
 @helper

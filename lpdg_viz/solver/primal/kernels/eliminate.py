@@ -5,7 +5,7 @@ import numpy as np
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.model.limits import MAX_ARITY
 from lpdg_viz.solver.compiling.jit import helper, kernel
-from lpdg_viz.solver.compiling.signatures import BoolTable, IntTable
+from lpdg_viz.solver.compiling.signatures import BoolTable, IntTable, IntTable32
 from lpdg_viz.solver.dual.kernels.folds import node_table
 from lpdg_viz.solver.dual.kernels.gaps import model_cost
 from lpdg_viz.solver.dual.kernels.layout import ABSENT, EDGE, NODE, Graph
@@ -25,7 +25,7 @@ def _choose_domain(graph: Graph, index: int, current: int, slack: float, domain:
     belief = node_table(graph, index)
     domain[0], count = current, 1
     for label in range(node.rows):
-        if label == current or belief[label] - graph.minima[index] > slack * graph.kept[index]:
+        if label == current or belief[label] - graph.minima[index] > slack * node.weight:
             continue
         place, count = count, min(count + 1, len(domain))
         while place > 1 and belief[domain[place - 1]] > belief[label]:
@@ -153,7 +153,7 @@ def tabulate(
     slots: Ints,
     domains: IntTable,
     sizes: Ints,
-    terms: IntTable,
+    terms: IntTable32,
     values: Floats,
 ) -> tuple[int, int]:
     """Write a term for each region of the model at a free variable.
@@ -211,7 +211,7 @@ def eliminate(
     order: Ints,
     ranks: Ints,
     sizes: Ints,
-    terms: IntTable,
+    terms: IntTable32,
     count: int,
     values: Floats,
     used: int,
