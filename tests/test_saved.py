@@ -37,7 +37,7 @@ from lpdg_viz.history.events import Event
 from lpdg_viz.history.packing import pack, unpack
 from lpdg_viz.history.run import Run, RunRecord
 from lpdg_viz.problems.examples import EXAMPLES
-from lpdg_viz.slices import Stopped
+from lpdg_viz.slices import Stopped, between_slices
 from lpdg_viz.solver.dual.focus import Focus
 
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -241,6 +241,18 @@ def test_replay_reports_exports_and_continues(lpdg, refusal, tmp_path):
     ended = lpdg("replay", saved, "--continue", "--tighten", "--save-run", again)
     assert (first["status"], ended["status"], lpdg("replay", again)["status"]) == ("relaxed", "optimal", "optimal")
     assert ended["energy"] == pytest.approx(lpdg("example", "deconv-rings")["energy"])
+
+
+def test_a_run_is_never_watched_or_stopped_while_it_reopens_its_saved_state(monkeypatch):
+    monkeypatch.setattr("lpdg_viz.solver.certificate.regions.CHUNK", 1)
+    problem = example("triangle")
+    (run := run_of(problem, Options())).seek(100)
+    _, opened = reopened(saved_run(ExportRequest(problem, run)))
+    opened.seek(1)
+    opened.checkpoints.cut_after(0)
+    with between_slices(lambda: opened.step):
+        opened.seek(opened.head)
+    assert opened.solver.status == "optimal"
 
 
 def test_a_run_that_ran_out_of_time_says_so_and_goes_on(lpdg, tmp_path):

@@ -26,7 +26,7 @@ from lpdg_viz.history.packing import pack, unpack
 from lpdg_viz.history.shelf import Shelf
 from lpdg_viz.history.trace import Trace
 from lpdg_viz.model import MRF
-from lpdg_viz.slices import breathe
+from lpdg_viz.slices import between_slices, breathe
 from lpdg_viz.solver.frame import Status
 from lpdg_viz.solver.inspect import check_relaxations
 from lpdg_viz.solver.messages import Messages, restore
@@ -331,7 +331,8 @@ class Run:
     def _restart(self, step: int) -> None:
         del self.cursor  # so that two solvers never take memory at once
         kept = step in self.checkpoints
-        self.cursor = copy.deepcopy(self.checkpoints[step]) if kept else self._cursor_at(step)
+        with between_slices(lambda: None):  # a run without a cursor can be neither watched nor left
+            self.cursor = copy.deepcopy(self.checkpoints[step]) if kept else self._cursor_at(step)
 
     def _cursor_at(self, step: int) -> Cursor:
         """At the start, or where the run was saved."""
