@@ -1,51 +1,63 @@
-"""What `lpdg stereo` holds for each pixel and label, as it is and with the savings for large grids switched off."""
+"""What `lpdg stereo` holds for each pixel and label, and its time against that of another checkout."""
 
+import argparse
 import json
 import math
 import sys
-import tempfile
 from pathlib import Path
+from typing import Any
 
 import skimage
 from PIL import Image
 
-from benchmarks.measure import DATA, lpdg, measure, print_table
-from lpdg_viz import cli
-from lpdg_viz.solver.dual import momentum
+from benchmarks.measure import DATA, measure, print_table
 
+_HERE = Path(__file__).parents[1]
+_TSUKUBA = [DATA / "stereo/tsukuba" / name for name in ("imL.png", "imR.png")]
+_VENUS = [DATA / "stereo/venus" / name for name in ("im2.ppm", "im6.ppm")]
 _TEDDY = [DATA / "stereo/teddy-2014" / name for name in ("im0.png", "im1.png")]
 _MOTORCYCLE = [Path(skimage.data_dir) / f"motorcycle_{side}.png" for side in ("left", "right")]
+_ACCURATE = ["--preset", "accurate"]
 _SCENES = {
-    "Tsukuba": ([DATA / "stereo/tsukuba" / name for name in ("imL.png", "imR.png")], 16, []),
-    "Venus": ([DATA / "stereo/venus" / name for name in ("im2.ppm", "im6.ppm")], 20, []),
+    "Tsukuba": (_TSUKUBA, 16, []),
+    "Tsukuba, accurate": (_TSUKUBA, 16, _ACCURATE),
+    "Venus": (_VENUS, 20, []),
+    "Venus, accurate": (_VENUS, 20, _ACCURATE),
     "Teddy": (_TEDDY, 64, []),
-    "Teddy, accurate": (_TEDDY, 64, ["--preset", "accurate"]),
+    "Teddy, accurate": (_TEDDY, 64, _ACCURATE),
     # These stop at a relative gap of 1e-4.
     "motorcycle": (_MOTORCYCLE, 64, ["--tolerance", 190]),
-    "motorcycle, accurate": (_MOTORCYCLE, 64, ["--preset", "accurate", "--tolerance", 500]),
+    "motorcycle, accurate": (_MOTORCYCLE, 64, [*_ACCURATE, "--tolerance", 500]),
 }
 
 
-def _row(scene: str, idle: float, folder: str) -> dict[str, str]:
+def _solved(checkout: Path, *words: object) -> tuple[dict[str, Any], float]:
+    """The result, which is empty if that checkout refuses the command, and the peak in MB."""
+    run = measure([sys.executable, "-m", "lpdg_viz", *words, "--json"], cwd=checkout, may_fail=checkout != _HERE)
+    return json.loads(run.output or "{}"), run.megabytes
+
+
+def _row(scene: str, idle: dict[Path, float]) -> dict[str, str]:
     pair, labels, flags = _SCENES[scene]
     entries, row = math.prod(Image.open(pair[0]).size) * labels, {"Scene": f"{scene}, {labels} labels"}
-    words = ["stereo", *pair, "--labels", labels, *flags, "--time-limit", 600, "--save-disparity", f"{folder}/map.pfm"]
-    for kind, module in (("As it is", "lpdg_viz"), ("Without the savings", __spec__.name)):
-        run = measure([sys.executable, "-m", module, *words, "--json"])
-        result, each = json.loads(run.output), (run.megabytes - idle) * 2**20 / entries
-        end = "certified" if result["status"] == "optimal" else f"gap {result['gap'] / result['energy']:.1e}"
-        row[kind] = f"{run.megabytes:,.0f} MB, {each:.1f} bytes, {end} in {result['seconds']:.1f} s"
+    for checkout in idle:
+        result, megabytes = _solved(checkout, "stereo", *pair, "--labels", labels, *flags, "--time-limit", 600)
+        each, cell = (megabytes - idle[checkout]) * 2**20 / entries, "refused"
+        if result:
+            end = "certified" if result["status"] == "optimal" else f"gap {result['gap'] / result['energy']:.1e}"
+            cell = f"{megabytes:,.0f} MB, {each:.1f} bytes, {end} in {result['seconds']:.1f} s"
+        row["Here" if checkout == _HERE else "The other checkout"] = cell
     return row
 
 
 def main() -> None:
-    idle = min(lpdg("example", "triangle")["megabytes"] for _ in range(2))  # the first may compile
-    with tempfile.TemporaryDirectory() as folder:
-        print_table(f"Beyond an idle process of {idle:.0f} MB", [_row(scene, idle, folder) for scene in _SCENES])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--against", type=Path, metavar="FOLDER", help="another checkout, such as the latest release")
+    checkouts = filter(None, [_HERE, parser.parse_args().against])
+    # The first run of each may compile.
+    idle = {each: min(_solved(each, "example", "triangle")[1] for _ in range(2)) for each in checkouts}
+    print_table(f"Beyond an idle process of {idle[_HERE]:.0f} MB", [_row(scene, idle) for scene in _SCENES])
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:
-        momentum._LEAN_LABELS = sys.maxsize  # noqa: SLF001
-        sys.exit(cli.main())
     main()

@@ -16,8 +16,8 @@ from lpdg_viz.solver.solver import take_step
 from lpdg_viz.solver.state import State
 from lpdg_viz.solver.warmup import warm_up
 
-# Forwards and backwards each read and write the pool; the momentum does so to four fifths of its size.
-_POOL_TRANSFERS = 5.6
+# Forwards and backwards each read and write the pool, and read costs of half its size. Momentum does both twice.
+_POOL_TRANSFERS = 9
 
 
 def _median_seconds(action: Callable[[], object], repeats: int = 9) -> float:
