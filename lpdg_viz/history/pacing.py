@@ -5,7 +5,7 @@ import numpy as np
 from lpdg_viz.arrays import Floats
 from lpdg_viz.history.trace import METHODS, PHASES
 
-_SWEEPS_PER_SECOND = 60  # one for each refresh of a common display: any other rate judders
+SWEEPS_PER_SECOND = 60  # one for each refresh of a common display: any other rate judders
 _FIRST_SCORING, _DWELL = 0.7, 0.3
 _ELIMINATION, _DESCENT = 0.8, 0.6  # each changes the picture as much as a whole round of sweeps does
 
@@ -14,9 +14,9 @@ def seconds_for(rows: np.ndarray) -> Floats:
     """The time to show each row of a trace at normal speed. Long runs quicken, so that they stay a story."""
     phase, sweeps, rounds = rows["phase"], rows["sweeps"].astype(float), rows["rounds"].astype(float)
     haste = np.maximum(rounds**0.5, rounds**2 / 100).clip(min=1)
-    sweep, dwell = 1 / _SWEEPS_PER_SECOND / (rounds**2 / 300).clip(min=1), _DWELL / np.maximum(haste, rounds)
+    sweep, dwell = 1 / SWEEPS_PER_SECOND / (rounds**2 / 300).clip(min=1), _DWELL / np.maximum(haste, rounds)
     later = np.where(phase == PHASES.index("tighten"), sweep, dwell)
-    first = 1 / np.maximum(_SWEEPS_PER_SECOND, sweeps**2 / 600)
+    first = 1 / np.maximum(SWEEPS_PER_SECOND, sweeps**2 / 600)
     seconds = np.where(phase <= PHASES.index("relax"), first, np.where(rounds == 0, _FIRST_SCORING, later))
     is_sweep = (phase == PHASES.index("relax")) | (phase == PHASES.index("tighten"))
     descent = _DESCENT / np.maximum(haste, np.where(rounds == 0, sweeps**2 / 25, 1))

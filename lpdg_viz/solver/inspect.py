@@ -14,7 +14,7 @@ from lpdg_viz.solver import stopping
 from lpdg_viz.solver.certificate import Proofs
 from lpdg_viz.solver.dual.candidates import Candidates, scopes_of
 from lpdg_viz.solver.dual.focus import Focus
-from lpdg_viz.solver.dual.gaps import energy_of, full_gaps, lpdg_of, measure_gaps, region_gaps, split_gaps
+from lpdg_viz.solver.dual.gaps import energy_of, full_gaps, lpdg_of, region_gaps, split_gaps
 from lpdg_viz.solver.dual.kernels.layout import CYCLE
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.dual.tables import Tables
@@ -62,11 +62,9 @@ class Glance:
 
     def renew(self, state: State, labelling: Ints) -> Floats:
         focus = state.sweeper.focus
-        if focus is self._focus:
-            changed = focus.active | (labelling != self._labelling)
-            self._gaps = measure_gaps(state.relaxation, labelling, changed, self._gaps.copy())
-        else:
-            self._gaps = region_gaps(state.relaxation, labelling)
+        # No label is -1, so the nodes in the focus count as changed.
+        known = (np.where(focus.active, -1, self._labelling), self._gaps) if focus is self._focus else None
+        self._gaps = region_gaps(state.relaxation, labelling, known)
         self._focus, self._labelling = focus, labelling
         return self._gaps
 
@@ -255,7 +253,7 @@ class Inspector:
     def frame(self, decode: bool = True, rank: bool = True, glance: Glance | None = None) -> Frame:
         """Of the latest step. Without `decode` the best labelling stands in; without `rank` there are no candidates."""
         best = self.labelling()
-        gaps = (glance or Glance()).renew(self._state, best)
+        gaps = glance.renew(self._state, best) if glance else self.region_gaps(best)
         return self._frame(best, gaps, self.labelling("decoded") if decode else None, rank)
 
     def frame_and_more(self, truth_near: Callable[[Ints], Ints | None]) -> tuple[Frame, Floats, Floats | None]:

@@ -8,14 +8,14 @@ from typing import Literal, NamedTuple
 
 from lpdg_viz.errors import InputError, PluginError
 from lpdg_viz.figures.payloads import outlook_of, picture_of
-from lpdg_viz.history.pacing import seconds_for
+from lpdg_viz.history.pacing import SWEEPS_PER_SECOND, seconds_for
 from lpdg_viz.history.run import Run, RunRecord
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.options import Options
 
 Mode = Literal["paused", "play", "round", "end"]
 
-_FRAME_SECONDS = 1 / 60
+_FRAME_SECONDS = 1 / SWEEPS_PER_SECOND
 FRAMES_AHEAD = 4  # that may wait in the viewer, so that a slow step or a slow drawing neither shows nor costs a frame
 _LAG_SECONDS = FRAMES_AHEAD * _FRAME_SECONDS  # that play makes up with no step skipped
 SLICE_SECONDS = 0.12  # also between the frames of a run to the end
@@ -168,6 +168,7 @@ class Playback:
         # since a step is far cheaper than its frame, and a class would otherwise crawl.
         began = time.monotonic()
         self._next_step_at = max(self._next_step_at, began - _LAG_SECONDS - pace.waited)
+        # Just under a frame, so that rounding never lets a frame take two sweeps.
         shown_until = min(began, self._next_step_at + 0.9 * _FRAME_SECONDS + pace.waited)
         while not run.has_ended and self.mode != "paused":
             _advance(run, pace)

@@ -92,8 +92,8 @@ def minimise(tables: list[Table], order: list[int]) -> tuple[float, dict[int, in
         least, choice = np.full(shape, np.inf), np.zeros(shape, np.min_scalar_type(labels - 1))
         for first in range(0, labels, step := max(_SLAB // least.size, 1)):
             sizes[rank] = min(step, labels - first)
-            slab = ((variables, table[first : first + step]) for variables, table in bucket)
-            for label, table in enumerate(_summed(list(slab), scope, sizes), first):
+            slab = [(variables, table[first : first + step]) for variables, table in bucket]
+            for label, table in enumerate(_summed(slab, scope, sizes), first):
                 np.maximum(choice, (table < least) * choice.dtype.type(label), out=choice)
                 np.minimum(least, table, out=least)
         bucket.clear()
