@@ -22,8 +22,9 @@ from lpdg_viz.solver.certificate import CERTIFICATE_GAP
 from lpdg_viz.solver.frame import gap_between
 from lpdg_viz.solver.options import CLUSTERS_ONLY, Options, is_told_to_leave_clusters
 from lpdg_viz.solver.result import Result, finite_or_none, result_of
-from lpdg_viz.solver.solver import Solver, shaken
+from lpdg_viz.solver.solver import Solver
 from lpdg_viz.solver.strategies.scores import SCORES
+from lpdg_viz.solver.trial import shaken
 
 COLUMNS = ("sweeps", "seconds", "lower_bound", "energy")
 FIXED = {"stopping": "paper", "decoder": "independent", "tighten": True, **CLUSTERS_ONLY}

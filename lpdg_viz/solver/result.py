@@ -89,6 +89,6 @@ def standing(solver: Solver, before: Mapping[str, Any]) -> dict[str, Any]:
 
 def result_of(solver: Solver, seconds: float, trace: list[Row]) -> Result:
     """The result of a solver that has ended. The trace gets its last row."""
-    frame, known = solver.frame(), standing(solver, {})
+    frame, known = solver.frame(), standing(solver, {})  # the frame first, since making it is the peak of memory
     last = seconds, known["lower_bound"], known["energy"]
     return Result(**known, seconds=seconds, trace=(*trace, last), frame=frame)

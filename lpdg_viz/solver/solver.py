@@ -16,7 +16,6 @@ from lpdg_viz.model import MRF, HasModel, model_of
 from lpdg_viz.slices import Stopped
 from lpdg_viz.solver import choice, stopping
 from lpdg_viz.solver.dual.candidates import Candidates
-from lpdg_viz.solver.dual.sweeper import Sweeper
 from lpdg_viz.solver.frame import Frame, Gaps, Status
 from lpdg_viz.solver.inspect import Inspector
 from lpdg_viz.solver.options import Options
@@ -82,17 +81,6 @@ def impose(state: State, clusters: Candidates) -> None:
     state.pursuit.note_foreign(clusters)
     state.beyond.next_method = "clusters"
     state.progress.status, state.progress.next_phase, state.progress.marks = None, "add", [state.progress.bound]
-
-
-def shaken(solver: Solver) -> Solver:
-    """A copy that relaxes again from half its messages. Sweeps can jam below the LP's optimum, and this frees most."""
-    state = solver.inspect().copy_state()
-    relaxation, progress = state.relaxation, state.progress
-    relaxation.put_messages(relaxation.messages() / 2)
-    progress.status, progress.bound, state.sweeper = None, relaxation.rebuild(), Sweeper(relaxation)
-    progress.marks = [progress.bound]
-    state.best.forget_gaps()
-    return Solver.resume(state)
 
 
 class Solver:

@@ -175,8 +175,13 @@ class State:
         new.set_tiny(old.graph.tiny)
         for batch in old.batches:
             new.add_clusters(checked_candidates(new, batch))
-        new.put_messages(old.messages())
-        self.relaxation, self.sweeper, self.progress.bound = new, Sweeper(new), new.rebuild()
+        self.relaxation = new
+        self.take_messages(old.messages())
+
+    def take_messages(self, values: Floats) -> None:
+        """Go on from these, with sweeps that begin everywhere."""
+        self.relaxation.put_messages(values)
+        self.sweeper, self.progress.bound = Sweeper(self.relaxation), self.relaxation.rebuild()
         self.best.forget_gaps()
 
     def _head_start(self) -> int:

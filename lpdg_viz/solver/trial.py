@@ -1,4 +1,4 @@
-"""What clusters would gain, tried on copies of a solver."""
+"""What clusters or a fresh start would gain, tried on copies of a solver."""
 
 import copy
 from collections.abc import Generator, Iterator, Mapping, Sequence
@@ -38,6 +38,14 @@ class Sample(NamedTuple):
     sontag: float
     gain: float
     scores: dict[str, float]  # of those that were asked for, by name
+
+
+def shaken(solver: Solver) -> Solver:
+    """A copy that relaxes again from half its messages. Sweeps can jam below the LP's optimum, and this frees most."""
+    state = solver.inspect().copy_state()
+    state.take_messages(state.relaxation.messages() / 2)
+    state.progress.status, state.progress.marks = None, [state.progress.bound]
+    return Solver.resume(state)
 
 
 def compare_with_own_pick(solver: Solver, options: Options, nodes: Sequence[int]) -> Generator[None, None, Trial]:

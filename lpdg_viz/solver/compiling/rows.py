@@ -14,6 +14,15 @@ def expect_later(values: Row, length: int) -> None:
         prefetch(after(values, _LEAD * length + offset))
 
 
+@inlined
+def first_at_most(values: Row, ceiling: float, length: int) -> int:
+    """The place of the first such entry, or else the last place."""
+    place = 0
+    while values[place] > ceiling and place < length - 1:
+        place += 1
+    return place
+
+
 @rowwise(writes=0)
 def smallest(values: Lanes) -> Results:
     return (values,)

@@ -34,9 +34,8 @@ class Momentum:
         else:
             degrees = int(graph.regions["arity"][focus.nodes].sum())
             room = np.empty((len(focus.nodes) + 2 * degrees + 2 * len(focus.clusters), 2), np.int64)
-            self._segments = room[
-                : kernels.list_segments(graph, focus.nodes, focus.active, focus.clusters, room)
-            ].copy()
+            count = kernels.list_segments(graph, focus.nodes, focus.active, focus.clusters, room)
+            self._segments = room[:count].copy()
         zeros = apart if relaxation.is_large_grid else np.zeros  # each focus needs another size, which riddles a heap
         self._previous = zeros(self._segments[:, 1].sum(), np.float64)
 

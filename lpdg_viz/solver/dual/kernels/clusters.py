@@ -109,7 +109,8 @@ def find_simple_minima(graph: Graph, which: Ints) -> bool:
         elif region.kind == NODE:
             table = node_table(graph, index)
             graph.minima[index] = smallest(table, region.rows)
-            note_best(region, table, graph.minima[index])
+            if region.folded:
+                note_best(region, table, graph.minima[index])
         elif region.kind == EDGE:
             reply(pool, region, np.bool_(True), second_message(pool, region), scratch)
             if not region.folded:

@@ -56,19 +56,16 @@ def node_table(graph: Graph, index: int) -> Row:
 
 
 @inlined
-def first_best(table: Row, least: float, guess: int) -> int:
+def first_best(table: Row, least: float, guess: int, labels: int) -> int:
     """The first label that costs the `least`. Most stay, and a vector minimum shows that sooner than a search."""
     if table[guess] <= least and (guess == 0 or rows.smallest(table, guess) > least):
         return guess
-    label = 0
-    while table[label] > least:
-        label += 1
-    return label
+    return rows.first_at_most(table, least, labels)
 
 
 @inlined
 def note_best(node: Record, table: Row, least: float) -> None:
-    node.second = first_best(table, least, np.int64(node.second))
+    node.second = first_best(table, least, np.int64(node.second), node.rows)
 
 
 @helper

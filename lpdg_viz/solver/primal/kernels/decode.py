@@ -15,10 +15,7 @@ from lpdg_viz.solver.dual.kernels.layout import Graph
 @inlined
 def _argmin(values: Row, count: int, tie: float) -> int:
     """The first label within `tie` of the least."""
-    best, least = 0, rows.smallest(values, count) + max(tie, 0.0)
-    while values[best] > least and best < count - 1:
-        best += 1
-    return best
+    return rows.first_at_most(values, rows.smallest(values, count) + max(tie, 0.0), count)
 
 
 @inlined
@@ -27,7 +24,7 @@ def _best_label(graph: Graph, index: int, guess: int) -> int:
     if node.folded:
         return int(node.second)
     table = row(graph.pool, node.table)
-    return first_best(table, rows.smallest(table, node.rows), guess)
+    return first_best(table, rows.smallest(table, node.rows), guess, node.rows)
 
 
 @kernel
