@@ -35,10 +35,10 @@ def measure(command: Sequence[object], cwd: Path | None = None, may_fail: bool =
     )
 
 
-def lpdg(*words: object) -> dict[str, Any]:
-    """The JSON result of a solving command, with its peak memory as `megabytes`."""
-    run = measure([sys.executable, "-m", "lpdg_viz", *words, "--json"])
-    return json.loads(run.output) | {"megabytes": run.megabytes}
+def lpdg(*words: object, checkout: Path | None = None) -> dict[str, Any]:
+    """The JSON result of a solving command, with its peak memory as `megabytes`. Another checkout may refuse it."""
+    run = measure([sys.executable, "-m", "lpdg_viz", *words, "--json"], checkout, may_fail=checkout is not None)
+    return json.loads(run.output or "{}") | {"megabytes": run.megabytes}
 
 
 def one_thread() -> AbstractContextManager[object]:

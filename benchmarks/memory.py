@@ -1,18 +1,14 @@
 """What `lpdg stereo` holds for each pixel and label, and its time against that of another checkout."""
 
 import argparse
-import json
 import math
-import sys
 from pathlib import Path
-from typing import Any
 
 import skimage
 from PIL import Image
 
-from benchmarks.measure import DATA, measure, print_table
+from benchmarks.measure import DATA, lpdg, print_table
 
-_HERE = Path(__file__).parents[1]
 _TSUKUBA = [DATA / "stereo/tsukuba" / name for name in ("imL.png", "imR.png")]
 _VENUS = [DATA / "stereo/venus" / name for name in ("im2.ppm", "im6.ppm")]
 _TEDDY = [DATA / "stereo/teddy-2014" / name for name in ("im0.png", "im1.png")]
@@ -31,32 +27,27 @@ _SCENES = {
 }
 
 
-def _solved(checkout: Path, *words: object) -> tuple[dict[str, Any], float]:
-    """The result, which is empty if that checkout refuses the command, and the peak in MB."""
-    run = measure([sys.executable, "-m", "lpdg_viz", *words, "--json"], cwd=checkout, may_fail=checkout != _HERE)
-    return json.loads(run.output or "{}"), run.megabytes
-
-
-def _row(scene: str, idle: dict[Path, float]) -> dict[str, str]:
+def _row(scene: str, idle: dict[Path | None, float]) -> dict[str, str]:
     pair, labels, flags = _SCENES[scene]
     entries, row = math.prod(Image.open(pair[0]).size) * labels, {"Scene": f"{scene}, {labels} labels"}
     for checkout in idle:
-        result, megabytes = _solved(checkout, "stereo", *pair, "--labels", labels, *flags, "--time-limit", 600)
+        result = lpdg("stereo", *pair, "--labels", labels, *flags, "--time-limit", 600, checkout=checkout)
+        megabytes = result["megabytes"]
         each, cell = (megabytes - idle[checkout]) * 2**20 / entries, "refused"
-        if result:
+        if "status" in result:
             end = "certified" if result["status"] == "optimal" else f"gap {result['gap'] / result['energy']:.1e}"
             cell = f"{megabytes:,.0f} MB, {each:.1f} bytes, {end} in {result['seconds']:.1f} s"
-        row["Here" if checkout == _HERE else "The other checkout"] = cell
+        row["The other checkout" if checkout else "Here"] = cell
     return row
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--against", type=Path, metavar="FOLDER", help="another checkout, such as the latest release")
-    checkouts = filter(None, [_HERE, parser.parse_args().against])
+    checkouts = dict.fromkeys([None, parser.parse_args().against])
     # The first run of each may compile.
-    idle = {each: min(_solved(each, "example", "triangle")[1] for _ in range(2)) for each in checkouts}
-    print_table(f"Beyond an idle process of {idle[_HERE]:.0f} MB", [_row(scene, idle) for scene in _SCENES])
+    idle = {each: min(lpdg("example", "triangle", checkout=each)["megabytes"] for _ in range(2)) for each in checkouts}
+    print_table(f"Beyond an idle process of {idle[None]:.0f} MB", [_row(scene, idle) for scene in _SCENES])
 
 
 if __name__ == "__main__":
