@@ -58,7 +58,7 @@ def test_ties_in_a_photograph_leave_no_seams_for_clusters_to_chase():
     assert result.sweeps < 200
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, 1, 4])  # the head start alone does not certify these
 @pytest.mark.usefixtures("on_any_grid")
 def test_a_narrow_focus_reaches_the_same_optimum_with_few_full_sweeps(seed, monkeypatch):
     monkeypatch.setattr("lpdg_viz.solver.dual.sweeper.SMALL_POOL", 0)
@@ -69,7 +69,7 @@ def test_a_narrow_focus_reaches_the_same_optimum_with_few_full_sweeps(seed, monk
         before, sweeper = solver.lower_bound, solver._state.sweeper
         narrow, full = narrow + (sweeper.is_narrow and not sweeper.is_everywhere), full + sweeper.is_everywhere
         solver.advance()
-        assert solver.lower_bound >= before - 1e-5
+        assert solver.lower_bound >= before - 1e-9
     monkeypatch.undo()
     assert solver.status == "optimal" and narrow > 3 * full
     assert solver.energy == pytest.approx(solve(mrf).energy, abs=1e-4)
