@@ -55,7 +55,7 @@ class Plate:
         refined = self._refined(frame)
         error = (refined or header[reference])["errorPercent"]
         name = "No labelling is allowed" if header["status"] == "infeasible" else REFINED.title if refined else name
-        words = name + step * names_step + ("" if error is None else f": {error:.1f}% wrong")
+        words = name + step * names_step + ("" if error is None else f": {error:.1f}% {scene['errorWords']}")
         caveat = refined["caveat"] if refined else ""
         return Caption(scene["title"], "", [words], caveat) if is_first else Caption("", "", [words], caveat)
 

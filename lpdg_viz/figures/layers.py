@@ -82,7 +82,7 @@ LAYERS = (
     Layer(
         "errors",
         "Errors against the truth",
-        "Wrong pixels; for stereo, disparities off by more than 1.",
+        "Pixels that differ from the truth.",
         "nodes",
         "error",
         "{}.errors",

@@ -9,7 +9,7 @@ from lpdg_viz.arrays import starts_of
 from lpdg_viz.figures.layers import COLOURS, LAYERS, PARTS_OF_A_LABEL, RAMPS, REFINED
 from lpdg_viz.figures.layout import layout_of
 from lpdg_viz.figures.style import style_of
-from lpdg_viz.figures.words import REFERENCES, SETTLED
+from lpdg_viz.figures.words import REFERENCES, SETTLED, error_words
 from lpdg_viz.formats.labellings import label_ramp
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.problem import Problem
@@ -42,6 +42,9 @@ def scene_payload(problem: Problem, against: str = "best") -> Payload:
     layers = [layer for layer in LAYERS if problem.truth is not None or not layer.needs_truth]
     layers = [layer for layer in layers if problem.disparities or not layer.needs_stereo]
     layers = [layer for layer in layers if problem.observation or not layer.needs_observation]
+    if problem.error_threshold:
+        meaning = f"Pixels that are {error_words(problem)}."
+        layers = [replace(layer, help=meaning) if layer.key == "errors" else layer for layer in layers]
     # Edges that cross the pixels would hide their shares.
     has_crossing_edges = layout["isGrid"] and not is_four_connected
     layers = [
@@ -56,6 +59,7 @@ def scene_payload(problem: Problem, against: str = "best") -> Payload:
         "labelName": problem.label_name,
         "labelNames": problem.label_names,
         "firstLabel": problem.disparities.min_disparity if problem.disparities else 0,  # what label 0 is shown as
+        "errorWords": error_words(problem),
         "labelParts": PARTS_OF_A_LABEL,
         "refinedLayer": asdict(REFINED),
         "against": against,

@@ -53,6 +53,21 @@ def gap_against(name: str, gap: float) -> str:
     return f"Gap {number(gap, 3 if gap < 1000 else 1)} against {article}{name.lower()}"
 
 
+def error_threshold(problem: Problem) -> float:
+    """How far from the truth a label may be and still count as right. For stereo it is in pixels of the original."""
+    return problem.error_threshold / (problem.disparities.scale if problem.disparities else 1)
+
+
+def error_words(problem: Problem) -> str:
+    """What follows a percentage of errors: "wrong", or the threshold where there is one."""
+    if not problem.error_threshold:
+        return "wrong"
+    words = f"off by over {error_threshold(problem):.3g}"
+    if not problem.disparities:
+        return words
+    return f"{words} px" if problem.disparities.scale == 1 else f"{words} px at full size"
+
+
 def caveat(problem: Problem, status: str) -> str:
     """What must be said beside a refined map."""
     claim = "certificate" if status == "optimal" else "bound"

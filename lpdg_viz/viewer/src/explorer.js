@@ -106,7 +106,7 @@ export function explorer(store, otherViews) {
   store.on("scene frame style", () => {
     const { frame, reference, refined } = store;
     const { energy, errorPercent: error, differing } = refined ?? frame?.[reference] ?? {};
-    const notes = [energy === null && "forbidden", error != null && `${number(error, 1)}% wrong`];
+    const notes = [energy === null && "forbidden", error != null && `${number(error, 1)}% ${store.scene.errorWords}`];
     if (differing !== undefined) notes.push(`${number(differing)} unlike the best`);
     setText(subtitle, store.showsInput ? "The input" : store.totals);
     setText(labellingTitle, refined ? store.scene.refinedLayer.title : frame ? store.referenceName : "The input");
