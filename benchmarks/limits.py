@@ -14,7 +14,7 @@ import psutil
 
 from benchmarks.measure import measure, print_table
 from lpdg_viz import MRF, Potts, solve
-from lpdg_viz.cli.solving import interruptible
+from lpdg_viz.cli.signals import interruptible
 from lpdg_viz.solver.attempt import Attempt
 
 _RANDOM = np.random.default_rng(0)

@@ -18,8 +18,8 @@ PAIR = [DATA / "layers-left.png", DATA / "layers-right.png"]
 def test_the_json_result(lpdg):
     result = lpdg("example", "motorcycle")
     keys = "status energy lower_bound gap pairwise_bound labelling clusters sweeps seconds trace warnings error_percent"
-    assert set(result) == {*keys.split(), "proof", "search", "beyond", "outlook"} and result["proof"] == "messages"
-    assert result["status"] == "optimal" and result["clusters"] >= 1
+    assert set(result) == {*keys.split(), "proof", "search", "beyond", "outlook", "error_threshold"}
+    assert result["proof"] == "messages" and result["status"] == "optimal" and result["clusters"] >= 1
     assert result["energy"] == example("motorcycle").mrf.energy(result["labelling"])
     assert result["pairwise_bound"] < result["lower_bound"] <= result["energy"] <= result["lower_bound"] + 1e-4
     assert result["trace"][-1] == [result["seconds"], result["lower_bound"], result["energy"]]
@@ -45,8 +45,7 @@ def test_compare_warns_too(capsys, monkeypatch):
 def test_the_report_and_the_list_of_examples(capsys):
     assert main(["example", "triangle"]) == 0
     assert "Certified optimal" in capsys.readouterr().out
-    with pytest.raises(SystemExit, match="0"):
-        main(["example", "--list"])
+    assert main(["example", "--list"]) == 0
     assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == list(EXAMPLES)
 
 
@@ -118,3 +117,14 @@ def test_ctrl_c_reports_the_best_so_far():
         result = json.loads(process.communicate(timeout=30)[0])
     assert process.returncode == 0
     assert result["status"] in ("interrupted", "optimal") and len(result["labelling"]) == 1000
+
+
+def test_the_list_of_examples_has_the_scenes_of_data(tmp_path, capsys, refusal):
+    (tmp_path / "attic").mkdir()
+    for name, picture in zip(("im0.png", "im1.png"), PAIR, strict=True):
+        (tmp_path / "attic" / name).write_bytes(picture.read_bytes())
+    for words in (["--list", "--data", str(tmp_path)], ["--data", str(tmp_path), "--list"]):
+        assert main(["example", *words]) == 0
+        assert {"triangle", "attic"} <= {line.split()[0] for line in capsys.readouterr().out.splitlines()}
+    assert "missing" in refusal("example", "--list", "--data", tmp_path / "missing")
+    assert "NAME" in refusal("example")

@@ -2,9 +2,11 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from lpdg_viz.cli.console import escape_unencodable, importing, say
 from lpdg_viz.cli.flags import Parser
+from lpdg_viz.cli.signals import stopping_at_once
 from lpdg_viz.errors import InputError
 from lpdg_viz.heaps import share_one_heap
 from lpdg_viz.solver.warmup import start_compiling
@@ -31,6 +33,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         words.insert(0, "app")
     escape_unencodable()
     share_one_heap()
+    is_server = words[0] == "app"  # for which a signal is the ordinary way to end
+    try:
+        with nullcontext() if is_server else stopping_at_once():
+            return _run(words)
+    except KeyboardInterrupt:
+        if not is_server:
+            say("lpdg: interrupted")
+        return 130
+
+
+def _run(words: list[str]) -> int:
     if words[0] == "app":
         start_compiling()
     # The commands take seconds to import, in which a first start is compiling already.
@@ -53,6 +66,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         say("lpdg: this machine has too little memory for the problem; reduce its size")
         return 2
-    except KeyboardInterrupt:
-        return 130
     return 0

@@ -12,8 +12,9 @@ from typing import Any
 from lpdg_viz.cli.console import say
 from lpdg_viz.cli.flags import given
 from lpdg_viz.cli.inputs import add_example_settings, pose_example
-from lpdg_viz.cli.saving import deliver, showing_progress
-from lpdg_viz.cli.solving import add_solver_flags, announce, interruptible, prepare_kernels, to_json
+from lpdg_viz.cli.saving import deliver, naming_unsaved, showing_progress
+from lpdg_viz.cli.signals import interruptible
+from lpdg_viz.cli.solving import add_solver_flags, announce, prepare_kernels, to_json
 from lpdg_viz.errors import InputError, collecting_warnings
 from lpdg_viz.experiments.claims import verdicts
 from lpdg_viz.experiments.paper import EXPERIMENTS, RESTORATION_BUDGETS, Outcome, Plan
@@ -66,9 +67,9 @@ def _check_page(path: Path) -> None:
 
 def _lesson(arguments: argparse.Namespace) -> None:
     _check_page(arguments.save)
-    prepare_kernels()
-    say("solving the lesson's examples")
-    with showing_progress(arguments.save):
+    with naming_unsaved([arguments.save]), showing_progress(arguments.save):
+        prepare_kernels()
+        say("solving the lesson's examples")
         write_atomically(arguments.save, lesson_page())
 
 
@@ -85,7 +86,8 @@ def _compare(arguments: argparse.Namespace) -> None:
     if arguments.save:
         _check_page(arguments.save)
     problem = announce(problem, warnings)
-    prepare_kernels()
+    with naming_unsaved(filter(None, [arguments.csv, arguments.save])):
+        prepare_kernels()
     with interruptible() as interrupted:
         say("solving the pairwise relaxation")
         for start in relax(problem.mrf, options):
@@ -99,13 +101,13 @@ def _compare(arguments: argparse.Namespace) -> None:
             race.advance()
             if shown and (race.step % (1 + race.step // _KEPT_STEPS) == 0 or race.has_ended or interrupted.is_set()):
                 shown.end_slice()
-    results = {name: to_json(problem, lane.result()) | lane.summary() for name, lane in race.lanes.items()}
-    files: list[tuple[Path, Callable[[], bytes]]] = (
-        [(arguments.csv, lambda: race.csv().encode())] if arguments.csv else []
-    )
-    files += [(arguments.save, shown.page())] if shown else []
-    table = RaceResults(race)
-    deliver(files, json.dumps(results, allow_nan=False) if arguments.json else aligned(table.table()[1]))
+        results = {name: to_json(problem, lane.result()) | lane.summary() for name, lane in race.lanes.items()}
+        files: list[tuple[Path, Callable[[], bytes]]] = (
+            [(arguments.csv, lambda: race.csv().encode())] if arguments.csv else []
+        )
+        files += [(arguments.save, shown.page())] if shown else []
+        table = RaceResults(race)
+        deliver(files, json.dumps(results, allow_nan=False) if arguments.json else aligned(table.table()[1]))
     if table.errors:
         raise InputError("; ".join(dict.fromkeys(map(str, table.errors.values()))))
 
@@ -127,8 +129,12 @@ def _reproduce(arguments: argparse.Namespace) -> None:
         f"relaxation, and Figure 8's has {RESTORATION_BUDGETS * seconds:g} s."
     )
     say(budget)
-    prepare_kernels()
-    outcomes = {name: [_outcome(name, plan, seed, out / "runs") for seed in range(seeds)] for name in EXPERIMENTS}
+    try:
+        prepare_kernels()
+        outcomes = {name: [_outcome(name, plan, seed, out / "runs") for seed in range(seeds)] for name in EXPERIMENTS}
+    except KeyboardInterrupt:
+        say(f"lpdg: finished experiments are kept in {out / 'runs'}, and the same command goes on from them")
+        raise
     report = f"{budget}\n\n{verdicts(outcomes)}"
 
     def figure(name: str) -> bytes:

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from lpdg_viz.cli.console import show
 from lpdg_viz.cli.flags import add_flags, flag_of, given
 from lpdg_viz.errors import InputError
 from lpdg_viz.formats.files import load
@@ -16,18 +17,23 @@ from lpdg_viz.problems.problem import Problem
 Posed = tuple[Problem, Mapping[str, Any]]
 
 
-class _ListExamples(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
-        for name, example in examples().items():
-            print(f"{name:14} {example.title}. {example.description}")
-        parser.exit()
+def _list_examples(arguments: argparse.Namespace) -> None:
+    listed = examples(arguments.data)
+    width = max(map(len, listed))
+    show("\n".join(f"{name:{width}} {example.title}. {example.description}" for name, example in listed.items()))
 
 
 def problem_parsers(commands: Any) -> Iterator[argparse.ArgumentParser]:
     """Add `example`, and each kind's own command. Each leaves a function `pose` among its arguments."""
     parser = commands.add_parser("example", help="solve a built-in problem", description="Solve a built-in problem.")
-    parser.add_argument("name", metavar="NAME", help=", ".join(examples()))
-    parser.add_argument("--list", action=_ListExamples, nargs=0, help="describe the examples")
+    parser.add_argument("name", nargs="?", metavar="NAME", help=", ".join(examples()))
+    parser.add_argument(
+        "--list",
+        dest="run",
+        action="store_const",
+        const=_list_examples,
+        help="describe the examples, those of --data too",
+    )
     add_example_settings(parser)
     parser.set_defaults(pose=lambda arguments: pose_example(arguments.name, arguments))
     yield parser
@@ -58,8 +64,10 @@ def add_example_settings(parser: argparse.ArgumentParser) -> None:
             taken |= example.settings.inputs().keys()
 
 
-def pose_example(name: str, arguments: argparse.Namespace) -> Posed:
+def pose_example(name: str | None, arguments: argparse.Namespace) -> Posed:
     """An example, changed by the flags of `add_example_settings`."""
+    if name is None:
+        raise InputError("give the NAME of an example; --list describes them")
     example = find_example(name, arguments.data)
     for other in examples().values():
         for setting in vars(arguments).keys() & other.settings.inputs().keys() - {"seed", *example.settings.inputs()}:

@@ -2,12 +2,13 @@
 
 import argparse
 import time
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
 
 from lpdg_viz.cli.console import say, show
+from lpdg_viz.cli.signals import stopping_if_repeated
 from lpdg_viz.errors import InputError
 from lpdg_viz.exports import EXPORTS, check_available, export_for, is_drawn
 from lpdg_viz.exports.data import labelling_file
@@ -16,6 +17,7 @@ from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.saved import SUFFIX
 from lpdg_viz.figures.view import View
 from lpdg_viz.figures.words import REFERENCES
+from lpdg_viz.formats.files import FilePath
 from lpdg_viz.formats.writing import check_writable, write_atomically
 from lpdg_viz.history.run import Run
 from lpdg_viz.problems.problem import Problem
@@ -64,18 +66,33 @@ def showing_progress(path: Path) -> AbstractContextManager[None]:
     return watching(watch)
 
 
-def deliver(files: Iterable[tuple[Path, Callable[[], bytes]]], report: str) -> None:
+@contextmanager
+def naming_unsaved(paths: Iterable[FilePath]) -> Iterator[list[FilePath]]:
+    """Tell the user which files an interruption has cost. The caller takes finished ones off the list."""
+    waiting = list(paths)
+    try:
+        yield waiting
+    except KeyboardInterrupt:
+        for path in waiting:
+            say(f"lpdg: {path} was not saved: interrupted")
+        raise
+
+
+def deliver(files: Sequence[tuple[Path, Callable[[], bytes]]], report: str) -> None:
     """Make and write each file, then print the report. No failure keeps the rest from being tried."""
     has_failed = False
+    notice = "lpdg: saving the files first; interrupt again to give up those that are not yet saved"
     try:
-        for path, make in files:
-            try:
-                with showing_progress(path):
-                    write_atomically(path, make())
-            except Exception as error:
-                cause = str(error).removeprefix(f"{path}: ") if isinstance(error, InputError) else repr(error)
-                say(f"lpdg: {path} was not saved: {cause}")
-                has_failed = True
+        with naming_unsaved(path for path, _ in files) as waiting, stopping_if_repeated(notice):
+            for path, make in files:
+                try:
+                    with showing_progress(path):
+                        write_atomically(path, make())
+                except Exception as error:
+                    cause = str(error).removeprefix(f"{path}: ") if isinstance(error, InputError) else repr(error)
+                    say(f"lpdg: {path} was not saved: {cause}")
+                    has_failed = True
+                waiting.remove(path)
     finally:
         show(report)
     if has_failed:

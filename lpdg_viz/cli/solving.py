@@ -3,8 +3,6 @@
 import argparse
 import json
 import math
-import signal
-import threading
 import time
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -17,12 +15,13 @@ from lpdg_viz.cli.console import say
 from lpdg_viz.cli.flags import add_flags, flag_of, given
 from lpdg_viz.cli.given import given_json, given_rows, with_labellings
 from lpdg_viz.cli.inputs import problem_parsers
-from lpdg_viz.cli.saving import NotSaved, Saving, add_saving_flags, deliver
+from lpdg_viz.cli.saving import NotSaved, Saving, add_saving_flags, deliver, naming_unsaved
+from lpdg_viz.cli.signals import interruptible
 from lpdg_viz.errors import InputError, PluginError, collecting_warnings
 from lpdg_viz.exports.saved import read_run
 from lpdg_viz.figures.outlook import FLAGS, Outlook, Standing, outlook
 from lpdg_viz.figures.payloads import picture_of
-from lpdg_viz.figures.words import PROOF_NAMES, caveat, number
+from lpdg_viz.figures.words import PROOF_NAMES, caveat, error_threshold, error_words, number
 from lpdg_viz.formats.uai_writing import write_uai
 from lpdg_viz.history.events import parse_events
 from lpdg_viz.history.recording import play_out, result_at_head
@@ -97,17 +96,6 @@ def announce(problem: Problem, more_warnings: Iterable[str]) -> Problem:
     return replace(problem, warnings=warnings)
 
 
-@contextmanager
-def interruptible() -> Iterator[threading.Event]:
-    """Ctrl-C sets the event, so that work can end between steps with its state whole."""
-    interrupted = threading.Event()
-    previous = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
-    try:
-        yield interrupted
-    finally:
-        signal.signal(signal.SIGINT, previous)
-
-
 def _options(arguments: argparse.Namespace, pinned: Mapping[str, Any]) -> Options:
     flags = given(arguments, Options)
     return Options.paper(**flags) if arguments.paper else Options(**{**pinned, **flags})
@@ -127,14 +115,14 @@ def _run(arguments: argparse.Namespace) -> None:
     def report(result: Result) -> None:
         deliver(saving.files_of(run or result), _text(arguments, problem, result, run.record if run else record))
 
-    with _reporting_first(report), _watching() as watch:
+    with _watching() as watch, _reporting_first(report):
         if run:
             run, result = _concluded(arguments, problem, run, watch, arguments.stop_at_step)
         else:
             attempt = Attempt(problem.mrf, options, arguments.time_limit, watch, record.initial)
             result = attempt.proved(watch=partial(watch, who="toulbar2")) if arguments.prove else attempt.result()
             del attempt  # and its solver, before files are made
-    report(result)
+        report(result)
 
 
 def _replay(arguments: argparse.Namespace) -> None:
@@ -165,9 +153,9 @@ def _replay(arguments: argparse.Namespace) -> None:
     ):
         run.stop(saved.status)  # as it did when it was saved
     last_step = arguments.stop_at_step if arguments.go_on and not is_cut else 0
-    with _reporting_first(report), _watching() as watch:
+    with _watching() as watch, _reporting_first(report):
         run, result = _concluded(arguments, problem, run, watch, last_step)
-    report(result)
+        report(result)
 
 
 def _concluded(
@@ -192,19 +180,21 @@ def _reporting_first(report: Callable[[Result], None]) -> Iterator[None]:
 
 def _prepare(arguments: argparse.Namespace, problem: Problem) -> tuple[Problem, Saving]:
     saving = Saving(arguments, problem)
-    with collecting_warnings() as warnings:
-        if arguments.prove:
-            warn_if_refused(problem.mrf)
-        for path in arguments.save_model:
-            write_uai(problem.mrf, path)
-    problem = announce(problem, warnings)
-    prepare_kernels()
+    with naming_unsaved([*arguments.save_model, *(path for _, path in saving.files)]) as waiting:
+        with collecting_warnings() as warnings:
+            if arguments.prove:
+                warn_if_refused(problem.mrf)
+            for path in arguments.save_model:
+                write_uai(problem.mrf, path)
+                waiting.remove(path)
+        problem = announce(problem, warnings)
+        prepare_kernels()
     return problem, saving
 
 
 @contextmanager
 def _watching() -> Iterator[Callable[..., bool]]:
-    """A callback that reports once a second, and interrupts on Ctrl-C."""
+    """A callback that reports once a second, and interrupts on a request to stop."""
     start = last = time.monotonic()
 
     def watch(row: Row, who: str = "") -> bool:
@@ -238,6 +228,8 @@ def to_json(problem: Problem, result: Result) -> dict[str, Any]:
     """The --json object."""
     error = problem.error_percent(result.labelling)
     keys = result.to_json() | {"warnings": list(problem.warnings)} | ({} if error is None else {"error_percent": error})
+    if error is not None and problem.error_threshold:
+        keys["error_threshold"] = error_threshold(problem)
     if error is not None and (refined := problem.refined(result.labelling)) is not None:
         keys["refined_error_percent"] = problem.error_percent(refined)
     return keys
@@ -258,11 +250,12 @@ def _report(problem: Problem, result: Result, record: RunRecord) -> str:
         rows["proved by"] = PROOF_NAMES[result.proof]
     if result.beyond:
         rows["beyond paper"] = ", ".join(result.beyond)
+    threshold = f" {error_words(problem)}" if problem.error_threshold else ""
     if (error := problem.error_percent(result.labelling)) is not None:
-        rows["wrong pixels"] = f"{error:.2f}%"
+        rows["wrong pixels"] = f"{error:.2f}%{threshold}"
     if (refined := problem.refined(result.labelling)) is not None:
         if (error := problem.error_percent(refined)) is not None:
-            rows["once refined"] = f"{error:.2f}%"
+            rows["once refined"] = f"{error:.2f}%{threshold}"
         rows["note"] = caveat(problem, result.status)
     if result.search:
         rows["search"] = result.search

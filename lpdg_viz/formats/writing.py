@@ -67,9 +67,9 @@ def _existing(path: FilePath) -> os.stat_result | None:
 @contextmanager
 def _unfinished(target: Path, old: os.stat_result | None) -> Iterator[tuple[Path, BinaryIO]]:
     """A new file beside the target, which at no time has more readers than the old one."""
-    name = target.with_name(f".lpdg-{secrets.token_hex(4)}.part")
-    name.touch(0o600 if old else 0o666, exist_ok=False)
+    name = target.with_name(f".lpdg-{secrets.token_hex(8)}.part")
     try:
+        name.touch(0o600 if old else 0o666, exist_ok=False)
         with name.open("wb") as stream:
             if old and sys.platform != "win32":
                 # Only root may give a file away, and some file systems have neither owners nor modes.
@@ -79,4 +79,5 @@ def _unfinished(target: Path, old: os.stat_result | None) -> Iterator[tuple[Path
                     os.fchmod(stream.fileno(), stat.S_IMODE(old.st_mode))
             yield name, stream
     finally:
-        name.unlink(missing_ok=True)
+        with suppress(OSError):  # it has been renamed, or could not be made
+            name.unlink()
