@@ -260,7 +260,7 @@ def loose_tab(spins):
     return Tab(page=Explorer(opening_of(Recipe.holding(problem), problem, RunRecord(LOOSE)))).send("end")
 
 
-def test_the_explorers_outcome_belongs_to_one_step_of_one_run():
+def test_the_explorers_proof_is_shown_only_with_the_labelling_that_it_proved():
     tab = loose_tab(14)
     before, head = tab.block("frame")["best"]["energy"], tab.block("state")["head"]
     assert tab.block("state")["search"] == {"isOffered": True}
@@ -273,7 +273,7 @@ def test_the_explorers_outcome_belongs_to_one_step_of_one_run():
     assert tab.block("frame")["best"]["energy"] == best
     assert tab.send("undo").block("state")["search"] == {"isOffered": True}
     assert tab.block("frame")["best"]["energy"] == before
-    assert "proof" not in tab.send("prove").set("option", "tighten", True).block("state")["search"]
+    assert tab.send("prove").set("option", "tighten", True).block("state")["search"]["proof"] == "optimal"
     assert tab.send("step", by=1).block("frame")["best"]["energy"] == best
     frame = tab.open("saved").upload("run", saved).block("frame")
     assert (frame["status"], frame["best"]["energy"]) == ("relaxed", best) and not tab.errors()

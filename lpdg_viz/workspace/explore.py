@@ -5,10 +5,11 @@ A change builds its run first and then swaps it in, so one that fails leaves the
 
 import secrets
 import time
-from collections.abc import Generator, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
+from weakref import WeakKeyDictionary
 
 from lpdg_viz.errors import InputError, as_sentence, collecting_warnings
 from lpdg_viz.exports import offers
@@ -19,6 +20,7 @@ from lpdg_viz.figures.view import View
 from lpdg_viz.formats.files import File
 from lpdg_viz.history.events import Event
 from lpdg_viz.history.run import RunRecord
+from lpdg_viz.model import MRF
 from lpdg_viz.problems.given import labelling_for
 from lpdg_viz.problems.kinds import Kind, register
 from lpdg_viz.problems.problem import Problem
@@ -26,16 +28,17 @@ from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.scripting.proving import improved
 from lpdg_viz.settings import Settings
 from lpdg_viz.solver.inspect import check_relaxations
+from lpdg_viz.solver.messages import PROOFS
 from lpdg_viz.solver.options import Options
-from lpdg_viz.solver.trial import Trial, compare_with_own_pick
 from lpdg_viz.workspace import forms
 from lpdg_viz.workspace.given import carried_over, given_form, started
 from lpdg_viz.workspace.links import Link, parameters_of, read_link
 from lpdg_viz.workspace.page import Request
 from lpdg_viz.workspace.playback import SLICE_SECONDS, Playback
 from lpdg_viz.workspace.player import Player
-from lpdg_viz.workspace.proving import Proving, is_open
+from lpdg_viz.workspace.proving import Proof, Proving, is_open
 from lpdg_viz.workspace.scripts import command_of, python_of
+from lpdg_viz.workspace.trials import Trials
 from lpdg_viz.workspace.undo import Snapshot, Undo
 
 SAVED = Kind(
@@ -76,9 +79,9 @@ class Explorer(Player):
         self._opening = ""  # changes with each link, whose view the viewer then takes on
         self._about: list[forms.Item] = []
         self._offers: list[dict[str, str]] = []
-        self._trying: Generator[None, None, Trial] | None = None
-        self._trial: dict[str, Any] | None = None
+        self._trials = Trials()
         self._proving: Proving | None = None
+        self._proofs: WeakKeyDictionary[MRF, Proof] = WeakKeyDictionary()
 
     @property
     def run_budget(self) -> int:
@@ -133,24 +136,21 @@ class Explorer(Player):
         return Link(self.recipe, options, events, view, self.playback.position, record.files)
 
     def due(self) -> float | None:
-        dues = 0.0 if self._trying else super().due(), self._proving.due if self._proving else None
+        dues = 0.0 if self._trials.has_work else super().due(), self._proving.due if self._proving else None
         return min((due for due in dues if due is not None), default=None)
 
     def work(self) -> None:
         self._drop_outdated_search()
         if self._proving and self._proving.due is not None and self._proving.due <= time.monotonic():
             return self._look_in(self._proving)
-        if not (self._trying and self.playback.is_exact):
+        if not (self._trials.has_work and self.playback.is_exact):
             return super().work()
         deadline = time.monotonic() + SLICE_SECONDS
-        try:
-            while time.monotonic() < deadline and not self.is_interrupted():
-                next(self._trying)
-        except StopIteration as done:
-            self._trying, self._trial = None, (self._trial or {}) | done.value._asdict()
+        while self._trials.has_work and time.monotonic() < deadline and not self.is_interrupted():
+            self._trials.advance()
 
     def halt(self) -> None:
-        self._trying = None
+        self._trials.abandon()
         super().halt()
 
     def close(self) -> None:
@@ -162,8 +162,10 @@ class Explorer(Player):
         super().economise()
 
     def state(self, playback: Playback) -> dict[str, Any]:
-        search = (self._proving.state() if self._proving else {}) | {"isOffered": is_open(playback)}
-        return super().state(playback) | {"trial": self._trial, "search": search}
+        proof = self._proofs.get(playback.problem.mrf)
+        search = (proof.state(playback) if proof else {}) | (self._proving.state() if self._proving else {})
+        trial = self._trials.state(self.selection.nodes if self.selection else [])
+        return super().state(playback) | {"trial": trial, "search": search | {"isOffered": is_open(playback)}}
 
     def announce(self) -> None:
         if not self.playback:
@@ -204,6 +206,8 @@ class Explorer(Player):
         playback = self.playback
         if finding := proving.look():
             playback.go_to(playback.head)
+            if finding.outcome in PROOFS:
+                self._proofs[playback.problem.mrf] = Proof(finding, playback.head)
             if finding.is_better:
                 before = self._snapshot("toulbar2's labelling")
                 playback.run = improved(playback.problem, playback.ready(self.run_budget), finding.labelling)
@@ -315,23 +319,21 @@ class Explorer(Player):
             raise InputError("wait for the replay to reach this step, then add the cluster")
         run.add_cluster(nodes)
         self._changed(before)
-        self._trying = compare_with_own_pick(run.solver, run.options_after(run.step), nodes)
-        next(self._trying)
-        self.notice, self._trial = "", {"step": run.step + 1, "nodes": sorted(set(nodes))}
+        self._trials.begin(run, nodes)
         self.playback.start("round")
 
     def _snapshot(self, change: str) -> Snapshot:
-        return Snapshot(change, self.recipe, self.playback.problem, self.playback.record.copy(), self.playback.position)
+        playback, tables = self.playback, self._trials.tables
+        return Snapshot(change, self.recipe, playback.problem, playback.record.copy(), playback.position, tables)
 
     def _changed(self, before: Snapshot) -> None:
         """The run on show has another future from its position on."""
         self.undo.record(before)
-        self.faults = []
+        self.faults, self.notice = [], ""  # they were about the future that is now gone
         self.economise()
         if self.selection:
             self.selection.forget_after(self.playback.position)
-        if self._trial and self._trial["step"] > self.playback.position:
-            self._trial = self._trying = None
+        self._trials.forget_after(self.playback.position)
 
     def _replace(self, change: str, recipe: Recipe, playback: Playback) -> None:
         before = self._snapshot(change) if self.playback else None
@@ -344,6 +346,7 @@ class Explorer(Player):
             wanted = source[-1]
             present = self._snapshot(wanted.change)
             self._swap(wanted.recipe, Playback(wanted.problem, wanted.record, wanted.position))
+            self._trials.tables = wanted.gain_tables
             source.pop()
             target.append(present)
             self.economise()
@@ -356,4 +359,4 @@ class Explorer(Player):
             exports = offers(problem)
         self.show(playback)
         self.recipe, self.draft, self._about, self._offers = recipe, None, about, exports
-        self._trial = self._trying = None
+        self._trials.tables = ()

@@ -1,9 +1,10 @@
-"""The explorer's search by toulbar2: a thread waits for it, and the page looks in now and then."""
+"""The explorer's search by toulbar2, and its proof. A thread waits for the search; the page looks in now and then."""
 
 import os
 import threading
 import time
 from concurrent.futures import Future
+from dataclasses import replace
 from typing import Any
 
 from lpdg_viz.arrays import Ints
@@ -27,6 +28,36 @@ def is_open(playback: Playback) -> bool:
         return False
     solver = playback.run.solver
     return solver.status not in PROOFS and solver.lower_bound < solver.energy
+
+
+class Proof:
+    """toulbar2's proof of a model's least energy. It holds in any run whose best labelling has that energy."""
+
+    def __init__(self, finding: Finding, step: int) -> None:
+        self._finding, self._step = finding, step
+        self._is_least: dict[float, bool] = {}  # for each best energy that a run's trace has shown
+
+    def state(self, playback: Playback) -> dict[str, Any]:
+        """For the viewer. `isReached` is false while the timeline looks back at steps before the search."""
+        run, position = playback.run, playback.position
+        status = run.solver.status if run and run.step == position else None
+        if status in PROOFS or not self._holds_at_position(playback):
+            return {}
+        state = {"proof": self._finding.outcome, "isReached": position >= min(self._step, playback.head)}
+        if playback.mode != "paused" or not (status or position == self._step):
+            return state  # the sentence under the picture goes on telling what each step did
+        finding = self._finding if position == self._step else replace(self._finding, is_better=False)
+        return state | {"text": f"{finding.sentence} The bound on show is still ours."}
+
+    def _holds_at_position(self, playback: Playback) -> bool:
+        run = playback.run
+        if run is None or playback.position > playback.head:
+            return False
+        energy = float(run.trace.rows["energy"][playback.position])
+        if energy not in self._is_least and run.step == playback.position:
+            # The solver's sum rounds differently from the model's, which is the one that the search used.
+            self._is_least[energy] = run.mrf.energy(run.solver.inspect().labelling()) <= self._finding.energy
+        return self._is_least.get(energy, False)
 
 
 class Proving:
@@ -59,18 +90,16 @@ class Proving:
         return self.finding
 
     def state(self) -> dict[str, Any]:
-        """For the viewer. The outcome belongs to the head, so no earlier step shows it."""
+        """For the viewer: the progress, or why the search from this step gave no proof."""
         if self.due is not None:
             if not self._began:
                 return {"isWorking": True, "done": 0, "text": "Waiting for another visitor's search to end"}
             seconds = time.monotonic() - self._began
             text = f"toulbar2 is searching: {seconds:.0f} of {_SECONDS} s, best energy {number(self._energy, 3)}"
             return {"isWorking": True, "done": seconds / _SECONDS, "text": text}
-        if not self.finding or self._playback.position != self._head:
+        if not self.finding or self.finding.outcome in PROOFS or self._playback.position != self._head:
             return {}
-        if self.finding.outcome not in PROOFS:
-            return {"text": self.finding.sentence}
-        return {"proof": self.finding.outcome, "text": f"{self.finding.sentence} The bound on show is still ours."}
+        return {"text": self.finding.sentence}
 
     def _run(self, mrf: MRF, labelling: Ints) -> None:
         while not PLACES.acquire(timeout=_LOOK_SECONDS):

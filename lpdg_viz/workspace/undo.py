@@ -5,6 +5,7 @@ from typing import NamedTuple
 from lpdg_viz.history.run import RunRecord
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.recipe import Recipe
+from lpdg_viz.workspace.trials import GainTable
 
 _MOST_CHANGES, _MOST_PROBLEMS = 100, 6
 
@@ -15,6 +16,7 @@ class Snapshot(NamedTuple):
     problem: Problem
     record: RunRecord
     position: int
+    gain_tables: tuple[GainTable, ...] = ()
 
 
 class Undo:

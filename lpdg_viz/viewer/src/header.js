@@ -26,7 +26,8 @@ export function header(store) {
     const proof = !["optimal", "infeasible"].includes(frame?.status) && store.state?.search?.proof;
     for (const key of ["energy", "bound", "gap"])
       values[key].style.color = `color-mix(in srgb, ${scene.colours[key]} 76%, var(--text))`;
-    const current = frame?.status || proof ? "end" : (STAGE_OF[frame?.phase] ?? frame?.phase);
+    const isOver = frame?.status || (proof && store.state.search.isReached);
+    const current = isOver ? "end" : (STAGE_OF[frame?.phase] ?? frame?.phase);
     stages.eliminate.hidden = !(store.state?.arrays.eliminations?.length || frame?.phase === "eliminate");
     element.classList.toggle("eliminating", !stages.eliminate.hidden);
     setText(values.clusters.previousSibling, store.hasVectors ? "Inequalities" : "Clusters");
