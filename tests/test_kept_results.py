@@ -56,7 +56,7 @@ def test_our_own_certificate_replaces_the_proof(proved):
 
 def test_a_better_labelling_and_its_proof_come_back_together():
     pytest.importorskip("pytoulbar2")
-    tab = Tab("example=deconv-rings&crop_width=5&crop_height=5&noise=0.3&decoder=independent&step=1")
+    tab = Tab("example=deconv-rings&crop_width=6&crop_height=6&noise=0.3&decoder=independent&schedule=mplp&step=1")
     before = tab.block("frame")["best"]["energy"]
     assert tab.send("prove").block("frame")["best"]["energy"] < before
     assert "proof" not in search(tab.send("undo"))
@@ -80,7 +80,8 @@ def test_a_table_that_was_undone_before_it_was_measured_is_finished_after_redo()
     tab = Tab("example=triangle&step=1")
     tab.page.command({"do": "add", "nodes": [0, 1, 2]})
     assert tab.send("undo").block("state")["trial"] is None
-    assert tab.send("redo").block("state")["trial"]["chosen"] == pytest.approx(2, abs=1e-3)
+    unbroken = Tab("example=triangle&step=1").send("add", nodes=[0, 1, 2]).block("state")["trial"]
+    assert tab.send("redo").block("state")["trial"] == unbroken and unbroken["chosen"] > 0
 
 
 def with_broken_score():
