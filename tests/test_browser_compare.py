@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from driving import running
 from playwright.sync_api import expect
 
 
@@ -90,3 +91,28 @@ def test_the_explorers_run_outlasts_a_visit_to_another_page(app):
     app.page.get_by_role("link", name="Explore").click()
     expect(app.page.get_by_role("spinbutton", name="Noise", exact=True)).to_have_value("0.15")
     assert app.settle().read("[store.frame.step, store.frame.bound]") == [1, bound]
+
+
+def test_twelve_scores_leave_the_table_and_the_plots_readable(visit, tmp_path):
+    (plugin := tmp_path / "scores.py").write_text(
+        "from lpdg_viz import register_score\n"
+        "for name in [*'abcdef', 'a-score-with-a-very-long-name-that-no-cell-could-hold']:\n"
+        "    register_score(name, lambda them: them.lpdg)\n"
+    )
+    with running(extra=["--plugin", plugin]) as server:
+        tab = visit("compare", url=server.url)
+        tab.page.get_by_text("press Start").wait_for(timeout=90_000)
+        tab.pick("Frustrated").click("Start")
+        assert len(set(until(tab, "page.state.done === 1 && page.state.colours")[:12])) == 12
+        expect(tab.page.locator(".times tr")).to_have_count(13)
+        for width in (1366, 1024, 400):
+            tab.page.set_viewport_size({"width": width, "height": 768})
+            box = tab.page.locator(".times")
+            assert box.evaluate("(box) => box.scrollWidth <= box.clientWidth && box.scrollHeight <= box.clientHeight")
+            assert box.locator("table").evaluate("(table) => parseFloat(getComputedStyle(table).fontSize)") >= 10
+            assert tab.page.locator(".lanes .panel").last.bounding_box()["height"] >= 60
+        tab.page.set_viewport_size({"width": 1366, "height": 768})
+        tab.page.get_by_text("Is the score any good?").click()
+        tab.click("Start")
+        expect(tab.page.locator(".quality .plot")).to_have_count(9)
+        assert tab.page.locator(".quality .plot").last.bounding_box()["height"] >= 120

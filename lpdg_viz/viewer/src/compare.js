@@ -90,12 +90,13 @@ function qualityView(page) {
     plot.update();
     return plot.element;
   };
-  const plots = h("section");
+  const plots = h("div.scatters", { tabindex: 0, role: "group", "aria-label": "Each score against the true gain" });
   const element = h("div.quality", {}, h("section", {}, panel.element, legend(store)), plots);
   page.on("state", () => {
     element.hidden = page.state.kind !== "quality" || !page.state.samples;
     if (element.hidden) picked = null;
     else while (plots.children.length < page.state.titles.length) plots.append(scatter(plots.children.length));
+    [...plots.children].forEach((plot, index) => (plot.hidden = !page.state.titles?.[index]));
     if (store.scene && store.layers.clusters.visible !== element.hidden)
       store.setLayer("clusters", { visible: element.hidden });
   });

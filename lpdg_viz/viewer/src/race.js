@@ -6,6 +6,7 @@ import { Plot } from "./plots.js";
 
 const COLUMNS = ["sweeps", "seconds", "bound", "energy"];
 const [REPLAY_TICKS, TICK_MS] = [120, 100];
+const FEW_LANES = 5; // these leave a cell of their grid for the table; with more it stands beside them
 const TITLES = { sweeps: "Sweeps", seconds: "CPU seconds", bound: "Lower bound", gap: "Gap" };
 
 function curves({ lanes = [], arrays }) {
@@ -60,7 +61,7 @@ function table({ lanes, colours, kind }) {
     return h(
       hasLeader && lane.leads ? "tr.leads" : "tr",
       {},
-      h("td", { style: `border-left: 4px solid ${colours[index]}` }, lane.name),
+      h("td", { style: `border-left: 4px solid ${colours[index]}`, title: lane.name }, lane.name),
       [number(lane.bound, 2), number(lane.gap, 2), ...times].map((text) => h("td", {}, text)),
     );
   };
@@ -90,7 +91,7 @@ function replayButton(page, slider) {
 }
 
 export function raceView(page) {
-  const times = h("div.view.times");
+  const times = h("div.view.times", { tabindex: 0, role: "group", "aria-label": "The standings" });
   const plots = [plotOf(page, "sweeps", "bound"), plotOf(page, "seconds", "bound"), plotOf(page, "seconds", "gap")];
   const cellOf = ({ store, panel }) => {
     const [name, note, totals] = [h("b"), h("span"), h("p.totals")];
@@ -104,10 +105,11 @@ export function raceView(page) {
     });
     return { name, element: h("section", {}, h("div.caption", {}, name, note), totals, panel().element) };
   };
-  const [cells, grid] = [[], h("div.lanes", {}, times)];
+  const [cells, grid] = [[], h("div.lanes", { tabindex: 0, role: "group", "aria-label": "The runs" })];
+  const standings = h("div.standings", {}, grid);
   const addCells = () => {
     cells.push(...page.lanes.slice(cells.length).map(cellOf));
-    times.before(...cells.map((cell) => cell.element).filter((element) => !element.parentNode));
+    grid.append(...cells.map((cell) => cell.element).filter((element) => !element.parentNode));
   };
   addCells();
   page.on("lanes", addCells);
@@ -120,14 +122,16 @@ export function raceView(page) {
   const step = h("span.step");
   const charts = plots.map((plot) => plot.element);
   const timeline = h("div.timeline", {}, replayButton(page, slider), slider, step, legend(page.lanes[0].store));
-  const element = h("div.race", {}, grid, timeline, h("div.plots", {}, charts));
+  const element = h("div.race", {}, standings, timeline, h("div.plots", {}, charts));
   page.on("state", () => {
     const { lanes, colours, head, position, kind } = page.state;
     element.hidden = !lanes;
     if (element.hidden) return;
     element.classList.toggle("relaxations", kind === "relaxations");
-    grid.classList.toggle("many", lanes.length > 5);
-    grid.classList.toggle("six", lanes.length === 6);
+    const holder = lanes.length > FEW_LANES ? standings : grid;
+    if (holder.lastChild !== times) holder.append(times);
+    element.classList.toggle("many", holder === standings);
+    grid.style.setProperty("--columns", lanes.length > 6 ? 4 : 3);
     cells.forEach((cell, index) => {
       cell.element.hidden = index >= lanes.length;
       cell.name.style.borderBottom = `3px solid ${colours[index]}`;
