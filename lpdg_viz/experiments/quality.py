@@ -1,19 +1,21 @@
 """Is the score any good? Each score beside what a cluster really gains."""
 
 from collections.abc import Iterator, Mapping
+from itertools import chain, islice
 
 import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from lpdg_viz.experiments.race import all_scores, relax
+from lpdg_viz.errors import PluginError
+from lpdg_viz.experiments.race import relax
 from lpdg_viz.model import MRF
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.solver import Solver
 from lpdg_viz.solver.strategies.own import is_own
 from lpdg_viz.solver.trial import Sample, samples, scored
 
-__all__ = ["Sample", "converge", "judged", "rank_correlation", "samples"]
+__all__ = ["Sample", "Sampling", "converge", "own_among", "rank_correlation", "samples"]
 
 _GAINS = 1e-7  # gains and built-in scores below this are ties
 
@@ -25,10 +27,39 @@ def converge(mrf: MRF, options: Options) -> Iterator[Solver]:
     yield scored(solver)
 
 
-def judged(options: Options, entrants: Mapping[str, Options] | None = None) -> dict[str, str]:
-    """LPDG and Sontag's score, and then these or else all of the user's own."""
-    own = {name: each for name, each in all_scores(options).items() if is_own("score", name)}
-    return {"lpdg": "lpdg", "sontag": "sontag"} | {name: each.score for name, each in (entrants or own).items()}
+def own_among(entrants: Mapping[str, Options]) -> dict[str, Options]:
+    """The entrants whose score is the user's own."""
+    return {name: options for name, options in entrants.items() if is_own("score", options.score)}
+
+
+class Sampling:
+    """Iterates as `samples` does, for LPDG, Sontag's score and the entrants' scores.
+
+    A score that fails drops out, as in a race: `scores` holds those that are judged, and `errors` the rest.
+    """
+
+    def __init__(self, solver: Solver, entrants: Mapping[str, Options], count: int, sweeps: int) -> None:
+        self.scores = {"lpdg": "lpdg", "sontag": "sontag"} | {name: each.score for name, each in entrants.items()}
+        self.errors: dict[str, PluginError] = {}
+
+        def begin(scores: Mapping[str, str]) -> Iterator[Sample | None]:
+            """`samples` calls every score before it first yields, so a score that fails does so here."""
+            rest = samples(solver, count, sweeps, scores)
+            return chain(list(islice(rest, 1)), rest)
+
+        try:
+            self._samples = begin(self.scores)
+        except PluginError:
+            for name, score in self.scores.items():
+                try:
+                    begin({name: score})
+                except PluginError as error:
+                    self.errors[name] = error
+            self.scores = {name: score for name, score in self.scores.items() if name not in self.errors}
+            self._samples = begin(self.scores)
+
+    def __iter__(self) -> Iterator[Sample | None]:
+        return self._samples
 
 
 def rank_correlation(scores: ArrayLike, gains: ArrayLike, is_exact: bool = False) -> float | None:

@@ -8,7 +8,7 @@ import csv
 import io
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Self
 
@@ -39,9 +39,9 @@ def clock() -> float:
     return time.perf_counter() if sys.platform == "win32" else time.thread_time()
 
 
-def all_scores(options: Options) -> dict[str, Options]:
-    """The paper's five, any that were registered since, and the function that the options may hold."""
-    return {score: replace(options, score=score) for score in SCORES} | {str(options.score): options}
+def all_scores(options: Options, others: Iterable[str] = ()) -> dict[str, Options]:
+    """The paper's five, any that were registered since, the `others`, and the function that the options may hold."""
+    return {str(score): replace(options, score=score) for score in (*SCORES, *others, options.score)}
 
 
 def fair(options: Options) -> Options:
@@ -207,8 +207,12 @@ class Race:
 
 def verdict(standings: list[dict[str, Any]]) -> str:
     """Who has won, or is ahead, and why any has dropped out."""
-    errors = dict.fromkeys(as_sentence(lane["error"]) for lane in standings if lane.get("error"))
-    return " ".join([_lead(standings), *errors])
+    return with_errors(_lead(standings), (lane["error"] for lane in standings if lane.get("error")))
+
+
+def with_errors(sentence: str, errors: Iterable[object]) -> str:
+    """An experiment's summary, followed by each distinct error of the scores that dropped out."""
+    return " ".join([sentence, *dict.fromkeys(as_sentence(str(error)) for error in errors)])
 
 
 def _lead(standings: list[dict[str, Any]]) -> str:

@@ -1,15 +1,15 @@
 """The race, and "Is the score any good?"."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from lpdg_viz.arrays import Floats
-from lpdg_viz.errors import InputError
+from lpdg_viz.errors import InputError, PluginError
 from lpdg_viz.experiments import quality
-from lpdg_viz.experiments.race import DEFAULTS, Race, all_scores, relax, verdict
+from lpdg_viz.experiments.race import DEFAULTS, Race, all_scores, relax, verdict, with_errors
 from lpdg_viz.figures.words import number
 from lpdg_viz.model import MRF, model_of
 from lpdg_viz.problems.problem import Problem
@@ -70,11 +70,15 @@ def race(
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ScoreQuality(Tabular):
-    """Some candidates, what each score made of them, and what each really gained."""
+    """Some candidates, what each score made of them, and what each really gained.
+
+    A score that failed is left out of `scores`, and `errors` has its error.
+    """
 
     nodes: list[tuple[int, ...]]
     gains: Floats
     scores: dict[str, Floats]
+    errors: dict[str, PluginError] = field(default_factory=dict)
 
     @property
     def correlations(self) -> dict[str, float | None]:
@@ -85,7 +89,7 @@ class ScoreQuality(Tabular):
 
     def table(self) -> tuple[str, list[list[str]]]:
         rows = [[name, "none" if value is None else f"{value:.2f}"] for name, value in self.correlations.items()]
-        sentence = f"{len(self.nodes)} candidates were each added alone."
+        sentence = with_errors(f"{len(self.nodes)} candidates were each added alone.", self.errors.values())
         return sentence, [["score", "rank correlation with the true gain"], *rows]
 
 
@@ -99,16 +103,18 @@ def score_quality(
 ) -> ScoreQuality:
     """Add `count` candidates one at a time, and set each score beside the bound's rise after `sweeps` sweeps."""
     count, sweeps, options = _COUNT.check("count", count), _COUNT.check("sweeps", sweeps), _on_one_family(options)
-    entrants = None if scores is None else _entrants(scores, options)
-    judged, found = quality.judged(options, entrants), []
+    entrants = quality.own_among(all_scores(options)) if scores is None else _entrants(scores, options)
+    found = []
     with progress() as tell:
         for solver in quality.converge(model_of(problem), options):
             tell(f"solving the pairwise relaxation: bound {number(solver.lower_bound)}")
-        for sample in quality.samples(solver, count, sweeps, judged):
+        sampling = quality.Sampling(solver, entrants, count, sweeps)
+        for sample in sampling:
             found += [sample] if sample else []
             tell(f"{len(found)} of {count} candidates tried")
-    columns = {name: np.array([each.scores[name] for each in found]) for name in judged}
-    return ScoreQuality([each.nodes for each in found], np.array([each.gain for each in found]), columns)
+    columns = {name: np.array([each.scores[name] for each in found]) for name in sampling.scores}
+    gains = np.array([each.gain for each in found])
+    return ScoreQuality([each.nodes for each in found], gains, columns, sampling.errors)
 
 
 def _on_one_family(options: Options | None) -> Options:

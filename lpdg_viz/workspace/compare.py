@@ -4,8 +4,9 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from lpdg_viz.errors import InputError
+from lpdg_viz.errors import InputError, as_sentence
 from lpdg_viz.experiments.parameters import PARAMETERS, plan
+from lpdg_viz.experiments.quality import own_among
 from lpdg_viz.experiments.race import DEFAULTS, Race, all_scores, fair
 from lpdg_viz.formats.files import File
 from lpdg_viz.history.packing import pack
@@ -13,13 +14,15 @@ from lpdg_viz.model import MRF
 from lpdg_viz.problems.kinds import KINDS
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.recipe import Recipe
-from lpdg_viz.settings import Settings, Supplied, setting
+from lpdg_viz.settings import Settings, setting
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.warmup import warm_up_progress
 from lpdg_viz.workspace import forms
 from lpdg_viz.workspace.experiments import Experiment, ParameterStudy, Racing, RelaxationRacing, ScoreQuality
+from lpdg_viz.workspace.functions import OwnFunctions
 from lpdg_viz.workspace.page import Page, Request
 from lpdg_viz.workspace.playback import SLICE_SECONDS
+from lpdg_viz.workspace.undo import Snapshot
 
 _EXPERIMENTS = {
     "race": "Race the scores",
@@ -34,6 +37,7 @@ _RELAXATIONS = (
 )
 _FILES = {"race.html": "Save the race as a page (HTML)", "race.csv": "Download the race (CSV)"}
 _EXPLORED = "explored/"  # no scene's name ends so
+Explored = tuple[Recipe, Problem, str]  # a problem with its recipe, and the score in use
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,15 +57,22 @@ class Setup(Settings):
 
 
 class Comparison(Page):
-    """`explored` gives the problem and the score of the Explore page, if it has them."""
+    """`explored` gives the problem and the score of the Explore page, if it has them.
 
-    def __init__(self, explored: Callable[[], tuple[Recipe, Problem, str] | None] = lambda: None) -> None:
+    `opening` is the run that the server was started with. This page then opens on the explorer's problem too.
+    """
+
+    def __init__(self, explored: Callable[[], Explored | None] = lambda: None, opening: Snapshot | None = None) -> None:
         super().__init__()
-        self.setup, self.source, self._explored = Setup(), "", explored
+        self.setup, self.source, self._on_explore_page, self._opening = Setup(), "", explored, opening
+        self._functions = OwnFunctions()
+        if opening:
+            self._functions.note_run(opening.record)
         self.options: dict[str, Options] = {}  # A is also for the five scores and the other experiments
         self.results: dict[str, Experiment] = {}
         self._posed: dict[str, Recipe] = {}  # the problem of each result
         self._unstarted: Experiment | None = None
+        self._recipe = Recipe.of(next(iter(KINDS)))
         self._edits = 0
 
     @property
@@ -70,16 +81,18 @@ class Comparison(Page):
 
     def handle(self, request: Request, file: File | None) -> None:
         self.notice, self._edits = "", self._edits + 1
+        if self.source == _EXPLORED:  # the Explore page may have another problem by now
+            self._choose(_EXPLORED)
         match request:
             case {"do": "arrive"}:
-                if not self.source or self.source == _EXPLORED:
-                    self._choose(self.source or next(iter(KINDS)))
+                if not self.source:
+                    self._choose(_EXPLORED if self._opening else self._recipe.source)
             case {"do": "source", "text": str(source)}:
                 self._choose(source)
             case {"do": "setup", "name": str(name), "text": str(text)}:
                 self.setup = self.setup.with_texts({name: text})
             case {"do": "option", "lane": str(lane), "name": str(name), "text": str(text)} if lane in self.options:
-                self.options[lane] = fair(self.options[lane].with_texts({name: text}))
+                self.options[lane] = fair(self._functions.with_texts(self.options[lane], {name: text}))
             case {"do": "start"}:
                 started = self._begin()
                 self.halt()
@@ -110,11 +123,15 @@ class Comparison(Page):
 
     def work(self) -> None:
         deadline, running = time.monotonic() + SLICE_SECONDS, next(each for each in self.results.values() if each.job)
-        for _ in running.job or ():
-            if time.monotonic() > deadline or self.is_interrupted():
-                break
-        else:
-            running.job = None
+        try:
+            for _ in running.job or ():
+                if time.monotonic() > deadline or self.is_interrupted():
+                    break
+            else:
+                running.job = None
+        except InputError as error:  # or the result would say that it was cancelled
+            running.job, running.report["text"] = None, as_sentence(str(error))
+            raise
         running.end_slice()
 
     def halt(self) -> None:
@@ -145,29 +162,53 @@ class Comparison(Page):
             header["text"] = f"{preparing[1]}."
         self.publish(state=pack(header, arrays, level=0))
 
+    def _explored(self) -> Explored | None:
+        """What the Explore page shows or, until it is visited, what it will show."""
+        opening = self._opening
+        first = (opening.recipe, opening.problem, opening.record.last_options.score) if opening else None
+        return self._on_explore_page() or first
+
     def _choose(self, source: str) -> None:
         explored = self._explored() if source == _EXPLORED else None
         recipe, problem, score = explored or (Recipe.of(source), None, None)
         if problem is None and recipe.missing:
             raise InputError("open your own files on the Explore page first")
-        self._recipe, self._unstarted = recipe, Experiment(problem or recipe.build())
-        if source != self.source:
-            pinned = Options(**recipe.kind.options)
-            options = replace(DEFAULTS, batch=pinned.batch, top_k=pinned.top_k)
+        problem = problem or recipe.build()
+        if not (self._unstarted and self._unstarted.problem is problem):
+            self._unstarted = Experiment(problem)
+        if score:
+            self._functions.note(Options(score=score))
+        if source != self.source or recipe.source != self._recipe.source:
+            options = self._first_options(recipe, problem)
             self.source, self.options = source, {"A": options, "B": replace(options, score="sontag")}
-        if isinstance(score, Supplied) and score.function:  # no menu lists a function that was never registered
-            self.options["A"] = replace(self.options["A"], score=score)
+        self._recipe = recipe
+
+    def _first_options(self, recipe: Recipe, problem: Problem) -> Options:
+        """The paper's options with the problem's batch and K, and with any score or family that a program gave it."""
+        if not (self._opening and self._opening.problem.mrf is problem.mrf):
+            pinned = Options(**recipe.kind.options)
+            return replace(DEFAULTS, batch=pinned.batch, top_k=pinned.top_k)
+        given = self._opening.record.last_options
+        # A saved run may name a function that is not loaded, and a race needs a fixed family.
+        usable = {
+            name: value
+            for name, functions in self._functions.by_option.items()
+            if (value := getattr(given, name)) != "auto"
+            and value in (*functions, *(Options.specs()[name].choices or ()))
+        }
+        return replace(DEFAULTS, batch=given.batch, top_k=given.top_k, **usable)
 
     def _begin(self) -> Experiment:
         assert self._unstarted is not None
         setup, problem, recipe, options = self.setup, self._unstarted.problem, self._recipe, self.options["A"]
+        entrants = all_scores(options, self._functions.by_option["score"].values())
         if setup.experiment == "race":
             duel = {f"{lane}: {each.score}": each for lane, each in self.options.items()}
-            return Racing(problem, duel if setup.is_duel else all_scores(options), setup.seconds)
+            return Racing(problem, duel if setup.is_duel else entrants, setup.seconds)
         if setup.experiment == "relaxations":
             return RelaxationRacing(problem, setup.relaxation_seconds)
         if setup.experiment == "quality":
-            return ScoreQuality(problem, options, setup.count, setup.sweeps)
+            return ScoreQuality(problem, options, own_among(entrants), setup.count, setup.sweeps)
         spec = Options.specs()[setup.parameter]
         values = sorted({spec.parse("each value", word) for word in setup.values.replace(",", " ").split() or [""]})
 
@@ -186,7 +227,7 @@ class Comparison(Page):
             return forms.fields(setup, names, do="setup")
 
         def lane(letter: str, *names: str) -> list[forms.Item]:
-            items = forms.fields(self.options[letter], names, do="option", lane=letter)
+            items = forms.fields(self.options[letter], names, self._functions, do="option", lane=letter)
             # A race compares scores on one fixed family.
             items = [
                 item | {"choices": [each for each in item.get("choices", ()) if each[0] != "auto"]} for item in items

@@ -1,5 +1,6 @@
 """The experiments of the Compare page. Each is a job that yields often, and leaves what it has found in `report`."""
 
+import colorsys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, Self
@@ -8,7 +9,7 @@ import numpy as np
 
 from lpdg_viz.errors import InputError
 from lpdg_viz.experiments import parameters, quality
-from lpdg_viz.experiments.race import RELAXATIONS, Race, relax, verdict
+from lpdg_viz.experiments.race import RELAXATIONS, Race, relax, verdict, with_errors
 from lpdg_viz.exports.page import race_page
 from lpdg_viz.figures.layers import LANE_COLOURS
 from lpdg_viz.figures.payloads import frame_payload
@@ -94,7 +95,7 @@ class Racing(Experiment):
         position = race.step if self.position is None else self.position
         lanes = race.standings() if self.position is None else self._standings[position]
         header = {"head": race.step, "kind": self.kind} | self._moment(position, lanes)
-        header["colours"] = LANE_COLOURS[:: 2 if len(lanes) == 2 else 1] * len(lanes)  # neighbours look alike
+        header["colours"] = _lane_colours(len(lanes))
         curves = {f"curve.{index}": spread(lane.curve, 150) for index, lane in enumerate(race.lanes.values())}
         return self.report | header, curves
 
@@ -119,6 +120,14 @@ class Racing(Experiment):
         self.tell("Every run has ended. Drag the timeline to look back.", 1)
 
 
+def _lane_colours(count: int) -> list[str]:
+    """A different colour for each lane. Past the palette's end, each hue lies a golden angle after the last."""
+    if count == 2:
+        return list(LANE_COLOURS[:3:2])  # the first two are both blue
+    extras = (colorsys.hls_to_rgb((0.2 + 0.382 * index) % 1, 0.36, 0.7) for index in range(count - len(LANE_COLOURS)))
+    return [*LANE_COLOURS, *(f"#{bytes(round(255 * part) for part in colour).hex()}" for colour in extras)]
+
+
 class RelaxationRacing(Racing):
     against, kind = "best", "relaxations"
 
@@ -131,19 +140,22 @@ class RelaxationRacing(Racing):
 
 
 class ScoreQuality(Experiment):
-    def __init__(self, problem: Problem, options: Options, count: int, sweeps: int) -> None:
+    def __init__(
+        self, problem: Problem, options: Options, entrants: Mapping[str, Options], count: int, sweeps: int
+    ) -> None:
         super().__init__(problem)
-        self.job = self._run(options, count, sweeps)
+        self.job = self._run(options, entrants, count, sweeps)
 
-    def _run(self, options: Options, count: int, sweeps: int) -> Iterator[None]:
+    def _run(self, options: Options, entrants: Mapping[str, Options], count: int, sweeps: int) -> Iterator[None]:
         self.tell("Solving the pairwise relaxation.", 0)
         for solver in quality.converge(self.problem.mrf, options):  # noqa: B007
             yield
         self.keep_frames(0, [solver])
         found: list[quality.Sample] = []
-        judged = quality.judged(options)
+        sampling = quality.Sampling(solver, entrants, count, sweeps)
+        judged = sampling.scores
         self.report["titles"] = [[name, _TITLES.get(name) or SCORE_LABELS.get(name, name)] for name in judged]
-        for sample in quality.samples(solver, count, sweeps, judged):
+        for sample in sampling:
             if sample:
                 found.append(sample)
                 gains = [each.gain for each in found]
@@ -155,7 +167,7 @@ class ScoreQuality(Experiment):
             self.tell(f"Adding candidate {len(found) + 1} of {count} alone, for {sweeps} sweeps.", len(found) / count)
             yield
         summary = f"{len(found)} candidates tried. Click a point to see its place."
-        self.tell(summary if found else "This model has no such candidates.", 1)
+        self.tell(with_errors(summary if found else "This model has no such candidates.", sampling.errors.values()), 1)
 
 
 def _plain(sample: quality.Sample) -> dict[str, Any]:

@@ -15,10 +15,8 @@ from lpdg_viz.errors import InputError, as_sentence, collecting_warnings
 from lpdg_viz.exports import offers
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.saved import read_run
-from lpdg_viz.figures.scene import first_reference
 from lpdg_viz.figures.view import View
 from lpdg_viz.formats.files import File
-from lpdg_viz.history.events import Event
 from lpdg_viz.history.run import RunRecord
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.given import labelling_for
@@ -31,8 +29,9 @@ from lpdg_viz.solver.inspect import check_relaxations
 from lpdg_viz.solver.messages import PROOFS
 from lpdg_viz.solver.options import Options
 from lpdg_viz.workspace import forms
+from lpdg_viz.workspace.functions import OwnFunctions
 from lpdg_viz.workspace.given import carried_over, given_form, started
-from lpdg_viz.workspace.links import Link, parameters_of, read_link
+from lpdg_viz.workspace.links import Link, link_of, parameters_of, read_link, run_of
 from lpdg_viz.workspace.page import Request
 from lpdg_viz.workspace.playback import SLICE_SECONDS, Playback
 from lpdg_viz.workspace.player import Player
@@ -70,6 +69,9 @@ class Explorer(Player):
     def __init__(self, opening: Snapshot | None = None) -> None:
         super().__init__()
         self._first = opening  # shown to a visitor who comes with no link
+        self._functions = OwnFunctions()
+        if opening:
+            self._functions.note_run(opening.record)
         self.draft: Recipe | None = None
         self.undo = Undo()
         self.faults: list[str] = []  # of the latest edit or link
@@ -94,7 +96,7 @@ class Explorer(Player):
                 parameters = dict(parse_qsl(query.removeprefix("?"), keep_blank_values=True))
                 if not self.playback and self._first and not parameters:
                     self._open(self._first)
-                elif not self.playback or (is_link and parameters and parameters != parameters_of(self.link())):
+                elif not self.playback or (is_link and parameters and parameters != self._parameters()):
                     self._open_link(parameters)
             case {"do": "add", "nodes": list(nodes)}:
                 self._add_cluster(nodes)
@@ -126,14 +128,7 @@ class Explorer(Player):
         )
 
     def link(self) -> Link:
-        record, view = self.playback.record, self.view or View()
-        events = dict(record.events)
-        # A change before the first step is the same as starting with it.
-        opening = events.pop(0, Event())
-        events |= {0: Event(cluster=opening.cluster)} if opening.cluster else {}
-        options = opening.options or record.first_options
-        view = replace(view, against=None) if view.against == first_reference(options) else view
-        return Link(self.recipe, options, events, view, self.playback.position, record.files)
+        return link_of(self.recipe, self.playback.record, self.view or View(), self.playback.position)
 
     def due(self) -> float | None:
         dues = 0.0 if self._trials.has_work else super().due(), self._proving.due if self._proving else None
@@ -176,6 +171,11 @@ class Explorer(Player):
             self._describe_sidebar()
         super().announce()
 
+    def _parameters(self) -> dict[str, str]:
+        """The parameters of a link to the run on show. A link to the opening starts from the opening's labelling."""
+        has_same_start = self._first and self._first.record.initial is self.playback.record.initial
+        return parameters_of(self.link(), self._first if has_same_start else None)
+
     def _describe_sidebar(self) -> None:
         self._described_options = self.playback.options
         link, shown = self.link(), self.draft or self.recipe
@@ -187,12 +187,12 @@ class Explorer(Player):
         stacks = {"undo": self.undo.earlier, "redo": self.undo.later}
         form = {
             "problem": [*forms.source_form(shown), *faults, *about, *([] if self.draft else given), *settings],
-            "pursuit": [*faults, *forms.options_form(self.playback.options)],
+            "pursuit": [*faults, *forms.options_form(self.playback.options, self._functions)],
             "exports": self._offers,
             "edits": self._edits,  # a refused value is taken out of its field, though nothing else has changed
         }
         self.describe("form", form | {name: stack[-1].change if stack else None for name, stack in stacks.items()})
-        share: dict[str, Any] = {"query": urlencode(parameters_of(link), safe=",:"), "opening": self._opening}
+        share: dict[str, Any] = {"query": urlencode(self._parameters(), safe=",:"), "opening": self._opening}
         share |= {"command": command_of(link), "python": python_of(link), "view": asdict(self.view or View())}
         self.describe("share", share)
 
@@ -233,7 +233,7 @@ class Explorer(Player):
                 record = started(self.playback.record.afresh(self.playback.options), text == "true")
                 self._replace("the change of start", self.recipe, Playback(self.playback.problem, record))
             case {"do": "option", "name": str(name), "text": str(text)} if spec := Options.specs().get(name):
-                options = replace(self.playback.options, **{name: spec.parse(spec.label, text)})
+                options = replace(self.playback.options, **{name: self._functions.value_of(name, text, spec.label)})
                 self.retune(f"the change of {spec.label}", options)
             case {"do": "undo"}:
                 self._bring_back(self.undo.earlier, self.undo.later)
@@ -295,10 +295,8 @@ class Explorer(Player):
         )
 
     def _open_link(self, parameters: Mapping[str, str]) -> None:
-        link, faults = read_link(parameters)
-        self._replace(
-            "the link", link.recipe, Playback(link.recipe.build(), RunRecord(link.options, link.events), link.step)
-        )
+        link, faults = read_link(parameters, self._first, self._functions)
+        self._replace("the link", link.recipe, Playback(*run_of(link, self._first), link.step))
         self.view, self._opening = link.view, secrets.token_hex(4)
         self.faults = [f"Part of the link is left at its default: {fault[:_LONGEST_FAULT]}" for fault in faults]
         del self.faults[_MOST_FAULTS:]
@@ -310,6 +308,7 @@ class Explorer(Player):
             playback.position = min(playback.position, run.head)
             before = self._snapshot(change)
             run.retune(playback.position, options)
+            self._functions.note(options)
             self._changed(before)
 
     def _add_cluster(self, nodes: list[int]) -> None:
@@ -358,5 +357,6 @@ class Explorer(Player):
             about += [forms.picture(*preview)] if (preview := recipe.preview()) else []
             exports = offers(problem)
         self.show(playback)
+        self._functions.note_run(playback.record)
         self.recipe, self.draft, self._about, self._offers = recipe, None, about, exports
         self._trials.tables = ()

@@ -15,6 +15,7 @@ from lpdg_viz.problems.pictures import Framing
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.settings import Settings
 from lpdg_viz.solver.options import Options
+from lpdg_viz.workspace.functions import OwnFunctions
 
 Item = dict[str, Any]
 _MAIN_OPTIONS = ("score", "batch", "top_k", "sweeps_per_round", "tolerance", "family", "score_against")
@@ -39,8 +40,10 @@ def group(label: str, items: list[Item], is_open: bool = False) -> list[Item]:
     return [{"type": "group", "label": label, "items": items, "isOpen": is_open}] if items else []
 
 
-def fields(settings: Settings, names: Iterable[str], **request: str) -> list[Item]:
-    """A control for each of these settings."""
+def fields(
+    settings: Settings, names: Iterable[str], functions: OwnFunctions | None = None, **request: str
+) -> list[Item]:
+    """A control for each of these settings. The menus of scores and families also list the `functions`."""
     items, specs = [], settings.inputs()
     for name in names:
         spec, value = specs[name], getattr(settings, name)
@@ -53,7 +56,10 @@ def fields(settings: Settings, names: Iterable[str], **request: str) -> list[Ite
         if spec.choices is None:
             items.append(item | {"type": spec.kind.__name__, "low": spec.low, "high": spec.high})
             continue
-        own = [] if value in spec.choices else [(value, "Your own" if ";" in value or value == "own" else value)]
+        others = dict.fromkeys([*(functions.by_option.get(name, ()) if functions else ()), value])
+        own = [
+            (each, "Your own" if ";" in each or each == "own" else each) for each in others if each not in spec.choices
+        ]
         items.append(item | {"type": "menu", "choices": [*spec.choices.items(), *own]})
         if spec.other:
             editor = [item | {"type": "str", "label": " or ".join(spec.formulas), "high": 10_000}]
@@ -64,11 +70,11 @@ def fields(settings: Settings, names: Iterable[str], **request: str) -> list[Ite
     return items
 
 
-def options_form(options: Options) -> list[Item]:
+def options_form(options: Options, functions: OwnFunctions) -> list[Item]:
     rest = [name for name in Options.specs() if name not in (*_MAIN_OPTIONS, *_BEYOND)]
     beyond = group("Beyond the paper", fields(options, _BEYOND, do="option"), is_open=True)
     return [
-        *fields(options, _MAIN_OPTIONS, do="option"),
+        *fields(options, _MAIN_OPTIONS, functions, do="option"),
         *beyond,
         *group("More options", fields(options, rest, do="option")),
     ]

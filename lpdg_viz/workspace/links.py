@@ -1,4 +1,7 @@
-"""A built-in problem's run as the parameters of a URL, and back. docs/sharing.md lists them."""
+"""A run as the parameters of a URL, and back. docs/sharing.md lists them.
+
+A link is to a built-in example, or to the opening: the problem that the server was started with.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,14 +10,19 @@ from typing import NamedTuple
 
 from lpdg_viz.errors import InputError
 from lpdg_viz.figures import view
+from lpdg_viz.figures.scene import first_reference
 from lpdg_viz.figures.view import View
 from lpdg_viz.formats.files import File
 from lpdg_viz.history.events import Event, format_events, parse_events
+from lpdg_viz.history.run import RunRecord
 from lpdg_viz.problems.kinds import find_example
+from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.settings import Spec
 from lpdg_viz.solver.inspect import check_relaxations
 from lpdg_viz.solver.options import Options
+from lpdg_viz.workspace.functions import OwnFunctions
+from lpdg_viz.workspace.undo import Snapshot
 
 OPENING = "deconv-text"
 _STEP = Spec(int, "Step", "the step to show", high=1_000_000)
@@ -29,45 +37,98 @@ class Link(NamedTuple):
     labellings: Mapping[str, File] = MappingProxyType({})  # the visitor's "initial" and "given" ones
 
 
-def run_texts(link: Link) -> dict[str, str]:
-    """Where a run departs from its kind's defaults, under the names that links and flags share."""
+def link_of(recipe: Recipe, record: RunRecord, view: View, step: int) -> Link:
+    events = dict(record.events)
+    # A change before the first step is the same as starting with it.
+    first = events.pop(0, Event())
+    events |= {0: Event(cluster=first.cluster)} if first.cluster else {}
+    options = first.options or record.first_options
+    view = replace(view, against=None) if view.against == first_reference(options) else view
+    return Link(recipe, options, events, view, step, record.files)
+
+
+def run_of(link: Link, opening: Snapshot | None) -> tuple[Problem, RunRecord]:
+    """The problem and the run that a link shows. One to the `opening` keeps its labellings, and its steps if it can."""
+    if not (opening and link.recipe == opening.recipe):
+        return link.recipe.build(), RunRecord(link.options, link.events)
+    head, start = len(opening.record.trace) - 1, _link_to(opening)
+
+    def past(events: Mapping[int, Event]) -> dict[int, Event]:
+        return {step: event for step, event in events.items() if step < head}
+
+    changes = {format_events(each.options, past(each.events)) for each in (link, start)}
+    if head < 1 or link.options != start.options or len(changes) > 1:
+        return opening.problem, replace(opening.record.afresh(link.options), events=link.events)
+    future = {step: event for step, event in link.events.items() if step >= head}
+    return opening.problem, replace(opening.record.copy(), events=past(opening.record.events) | future)
+
+
+def run_texts(link: Link, start: Link | None = None) -> dict[str, str]:
+    """Where a run departs from `start` or else from its kind's defaults, under the names that links and flags share."""
     kind, settings = link.recipe.kind, link.recipe.settings
-    texts = settings.texts_unlike(kind.settings)
+    usual = start.recipe.settings if start else kind.settings
+    texts = settings.texts_unlike(usual)
     texts.pop("seed", None)
-    texts |= link.options.texts_unlike(Options(**kind.options))
+    texts |= link.options.texts_unlike(start.options if start else Options(**kind.options))
     # `seed` seeds the problem too, unless that has a seed of its own.
     seed = getattr(settings, "seed", None)
-    if seed is not None and seed != (link.options.seed if "seed" in texts else vars(kind.settings)["seed"]):
+    if seed is not None and seed != (link.options.seed if "seed" in texts else vars(usual)["seed"]):
         texts["problem_seed"] = str(seed)
-    return texts | ({"changes": changes} if (changes := format_events(link.options, link.events)) else {})
+    changes = format_events(link.options, link.events)
+    implied = format_events(start.options, start.events) if start and start.options == link.options else ""
+    return texts | ({"changes": changes} if changes != implied else {})
 
 
-def parameters_of(link: Link) -> dict[str, str]:
-    """Empty for a visitor's own files, which no link can hold."""
-    if not link.recipe.kind.is_example or "initial" in link.labellings:
+def parameters_of(link: Link, opening: Snapshot | None = None) -> dict[str, str]:
+    """Empty for a visitor's own files, which no link can hold. The server's `opening` is there for every visitor."""
+    if opening and replace(link.recipe, settings=opening.recipe.settings) == opening.recipe:
+        start = _link_to(opening)
+        texts, has_given = {"own": "1"}, link.labellings.get("given") == start.labellings.get("given")
+    elif link.recipe.kind.is_example and "initial" not in link.labellings:
+        start = _link_to_defaults(link.recipe)
+        texts, has_given = {"example": link.recipe.source}, False
+    else:
         return {}
-    texts = {"example": link.recipe.source} | run_texts(link) | link.view.texts()
-    if link.view.against == "given":
+    texts |= run_texts(link, start) | link.view.texts()
+    if link.view.against == "given" and not has_given:
         del texts["against"]
-    return texts | ({"step": str(link.step)} if link.step else {})
+    return texts | ({"step": str(link.step)} if link.step != start.step else {})
 
 
-def read_link(parameters: Mapping[str, str]) -> tuple[Link, list[str]]:
-    """What the parameters ask for, and why any of them was left at its default."""
-    link, faults = _opening(OPENING), []
-    order = {"example": -2, "preset": -1, "problem_seed": 1, "changes": 2}
-    for name in sorted(parameters, key=lambda name: order.get(name, 0)):
+def read_link(
+    parameters: Mapping[str, str], opening: Snapshot | None = None, functions: OwnFunctions | None = None
+) -> tuple[Link, list[str]]:
+    """What the parameters ask for, and why any of them was left at its default.
+
+    Parameters that name no example are about the `opening`, if the server has one.
+    """
+    start, faults = _link_to(opening) if opening else _link_to_defaults(Recipe.of(OPENING)), []
+    if "own" in parameters and not opening:
+        faults.append("it is to a problem that its server was started with, and this server was started with none")
+    try:
+        if "example" in parameters:
+            find_example(parameters["example"])
+            start = _link_to_defaults(Recipe.of(parameters["example"]))
+    except InputError as error:
+        faults.append(str(error))
+    # Other options make another run, to which the changes made during the opening's do not belong.
+    link = start._replace(events={}) if parameters.keys() & Options.specs().keys() else start
+    order = {"preset": -1, "problem_seed": 1, "changes": 2}
+    for name in sorted(
+        (name for name in parameters if name not in ("example", "own")), key=lambda name: order.get(name, 0)
+    ):
         try:
-            link = _with(link, name, parameters[name])
+            link = _with(link, name, parameters[name], functions or OwnFunctions())
         except InputError as error:
             faults.append(str(error))
     try:
-        link.recipe.build()
+        problem, _ = run_of(link, opening)
     except InputError as error:
         faults.append(str(error))
-        link = link._replace(recipe=Recipe.of(link.recipe.source))
+        link = link._replace(recipe=start.recipe)
+        problem, _ = run_of(link, opening)
     try:
-        check_relaxations(link.recipe.build().mrf, [link.options, *(event.options for event in link.events.values())])
+        check_relaxations(problem.mrf, [link.options, *(event.options for event in link.events.values())])
     except InputError as error:
         faults.append(str(error))
         events = {
@@ -83,14 +144,15 @@ def _possible(options: Options) -> Options:
     return replace(options, relaxation="auto") if options.relaxation == "semidefinite" else options
 
 
-def _opening(name: str) -> Link:
-    options = Options(**find_example(name).options)
-    return Link(Recipe.of(name), options, {}, View(), 0)
+def _link_to(opening: Snapshot) -> Link:
+    return link_of(opening.recipe, opening.record, View(), opening.position)
 
 
-def _with(link: Link, name: str, text: str) -> Link:
-    if name == "example":
-        return _opening(text)
+def _link_to_defaults(recipe: Recipe) -> Link:
+    return Link(replace(recipe, settings=recipe.kind.settings), Options(**recipe.kind.options), {}, View(), 0)
+
+
+def _with(link: Link, name: str, text: str, functions: OwnFunctions) -> Link:
     if name in view.NAMES:
         return link._replace(view=link.view.with_text(name, text))
     if name == "step":
@@ -98,8 +160,8 @@ def _with(link: Link, name: str, text: str) -> Link:
     if name == "changes":
         return link._replace(events=parse_events(link.options, text))
     if name in Options.specs():
-        link = link._replace(options=link.options.with_texts({name: text}))
+        link = link._replace(options=functions.with_texts(link.options, {name: text}))
         if name not in link.recipe.settings.specs():
             return link
     settings = link.recipe.settings.with_texts({name.removeprefix("problem_"): text})
-    return link._replace(recipe=Recipe(link.recipe.source, settings))
+    return link._replace(recipe=replace(link.recipe, settings=settings))
