@@ -20,6 +20,16 @@ def news_of(blocks: Mapping[str, bytes], sent: Mapping[str, bytes]) -> dict[str,
     return {name: block for name, block in blocks.items() if is_cleared or sent.get(name) is not block}
 
 
+def explain(error: BaseException) -> str:
+    """Return a sentence for the viewer on what went wrong. A fault of the program's own is logged too."""
+    if isinstance(error, InputError):
+        return as_sentence(str(error))
+    if isinstance(error, MemoryError):
+        return "This machine has too little memory for the problem; reduce its size."
+    _LOGGER.error("a request or a step failed", exc_info=error)
+    return f"That failed: {error!r}"
+
+
 class Page:
     """Use it from one thread at a time. It starts none, so a notebook and a test can drive it as well as a server."""
 
@@ -40,16 +50,22 @@ class Page:
         """Act on a viewer's request. If that fails, `notice` says why and all else is as it was."""
         try:
             self.handle(request, file)
+        except MemoryError as error:  # it may have cost the run its solver
+            self.give_up(error)
         except Exception as error:
-            self.notice = self._explain(error)
+            self.notice = explain(error)
 
     def take_turn(self) -> None:
         """Do a slice of work. A fault in one run must not end the page."""
         try:
             self.work()
         except Exception as error:
-            self.notice = self._explain(error)
-            self.halt()
+            self.give_up(error)
+
+    def give_up(self, error: BaseException) -> None:
+        """Stop the work under way, and say why."""
+        self.notice = explain(error)
+        self.halt()
 
     def settle(self) -> None:
         """Work until nothing is left to do."""
@@ -91,12 +107,3 @@ class Page:
         if name not in self.blocks or header != self._described[name]:
             self._described[name] = header
             self.publish(**{name: pack(header, {})})
-
-    @staticmethod
-    def _explain(error: Exception) -> str:
-        if isinstance(error, InputError):
-            return as_sentence(str(error))
-        if isinstance(error, MemoryError):
-            return "This machine has too little memory for the problem; reduce its size."
-        _LOGGER.error("a request or a step failed", exc_info=error)
-        return f"That failed: {error!r}"

@@ -111,7 +111,17 @@ class Playback:
         self._is_shown, self._next_frame_at = False, 0.0
 
     def halt(self) -> None:
-        self.mode, self._is_shown, self.position = "paused", True, self.run.step if self.run else 0
+        """Come to rest after a failure. A solver that it destroyed is set up again by the next request."""
+        if self.run and not hasattr(self.run, "cursor"):  # a rewind frees one solver before it makes the next
+            self._drop_solver()
+        frames = self.record.frames
+        kept = frames.at_or_before(self.position) or min(frames.steps, default=0)
+        self.go_to(self.run.step if self.run else kept)
+        self._is_shown = True
+
+    def _drop_solver(self) -> None:
+        """Keep the run's record, from which `ready` and a replay make the same solver again."""
+        self._start, self.run = self.record, None
 
     def due(self) -> float | None:
         is_behind = self.run and self.run.step != self.position and self.run.can_reach(self.position)
@@ -133,6 +143,9 @@ class Playback:
         except PluginError as error:
             pace.tell(error)
             self.go_to(run.step)
+        except BaseException:
+            self._drop_solver()  # it may be halfway through a step
+            raise
         if run.step == self.position:
             sketch = pace.sketch(run) if self.mode != "paused" else None
             self.frame, self._is_shown, self.is_sketch = sketch or run.picture(), True, sketch is not None

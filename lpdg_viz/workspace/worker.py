@@ -6,9 +6,11 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
-from typing import Generic, TypeVar
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any, Generic, TypeVar
 
+from lpdg_viz.errors import InputError
 from lpdg_viz.slices import between_slices
 from lpdg_viz.solver.warmup import Stage, is_ready, needing, warm_up_in_background, warm_up_progress
 from lpdg_viz.workspace.needs import stage_for
@@ -77,75 +79,106 @@ class Worker(Generic[Served]):
     def __init__(self, page: Served) -> None:
         self.page = page
         self.listeners: set[Callable[[], None]] = set()
-        self._commands: deque[Callable[[], object]] = deque()
+        self._commands: deque[tuple[Callable[[], object], Future[Any]]] = deque()
         self._bell = threading.Event()
-        self._is_closed = False
+        self._is_started = self._is_suspended = self._is_closed = False
+        self._lock = threading.Lock()  # so that no command joins the queue after `close` has emptied it
         self._announced_progress: tuple[float, str] | None = None
-        self._unstarted = threading.Lock()
         page.is_interrupted = lambda: bool(self._commands or self._is_closed or warm_up_progress())
 
     def ask(self, action: Callable[..., Answer], *arguments: object) -> Future[Answer]:
-        """Have the worker's thread call `action`. The thread starts with the first."""
+        """Have the worker's thread call `action`. The answer always comes: after `close` it is an `InputError`."""
         answer: Future[Answer] = Future()
-
-        def reply() -> None:
-            try:
-                answer.set_result(action(*arguments))
-            except Exception as error:
-                answer.set_exception(error)
-
         answer.set_running_or_notify_cancel()
-        self._commands.append(reply)
+        with self._lock:
+            if not (self._is_started or self._is_closed):
+                threading.Thread(target=self._serve, name="lpdg-worker", daemon=True).start()
+                self._is_started = True
+            self._commands.append((partial(action, *arguments), answer))
+            self._refuse_commands_if_closed()
         self._bell.set()
-        if self._unstarted.acquire(blocking=False):
-            threading.Thread(target=self._serve, name="lpdg-worker", daemon=True).start()
         return answer
 
     def allow(self, budget: int) -> None:
         """Change the page's budget, from any thread."""
         before, self.page.budget = self.page.budget, budget
-        if budget != before and self._unstarted.locked():
+        if budget != before and self._is_started:
             self.ask(self.page.economise)
 
+    def suspend(self, is_suspended: bool) -> None:
+        """Stop or resume the page's turns, from any thread. Commands are run either way."""
+        if is_suspended != self._is_suspended:
+            self._is_suspended = is_suspended
+            self._bell.set()
+
     def close(self) -> None:
-        self._is_closed = True
+        with self._lock:
+            self._is_closed = True
+            self._refuse_commands_if_closed()
         self._bell.set()
+
+    def _refuse_commands_if_closed(self) -> None:
+        while self._is_closed and self._commands:
+            self._commands.popleft()[1].set_exception(InputError("the server has forgotten this tab; reload the page"))
 
     def _serve(self) -> None:
         warm_up_in_background()
         with needing(lambda: stage_for(self.page)):
-            self._serve_until_closed()
+            while not self._is_closed:
+                try:
+                    self._act_or_wait()
+                except BaseException as error:  # a user's score may even call sys.exit
+                    self._recover(error)
+                self._bell.clear()  # before the state is read, so that a later change rings it again
         TURNS.leave(self._bell)
         self.page.close()
 
-    def _serve_until_closed(self) -> None:
-        while not self._is_closed:
-            self._bell.clear()
-            if self._commands:
-                while self._commands:
-                    self._commands.popleft()()
-                self._announce()
-            due = self.page.due()
-            if (progress := warm_up_progress()) != self._announced_progress:
-                self._announce()
-            elif progress:
-                TURNS.leave(self._bell)
-                self._bell.wait(0.05)
-            elif due is None or due > time.monotonic():
-                TURNS.leave(self._bell)
-                self._bell.wait(None if due is None else due - time.monotonic())
-            elif TURNS.is_up(self._bell):
-                start = time.monotonic()
-                with TURNS.taken(self._bell):
-                    self.page.take_turn()
-                self.page.waited = 0.0
-                self._announce()
-                if not is_ready(Stage.TRIPLETS):
-                    self._bell.wait(start + _EARLY_TURN_SECONDS - time.monotonic())
-            else:
-                start = time.monotonic()
-                self._bell.wait()
-                self.page.waited += time.monotonic() - start
+    def _recover(self, error: BaseException) -> None:
+        """Tell the viewer if that is possible, and then rest until the next command, since the failure may repeat."""
+        TURNS.leave(self._bell)
+        with suppress(Exception):
+            self.page.give_up(error)
+            self._announce()
+        self._bell.clear()
+        if not (self._commands or self._is_closed):
+            self._bell.wait()
+
+    def _run_commands(self) -> None:
+        while True:
+            with self._lock:
+                if not self._commands:
+                    return
+                action, answer = self._commands.popleft()
+            try:
+                answer.set_result(action())
+            except BaseException as error:
+                answer.set_exception(error)
+
+    def _act_or_wait(self) -> None:
+        if self._commands:
+            self._run_commands()
+            self._announce()
+        due = None if self._is_suspended else self.page.due()
+        if (progress := warm_up_progress()) != self._announced_progress:
+            self._announce()
+        elif progress:
+            TURNS.leave(self._bell)
+            self._bell.wait(0.05)
+        elif due is None or due > time.monotonic():
+            TURNS.leave(self._bell)
+            self._bell.wait(None if due is None else due - time.monotonic())
+        elif TURNS.is_up(self._bell):
+            start = time.monotonic()
+            with TURNS.taken(self._bell):
+                self.page.take_turn()
+            self.page.waited = 0.0
+            self._announce()
+            if not is_ready(Stage.TRIPLETS):
+                self._bell.wait(start + _EARLY_TURN_SECONDS - time.monotonic())
+        else:
+            start = time.monotonic()
+            self._bell.wait()
+            self.page.waited += time.monotonic() - start
 
     def _announce(self) -> None:
         self._announced_progress = warm_up_progress()
