@@ -22,7 +22,6 @@ from websockets.asyncio.client import ClientConnection, connect
 from benchmarks.measure import print_table
 from lpdg_viz import Options, example, solve
 from lpdg_viz.history.packing import unpack
-from lpdg_viz.hosts.streamlit.visitors import GRACE_SECONDS
 from lpdg_viz.problems.examples import EXAMPLES
 from tests.driving import running
 
@@ -171,8 +170,6 @@ def measure_class(count: int, layer: str) -> dict[str, str]:
         server = psutil.Process(process.pid)
         alone, before = asyncio.run(_hold_class(process.url, [Student(0)], server))
         seconds, peak = asyncio.run(_hold_class(process.url, students, server))
-        time.sleep(GRACE_SECONDS + 10)
-        after = server.memory_info().rss
     pauses = [1000 * pause for student in students for pause in student.pauses]
     return {
         "Threading layer": layer,
@@ -180,7 +177,7 @@ def measure_class(count: int, layer: str) -> dict[str, str]:
         "Saw only their own": f"{sum(student.saw_only_its_own for student in students)} of {count}",
         "Pause: median, 95%": "{:.0f} ms, {:.0f} ms".format(*np.percentile(pauses, [50, 95])),
         "All done in": f"{seconds:.0f} s, {seconds / alone:.1f}× one alone",
-        "Memory: one, all, after": ", ".join(f"{size >> 20:,}" for size in (before, peak, after)) + " MB",
+        "Memory: one, all": ", ".join(f"{size >> 20:,}" for size in (before, peak)) + " MB",
     }
 
 

@@ -58,7 +58,9 @@ def test_visitors_share_one_budget_and_leave_nothing_behind(monkeypatch):
 
     monkeypatch.setattr(visitors, "GRACE_SECONDS", 0)
     others[0].workspace.explore.listeners.add(lambda: None)
-    room.tidy()
+    monkeypatch.setattr(visitors, "is_memory_short", lambda: True)
+    for _ in range(4):
+        room.tidy()
     assert [room.find(each) for each in (token, *(other.token for other in others))] == [None, others[0], None, None]
     pages = worker = None
     wait_for(lambda: gc.collect() >= 0 and run() is None)

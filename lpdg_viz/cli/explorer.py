@@ -27,6 +27,13 @@ def register(commands: Any) -> None:
     parser.add_argument(
         "--host", default="127.0.0.1", metavar="H", help="the address to listen on (default: %(default)s)"
     )
+    parser.add_argument(
+        "--allow-host",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="also answer to this host name, such as a proxy's; may be repeated",
+    )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.add_argument("--data", type=Path, metavar="DIR", help="a folder of Middlebury scenes for the gallery")
     parser.add_argument("--max-visitors", type=int, metavar="N", help="tabs that may be open at once (default: 40)")
@@ -46,8 +53,13 @@ def _run(arguments: argparse.Namespace) -> None:
     add_scenes(arguments.data)
     opening = _opening(arguments)
     with importing():
-        from lpdg_viz.hosts.streamlit.server import serve  # Streamlit takes a second to import
+        # Streamlit takes a second to import.
+        from lpdg_viz.hosts.streamlit.addresses import host_name
+        from lpdg_viz.hosts.streamlit.server import serve
 
+    for name in arguments.allow_host:
+        if not re.fullmatch(r"\*|(\*\.)?[\w.:-]+", host_name(name), re.ASCII):
+            raise InputError(f"--allow-host takes one name, such as hub.example.org or *.example.org, not {name!r}")
     serve(
         arguments.host,
         arguments.port,
@@ -55,6 +67,7 @@ def _run(arguments: argparse.Namespace) -> None:
         arguments.max_visitors,
         arguments.base_url.strip("/"),
         opening,
+        [host_name(name) for name in arguments.allow_host],
     )
 
 

@@ -1,6 +1,9 @@
 """`explore`: the explorer on a problem of one's own, in whichever host suits the caller."""
 
+import inspect
 import sys
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from lpdg_viz.errors import InputError
@@ -25,7 +28,9 @@ def explore(
 ) -> Any:
     """Open a `Problem`, an `MRF` or a recorded run, with gaps `against` a labelling or starting from an `initial` one.
 
-    A notebook gets the live viewer, `height` pixels high. A script serves the whole app until it is stopped.
+    A notebook gets the live viewer, `height` pixels high. A script serves the whole app until Ctrl-C, and then goes on.
+    Under `%run` in a notebook the viewer is shown at once. In Spyder, or under `%run` with a `port`, the app is served
+    in the background and the console stays free.
     """
     from lpdg_viz.workspace.explore import Explorer, opening_of
 
@@ -40,19 +45,43 @@ def explore(
     )
     record = record if against is None else record.with_given(labelling_for(problem, against))
     opening = opening_of(Recipe.holding(problem), problem, record)
-    if not _is_in_notebook():
-        from lpdg_viz.hosts.streamlit.server import serve
+    is_in_script = _is_in_kernel() and _is_called_by_script()
+    # Spyder's console is a Jupyter kernel too, but it cannot show widgets.
+    if _is_in_kernel() and ("spyder_kernels" in sys.modules or (is_in_script and port)):
+        from lpdg_viz.hosts.streamlit.server import serve_in_background
 
-        return serve("127.0.0.1", port, open_browser, opening=opening)
+        return serve_in_background(port, open_browser, opening)
+    if not (_is_in_kernel() or _is_in_marimo()):
+        with suppress(KeyboardInterrupt):
+            from lpdg_viz.hosts.streamlit.server import serve
+
+            serve("127.0.0.1", port, open_browser, opening=opening)
+        return None
     from lpdg_viz.hosts.notebook import Viewer
 
     warm_up(lambda done, what: print(f"Preparing {what}, {done:.0%} ({compiling_note()})", flush=True))
     page = Explorer(opening)
     page.handle({"do": "arrive", "query": "", "isLink": False}, None)
-    return Viewer(page, height)
+    viewer = Viewer(page, height)
+    if is_in_script:  # a notebook shows the last value of a cell, but none of a script
+        sys.modules["IPython"].display.display(viewer)
+    return viewer
 
 
-def _is_in_notebook() -> bool:
-    """Neither library is imported here: a notebook has done that already."""
-    marimo, ipython = sys.modules.get("marimo"), sys.modules.get("IPython")
-    return bool(marimo and marimo.running_in_notebook()) or hasattr(ipython and ipython.get_ipython(), "kernel")
+def _is_in_kernel() -> bool:
+    """Whether this is a Jupyter kernel. IPython is not imported here, since a kernel has done that already."""
+    ipython = sys.modules.get("IPython")
+    return hasattr(ipython and ipython.get_ipython(), "kernel")
+
+
+def _is_in_marimo() -> bool:
+    marimo = sys.modules.get("marimo")
+    return bool(marimo and marimo.running_in_notebook())
+
+
+def _is_called_by_script() -> bool:
+    """Whether the nearest top-level code among the callers is a file's, and not a cell's."""
+    frame = inspect.currentframe()
+    while frame and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    return frame is not None and Path(frame.f_globals.get("__file__") or "").name == Path(frame.f_code.co_filename).name

@@ -26,12 +26,13 @@ def main() -> None:
 
 
 @cache
-def _viewer() -> Callable[..., Any]:
+def viewer_component() -> Callable[..., Any]:
+    """Register the viewer with the running server, once."""
     return st.components.v2.component("lpdg_viewer", js=_LOADER, isolate_styles=False)
 
 
 def _show(page: str) -> None:
-    _viewer()(key=f"lpdg-{page}", data={"page": page, "part": "main"})
+    viewer_component()(key=f"lpdg-{page}", data={"page": page, "part": "main"})
     if page != "lesson":
         with st.sidebar:
-            _viewer()(key=f"lpdg-{page}-sidebar", data={"page": page, "part": "sidebar"})
+            viewer_component()(key=f"lpdg-{page}-sidebar", data={"page": page, "part": "sidebar"})

@@ -7,26 +7,28 @@ Frames travel over the socket and not through Streamlit's reruns, which would ca
 import asyncio
 import contextlib
 import json
+import threading
+import time
 from collections.abc import AsyncIterator, Mapping
-from urllib.parse import urlsplit
 
-import streamlit as st
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from lpdg_viz.errors import InputError, as_sentence
+from lpdg_viz.errors import InputError
 from lpdg_viz.formats.files import File
 from lpdg_viz.heaps import share_one_heap
+from lpdg_viz.hosts.streamlit.addresses import is_own_origin
+from lpdg_viz.hosts.streamlit.pieces import receive_message, send_message
 from lpdg_viz.hosts.streamlit.visitors import VISITORS
 from lpdg_viz.solver.warmup import warm_up_in_background
 from lpdg_viz.viewer import BUNDLE, THUMBNAILS
-from lpdg_viz.workspace.page import Page, news_of
+from lpdg_viz.workspace.page import Page, explain, news_of
 
 _FILES = {path.name: path for path in (BUNDLE, *THUMBNAILS.glob("*.webp"))}
-_ROOM_IS_FULL = 4429
+_SERVER_STOPS, _ROOM_IS_FULL = 1012, 4429  # codes with which a socket closes
 
 
 async def _file(request: Request) -> Response:
@@ -42,10 +44,20 @@ async def _download(request: Request) -> Response:
     visitor = VISITORS.find(request.headers.get("lpdg-token", ""))
     if visitor is None:
         return PlainTextResponse("The server has forgotten this tab. Reload the page.", 404)
+    cancelled = threading.Event()
+
+    async def cancel_if_abandoned() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+        cancelled.set()
+
+    watcher, name = asyncio.create_task(cancel_if_abandoned()), request.path_params["name"]
     try:
-        content = await run_in_threadpool(visitor.workspace.export, request.path_params["name"], request.query_params)
-    except InputError as error:
-        return PlainTextResponse(as_sentence(str(error)), 400)
+        content = await run_in_threadpool(visitor.workspace.export, name, request.query_params, cancelled)
+    except Exception as error:
+        return PlainTextResponse(explain(error), 400 if isinstance(error, InputError) else 500)
+    finally:
+        watcher.cancel()
     return Response(content, media_type="application/octet-stream", headers={"Cache-Control": "no-store"})
 
 
@@ -58,9 +70,7 @@ async def _progress(request: Request) -> Response:
 
 async def _socket(socket: WebSocket) -> None:
     """The tab says who it was, and is told its token. Then "ready" asks for news, and anything else is a request."""
-    # Browsers let any site open a socket, and a greeting takes a place.
-    origin = socket.headers.get("origin")
-    if origin and st.get_option("server.enableCORS") and urlsplit(origin).hostname not in _own_names(socket):
+    if not is_own_origin(socket.headers):
         return await socket.close()
     await socket.accept()
     with contextlib.suppress(WebSocketDisconnect, KeyError, ValueError, TypeError):
@@ -78,24 +88,23 @@ async def _socket(socket: WebSocket) -> None:
         sender = asyncio.create_task(courier.run())
         try:
             await socket.send_text(visitor.token)
-            while (message := await socket.receive())["type"] == "websocket.receive":
-                if message.get("text") == "ready":
+            while True:
+                if (message := await receive_message(socket)) == b"ready":
                     courier.note_ready()
                     continue
                 # A file comes in one message with its request, after a line's end.
-                line, has_file, content = (message.get("bytes") or message["text"].encode()).partition(b"\n")
+                line, has_file, content = message.partition(b"\n")
                 request = dict(json.loads(line))
                 worker.ask(worker.page.command, request, File(str(request["file"]), content) if has_file else None)
+                if request.get("confirm"):
+                    await socket.send_text("received")
+        except WebSocketDisconnect as closing:
+            if closing.code == _SERVER_STOPS:  # it would otherwise wait for the downloads
+                visitor.workspace.cancel_exports()
         finally:
+            visitor.last_seen = time.monotonic()
             worker.listeners.discard(listener)
             sender.cancel()
-
-
-def _own_names(socket: WebSocket) -> set[str | None]:
-    """The hosts by which this server is known, to the browser or to a proxy."""
-    names = [*socket.headers.get("x-forwarded-host", "").split(","), socket.headers.get("host", "")]
-    allowed = {urlsplit(origin).hostname for origin in st.get_option("server.corsAllowedOrigins")}
-    return allowed | {urlsplit(f"//{name.strip()}").hostname for name in names if name}
 
 
 class _Courier:
@@ -119,7 +128,7 @@ class _Courier:
                     sent, self._answered = blocks, self._answered + 1
                     # One write: a second would wait 40 ms for the acknowledgement of the first (Nagle's algorithm).
                     index = json.dumps({name: len(block) for name, block in news.items()}).encode()
-                    await self._socket.send_bytes(b"".join([index, b"\n", *news.values()]))
+                    await send_message(self._socket, b"".join([index, b"\n", *news.values()]))
 
 
 # Streamlit does not put its base path before these, so they answer under any.
@@ -133,7 +142,7 @@ ROUTES = [
 
 @contextlib.asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
-    """Prepare the kernels, and dismiss absent visitors for as long as the server runs."""
+    """Prepare the kernels, and look after absent visitors for as long as the server runs."""
 
     async def tidy() -> None:
         while True:
@@ -145,3 +154,4 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     task = asyncio.create_task(tidy())
     yield
     task.cancel()
+    VISITORS.dismiss_all()

@@ -4,12 +4,15 @@ import socket
 import threading
 import time
 import webbrowser
+from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime import Runtime
 
 from lpdg_viz.errors import InputError
-from lpdg_viz.hosts.streamlit.pages import main
+from lpdg_viz.hosts.streamlit.addresses import EVERY_NETWORK, LOOPBACK_NAMES, MIDDLEWARE
+from lpdg_viz.hosts.streamlit.pages import main, viewer_component
 from lpdg_viz.hosts.streamlit.routes import ROUTES, lifespan
 from lpdg_viz.hosts.streamlit.visitors import VISITORS
 from lpdg_viz.problems.kinds import register
@@ -30,7 +33,7 @@ CONFIG: dict[str, Any] = {
     "theme.light.primaryColor": "#1f6fd0",
 }
 _PORTS = range(8501, 8601)
-_LOOPBACKS = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # of the addresses that mean every network
+_background: tuple[threading.Thread, int] | None = None  # the server that `serve_in_background` started, and its port
 
 
 def serve(
@@ -40,13 +43,38 @@ def serve(
     most_visitors: int | None = None,
     base_url: str = "",
     opening: Snapshot | None = None,
+    allowed_hosts: Sequence[str] = (),
 ) -> None:
-    """Run the app until it is stopped."""
-    VISITORS.most, VISITORS.opening = most_visitors or VISITORS.most, opening
+    """Run the app until it is stopped. `allowed_hosts` are names that it answers to, beside the loopback names."""
+    VISITORS.most = most_visitors or VISITORS.most
+    _set_opening(opening)
+    port = _free_port(host, port)
+    announcement = (threading.current_thread(), host, port, base_url, open_browser, "Ctrl-C")
+    threading.Thread(target=_announce, args=announcement, daemon=True).start()
+    _run(host, port, base_url, allowed_hosts)
+
+
+def serve_in_background(port: int | None, open_browser: bool, opening: Snapshot) -> None:
+    """Serve on loopback from a thread, for a console whose own event loop occupies the caller's thread.
+
+    Streamlit allows a process one server, so a later call keeps the port, and changes what new tabs open.
+    """
+    global _background
+    _set_opening(opening)
+    if not (_background and _background[0].is_alive()):
+        port = _free_port("127.0.0.1", port)
+        _background = threading.Thread(target=_run, args=("127.0.0.1", port), name="lpdg-server", daemon=True), port
+        _background[0].start()
+    _announce(_background[0], "127.0.0.1", _background[1], "", open_browser, "restarting the kernel")
+
+
+def _set_opening(opening: Snapshot | None) -> None:
+    VISITORS.opening = opening
     if opening and opening.recipe.unlisted:
         register(opening.recipe.unlisted)
-    port = _free_port(host, [port] if port else list(_PORTS))
-    threading.Thread(target=_announce, args=(host, port, base_url, open_browser), daemon=True).start()
+
+
+def _run(host: str, port: int, base_url: str = "", allowed_hosts: Sequence[str] = ()) -> None:
     # Streamlit's own welcome would look up this machine's public address.
     launch = {
         "server.address": host,
@@ -55,10 +83,20 @@ def serve(
         "server.headless": True,
         "logger.hideWelcomeMessage": True,
     }
-    st.App(main, routes=ROUTES, lifespan=lifespan).run(config=CONFIG | launch)
+    if allowed_hosts:
+        launch["server.allowedHosts"] = [*allowed_hosts, *LOOPBACK_NAMES, host]
+    is_first = not Runtime.exists()
+    try:
+        st.App(main, routes=ROUTES, middleware=MIDDLEWARE, lifespan=lifespan).run(config=CONFIG | launch)
+    finally:
+        if is_first:
+            # Streamlit keeps its stopped runtime, would refuse to serve again, and has no public way to forget it.
+            Runtime._instance = None  # noqa: SLF001
+            viewer_component.cache_clear()
 
 
-def _free_port(host: str, ports: list[int]) -> int:
+def _free_port(host: str, wanted: int | None) -> int:
+    ports = [wanted] if wanted else _PORTS
     for port in ports:
         try:
             socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
@@ -69,10 +107,12 @@ def _free_port(host: str, ports: list[int]) -> int:
     raise InputError(f"cannot listen on {host} at port {ports[0]}: {reason}")
 
 
-def _announce(host: str, port: int, base_url: str, open_browser: bool) -> None:
-    """Say where the app is, once it answers."""
-    is_public, host = host in _LOOPBACKS, _LOOPBACKS.get(host, host)
+def _announce(server: threading.Thread, host: str, port: int, base_url: str, open_browser: bool, stop: str) -> None:
+    """Say where the app is, once it answers, and that `stop` stops it."""
+    is_public, host = host in EVERY_NETWORK, EVERY_NETWORK.get(host, host)
     while True:
+        if not server.is_alive():
+            return
         try:
             socket.create_connection((host, port)).close()
             break
@@ -80,8 +120,11 @@ def _announce(host: str, port: int, base_url: str, open_browser: bool) -> None:
             time.sleep(0.05)
     path = f"/{base_url}/" if base_url else ""
     url = f"http://{f'[{host}]' if ':' in host else host}:{port}{path}"
-    print(f"lpdg-viz is at {url} (Ctrl-C stops it)", flush=True)
-    if is_public:
+    print(f"lpdg-viz is at {url} ({stop} stops it)", flush=True)
+    if is_public and (listed := st.get_option("server.allowedHosts")):
+        names = [name for name in listed if name not in (*LOOPBACK_NAMES, *EVERY_NETWORK)]
+        print(f"Others can open it under these names only: {', '.join(names) or 'none'}", flush=True)
+    elif is_public:
         print(f"Others can open http://{socket.gethostname()}:{port}{path}, or this machine's IP address", flush=True)
     if open_browser:
         webbrowser.open(url)

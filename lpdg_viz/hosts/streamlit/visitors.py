@@ -7,10 +7,11 @@ import time
 from dataclasses import dataclass, field
 
 from lpdg_viz.heaps import trim_heaps
+from lpdg_viz.hosts.streamlit.memory import is_memory_short
 from lpdg_viz.workspace.undo import Snapshot
 from lpdg_viz.workspace.workspace import Workspace
 
-GRACE_SECONDS = 30.0  # outlasts a reload, and a stumble of the network
+GRACE_SECONDS = 30.0  # before a disconnected tab counts as absent, so that a reload never costs its place
 MOST_VISITORS = 40
 SHARED_BUDGET = 2**30
 
@@ -26,9 +27,17 @@ class Visitor:
     def is_connected(self) -> bool:
         return any(worker.listeners for worker in self.workspace.workers.values())
 
+    @property
+    def is_absent(self) -> bool:
+        return not self.is_connected and time.monotonic() - self.last_seen > GRACE_SECONDS
+
 
 class Visitors:
-    """Admits visitors, shares the history budget among them, and frees the memory of those who have left."""
+    """Admits visitors, and shares the history budget among those who are present.
+
+    The server cannot tell a closed tab from one that will come back. So an absent visitor's work is suspended, and
+    kept until a newcomer needs the place or memory is short. The visitor who has been absent longest goes first.
+    """
 
     def __init__(self) -> None:
         self.most = MOST_VISITORS
@@ -50,34 +59,49 @@ class Visitors:
             if visitor is None and (before := self.find(token)) and (is_reload or not before.is_connected):
                 visitor = before
             if visitor is None:
-                if len(self._by_token) >= self.most:
+                if len(self._by_token) >= self.most and not self._dismiss_longest_absent():
                     return None
                 visitor = Visitor(load, Workspace(self.opening))
                 self._by_token[visitor.token] = visitor
-                self._share_budget()
             visitor.load, visitor.last_seen = load, time.monotonic()
+            self._share_out()
         return visitor
 
     def tidy(self) -> None:
-        """Dismiss those who have left. Their threads have ended by the next call, which frees their memory."""
+        """Note who is absent, and dismiss one of them if memory is short. The next call frees that one's memory."""
         if self._has_litter:
             self._has_litter = False
             gc.collect()
         trim_heaps()  # thinning a long history leaves holes too
-        now = time.monotonic()
         with self._lock:
-            for token, visitor in list(self._by_token.items()):
+            for visitor in self._by_token.values():
                 if visitor.is_connected:
-                    visitor.last_seen = now
-                elif now - visitor.last_seen > GRACE_SECONDS:
-                    self._by_token.pop(token).workspace.close()
-                    self._has_litter = True
-            if self._has_litter:
-                self._share_budget()
+                    visitor.last_seen = time.monotonic()
+            if is_memory_short():
+                self._dismiss_longest_absent()
+            self._share_out()
 
-    def _share_budget(self) -> None:
+    def dismiss_all(self) -> None:
+        with self._lock:
+            while self._by_token:
+                self._by_token.popitem()[1].workspace.close()
+
+    def _dismiss_longest_absent(self) -> bool:
+        """Return whether anybody was absent."""
+        absent = [visitor for visitor in self._by_token.values() if visitor.is_absent]
+        if absent:
+            longest = min(absent, key=lambda visitor: visitor.last_seen)
+            self._by_token.pop(longest.token).workspace.close()
+            self._has_litter = True
+        return bool(absent)
+
+    def _share_out(self) -> None:
+        """Give the cores and the history budget to the visitors who are present."""
+        present = [visitor for visitor in self._by_token.values() if not visitor.is_absent]
         for visitor in self._by_token.values():
-            visitor.workspace.allow(SHARED_BUDGET // len(self._by_token))
+            visitor.workspace.suspend(visitor not in present)
+        for visitor in present:
+            visitor.workspace.allow(SHARED_BUDGET // len(present))
 
 
 VISITORS = Visitors()

@@ -1,6 +1,7 @@
 // @ts-check
 // The transport to a server: a socket to one page of the visitor's workspace. hosts/streamlit/routes.py is the other end.
 import { unpack } from "./packing.js";
+import { receiveMessages, sendMessage } from "./pieces.js";
 
 const ROOM_IS_FULL = 4429;
 const RETRY_MS = 1000;
@@ -17,7 +18,10 @@ const token = () => sessionStorage.getItem("lpdg-token") ?? "";
 export class Connection {
   /** @type {WebSocket | null} */
   #socket = null;
+  /** @type {{message: string | Blob, file?: File}[]} */
   #waiting = [];
+  /** The names of the files that were sent, until the server confirms that it has them. */
+  #unconfirmed = [];
   #receive = (/** @type {Record<string, any>} */ news) => void news;
   #isFirst = true;
   /** @type {Promise<unknown> | null} */
@@ -43,10 +47,20 @@ export class Connection {
   send(request, file) {
     if (file && file.size > LARGEST_UPLOAD) return this.report(`${file.name} is larger than the limit of 200 MB.`);
     const message = file
-      ? new Blob([JSON.stringify({ ...request, file: file.name }), "\n", file])
+      ? new Blob([JSON.stringify({ ...request, file: file.name, confirm: true }), "\n", file])
       : JSON.stringify(request);
-    if (this.#socket) this.#socket.send(message);
-    else this.#waiting = [...this.#waiting.slice(-8), message];
+    // While the server is away, every file waits for it, but only the last few clicks.
+    if (!this.#socket) {
+      this.#waiting = this.#waiting.filter((each, index, all) => each.file || index >= all.length - 8);
+      return void this.#waiting.push({ message, file });
+    }
+    this.#deliver({ message, file });
+  }
+
+  /** @param {{message: string | Blob, file?: File}} outgoing */
+  #deliver({ message, file }) {
+    if (file) this.#unconfirmed.push(file.name);
+    sendMessage(this.#socket, message);
   }
 
   /** @param {string} name */
@@ -77,14 +91,14 @@ export class Connection {
 
   #open() {
     const socket = new WebSocket(route(`socket/${this.page}`).href.replace("http", "ws"));
-    socket.binaryType = "arraybuffer";
     socket.onopen = () =>
       socket.send(JSON.stringify({ token: token(), load: LOAD, isReload: NAVIGATION === "reload" }));
     let latest = Promise.resolve();
-    socket.onmessage = ({ data }) => {
-      if (typeof data === "string") this.#arrive(socket, data);
-      else latest = latest.then(() => this.#take(socket, data)).catch(reportError);
-    };
+    receiveMessages(
+      socket,
+      (text) => (text === "received" ? this.#unconfirmed.shift() : this.#arrive(socket, text)),
+      (bytes) => (latest = latest.then(() => this.#take(socket, bytes)).catch(reportError)),
+    );
     socket.onclose = ({ code, reason }) => {
       const full = `Sorry, all ${reason} places are taken. This page opens by itself half a minute after someone leaves.`;
       this.#socket = null;
@@ -96,19 +110,21 @@ export class Connection {
   #arrive(socket, given) {
     const isLost = !this.#isFirst && given !== this.token;
     const again = "The server has forgotten this tab, so uploads and results on Compare are gone.";
-    this.report(isLost ? again : "");
+    const names = this.#unconfirmed.splice(0).join(" and ");
+    const cut = names && `The connection broke while sending ${names}. If it is not on show, choose it again.`;
+    this.report(isLost ? again : cut);
     sessionStorage.setItem("lpdg-token", (this.token = given));
     // A reload or Back returns to the workspace as it is; any other address asks for what it says.
     const isLink = this.#isFirst && NAVIGATION === "navigate";
     [this.#socket, this.#isFirst] = [socket, false];
     socket.send(JSON.stringify({ do: "arrive", query: this.query(), isLink }));
-    for (const message of ["ready", ...this.#waiting.splice(0)]) socket.send(message);
+    socket.send("ready");
+    for (const outgoing of this.#waiting.splice(0)) this.#deliver(outgoing);
   }
 
-  async #take(socket, data) {
+  async #take(socket, bytes) {
     // The next frame travels while this one is unpacked and drawn.
     if (socket === this.#socket) socket.send("ready");
-    const bytes = new Uint8Array(data);
     let end = bytes.indexOf(10) + 1;
     const sizes = Object.entries(JSON.parse(new TextDecoder().decode(bytes.subarray(0, end))));
     const blocks = sizes.map(async ([name, size]) => [name, await unpack(bytes.subarray(end, (end += size)))]);
