@@ -26,6 +26,7 @@ from lpdg_viz.formats.uai_writing import write_uai
 from lpdg_viz.history.events import parse_events
 from lpdg_viz.history.recording import play_out, result_at_head
 from lpdg_viz.history.run import DEFAULT_BUDGET, Run, RunRecord
+from lpdg_viz.problems.deconvolution import smoothness_of
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.scripting.proving import proved, verdict_of
 from lpdg_viz.solver.attempt import Attempt
@@ -228,6 +229,8 @@ def to_json(problem: Problem, result: Result) -> dict[str, Any]:
     """The --json object."""
     error = problem.error_percent(result.labelling)
     keys = result.to_json() | {"warnings": list(problem.warnings)} | ({} if error is None else {"error_percent": error})
+    if problem.observation:
+        keys["smoothness"] = smoothness_of(problem)
     if error is not None and problem.error_threshold:
         keys["error_threshold"] = error_threshold(problem)
     if error is not None and (refined := problem.refined(result.labelling)) is not None:
@@ -246,6 +249,8 @@ def _report(problem: Problem, result: Result, record: RunRecord) -> str:
         "sweeps": f"{result.sweeps:,}",
         "seconds": f"{result.seconds:.2f}",
     }
+    if problem.observation:
+        rows["smoothness"] = number(smoothness_of(problem))
     if result.proof:
         rows["proved by"] = PROOF_NAMES[result.proof]
     if result.beyond:

@@ -6,7 +6,13 @@ import numpy as np
 
 from lpdg_viz.arrays import Bools
 from lpdg_viz.problems.blurs import blur_matrix, normalised
-from lpdg_viz.problems.deconvolution import Deconvolution, binarise, deconvolution_problem, kernel_setting
+from lpdg_viz.problems.deconvolution import (
+    Deconvolution,
+    binarise,
+    deconvolution_problem,
+    kernel_setting,
+    smoothness_setting,
+)
 from lpdg_viz.problems.pictures import to_bytes
 from lpdg_viz.problems.problem import Problem
 
@@ -18,12 +24,11 @@ _QUIET_ZONE, _MODULE = 4, 2  # in modules; in pixels
 @dataclass(frozen=True, kw_only=True)
 class PhotographedCode(Deconvolution):
     main = ("kernel", "true_kernel", "levels", "noise", "smoothness")
+    smoothness: float = smoothness_setting(1.0)
     true_kernel: str = kernel_setting("motion:5,0", "Camera's blur", "the blur that the picture really has")
 
 
-PHOTOGRAPHED = PhotographedCode(
-    kernel="motion:5,0", noise=0.04, smoothness=1.0, blurred=True, levels="auto", invert=True
-)
+PHOTOGRAPHED = PhotographedCode(kernel="motion:5,0", noise=0.04, blurred=True, levels="auto", invert=True)
 
 
 def photographed_code(modules: Bools, settings: PhotographedCode) -> Problem:

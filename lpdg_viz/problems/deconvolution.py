@@ -1,9 +1,12 @@
 """Binary deconvolution: restore x in {0, 1} from y = K x + noise.
 
 E(x) = 81 |K x - y|^2 + smoothness * (the number of unequal 4-neighbours)
+
+With Gaussian noise of deviation s, and a prior that charges c for each unequal pair, minus the log posterior is
+|K x - y|^2 / (2 s^2) + c * (unequal pairs). So the most probable x has the least energy if smoothness = 162 s^2 c.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,6 +15,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from lpdg_viz.arrays import Bools, Floats
+from lpdg_viz.errors import InputError
 from lpdg_viz.formats.images import read_blur
 from lpdg_viz.model import MRF, limits
 from lpdg_viz.model.grid import neighbour_pairs
@@ -26,7 +30,7 @@ from lpdg_viz.problems.blurs import (
     normalised,
     weights_text,
 )
-from lpdg_viz.problems.lighting import LEVELS, check_full_range, levels_for, levels_text
+from lpdg_viz.problems.lighting import LEVELS, full_range, levels_for, levels_text
 from lpdg_viz.problems.pictures import (
     Framing,
     as_picture,
@@ -37,10 +41,16 @@ from lpdg_viz.problems.pictures import (
     to_bytes,
 )
 from lpdg_viz.problems.problem import Problem, keeping_warnings
-from lpdg_viz.settings import setting
+from lpdg_viz.settings import Spec, setting
 
 # It makes the coefficients of a 3x3 box blur whole numbers.
 _DATA_WEIGHT = 81.0
+AUTO = "auto"
+# This smoothness suits this noise, which fixes the prior's charge c at 2.5.
+USUAL_SMOOTHNESS, _USUAL_NOISE = 4.0, 0.1
+# With less, the relaxation is so loose that the solver is slow to find the best labelling, even of a clean picture.
+_LEAST_SMOOTHNESS = 0.5
+_SMOOTHNESS = Spec(float, "Smoothness", "the cost of two unequal neighbours", high=10_000)
 _KERNELS = {
     "box3": "Box 3×3",
     "box5": "Box 5×5",
@@ -66,14 +76,42 @@ def kernel_setting(default: str, label: str, help: str) -> Any:
     )
 
 
+class _SmoothnessOrAuto(Spec):
+    def check(self, name: str, value: Any) -> Any:
+        if isinstance(value, str) and value.strip().lower() in (AUTO, ""):
+            return AUTO
+        try:
+            return _SMOOTHNESS.parse(name, value) if isinstance(value, str) else _SMOOTHNESS.check(name, value)
+        except InputError:
+            raise InputError(
+                f"{name} must be auto, or a number from 0 to {_SMOOTHNESS.high:,}, not {value!r}"
+            ) from None
+
+
+_SMOOTHNESS_OR_AUTO = _SmoothnessOrAuto(
+    str,
+    _SMOOTHNESS.label,
+    f"{_SMOOTHNESS.help}; auto follows the noise of an already blurred picture, and is otherwise {USUAL_SMOOTHNESS:g}",
+    high=40,
+    formulas=(AUTO, "X"),
+)
+
+
+def smoothness_setting(default: float) -> Any:
+    """A smoothness that is always a number, as the built-in examples have it."""
+    return field(default=default, metadata={"spec": _SMOOTHNESS})
+
+
 @dataclass(frozen=True, kw_only=True)
 class Deconvolution(Framing):
     """The blur, the noise and the prior."""
 
     main: ClassVar[tuple[str, ...]] = ("kernel", "noise", "smoothness", "seed")
     kernel: str = kernel_setting("box3", "Blur kernel", "the blur, by name or as rows of weights: 1,2,1;2,4,2;1,2,1")
-    noise: float = setting(0.1, "Noise", "standard deviation of the noise added to the blurred picture", high=10)
-    smoothness: float = setting(4.0, "Smoothness", "the cost of two unequal neighbours", high=10_000)
+    noise: float = setting(
+        _USUAL_NOISE, "Noise", "standard deviation of the noise added to the blurred picture", high=10
+    )
+    smoothness: float | str = field(default=AUTO, metadata={"spec": _SMOOTHNESS_OR_AUTO})
     seed: int = setting(0, "Noise seed", "seeds the noise", high=2**32 - 1)
     invert: bool = setting(
         False,
@@ -117,16 +155,28 @@ def deconvolution_problem(
         ink, is_ink_dark = binarise(picture, settings)
         truth = ink.ravel().astype(float)
         observed = blur @ truth + np.random.default_rng(settings.seed).normal(0, settings.noise, truth.size)
-        grey = 255 * (1 - observed if is_ink_dark else observed)
-    elif settings.levels == "full":
-        check_full_range(grey, blur, is_ink_dark := settings.invert)
-        observed = 1 - grey / 255 if is_ink_dark else grey / 255
+        grey, smoothness = 255 * (1 - observed if is_ink_dark else observed), USUAL_SMOOTHNESS
     else:
-        found = levels_for(grey, blur, settings.levels)
+        is_full = settings.levels == "full"
+        found = full_range(grey, blur, settings.invert) if is_full else levels_for(grey, blur, settings.levels)
         observed, is_ink_dark = found.ink_in(grey), found.is_ink_dark
-    mrf, image = _model(shape, blur, observed.ravel(), settings.smoothness), to_bytes(grey.reshape(*shape, 1))
+        smoothness = _smoothness_for(found.noise / found.contrast)
+    if settings.smoothness != AUTO:
+        smoothness = float(settings.smoothness)
+    mrf, image = _model(shape, blur, observed.ravel(), smoothness), to_bytes(grey.reshape(*shape, 1))
     observation = Observation(observed.reshape(shape), weights, settings.border, is_ink_dark)
     return Problem(title, mrf, image, truth, label_name="ink", observation=observation)
+
+
+def _smoothness_for(noise: float) -> float:
+    """The smoothness for noise of this share of the contrast, in two digits so that a user can give it again."""
+    smoothness = np.clip(USUAL_SMOOTHNESS * (noise / _USUAL_NOISE) ** 2, _LEAST_SMOOTHNESS, _SMOOTHNESS.high)
+    return float(f"{smoothness:.2g}")
+
+
+def smoothness_of(problem: Problem) -> float:
+    """The smoothness of a deconvolution. Nothing else in its model charges for the labels 0 and 1 side by side."""
+    return float(problem.mrf.edges.tables[1::4].max(initial=0))
 
 
 def grey_levels(picture: np.ndarray, settings: Deconvolution) -> Floats:
@@ -146,11 +196,22 @@ def binarise(picture: np.ndarray, settings: Deconvolution) -> tuple[Bools, bool]
     return ink > (0.5 if is_plain else skimage.filters.threshold_otsu(ink)), settings.invert
 
 
+def most_pixels(kernel: ArrayLike) -> int:
+    """The size of the largest picture that can be restored under this kernel, within the limit on memory."""
+    weights, fixed = normalised(kernel), limits.memory_needed(0, 0, 0)
+    return (limits.MAX_MEMORY - fixed) // (limits.memory_needed(*_solver_size(1, weights)) - fixed)
+
+
 def _check_size(shape: tuple[int, int], kernel: Floats) -> None:
-    pixels = shape[0] * shape[1]
+    advice = f"crop the {size_of(shape)} picture or reduce the scale"
+    limits.check_memory(*_solver_size(shape[0] * shape[1], kernel), advice)
+
+
+def _solver_size(pixels: int, kernel: Floats) -> tuple[int, int, int]:
+    """The counts of regions, table entries and message entries."""
     edges = pixels * max(2, edges_per_pixel(kernel))
     # Clusters come to cover nearly every pixel here, and take several times the model's memory.
-    limits.check_memory(pixels + edges, 4 * edges, 40 * edges, f"crop the {size_of(shape)} picture or reduce the scale")
+    return pixels + edges, 4 * edges, 40 * edges
 
 
 def _model(shape: tuple[int, int], blur: sparse.csr_array, observed: Floats, smoothness: float) -> MRF:

@@ -9,7 +9,7 @@ import skimage
 from lpdg_viz.formats.images import read_disparity, read_image
 from lpdg_viz.problems import superpixels, synthetic
 from lpdg_viz.problems.code_example import PHOTOGRAPHED, photographed_code
-from lpdg_viz.problems.deconvolution import Deconvolution, deconvolution_problem
+from lpdg_viz.problems.deconvolution import USUAL_SMOOTHNESS, Deconvolution, deconvolution_problem, smoothness_setting
 from lpdg_viz.problems.junction import junction_problem
 from lpdg_viz.problems.kind import Kind
 from lpdg_viz.problems.lettering import render_text
@@ -24,7 +24,12 @@ DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent / 
 
 
 @dataclass(frozen=True, kw_only=True)
-class TextDeconvolution(Deconvolution):
+class ExampleDeconvolution(Deconvolution):
+    smoothness: float = smoothness_setting(USUAL_SMOOTHNESS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextDeconvolution(ExampleDeconvolution):
     main = ("text", *Deconvolution.main)
     text: str = setting("LPDG", "Text", "the text to blur and restore", low=1, high=40)
 
@@ -90,21 +95,21 @@ _EXAMPLES = (
         "deconv-rings",
         "Blurred rings",
         "Curves at every angle: the gap follows the borders, wherever they run.",
-        Deconvolution(),
+        ExampleDeconvolution(),
         partial(_picture, "rings.png"),
     ),
     Kind(
         "deconv-maze",
         "Blurred maze",
         "No prior: triplets are not enough, and the solver grows larger cliques.",
-        Deconvolution(noise=0.05, smoothness=0.0),
+        ExampleDeconvolution(noise=0.05, smoothness=0.0),
         partial(_picture, "maze.png"),
     ),
     Kind(
         "deconv-blobs",
         "Blurred blobs",
         "A Gaussian blur under heavy noise: a proven optimum can still have wrong pixels.",
-        Deconvolution(kernel="gauss3", noise=0.2),
+        ExampleDeconvolution(kernel="gauss3", noise=0.2),
         partial(_picture, "blobs.png"),
     ),
     Kind(

@@ -29,7 +29,8 @@ class Kind:
     main: tuple[str, ...] = ()  # the settings to show first; by default, those that its settings name
     command: str | None = None
     summary: str = ""  # the command's line in --help
-    suggest: Callable[..., Settings] | None = None  # (**needed files) -> settings that suit them
+    # Given the values that the user has chosen so far, and new needed files, the settings to go on with.
+    suggest: Callable[..., Settings] | None = None
     # Given the settings before a change and after it, and the needed files, those to go on with.
     adapt: Callable[..., Settings] | None = None
     preview: Callable[..., Preview] | None = None  # (settings, **needed files)

@@ -12,6 +12,7 @@ from scipy import sparse
 from lpdg_viz.arrays import Floats
 from lpdg_viz.errors import InputError, warn
 from lpdg_viz.model.grid import neighbour_pairs
+from lpdg_viz.slices import breathe
 
 LEVELS = {"full": "Black and white", "auto": "Estimated"}
 _STARTS = (1.0, 1.6, 2.6)  # contrasts to start from, over the one that the picture shows
@@ -25,10 +26,15 @@ class Levels(NamedTuple):
     paper: Floats
     cost: float = 0  # of the fit: minus its log posterior, for each pixel
     is_even: bool = True  # whether constant levels fit about as well
+    noise: float = 0  # the root mean square of what the fit leaves unexplained, in grey levels
 
     @property
     def is_ink_dark(self) -> bool:
         return bool(self.ink.mean() < self.paper.mean())
+
+    @property
+    def contrast(self) -> float:
+        return float(np.abs(self.ink - self.paper).mean())
 
     def ink_in(self, grey: Floats) -> Floats:
         """The picture with paper at 0 and ink at 1."""
@@ -62,18 +68,19 @@ def levels_for(grey: Floats, blur: sparse.csr_array, text: str) -> Levels:
         at = np.argmin(np.hypot(found.ink - ink, found.paper - paper))
         papers, contrasts = found.paper + paper - found.paper[at], found.ink - found.paper
         given = Levels(papers + contrasts * (ink - paper) / contrasts[at], papers)
-    _compare(grey, given, levels_for(grey, blur, "auto"), text)
-    return given
+    return _checked(grey, blur, given, text)
 
 
-def check_full_range(grey: Floats, blur: sparse.csr_array, is_ink_dark: bool) -> None:
-    """Warn of an observation that is not black and white."""
+def full_range(grey: Floats, blur: sparse.csr_array, is_ink_dark: bool) -> Levels:
+    """Black and white as the levels."""
     ink, paper = (0, 255) if is_ink_dark else (255, 0)
     given = Levels(np.full(grey.size, ink), np.full(grey.size, paper))
-    _compare(grey, given, levels_for(grey, blur, "auto"), f"{ink},{paper}")
+    return _checked(grey, blur, given, f"{ink},{paper}")
 
 
-def _compare(grey: Floats, given: Levels, found: Levels, text: str) -> None:
+def _checked(grey: Floats, blur: sparse.csr_array, given: Levels, text: str) -> Levels:
+    """The given levels, with the noise that the best fit measures. Warn if that fit has quite other levels."""
+    found = levels_for(grey, blur, "auto")
     stated, seen = np.sort(given[:2], axis=0), np.sort(found[:2], axis=0)
     misfit = np.sqrt(np.square(stated - seen).mean(axis=1)).max() / np.diff(stated, axis=0).mean()
     rim = np.concatenate([(ink := found.ink_in(grey))[[0, -1]].ravel(), ink[:, [0, -1]].ravel()])
@@ -84,6 +91,7 @@ def _compare(grey: Floats, given: Levels, found: Levels, text: str) -> None:
             f"{'' if found.is_even else ' in uneven light'}, which does not fit the levels {text}; "
             "set the levels to auto (--levels auto)"
         )
+    return given._replace(noise=found.noise)
 
 
 def _estimate(grey: Floats, blur: sparse.csr_array, sign: float) -> Levels:
@@ -119,6 +127,7 @@ class _Fitter:
     def refined(self, levels: Levels) -> Levels:
         ink = levels.ink_in(self._grey).clip(0, 1).astype(np.float32)
         for push in _PUSHES:
+            breathe()
             ink = self._restored(ink, levels.ink_in(self._grey).astype(np.float32), push)
             levels = self._fitted(ink > 0.5) or levels
         return levels
@@ -147,4 +156,5 @@ class _Fitter:
         if ink.all() or not ink.any() or (typical := contrast[ink].mean()) < 1:
             return None
         cost = np.log(error) / 2 + np.count_nonzero(np.diff(ink[self._pairs], axis=0)) / len(grey)
-        return Levels(paper + self._sign * contrast.clip(typical / 3, None), paper, float(cost), bool(is_even))
+        ink_level = paper + self._sign * contrast.clip(typical / 3, None)
+        return Levels(ink_level, paper, float(cost), bool(is_even), float(np.sqrt(error)))

@@ -1,6 +1,6 @@
 """Which problem to build: a kind, its settings and its files."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, Self
 
@@ -20,6 +20,8 @@ class Recipe:
     settings: Settings
     files: tuple[tuple[str, File], ...] = ()
     unlisted: Kind | None = None  # its kind, if that is not among `KINDS`
+    chosen: frozenset[str] = field(default=frozenset(), compare=False)  # the settings that the user has set
+    losses: tuple[str, ...] = field(default=(), compare=False)  # sentences on what the latest new file displaced
 
     @classmethod
     def of(cls, source: str) -> Self:
@@ -43,29 +45,49 @@ class Recipe:
 
     def with_settings(self, /, **values: Any) -> Self:
         settings, adapt = self.settings.with_values(values), None if self.missing else self.kind.adapt
+        named = {*values, *settings.presets.get(values.get("preset", ""), ())} & settings.specs().keys()
         with collecting_warnings():
-            return replace(self, settings=adapt(self.settings, settings, **self.needed_files()) if adapt else settings)
+            settings = adapt(self.settings, settings, **self.needed_files()) if adapt else settings
+        return replace(self, settings=settings, chosen=self.chosen | named, losses=())
 
     def with_file(self, role: str, file: File | None) -> Self:
-        """Changing a needed file ends the old problem: its optional files go, and settings are suggested anew."""
+        """Add, replace or remove a file.
+
+        Changing a needed file ends the old problem. Its optional files go, and so do the settings that only made sense
+        for it, such as a crop. The next problem's warnings name them. The user's other settings stay.
+        """
         kind, files = self.kind, dict(self.files)
         if role not in (roles := [*kind.needed, *kind.optional]):
             raise InputError(f"this problem takes no file {role!r}")
         is_new = role in kind.needed and file != files.get(role)
         kept = self.needed_files() if is_new and not self.missing else files
-        chosen = {**kept, role: file}
-        recipe = replace(self, files=tuple((name, each) for name in roles if (each := chosen.get(name))))
-        if not (is_new and kind.suggest) or recipe.missing:
-            return recipe
+        losses = self.losses if self.missing else ()
+        if dropped := [each.name for name, each in files.items() if name not in kept]:
+            losses += (f"these files belonged to the previous upload, and were removed: {', '.join(dropped)}",)
+        files = {**kept, role: file}
+        recipe = replace(self, files=tuple((name, each) for name in roles if (each := files.get(name))), losses=losses)
+        return recipe.suited_to_files() if is_new and not recipe.missing else recipe
+
+    def suited_to_files(self) -> Self:
+        """With the settings that the kind suggests for these files, given what the user has chosen."""
+        if not self.kind.suggest:
+            return self
+        specs = self.settings.specs()
+        chosen = {name: getattr(self.settings, name) for name in specs if name in self.chosen}
         with collecting_warnings():
-            return replace(recipe, settings=kind.suggest(**recipe.needed_files()))
+            settings = self.kind.suggest(chosen, **self.needed_files())
+        reset = [name for name, value in chosen.items() if getattr(settings, name) != value]
+        labels = ", ".join(f"“{specs[name].label}”" for name in reset)
+        losses = (f"these settings belonged to the previous upload, and were reset: {labels}",) if reset else ()
+        return replace(self, settings=settings, chosen=self.chosen.difference(reset), losses=self.losses + losses)
 
     def build(self) -> Problem:
         if self.missing:
             raise InputError(f"a file is still needed: {self.kind.needed[self.missing[0]]}")
         if self.kind.is_example:
             return _shared(self.kind, self.settings)
-        return self.kind.pose(vars(self.settings), **dict(self.files))
+        problem = self.kind.pose(vars(self.settings), **dict(self.files))
+        return replace(problem, warnings=(*self.losses, *problem.warnings)) if self.losses else problem
 
     def preview(self) -> Preview | None:
         if self.missing or not self.kind.preview:

@@ -1,6 +1,7 @@
 """The kinds of problem that are built from a user's files."""
 
 import math
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -13,7 +14,15 @@ from lpdg_viz.formats.files import File
 from lpdg_viz.formats.images import read_disparity, read_image, read_images, read_kernel, read_mask, read_segments
 from lpdg_viz.formats.uai import read_uai
 from lpdg_viz.problems.advice import Advice, advise, workable
-from lpdg_viz.problems.deconvolution import Deconvolution, binarise, deconvolution_problem, grey_levels
+from lpdg_viz.problems.deconvolution import (
+    AUTO,
+    Deconvolution,
+    binarise,
+    deconvolution_problem,
+    grey_levels,
+    most_pixels,
+    smoothness_of,
+)
 from lpdg_viz.problems.kind import Kind, Preview, keywords
 from lpdg_viz.problems.pictures import Framing, shrink, size_of, to_bytes
 from lpdg_viz.problems.problem import Problem
@@ -21,7 +30,7 @@ from lpdg_viz.problems.stereo import Stereo, stereo_problem
 from lpdg_viz.settings import Settings, setting
 
 _PREVIEW_WIDTH = 280
-_WORKABLE_PIXELS = 6000  # of a picture to deconvolve
+_WORKABLE_PIXELS = 100_000  # what a picture to deconvolve is reduced to, if it is reduced at all
 
 
 class _Decoded:
@@ -32,6 +41,7 @@ class _Decoded:
             self.pictures = read_images(*files)
         self.shape = self.pictures[0].shape
         self.thumbnail_scale = float(np.clip(_PREVIEW_WIDTH / max(self.shape), 0.001, 1))
+        self.smoothness: dict[Deconvolution, float] = {}  # what each build came to, for its preview to tell
 
     @cached_property
     def advice(self) -> Advice:
@@ -76,11 +86,16 @@ def _stereo(
     return problem
 
 
-def _suggest_stereo(left: File, right: File) -> StereoFiles:
+def _without(values: Mapping[str, Any], names: Container[str]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name not in names}
+
+
+def _suggest_stereo(chosen: Mapping[str, Any], left: File, right: File) -> StereoFiles:
+    """The framing, the range of disparities and the truth's scale belong to one pair. The energy carries over."""
     pair = _decoded(left, right)
-    return StereoFiles(
-        **vars(workable(pair.shape, pair.advice.disparity, pair.advice.least).with_values({"preset": "accurate"}))
-    )
+    suggested = StereoFiles(**vars(workable(pair.shape, pair.advice.disparity, pair.advice.least)))
+    kept = _without(chosen, {*Framing.specs(), "labels", "min_disparity", "truth_scale"})
+    return suggested.with_values({"preset": "accurate", **kept})
 
 
 def _preview_stereo(settings: Stereo, left: File, right: File) -> Preview:
@@ -102,38 +117,54 @@ def _picture(settings: Deconvolution, picture: File) -> Problem:
     if settings.blurred and settings.scale < 1:
         warn("the blurred picture is shrunk but the kernel is not, so give the kernel for the smaller size, or crop it")
     elif settings.blurred and (solved := settings.solved_shape(pixels.shape)) != pixels.shape[:2]:
-        warn(f"only a crop of {size_of(solved)} is restored, since shrinking the picture would change its blur")
-    return deconvolution_problem(pixels, settings, title=picture.name)
+        is_too_large = math.prod(pixels.shape[:2]) > most_pixels(settings.kernel)
+        reason = ": all of it would not fit in memory, and shrinking it would change its blur" if is_too_large else ""
+        warn(f"only a crop of {size_of(solved)} of this {size_of(pixels.shape)} picture is restored{reason}")
+    problem = deconvolution_problem(pixels, settings, title=picture.name)
+    _decoded(picture).smoothness[settings] = smoothness_of(problem)
+    return problem
 
 
-def _workable_framing(shape: tuple[int, ...], is_blurred: bool) -> dict[str, Any]:
-    """A sharp picture is shrunk. One that is blurred already keeps its scale, which the kernel depends on."""
-    rows, columns = shape[:2]
-    if not is_blurred or rows * columns <= _WORKABLE_PIXELS:
-        scale = 1 / math.ceil(math.sqrt(rows * columns / _WORKABLE_PIXELS))
-        return vars(Framing(scale=max(round(scale, 3), 0.001)))
-    height = min(rows, max(round(math.sqrt(_WORKABLE_PIXELS * rows / columns)), _WORKABLE_PIXELS // columns, 15))
-    width = min(columns, _WORKABLE_PIXELS // height)
+def _workable_framing(shape: tuple[int, ...], settings: Deconvolution) -> dict[str, Any]:
+    """How much of a picture to solve, unless the user says otherwise.
+
+    A large sharp picture is shrunk. A blurred one must keep its scale, on which its kernel depends, so it is solved
+    whole. Only if that would not fit in memory is its centre cut out.
+    """
+    (rows, columns), most = shape[:2], most_pixels(settings.kernel)
+    pixels = min(_WORKABLE_PIXELS, most)
+    if not settings.blurred:
+        divisor = math.ceil(math.sqrt(rows * columns / pixels))
+        return vars(Framing(scale=max(math.floor(1000 / divisor) / 1000, 0.001)))
+    if rows * columns <= most:
+        return vars(Framing())
+    height = min(rows, max(round(math.sqrt(pixels * rows / columns)), pixels // columns, 15))
+    width = min(columns, pixels // height)
     crop = {"crop_top": (rows - height) // 2, "crop_left": (columns - width) // 2}
     return vars(Framing(**crop, crop_height=height, crop_width=width))
 
 
-def _suggest_picture(picture: File) -> Deconvolution:
-    [pixels] = _decoded(picture).pictures
-    settings = Deconvolution(**_workable_framing(pixels.shape, is_blurred=False))
-    return replace(settings, invert=bool(binarise(pixels, settings)[0].mean() > 0.5))
+def _suggest_picture(chosen: Mapping[str, Any], picture: File) -> Deconvolution:
+    """The framing belongs to one picture. The blur, and all else that the user has chosen, carries over."""
+    [pixels], kept = _decoded(picture).pictures, _without(chosen, Framing.specs())
+    settings = Deconvolution(**kept)
+    framing = _workable_framing(pixels.shape, settings)
+    is_mostly_bright = bool(binarise(pixels, Deconvolution(**framing))[0].mean() > 0.5)
+    suggested = {"invert": is_mostly_bright, "levels": "auto" if settings.blurred else "full"}
+    return settings.with_values(framing | suggested | kept)
 
 
 def _adapt_picture(before: Deconvolution, after: Deconvolution, picture: File) -> Deconvolution:
-    """The suggested framing and levels follow "Already blurred". Those that the user has made their own stay."""
+    """The suggested framing and levels follow the kernel and "Already blurred". The user's own stay."""
     if before.blurred != after.blurred and after.levels == ("auto" if before.blurred else "full"):
         after = replace(after, levels="auto" if after.blurred else "full")
     shape = _decoded(picture).shape
-    suggested = _workable_framing(shape, before.blurred)
-    is_own = {name: getattr(after, name) for name in suggested} != suggested
-    if before.blurred == after.blurred or (is_own and (before.blurred or after.scale != suggested["scale"])):
-        return after
-    return replace(after, **{"scale": 1.0} if is_own else _workable_framing(shape, after.blurred))
+    suggested = _workable_framing(shape, before)
+    if suggested.items() <= vars(after).items():
+        return replace(after, **_workable_framing(shape, after))
+    if after.blurred and not before.blurred and after.scale == suggested["scale"]:
+        return replace(after, scale=1.0)
+    return after
 
 
 def _preview_picture(settings: Deconvolution, picture: File) -> Preview:
@@ -142,6 +173,9 @@ def _preview_picture(settings: Deconvolution, picture: File) -> Preview:
     if not settings.blurred:
         ink, is_dark = binarise(decoded.pictures[0], settings)
         shown, caption = 255.0 * (ink != is_dark), f"Ink is {'black' if is_dark else 'white'}. {caption}"
+    if settings.smoothness == AUTO and settings in decoded.smoothness:
+        reason = ", from the noise in the picture" if settings.blurred else ""
+        caption += f" The smoothness is {decoded.smoothness[settings]:g}{reason}."
     zoom = max(_PREVIEW_WIDTH // max(shown.shape), 1)
     return to_bytes(shown).repeat(zoom, 0).repeat(zoom, 1), caption
 
@@ -149,6 +183,13 @@ def _preview_picture(settings: Deconvolution, picture: File) -> Preview:
 @dataclass(frozen=True, kw_only=True)
 class ModelFiles(Settings):
     label_names: str = setting("", "Label names", "a name for each label, with commas between", high=10_000)
+
+
+def _suggest_model(chosen: Mapping[str, Any], model: File) -> ModelFiles:
+    """Label names stay only if the new model has as many labels."""
+    names = chosen.get("label_names", "").strip()
+    fits = names and len(names.split(",")) == read_uai(model).label_counts.max()
+    return ModelFiles(**chosen) if fits else ModelFiles()
 
 
 def _model(settings: ModelFiles, model: File, evidence: File | None = None, **files: File) -> Problem:
@@ -212,6 +253,7 @@ UPLOADS = (
         },
         command="solve",
         summary="solve a UAI model",
+        suggest=_suggest_model,
         python=lambda _, model, evidence=None, **__: f"read_uai({model!r}{f', {evidence!r}' if evidence else ''})",
     ),
 )
