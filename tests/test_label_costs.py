@@ -130,7 +130,7 @@ def test_a_saved_matrix_that_does_not_fit_is_refused():
         ({"unary": np.full((3, 3), np.nan)}, "NaN"),
         ({"edges": [(0, 1, 2)]}, r"\(edges, 2\)"),
         ({"edges": [(0, 1), (2,)]}, "array of real numbers"),
-        ({"edges": [(0, 0.5)]}, "integers"),
+        ({"edges": [(0, 0.5)]}, "whole numbers, not 0.5"),
         ({"edges": [(0, 1), (-1, 2)]}, "edge 1 names node -1"),
         ({"weights": [1, 2]}, "scalar or have the shape"),
         ({"weights": np.inf}, "finite"),

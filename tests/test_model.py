@@ -49,7 +49,7 @@ def test_a_blur_graph_is_a_grid_and_a_complete_graph_is_not():
     [
         ([], [], "variables"),
         ([2, 0], [], "variable 1 has 0 labels"),
-        ([2.5], [], "integers"),
+        ([2.5], [], "whole numbers, not 2.5"),
         ([2], [((0,), [0, np.nan])], "factor 0: costs must not contain NaN"),
         ([2], [((0,), [0, -np.inf])], "factor 0: costs must lie"),
         ([2, 3], [((0, 1), np.zeros((3, 2)))], r"shape \(2, 3\)"),

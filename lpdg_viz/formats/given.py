@@ -7,16 +7,17 @@ from lpdg_viz.formats.files import File, naming, without_comments
 from lpdg_viz.formats.images import read_indices, read_numbers
 from lpdg_viz.formats.numbers import parse_numbers
 
-SUFFIXES = (".npy", ".png", ".mpe")
+PICTURE_SUFFIXES = (".png", ".tif", ".tiff", ".pgm", ".pbm", ".bmp", ".gif")
+SUFFIXES = (".npy", ".mpe", *PICTURE_SUFFIXES)
 
 
 def read_labels(file: File) -> np.ndarray:
     """The numbers in a file, in the shape that it gives them."""
-    if file.format == ".png":
+    if file.format in PICTURE_SUFFIXES:
         return read_indices(file)
     with naming(file.name):
         if file.format not in SUFFIXES:
-            raise InputError("a labelling must be an NPY, PNG or MPE file")
+            raise InputError("a labelling must be an NPY, PNG or MPE file, or a TIFF, PGM, PBM, BMP or GIF")
         return read_numbers(file) if file.format == ".npy" else _parse_result(file.text())
 
 

@@ -21,9 +21,38 @@ def white_level(top: float, may_overshoot: bool, what: str) -> float:
     return white
 
 
+def is_centred(low: float, high: float) -> bool:
+    """Whether a picture with these extremes is further below 0 than noise would take it, as after normalisation."""
+    return low < high and low < -0.75 * high
+
+
+def stretched(values: np.ndarray, low: float, high: float) -> Floats:
+    """Return a picture with `low` at 0 and `high` at 255."""
+    return (values.astype(np.float64) - low) / (high - low) * 255
+
+
+def without_opaque_alpha(values: np.ndarray) -> np.ndarray:
+    """Drop the last channel of a grey-and-alpha or RGBA array if it hides nothing."""
+    if values.shape[2:] in ((2,), (4,)) and values.size:
+        alpha = values[..., -1]
+        if alpha.min() == alpha.max() and alpha.max().item() in (1, 255, 65535):
+            return values[..., :-1]
+    return values
+
+
+def as_plane(values: np.ndarray) -> np.ndarray:
+    """Return a grey picture as (rows, columns), however many channels it is stored in. Other arrays pass through."""
+    colours = without_opaque_alpha(values)
+    if colours.shape[2:] not in ((1,), (3,)):
+        return values
+    plane = colours[..., 0]
+    is_grey = all(np.array_equal(plane, other, equal_nan=True) for other in np.moveaxis(colours, 2, 0)[1:])
+    return plane if is_grey else values
+
+
 def as_disparities(values: np.ndarray, signed: bool = False) -> Floats:
     """Ground truth as numbers, positive unless `signed`, with NaN for each program's mark of an invalid pixel."""
-    values = np.where(np.abs(values := values.astype(np.float64)) < _MARKER_SIZE, values, np.nan)
+    values = np.where(np.abs(values := as_plane(values).astype(np.float64)) < _MARKER_SIZE, values, np.nan)
     if signed:
         return values
     # A marker is one value, however many pixels have it.
@@ -37,5 +66,5 @@ def as_disparities(values: np.ndarray, signed: bool = False) -> Floats:
 
 def as_mask(values: np.ndarray) -> Bools:
     """The pixels that count: the white ones. Middlebury marks occluded pixels grey and unknown ones black."""
-    levels = np.nan_to_num(values.mean(axis=2) if values.ndim == 3 else values)
+    levels = np.nan_to_num(without_opaque_alpha(values).mean(axis=2) if values.ndim == 3 else values)
     return (levels > 0) & (levels > 0.75 * levels.max(initial=0))

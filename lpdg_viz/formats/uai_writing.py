@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from lpdg_viz.formats import files
 from lpdg_viz.formats.files import COMPRESSORS, FilePath, format_of
 from lpdg_viz.formats.uai import POTTS_SIZE
 from lpdg_viz.formats.writing import replacing
-from lpdg_viz.model import MRF, HasModel, model_of
+from lpdg_viz.model import MRF, HasModel, limits, model_of
 from lpdg_viz.model.parts import distance_table
 
 _LARGEST_COST = -math.log(np.finfo(float).tiny)
@@ -40,9 +41,9 @@ def result_text(labelling: Ints) -> str:
 def model_lines(mrf: MRF, logarithmic: bool) -> Iterator[str]:
     """The text of a model, piece by piece. Potts shorthand is used only among log-potentials."""
 
-    def entry(costs: Floats) -> str:
-        values = 0.0 - costs if logarithmic else np.exp(-costs)
-        return f"\n{costs.size}\n{' '.join(map(repr, values.ravel().tolist()))}\n"
+    def entry(costs: Floats, copies: int = 1) -> str:
+        values = 0.0 - costs / copies if logarithmic else np.exp(-costs / copies)
+        return f"\n{costs.size}\n{' '.join(map(repr, values.ravel().tolist()))}\n" * copies
 
     @lru_cache(16)
     def distances(rows: int, columns: int, weight: float, cap: float) -> str:
@@ -51,31 +52,52 @@ def model_lines(mrf: MRF, logarithmic: bool) -> Iterator[str]:
     if not logarithmic:
         check_potentials(mrf)
     edges, counts = mrf.edges, mrf.label_counts.tolist()
+    unary = _unary(mrf, logarithmic)
     scopes = [*([node] for node in range(mrf.node_count)), *edges.ends.tolist()]
     scopes += [list(factor.scope) for factor in mrf.factors]
-    yield f"MARKOV\n{mrf.node_count}\n{' '.join(map(str, counts))}\n{len(scopes)}\n"
-    for scope in scopes:
-        yield f"{len(scope)} {' '.join(map(str, scope))}\n"
-    yield from map(entry, np.split(_unary(mrf, logarithmic), mrf.unary_starts[1:-1]))
+    copies = _copies(mrf, unary)
+    yield f"MARKOV\n{mrf.node_count}\n{' '.join(map(str, counts))}\n{sum(copies)}\n"
+    for scope, count in zip(scopes, copies, strict=True):
+        yield f"{len(scope)} {' '.join(map(str, scope))}\n" * count
+    remaining = iter(copies)
+    for costs in np.split(unary, mrf.unary_starts[1:-1]):
+        yield entry(costs, next(remaining))
     is_table = edges.table_starts >= 0
     is_table[edges.on_matrix] = True
     columns = (np.arange(len(edges)), edges.ends, edges.weights, edges.caps, is_table)
     for edge, (first, second), weight, cap, has_table in zip(*(column.tolist() for column in columns), strict=True):
-        if has_table:
-            yield entry(edges.table(edge, counts[first], counts[second]))
+        if (count := next(remaining)) > 1 or has_table:
+            yield entry(edges.table(edge, counts[first], counts[second]), count)
         elif cap == 1 and logarithmic:
             yield f"\n{POTTS_SIZE}\n{-weight!r}\n"
         else:
             yield distances(counts[first], counts[second], weight, cap)
     for factor in mrf.factors:
-        yield entry(factor.table)
+        yield entry(factor.table, next(remaining))
+
+
+def _copies(mrf: MRF, unary: Floats) -> list[int]:
+    """How many equal factors each node, edge and larger factor is written as.
+
+    Costs that have added up past the limit for one factor could not be read back, so they are divided by a power of 2.
+    """
+    values, starts, places = replace(mrf, unary=unary).tables()
+    largest = np.concatenate([np.zeros(mrf.node_count), _largest_compact_costs(mrf), np.zeros(len(mrf.factors))])
+    largest[places] = np.maximum.reduceat(np.abs(np.nan_to_num(values, posinf=0)), starts)
+    return (2 ** np.ceil(np.log2((largest / limits.MAX_COST).clip(min=1)))).astype(np.int64).tolist()
+
+
+def _largest_compact_costs(mrf: MRF) -> Floats:
+    """The size of the largest finite cost of each edge that stores no table."""
+    edges = mrf.edges
+    largest = np.abs(edges.weights) * np.minimum(mrf.label_counts[edges.ends].max(axis=1) - 1, edges.caps).clip(min=1)
+    largest[edges.on_matrix] = np.abs(edges.matrix_range()).max(axis=0)
+    return largest
 
 
 def check_potentials(mrf: MRF) -> None:
     """Refuse a model with a potential that would overflow, or be read as a forbidden state."""
-    edges = mrf.edges
-    largest = edges.weights * np.minimum(mrf.label_counts[edges.ends].max(axis=1) - 1, edges.caps)
-    largest[edges.on_matrix] = np.abs(edges.matrix_range()).max(axis=0)
+    edges, largest = mrf.edges, _largest_compact_costs(mrf)
     for costs in (_unary(mrf, False), edges.tables, largest, *(each.table for each in mrf.factors)):
         if np.abs(costs).max(initial=0, where=np.isfinite(costs)) > _LARGEST_COST:
             raise InputError(

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from lpdg_viz.arrays import Bools, Floats, Ints, exact_sum, ranges, read_only, starts_of
-from lpdg_viz.model import limits
 from lpdg_viz.model.grid import find_grid
 from lpdg_viz.model.parts import Edges, Factor, FactorList, distance_table
+from lpdg_viz.model.sizing import check_scopes
 from lpdg_viz.slices import slices
 
 _CHUNK = 2**20  # entries at a time: their indices would take several times the tables' own memory
@@ -22,15 +22,14 @@ def assemble(label_counts: Ints, factors: FactorList) -> dict[str, Any]:
     scope_starts = starts_of(factors.arities)[:-1]
     pairs = np.flatnonzero(factors.arities == 2)
     ends = factors.scopes[scope_starts[pairs, None] + np.arange(2)]
-    higher = _higher_order(label_counts, factors, scope_starts)
-    merged = _merged_edges(label_counts, factors, pairs, ends, sum(factor.table.size for factor in higher))
+    merged = _merged_edges(label_counts, factors, pairs, ends)
     edges, edge_constant = _compact(label_counts, merged)
     constants = factors.values[factors.table_starts[factors.arities == 0]]
     return {
         "label_counts": label_counts,
         "unary": _unary(label_counts, factors, scope_starts),
         "edges": edges,
-        "factors": higher,
+        "factors": _higher_order(label_counts, factors, scope_starts),
         "constant": exact_sum(constants, edge_constant),
         "shape": find_grid(len(label_counts), edges.ends),
     }
@@ -62,7 +61,7 @@ def _in_chunks(indices: Ints, sizes: Ints) -> Iterator[Ints]:
     return (indices[part] for part in slices(sizes[indices], _CHUNK))
 
 
-def _merged_edges(label_counts: Ints, factors: FactorList, pairs: Ints, ends: Ints, other_entries: int) -> Edges:
+def _merged_edges(label_counts: Ints, factors: FactorList, pairs: Ints, ends: Ints) -> Edges:
     """One edge for each pair of nodes. It stores no table if all of its factors share one compact form."""
     node_count = len(label_counts)
     keys, edge_of = np.unique(ends.min(axis=1) * node_count + ends.max(axis=1), return_inverse=True)
@@ -76,9 +75,7 @@ def _merged_edges(label_counts: Ints, factors: FactorList, pairs: Ints, ends: In
     dense = np.zeros(len(keys), bool)
     dense[edge_of[~compact]] = True
     table_starts = starts_of(dense * label_counts[merged_ends].prod(axis=1))
-    entries = int(label_counts.sum() + table_starts[-1]) + other_entries
-    messages = int(label_counts[merged_ends].sum())
-    limits.check_memory(node_count + len(keys), entries, messages, "reduce the number of variables, labels or factors")
+    check_scopes(label_counts, factors.arities, factors.scopes, int(table_starts[-1]))
     tables = np.zeros(table_starts[-1])
 
     for written in _in_chunks(np.flatnonzero(starts >= 0), rows * columns):

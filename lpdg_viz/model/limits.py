@@ -2,25 +2,30 @@
 
 import numpy as np
 
-from lpdg_viz.arrays import Floats, Ints
+from lpdg_viz.arrays import Floats
 from lpdg_viz.errors import InputError
 
 MAX_NODES = 4_000_000
 MAX_LABELS = 4096
 MAX_TABLE_SIZE = 2**24
 MAX_ARITY = 32
-MAX_COST = 1e30
+MAX_COST = 1e30  # of one factor, as it is given
+# Factors on one scope add up, and so do constants. Passing this would take more factors than memory holds.
+MAX_SUMMED_COST = 1e40
 MAX_MEMORY = 4 * 2**30
 # An edge that is lighter needs a table to forbid a pair: the solver's finite stand-in for +inf would fade.
 LEAST_FORBIDDING_WEIGHT = 1e-50
 MATRIX_COPIES = 3  # in the solver: the matrix, its transpose, and the matrix again
+# Listing one pair of a larger factor's nodes takes about as much memory as this many entries of a message.
+ENTRIES_PER_TIE = 7
 
 # Bookkeeping that the solver holds for every node and edge, beside its costs and messages: candidates too.
 _BYTES_PER_REGION = 400
 _WORK_SPACE = 2**26
+_BYTES_PER_LISTED_EDGE = 128  # while repeated edges are added up
 
 
-def check_label_counts(label_counts: Ints) -> None:
+def check_label_counts(label_counts: np.ndarray) -> None:
     """Refuse too many nodes, and nodes with no label or too many."""
     if not 1 <= len(label_counts) <= MAX_NODES:
         raise InputError(f"a model needs 1 to {MAX_NODES:,} variables, not {len(label_counts):,}")
@@ -29,12 +34,13 @@ def check_label_counts(label_counts: Ints) -> None:
         raise InputError(f"variable {wrong[0]} has {label_counts[wrong[0]]:,} labels; it needs 1 to {MAX_LABELS:,}")
 
 
-def check_costs(costs: Floats, what: str) -> None:
+def check_costs(costs: np.ndarray, what: str, largest: float = MAX_COST) -> None:
     """Refuse costs that have no place in a minimisation. Plus infinity is a forbidden state."""
     if np.isnan(costs).any():
         raise InputError(f"{what} must not contain NaN")
-    if costs.min(initial=0) < -MAX_COST or costs.max(initial=0, where=costs < np.inf) > MAX_COST:
-        raise InputError(f"{what} must lie between -{MAX_COST:g} and {MAX_COST:g}, or be +inf to forbid")
+    costs = costs.astype(np.float64, copy=False)
+    if costs.min(initial=0) < -largest or costs.max(initial=0, where=costs < np.inf) > largest:
+        raise InputError(f"{what} must lie between -{largest:g} and {largest:g}, or be +inf to forbid")
 
 
 def check_weighted(weights: Floats, matrix: Floats) -> None:
@@ -44,6 +50,14 @@ def check_weighted(weights: Floats, matrix: Floats) -> None:
     largest = np.abs(matrix).max(initial=0, where=matrix < np.inf)
     if np.abs(weights).max(initial=0) * max(largest, 1) > MAX_COST:
         raise InputError(f"weights, and their products with label costs, must lie within ±{MAX_COST:g}")
+
+
+def check_listed_edges(count: int) -> None:
+    """Refuse a list of edges that is too long to sort, however many of them are repeats."""
+    if count > (most := MAX_MEMORY // _BYTES_PER_LISTED_EDGE):
+        raise InputError(
+            f"{count:,} edges are over the limit of {MAX_MEMORY / 2**30:g} GB, within which {most:,} can be listed"
+        )
 
 
 def memory_needed(regions: int, table_entries: int, message_entries: int) -> int:

@@ -2,13 +2,13 @@
 
     E(x) = constant + sum_i unary_i(x_i) + sum_ij edge_ij(x_i, x_j) + sum_A factor_A(x_A)
 
-A cost of +inf forbids a state.
+A cost of +inf forbids a state, and so does a cost that a masked array hides.
 """
 
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
@@ -21,8 +21,10 @@ from lpdg_viz.arrays import Floats, Ints, exact_sum, read_only, starts_of
 from lpdg_viz.errors import InputError
 from lpdg_viz.model import limits
 from lpdg_viz.model.assemble import assemble
+from lpdg_viz.model.conversion import as_costs, as_integers, as_numbers, has_shape
 from lpdg_viz.model.grid import find_grid, neighbour_pairs
 from lpdg_viz.model.parts import Edges, Factor, FactorList
+from lpdg_viz.model.sizing import check_pairs, check_scopes, in_chunks
 from lpdg_viz.model.weighted import weighted_edges
 
 
@@ -67,28 +69,34 @@ class MRF:
     @classmethod
     def from_factors(cls, label_counts: ArrayLike, factors: Iterable[AnyFactor]) -> MRF:
         """The sum of factors: `Potts`, `TruncatedLinear`, or `(nodes, table)` with an axis per node."""
-        counts = _whole_numbers(label_counts, "label counts").ravel()
-        limits.check_label_counts(counts)
-        scopes, tables, forms, entries = [], [], [], 0
+        given = as_numbers(label_counts, "label counts", masked=None)
+        limits.check_label_counts(given.reshape(-1))
+        counts = as_integers(given, "label counts").ravel()
+        advice = "use fewer factors or smaller tables, or Potts and TruncatedLinear edges"
+        limits.check_memory(len(factors) if isinstance(factors, Sized) else 0, 0, 0, advice)
+        arities, nodes, tables, sizes, weights, caps, entries = [], [], [], [], [], [], 0
         for index, factor in enumerate(factors):
             try:
-                scope, table, form = _unpack(factor, counts)
+                scope, table, weight, cap = _unpack(factor, counts)
             except (ValueError, TypeError, LookupError) as error:
                 raise InputError(f"factor {index}: {error}") from None
-            entries += table.size
-            limits.check_memory(index, entries, 0, "use fewer or smaller tables, or Potts and TruncatedLinear edges")
-            scopes.append(scope)
-            tables.append(table.ravel())
-            forms.append(form)
-        sizes = np.array([len(table) for table in tables], np.int64)
-        weights, caps = np.array(forms, float).reshape(-1, 2).T
+            sizes.append(0 if table is None else table.size)
+            entries += sizes[-1]
+            limits.check_memory(index, entries, 0, advice)
+            arities.append(len(scope))
+            nodes += scope
+            tables += [] if table is None else [table]
+            weights.append(weight)
+            caps.append(cap)
+        arity_array, scopes, size_array = (np.array(each, np.int64) for each in (arities, nodes, sizes))
+        check_scopes(counts, arity_array, scopes)
         written = FactorList(
-            arities=np.array([len(scope) for scope in scopes], np.int64),
-            scopes=np.concatenate([np.empty(0, np.int64), *scopes]),
-            table_starts=np.where(sizes > 0, starts_of(sizes)[:-1], -1),
-            values=np.concatenate([np.empty(0), *tables]),
-            weights=weights,
-            caps=caps,
+            arities=arity_array,
+            scopes=scopes,
+            table_starts=np.where(size_array > 0, starts_of(size_array)[:-1], -1),
+            values=np.concatenate([np.empty(0), *tables], axis=None, dtype=np.float64),
+            weights=np.array(weights, np.float64),
+            caps=np.array(caps, np.float64),
         )
         return cls(**assemble(counts, written))
 
@@ -107,7 +115,7 @@ class MRF:
         weight * label_costs[a, b], where a is the label of the left or upper one. The weights
         are scalars, or arrays of shape (rows, columns - 1) and (rows - 1, columns).
         """
-        volume = _numbers(costs, "costs")
+        volume = as_costs(costs, "costs")
         if volume.ndim != 3:
             raise InputError(f"costs must have the shape (rows, columns, labels), not {volume.shape}")
         rows, columns, labels = volume.shape
@@ -144,18 +152,17 @@ class MRF:
         The edge (i, j) costs weight * label_costs[x_i, x_j]; with no matrix, its weight where the labels differ.
         The weights are a scalar, or one for each edge. Repeated edges add up.
         """
-        costs = _numbers(unary, "unary costs")
+        costs = as_costs(unary, "unary costs")
         if costs.ndim != 2:
             raise InputError(f"unary costs must have the shape (nodes, labels), not {costs.shape}")
         nodes, labels = costs.shape
-        limits.check_label_counts(counts := np.full(nodes, labels))
-        limits.check_memory(nodes, costs.size, 0, "reduce the number of nodes or labels")
+        limits.check_label_counts(counts := np.broadcast_to(np.int64(labels), nodes))
+        ends = _pairs(edges, counts)
         costs = costs.astype(np.float64, order="C")
         limits.check_costs(costs, "unary costs")
-        ends = _pairs(edges, nodes)
         matrix = None if label_costs is None else _matrix(label_costs, labels)
         merged, constant = weighted_edges(costs, ends, _weights(weights, (len(ends),), "the"), matrix)
-        return cls(counts, costs.ravel(), merged, constant=constant, shape=find_grid(nodes, merged.ends))
+        return cls(counts.copy(), costs.ravel(), merged, constant=constant, shape=find_grid(nodes, merged.ends))
 
     @property
     def node_count(self) -> int:
@@ -167,14 +174,26 @@ class MRF:
         """Where each node's costs begin in `unary`, followed by its length."""
         return read_only(starts_of(self.label_counts))
 
+    def by_node(self, values: ArrayLike, what: str) -> np.ndarray:
+        """Return one number for each node as a flat array, given them flat or in the shape of the model's grid."""
+        array, shapes = as_numbers(values, what), [shape for shape in (self.shape, (self.node_count,)) if shape]
+        if not any(has_shape(array, shape) for shape in shapes):
+            wanted = " or ".join(map(str, shapes))
+            hint = "; rows come first, so transpose it" if has_shape(array.T, self.shape) else ""
+            raise InputError(f"{what} has the shape {array.shape}, but the model needs {wanted}{hint}")
+        return array.ravel()
+
     def check_labelling(self, labelling: ArrayLike) -> Ints:
-        """The labelling as a flat array, once every label is known to exist."""
-        labels = _whole_numbers(labelling, "labels").ravel()
-        if len(labels) != self.node_count:
-            raise InputError(f"a labelling needs {self.node_count} labels, not {len(labels)}")
-        wrong = np.flatnonzero((labels < 0) | (labels >= self.label_counts))
-        if len(wrong):
-            raise InputError(f"variable {wrong[0]} has no label {labels[wrong[0]]}")
+        """Return a labelling as a new flat array of integers, or refuse it. Every labelling passes through here.
+
+        It may be flat or have the shape of the grid, and may hold integers, booleans or whole floats.
+        """
+        given = as_numbers(labelling, "the labelling", masked=None)
+        labels = as_integers(self.by_node(given, "the labelling"), "labels")
+        if len(wrong := np.flatnonzero((labels < 0) | (labels >= self.label_counts))):
+            node, count = wrong[0], self.label_counts[wrong[0]]
+            whose = f"variable {node}'s" if np.ptp(self.label_counts) else "the model's"
+            raise InputError(f"the labelling holds {labels[node]}, but {whose} labels go from 0 to {count - 1}")
         return labels
 
     def costs(self, labelling: Ints) -> Floats:
@@ -236,51 +255,37 @@ def check_grid_size(rows: int, columns: int, labels: int) -> None:
     limits.check_memory(3 * pixels, pixels * labels, 4 * pixels * labels, advice)
 
 
-def _numbers(values: ArrayLike, what: str) -> np.ndarray:
-    try:
-        array = np.asarray(values)
-        return (
-            array
-            if array.dtype.kind in "iubf"
-            else array.astype(np.float64, casting="unsafe" if array.dtype == object else "safe")
-        )
-    except (ValueError, TypeError):
-        raise InputError(f"{what} must be an array of real numbers") from None
-
-
-def _whole_numbers(values: ArrayLike, what: str) -> Ints:
-    array = _numbers(values, what)
-    if array.size and array.dtype.kind not in "iub":
-        raise InputError(f"{what} must be integers")
-    return array.astype(np.int64)
-
-
 def _check_cap(cap: float) -> None:
     if not (isinstance(cap, Real) and float(cap) >= 1):
         raise InputError(f"the cap must be at least 1, not {cap}")
 
 
 def _weights(weights: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
-    array = _numbers(weights, f"{name} weights").astype(np.float64)
+    array = as_numbers(weights, f"{name} weights", masked=None)
     if array.shape not in ((), shape):
         raise InputError(f"{name} weights must be a scalar or have the shape {shape}, not {array.shape}")
+    array = array.astype(np.float64)
     if not (np.abs(array) <= limits.MAX_COST).all():
         raise InputError(f"{name} weights must be finite")
     return np.broadcast_to(array, shape).ravel()
 
 
-def _pairs(edges: ArrayLike, node_count: int) -> Ints:
-    ends = _whole_numbers(edges, "edges")
+def _pairs(edges: ArrayLike, label_counts: Ints) -> Ints:
+    """The edges as integers, once they are known to join nodes that exist and to fit in memory."""
+    ends, node_count = as_numbers(edges, "edges", masked=None), len(label_counts)
     if ends.size and ends.shape[1:] != (2,):
         raise InputError(f"edges must have the shape (edges, 2), not {ends.shape}")
-    if len(wrong := np.argwhere((ends < 0) | (ends >= node_count))):
-        edge, end = wrong[0]
-        raise InputError(f"edge {edge} names node {ends[edge, end]}, but the nodes are 0 to {node_count - 1}")
-    return ends.reshape(-1, 2)
+    ends = ends.reshape(-1, 2)
+    limits.check_listed_edges(len(ends))
+    if ends.size and (ends.min() < 0 or float(ends.max()) >= node_count):
+        edge, end = np.argwhere((ends < 0) | (ends >= node_count))[0]
+        raise InputError(f"edge {edge} names node {ends[edge, end]:.15g}, but the nodes are 0 to {node_count - 1}")
+    check_pairs(label_counts, (as_integers(chunk, "edges") for chunk in in_chunks(ends)))
+    return ends.astype(np.int64)
 
 
 def _matrix(label_costs: ArrayLike, labels: int) -> Floats:
-    matrix = _numbers(label_costs, "label costs")
+    matrix = as_costs(label_costs, "label costs")
     if matrix.shape != (labels, labels):
         raise InputError(f"label costs must have the shape {(labels, labels)}, not {matrix.shape}")
     matrix = matrix.astype(np.float64, order="C")
@@ -288,30 +293,32 @@ def _matrix(label_costs: ArrayLike, labels: int) -> Floats:
     return matrix
 
 
-def _unpack(factor: AnyFactor, label_counts: Ints) -> tuple[Ints, Floats, tuple[float, float]]:
-    """A factor's checked scope, its table (empty for a compact edge), and its weight and cap."""
+def _unpack(factor: AnyFactor, label_counts: Ints) -> tuple[list[int], np.ndarray | None, float, float]:
+    """A factor's checked scope, its table (None for a compact edge, and not yet copied), its weight and its cap."""
     if isinstance(factor, Potts | TruncatedLinear):
         scope = _check_scope(factor[:2], len(label_counts))
         cap = factor.cap if isinstance(factor, TruncatedLinear) else 1.0
         _check_cap(cap)
-        limits.check_costs(np.array(factor.weight, np.float64), "the weight")
-        return scope, np.empty(0), (factor.weight, cap)
+        weight = as_numbers(factor.weight, "the weight", masked=None)
+        limits.check_costs(weight, "the weight")
+        return scope, None, weight.item(), cap
     scope = _check_scope(factor[0], len(label_counts))
-    table, shape = np.asarray(factor[1], np.float64), tuple(label_counts[scope].tolist())
+    table, shape = as_costs(factor[1], "the table"), tuple(label_counts[scope].tolist())
     if table.shape != shape:
         raise InputError(f"the table must have the shape {shape}, not {table.shape}")
     if table.size > limits.MAX_TABLE_SIZE:
         raise InputError(f"the table has {table.size:,} entries; the limit is {limits.MAX_TABLE_SIZE:,}")
     limits.check_costs(table, "costs")
-    return scope, table, (0.0, 1.0)
+    return scope, table, 0.0, 1.0
 
 
-def _check_scope(nodes: Sequence[int], node_count: int) -> Ints:
-    scope = _whole_numbers(nodes, "variables").ravel()
-    if len(set(scope.tolist())) < len(scope) or ((scope < 0) | (scope >= node_count)).any():
-        raise InputError(f"the scope must hold distinct variables below {node_count}, not {scope.tolist()}")
-    if len(scope) > limits.MAX_ARITY:
-        raise InputError(f"the scope has {len(scope)} variables; the limit is {limits.MAX_ARITY}")
+def _check_scope(nodes: Sequence[int], node_count: int) -> list[int]:
+    given = as_numbers(nodes, "variables", masked=None)
+    if given.size > limits.MAX_ARITY:
+        raise InputError(f"the scope has {given.size} variables; the limit is {limits.MAX_ARITY}")
+    scope: list[int] = as_integers(given, "variables").ravel().tolist()
+    if len(set(scope)) < len(scope) or not all(0 <= node < node_count for node in scope):
+        raise InputError(f"the scope must hold distinct variables below {node_count}, not {scope}")
     return scope
 
 

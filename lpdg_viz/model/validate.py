@@ -8,6 +8,7 @@ from lpdg_viz.arrays import starts_of
 from lpdg_viz.errors import InputError
 from lpdg_viz.model import limits
 from lpdg_viz.model.mrf import MRF
+from lpdg_viz.model.sizing import check_scopes
 
 
 def validate(mrf: MRF) -> None:
@@ -31,12 +32,12 @@ def validate(mrf: MRF) -> None:
     for scope, table in mrf.factors:
         is_ascending = all(low < high for low, high in itertools.pairwise((-1, *scope, len(counts))))
         _require(is_ascending and 2 < len(scope) <= limits.MAX_ARITY, "factors")
-        limits.check_costs(table, "costs")
+        limits.check_costs(table, "costs", limits.MAX_SUMMED_COST)
     for costs in (mrf.unary, edges.tables, edges.weights, np.array(mrf.constant)):
-        limits.check_costs(costs, "costs")
-    entries = len(mrf.unary) + len(edges.tables) + sum(factor.table.size for factor in mrf.factors)
-    entries += limits.MATRIX_COPIES * edges.matrix.size
-    limits.check_memory(len(counts) + len(edges), entries, int(counts[edges.ends].sum()), "it cannot be opened")
+        limits.check_costs(costs, "costs", limits.MAX_SUMMED_COST)
+    arities = np.array([2] * len(edges) + [len(factor.scope) for factor in mrf.factors], np.int64)
+    scopes = np.concatenate([edges.ends.ravel(), *(factor.scope for factor in mrf.factors)])
+    check_scopes(counts, arities, scopes, len(edges.tables) + limits.MATRIX_COPIES * edges.matrix.size)
 
 
 def _validate_matrix(mrf: MRF) -> None:

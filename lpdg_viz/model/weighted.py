@@ -20,7 +20,6 @@ def weighted_edges(unary: Floats, ends: Ints, weights: Floats, matrix: Floats | 
     (first, second), weights = ends[~is_loop].T, weights[~is_loop]
     keys, edge_of = np.unique(np.minimum(first, second) * nodes + np.maximum(first, second), return_inverse=True)
     ends, count = np.stack(np.divmod(keys, nodes), axis=1), len(keys)
-    _check_memory(unary, count, 0)
     is_turned = (first > second) & (matrix is not None and not np.array_equal(matrix, matrix.T))
     sums = np.bincount(2 * edge_of + is_turned, weights, 2 * count).astype(np.float64).reshape(count, 2)
     total = sums.sum(axis=1)

@@ -9,11 +9,12 @@ from PIL import Image
 
 from lpdg_viz.arrays import Floats
 from lpdg_viz.errors import InputError, warn
-from lpdg_viz.formats.levels import white_level
+from lpdg_viz.formats.levels import is_centred, white_level, without_opaque_alpha
+from lpdg_viz.model.conversion import as_numbers
 from lpdg_viz.settings import Settings, setting
 
 _MAX_SIDE = 100_000
-_NEARLY_BLACK = 16
+NEARLY_BLACK = 16
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,22 +49,14 @@ def size_of(shape: tuple[int, ...]) -> str:
     return f"{shape[1]}x{shape[0]}"
 
 
-def as_numbers(values: ArrayLike, what: str) -> np.ndarray:
-    """An array of real numbers, with NaN where a masked array hides one."""
-    try:
-        array = np.asarray(values)
-        array = array.astype(np.float64) if array.dtype == object else array
-    except (TypeError, ValueError):
-        raise InputError(f"{what} must be an array of numbers, with rows of one length") from None
-    if array.dtype.kind not in "fiub":
-        raise InputError(f"{what} must be an array of numbers, not of {array.dtype}")
-    is_masked = isinstance(values, np.ma.MaskedArray) and values.mask.any()
-    return np.where(np.ma.getmask(values), np.nan, array) if is_masked else array
-
-
 def as_picture(picture: ArrayLike, what: str) -> np.ndarray:
-    """An array of shape (rows, columns, 1 or 3) with finite values."""
-    array = as_numbers(picture, what)
+    """An array of shape (rows, columns, 1 or 3) with finite values. An opaque alpha channel is dropped."""
+    array = without_opaque_alpha(as_numbers(picture, what))
+    if array.shape[2:] in ((2,), (4,)):
+        raise InputError(
+            f"{what} has the shape {array.shape}, and its last channel is not an opaque alpha; "
+            "lay it on a background, or leave that channel out"
+        )
     array = array[..., None] if array.ndim == 2 else array
     if array.ndim != 3 or array.shape[2] not in (1, 3) or not array.size:
         raise InputError(f"{what} must be a grey or RGB array of numbers, not of the shape {array.shape}")
@@ -87,7 +80,9 @@ def check_contrast(picture: np.ndarray, what: str) -> None:
     low, high = float(picture.min()), float(picture.max())
     if low == high:
         warn(f"{what} is blank: every value is {high:.4g}")
-    elif high <= _NEARLY_BLACK:
+    elif is_centred(low, high):
+        warn(f"{what} runs from {low:.4g} to {high:.4g}, where black is 0 and white is 255; undo its normalisation")
+    elif high <= NEARLY_BLACK:
         warn(f"{what} is nearly black: its values run from {low:.4g} to {high:.4g}, where white is 255")
 
 

@@ -5,16 +5,30 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lpdg_viz.arrays import Floats
-from lpdg_viz.errors import InputError
-from lpdg_viz.problems.pictures import as_numbers, as_picture, in_byte_range, size_of, to_bytes
+from lpdg_viz.arrays import Floats, Ints
+from lpdg_viz.errors import InputError, warn
+from lpdg_viz.formats.levels import as_plane, stretched
+from lpdg_viz.model import MRF
+from lpdg_viz.model.conversion import as_integers, as_numbers
+from lpdg_viz.problems.pictures import NEARLY_BLACK, as_picture, in_byte_range, size_of, to_bytes
+
+_UNDERSHOOT = 0.05  # how far below black interpolation may carry a picture, as a part of its brightest value
 
 
 def as_photograph(values: ArrayLike) -> np.ndarray:
-    """Bytes of the shape (rows, columns, 1 or 3). An alpha channel is dropped."""
+    """Return a picture to draw, as bytes of the shape (rows, columns, 1 or 3). An alpha channel is dropped.
+
+    Values that would be drawn black, such as those of a normalised image, are stretched from black to white.
+    """
     array = as_numbers(values, "the image")
-    image = as_picture(array[..., :3] if array.shape[2:] == (4,) else array, "the image")
-    return image if image.dtype == np.uint8 else to_bytes(in_byte_range(image, float(image.max()), "the image"))
+    image = as_picture(array[..., :-1] if array.shape[2:] in ((2,), (4,)) else array, "the image")
+    low, high = float(image.min()), float(image.max())
+    if image.dtype == np.uint8 and high != 1:
+        return image
+    if low < high and low < -_UNDERSHOOT * high:
+        return to_bytes(stretched(image, low, high))
+    levels = in_byte_range(image, high, "the image")
+    return to_bytes(stretched(image, low, high) if low < high and levels.max() <= NEARLY_BLACK else levels)
 
 
 def check_covers(image: np.ndarray, cells: tuple[int, ...], what: str) -> None:
@@ -26,7 +40,7 @@ def check_covers(image: np.ndarray, cells: tuple[int, ...], what: str) -> None:
 
 def as_segments(values: ArrayLike, node_count: int) -> np.ndarray:
     """Each pixel's node, counted from 0, or -1 for none."""
-    segments = as_numbers(values, "the segments")
+    segments = as_plane(as_numbers(values, "the segments", masked=-1))
     if segments.ndim != 2 or not segments.size:
         raise InputError(f"the segments must be a 2-D array of each pixel's node, not of the shape {segments.shape}")
     used = np.unique(segments).astype(np.float64)
@@ -41,6 +55,26 @@ def as_segments(values: ArrayLike, node_count: int) -> np.ndarray:
             "nodes; number them in a row from 0 or 1, with -1 for a pixel of no node"
         )
     return (segments.astype(np.int32, order="C") - (last == node_count)).clip(min=-1)
+
+
+def by_segment(pixels: np.ndarray, segments: Ints, mrf: MRF) -> Ints:
+    """Return each node's commonest label, given a label for each pixel. Pixels of no node may hold anything."""
+    is_used, most = segments.ravel() >= 0, int(mrf.label_counts.max())
+    labels = as_integers(pixels.ravel()[is_used], "labels")
+    if len(wrong := labels[(labels < 0) | (labels >= most)]):
+        raise InputError(f"the labelling holds {wrong[0]}, but the model's labels go from 0 to {most - 1}")
+    pairs, counts = np.unique(segments.ravel()[is_used].astype(np.int64) * most + labels, return_counts=True)
+    nodes, votes = np.divmod(pairs[np.argsort(-counts, kind="stable")], most)
+    covered, firsts, kinds = np.unique(nodes, return_index=True, return_counts=True)
+    if mixed := np.count_nonzero(kinds > 1):
+        warn(f"the labelling varies within {mixed:,} of the segments; each takes its commonest label")
+    labelling = np.zeros(mrf.node_count, np.int64)
+    labelling[covered] = votes[firsts]
+    if covered[0] > 0:  # segments that are numbered from 1 may leave node 0 without a pixel
+        labelling[0] = mrf.unary[: mrf.label_counts[0]].argmin()
+        if (mrf.edges.ends[:, 0] == 0).any() or any(factor.scope[0] == 0 for factor in mrf.factors):
+            warn(f"node 0 has no pixel, so it takes its cheapest label, {labelling[0]}")
+    return labelling
 
 
 def as_positions(values: ArrayLike, node_count: int, picture: np.ndarray | None) -> Floats:

@@ -3,17 +3,30 @@
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import partial, wraps
+from numbers import Real
 from typing import ParamSpec
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lpdg_viz.arrays import Bools, Floats, Ints
 from lpdg_viz.errors import InputError, collecting_warnings, warn
+from lpdg_viz.formats.levels import as_plane
 from lpdg_viz.model import MRF
+from lpdg_viz.model.conversion import as_numbers, has_shape
 from lpdg_viz.problems.blurs import Observation
 from lpdg_viz.problems.disparities import Disparities
-from lpdg_viz.problems.pictures import as_numbers, size_of
-from lpdg_viz.problems.placing import as_names, as_photograph, as_positions, as_segments, as_text, check_covers
+from lpdg_viz.problems.pictures import size_of
+from lpdg_viz.problems.placing import (
+    as_names,
+    as_photograph,
+    as_positions,
+    as_segments,
+    as_text,
+    by_segment,
+    check_covers,
+)
+from lpdg_viz.problems.truth import truth_in_labels
 
 _Arguments = ParamSpec("_Arguments")
 NO_DISPARITIES = "only a stereo problem that knows the size of its pair has a disparity map"
@@ -42,6 +55,10 @@ class Problem:
             raise InputError(f"a Problem takes a title and then an MRF, not a {type(self.mrf).__name__}")
         keep, count = partial(object.__setattr__, self), self.mrf.node_count
         keep("title", as_text(self.title))
+        keep("label_name", as_text(self.label_name))
+        if not (isinstance(self.error_threshold, Real) and 0 <= float(self.error_threshold) < np.inf):
+            raise InputError(f"the error threshold must be a number of at least 0, not {self.error_threshold!r}")
+        keep("error_threshold", float(self.error_threshold))
         if self.label_names is not None:
             keep("label_names", as_names(self.label_names, int(self.mrf.label_counts.max())))
         if self.image is not None:
@@ -57,13 +74,22 @@ class Problem:
         if self.disparities and (self.disparities.shape != self.mrf.shape or np.ptp(self.mrf.label_counts)):
             raise InputError("the disparities do not fit the model's grid")
         if self.truth is not None:
-            truth, shapes = as_numbers(self.truth, "the truth"), [(self.mrf.node_count,), self.mrf.shape]
-            if truth.shape not in shapes:
-                wanted = " or ".join(str(shape) for shape in shapes if shape)
-                raise InputError(f"the truth has the shape {truth.shape}, but the model needs {wanted}")
-            if not np.isfinite(truth).any():
-                raise InputError("the truth has no known value")
-            keep("truth", np.where(np.isfinite(truth), truth.astype(np.float64), np.nan).ravel())
+            keep("truth", self._checked_truth(self.truth))
+
+    def _checked_truth(self, values: ArrayLike) -> Floats:
+        truth = self.mrf.by_node(self._plane(values, "the truth"), "the truth").astype(np.float64)
+        truth[~np.isfinite(truth)] = np.nan
+        if not self.disparities:  # whose builder has read the marks, and whose values may be -1 or 255
+            truth = truth_in_labels(truth, self.mrf.label_counts, self.error_threshold)
+        if np.isnan(truth).all():
+            raise InputError("the truth has no known value")
+        return truth
+
+    def _plane(self, values: ArrayLike, what: str) -> np.ndarray:
+        """The values as an array, with one channel if they are a grey picture of the grid or of the segments."""
+        array = as_numbers(values, what)
+        is_picture = array.shape[:2] in (self.mrf.shape, getattr(self.segments, "shape", None))
+        return as_plane(array) if is_picture else array
 
     def _check_covered(self, image: np.ndarray) -> None:
         if self.segments is not None:
@@ -80,36 +106,53 @@ class Problem:
         """Whether label 1 is drawn dark, and label 0 bright."""
         return self.observation is not None and self.observation.is_ink_dark
 
-    def disparity_map(self, labelling: Ints) -> Floats:
+    def check_labelling(self, labelling: ArrayLike) -> Ints:
+        """Return a label for each node, as `MRF.check_labelling` does. Over segments, each pixel may have a label."""
+        labels = self._plane(labelling, "the labelling")
+        if self.segments is not None and labels.shape != (self.mrf.node_count,):
+            if has_shape(labels, self.segments.shape):
+                labels = by_segment(labels, self.segments, self.mrf)
+            elif labels.size != self.mrf.node_count:
+                wanted = f"{self.segments.shape} or {(self.mrf.node_count,)}"
+                raise InputError(f"the labelling has the shape {labels.shape}, but the model needs {wanted}")
+        return self.mrf.check_labelling(labels)
+
+    def disparity_map(self, labelling: ArrayLike) -> Floats:
         """A stereo labelling, filled and refined as its settings ask, at the size and in the pixels of the original."""
         if not self.disparities:
             raise InputError(NO_DISPARITIES)
-        return self.disparities.at_original_size(self.mrf, self.mrf.check_labelling(labelling))
+        return self.disparities.at_original_size(self.mrf, self.check_labelling(labelling))
 
-    def refined(self, labelling: Ints) -> Floats | None:
+    def refined(self, labelling: ArrayLike) -> Floats | None:
         """The labels after filling and sub-pixel refinement, or None if neither is asked for."""
         mapped = self.disparities
-        return mapped.refined(self.mrf, labelling) if mapped and mapped.refinements else None
+        return mapped.refined(self.mrf, self.check_labelling(labelling)) if mapped and mapped.refinements else None
 
-    def errors(self, labelling: Ints | Floats) -> Bools | None:
+    def errors(self, labelling: ArrayLike) -> Bools | None:
         """Which nodes are wrong, or None without a truth."""
         if self.truth is None:
             return None
-        off = labelling - self.truth
+        values = as_numbers(labelling, "the labelling")
+        # With a threshold the labels measure something, and values between them, such as `refined`, can be scored.
+        is_refined = self.error_threshold > 0 and values.dtype.kind == "f" and values.size == self.mrf.node_count
+        if is_refined and np.isfinite(values).all():
+            off = self.mrf.by_node(values, "the labelling") - self.truth
+        else:
+            off = self.check_labelling(values) - self.truth
         return np.abs(off, out=off) > self.error_threshold
 
-    def error_percent(self, labelling: Ints | Floats) -> float | None:
+    def error_percent(self, labelling: ArrayLike) -> float | None:
         """The percentage of wrong nodes among those whose truth is known."""
         errors = self.errors(labelling)
         if errors is None or self.truth is None:
             return None
         return 100 * np.count_nonzero(errors) / np.count_nonzero(np.isfinite(self.truth))
 
-    def truth_labelling(self, fallback: Ints) -> Ints | None:
+    def truth_labelling(self, fallback: ArrayLike) -> Ints | None:
         """The truth rounded and clipped to labels, with unknown nodes taken from `fallback`."""
         if self.truth is None:
             return None
-        labels = np.where(np.isnan(self.truth), fallback, np.rint(self.truth))
+        labels = np.where(np.isnan(self.truth), self.check_labelling(fallback), np.rint(self.truth))
         return labels.clip(0, self.mrf.label_counts - 1).astype(np.int64)
 
 
