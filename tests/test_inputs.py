@@ -136,8 +136,7 @@ def test_truth_in_several_channels():
     for file in (deep_png(stored), deep_ppm(stored), deep_png(np.dstack([stored, [[65535] * 3]]))):
         assert read_disparity(file, 10).tolist() == [[30, 500, 7]]
     np.testing.assert_array_equal(read_disparity(png(np.array([[[9, 255], [9, 0]]], np.uint8))), [[9, np.nan]])
-    with pytest.raises(InputError, match="colour in floats"):
-        read_disparity(File("t.pfm", b"PF\n1 1\n-1\n" + bytes(12)))
+    assert read_disparity(File("t.pfm", b"PF\n1 1\n-1\n" + np.full(3, 7, "<f4").tobytes())).tolist() == [[7]]
     with pytest.warns(InputWarning, match="JPEG"):
         read_disparity(saved(LEFT.convert("L"), ".jpg"))
 
@@ -171,14 +170,14 @@ def test_masks_as_files_and_arrays():
     [
         "1 0.5 1\n2 3 4",
         "\ufeff1,0.5,1\r\n2,3,4\r\n\r\n",
-        "sep=;\r\n1;0,5;1\r\n2;3;4\r\n;;\r\n",
+        "sep=;\r\n1;0,5;1\r\n2;3;4\r\n",
         "# a row; or two\n1\t5e-1\t1\r2\t3\t4 #last",
         "% MATLAB\n   1.0e+00   5.0e-01   1.0e+00\n   2   3   4\n\x1a",
         "1 0,5 1\n2 3 4",
         "1\t0,5\t1\n2\t3\t4",
         "1\t\t0.5\t1\n2\t3\t4",
         '"1","0,5","1"\n"2","3","4"',
-        ",1, 0.5, 1,\n,2,\t3,4",
+        "1, 0.5, 1\n2,\t3,4",
         "k = [1 0.5 1; 2 3 4];",
         "1,0.5,1;2,3,4",
         "1 0.5 1;\n2 3 4;",

@@ -3,7 +3,7 @@
 import math
 import re
 from contextlib import suppress
-from decimal import Context, Decimal
+from decimal import MAX_EMAX, MIN_EMIN, Context
 from functools import lru_cache
 
 import numpy as np
@@ -21,8 +21,9 @@ def parse_numbers(text: str, tokens_before: int = 0) -> Floats:
         numbers = np.fromstring(f"{text} {_END}", sep=" ")
         if len(numbers) and numbers[-1] == _END:
             return numbers[:-1]
-    number = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?|nan)"
-    good = re.match(rf"\s*(?:{number}(?:\s+|$))*+", text, re.IGNORECASE | re.ASCII)
+    # Each repetition is possessive, or a long run of digits before a letter would take quadratic time.
+    number = r"[-+]?(?:(?:\d++(?:\.\d*+)?|\.\d++)(?:e[-+]?\d++)?|inf(?:inity)?|nan)"
+    good = re.match(rf"\s*+(?:{number}(?:\s++|$))*+", text, re.IGNORECASE | re.ASCII)
     end = good.end() if good else 0
     token = re.split(r"\s", text[end : end + 20], flags=re.ASCII)[0]
     position, line = tokens_before + len(text[:end].split()) + 1, text.count("\n", 0, end) + 1
@@ -42,4 +43,6 @@ def tokens_at(text: str, places: Ints) -> list[str]:
 def log_of(token: str) -> float:
     """The natural logarithm of a number as it is written, however small or large. NaN if it is negative."""
     digits, _, exponent = token.lower().partition("e")
-    return float(Decimal(digits).ln(Context(prec=20, traps=[]))) + float(exponent or 0) * math.log(10)
+    # The digits are rounded first: the logarithm of 1.000...01 would otherwise be worked out to all of them.
+    context = Context(prec=20, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[])
+    return float(context.create_decimal(digits).ln(context)) + float(exponent or 0) * math.log(10)

@@ -10,8 +10,9 @@ from scipy import sparse
 
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.errors import InputError
+from lpdg_viz.formats.tables import could_be_decimals, parse_table
+from lpdg_viz.model.conversion import as_numbers
 from lpdg_viz.model.grid import MAX_REACH
-from lpdg_viz.problems.pictures import as_numbers
 
 BORDERS = {"zero": "Paper", "reflect": "Its mirror image"}
 FORMULAS = ("motion:LENGTH,DEGREES", "gauss:SIGMA", "disc:RADIUS")
@@ -70,22 +71,26 @@ def _of_formula(text: str) -> Floats:
     )
 
 
+def _is_formula(text: str) -> bool:
+    name, colon, _ = text.partition(":")
+    return bool(colon) and name.strip().isalpha()
+
+
 def _weights(kernel: ArrayLike) -> ArrayLike:
-    """Those of a name, a formula, or a text such as 1,2,1;2,4,2;1,2,1. An array passes through."""
+    """Return a kernel's weights, given its name, a formula or rows of numbers. An array passes through."""
     if not isinstance(kernel, str):
         return kernel
-    if kernel in _NAMED:
-        return _NAMED[kernel]
-    if ":" in kernel:
-        return _of_formula(kernel)
+    if (text := kernel.strip(" \r\n")) in _NAMED:
+        return _NAMED[text]
+    if _is_formula(text):
+        return _of_formula(text)
     try:
-        rows = [[float(weight) for weight in row.split(",")] for row in kernel.split(";")]
-    except ValueError:
+        return parse_table(text)
+    except InputError as error:
+        if text and not text[0].isalpha():
+            raise InputError(f"the kernel's weights cannot be read: {error}") from None
         allowed = f"one of {', '.join((*_NAMED, *FORMULAS))}, or weights such as 1,2,1;2,4,2;1,2,1"
-        raise InputError(f"kernel must be {allowed}, not {kernel!r}") from None
-    if len(set(map(len, rows))) > 1:
-        raise InputError("every row of a kernel needs the same number of weights")
-    return rows
+        raise InputError(f"kernel must be {allowed}, not {text[:200]!r}") from None
 
 
 def _trimmed(weights: Floats) -> Floats:
@@ -129,13 +134,15 @@ def normalised(kernel: ArrayLike) -> Floats:
 
 def weights_text(kernel: ArrayLike) -> str:
     """Checked weights, in a text that reads back to the bit."""
-    return ";".join(",".join(repr(each).removesuffix(".0") for each in row) for row in _checked(kernel).tolist())
+    weights = _checked(kernel).tolist()
+    rows = [",".join(repr(each).removesuffix(".0") for each in row) for row in weights]
+    return ";".join((",".join(map(repr, row)) for row in weights) if could_be_decimals(rows) else rows)
 
 
 def kernel_text(kernel: ArrayLike) -> str:
     """A checked kernel as a setting holds it: a formula stays one."""
     text = weights_text(kernel)
-    return "".join(kernel.split()) if isinstance(kernel, str) and ":" in kernel else text
+    return "".join(kernel.split()) if isinstance(kernel, str) and _is_formula(kernel) else text
 
 
 def blur_matrix(shape: tuple[int, ...], kernel: Floats, border: str) -> sparse.csr_array:
