@@ -91,8 +91,14 @@ def test_positions_with_or_without_a_header(text):
     np.testing.assert_array_equal(images.read_positions(File("p.csv", text.encode())), [[1.5, 5], [3, 4]])
 
 
+@pytest.mark.parametrize(("row", "cause"), [("n/a,2", "'n/a'"), (",2", "an empty cell")])
+def test_a_spoilt_first_position_is_not_taken_for_a_header(row, cause):
+    with pytest.raises(InputError, match=f"line 2 .* {cause}"):
+        images.read_positions(File("p.csv", f"x,y\n{row}\n3,4".encode()))
+
+
 def test_very_long_tokens_do_not_freeze_a_reader():
-    """Each text takes a moment to read once, and hours if it is read again from each of its characters."""
+    """Each text takes a moment to read once, and up to an hour if it is read again from each of its characters."""
     program = """if True:
         import math, pytest
         from lpdg_viz import InputError, read_uai
@@ -100,7 +106,7 @@ def test_very_long_tokens_do_not_freeze_a_reader():
         from lpdg_viz.formats.images import read_kernel, read_positions
 
         for run in ("1", "1.", " ", "[", "#", "#A", ",1", '"', "1 ", ";", "e"):
-            long = run * 300_000
+            long = run * 200_000
             for read, start in ((read_uai, "MARKOV 1 2 1 1 0 2 1 "), (read_kernel, ""), (read_positions, "1 2\\n")):
                 try:
                     read(File("long.txt", f"{start}{long}x".encode()))

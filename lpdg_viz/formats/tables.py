@@ -35,7 +35,7 @@ def parse_table(text: str) -> Floats:
 def parse_positions(text: str) -> Floats:
     """Return a row of x and y for each node. A header may name those columns, in any order and among others."""
     lines, separator = _lines(text)
-    start = next((index for index, line in enumerate(lines) if _is_data(line)), 0)
+    start = _first_row(lines)
     header = next((line for line in reversed(lines[:start]) if line.strip(' \t,;"') and "[" not in line), "")
     data = [line if index >= start or "[" in line else "" for index, line in enumerate(lines)]
     separator = separator or _separator(data)
@@ -83,8 +83,8 @@ def _cells(lines: list[str], separator: str) -> Rows:
     if 0 <= text.find("[") < text.rfind("]"):
         return _cells_in_brackets(text[text.find("[") + 1 : text.rfind("]")])
     separator = separator or _separator(lines)
-    if separator != ";":  # as in MATLAB, a semicolon then ends a row
-        lines = [row for line in lines for row in line.rstrip(" ").removesuffix(";").split(";")]
+    if separator != ";":  # as in MATLAB, a semicolon may then end a row
+        lines = [line.rstrip(" ").removesuffix(";") for line in lines]
     if separator == " ":
         rows = [line.replace('"', " ").split() for line in lines]
     else:
@@ -109,7 +109,7 @@ def _separator(lines: list[str]) -> str:
     has_spaces = re.search(r"\d[ \t]++[-+−.\d]", bare)
     # A comma that is not between digits, or that stands beside another mark in one word, is no decimal mark.
     has_commas = re.search(r"(?<!\d),|,(?!\d)|,[-.\d]*[,.]|\.\d*+,", bare)
-    if ";" in bare and not (has_spaces or has_commas):
+    if re.search(r";[ \t]*+\S", bare) or (";" in bare and not (has_spaces or has_commas)):
         return ";"
     if "," in bare and (not has_spaces or re.search(r"(?<!\d),|,(?!\d)", bare)):
         return ","
@@ -142,11 +142,18 @@ def _number(cell: str, line: int) -> float:
         raise InputError(f"line {line} holds {cell[:20]!r}, which is not a number") from None
 
 
-def _is_data(line: str) -> bool:
-    """Whether a line holds two numbers, and is not the header that pandas writes over unnamed columns."""
-    words = re.split(r'[\s,;"[\]()]+', line)
-    numbers = [word for word in words if re.fullmatch(r"[-+−]?\.?\d[-+.\deE]*+", word)]
-    return len(numbers) > 1 and not re.fullmatch(r"[,;\t]0[,;\t]1", line)
+def _first_row(lines: list[str]) -> int:
+    """The index of the first line below any title and header. A row in which one number is spoilt is still a row."""
+    start = next((index for index, line in enumerate(lines) if _count_numbers(line) > 1), len(lines))
+    while start and _count_numbers(lines[start - 1]):
+        start -= 1
+    return start
+
+
+def _count_numbers(line: str) -> int:
+    if re.fullmatch(r"[,;\t]0[,;\t]1", line):  # the header that pandas writes over unnamed columns
+        return 0
+    return sum(bool(re.fullmatch(r"[-+−]?\.?\d[-+.\deE]*+", word)) for word in re.split(r'[\s,;"[\]()]+', line))
 
 
 def _named_columns(names: list[str]) -> list[int]:
