@@ -54,6 +54,23 @@ def test_compiling_is_mentioned_only_when_it_happens(tmp_path):
     assert python("-m", "lpdg_viz", "example", "triangle").stderr.count("compil") == 0
 
 
+def test_a_full_disk_under_the_cache_only_costs_time(tmp_path):
+    resource = pytest.importorskip("resource")
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}
+    full = python("-c", ONE_KERNEL, env=env, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (64, 64)))
+    assert full.stdout == "compiled here None\n" and "Traceback" not in full.stderr
+
+
+@pytest.mark.parametrize("damaged", ["*.nbi", "*.nbc"])
+def test_a_damaged_cache_only_costs_time_and_is_mended(damaged, tmp_path):
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    python("-c", ONE_KERNEL, env=env)
+    (path,) = tmp_path.rglob(damaged)
+    path.write_bytes(path.read_bytes()[:100])
+    assert "Traceback" not in python("-c", ONE_KERNEL, env=env).stderr
+    assert python("-c", ONE_KERNEL, env=env).stderr == ""
+
+
 def test_where_no_child_can_start_the_parent_compiles(tmp_path):
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     assert python("-c", ONE_KERNEL, tmp_path / "no-python", env=env).stdout == "compiled here None\n"

@@ -37,15 +37,17 @@ class Kernel:
 
     def __init__(self, function: Compiled) -> None:
         self.function, self.__module__ = function, function.__module__
-        self.dispatcher = numba.njit(_nrt=False, **_COMMON)(function)
+        self.dispatcher = _dispatcher_of(function)
         try:
             self.dispatcher.enable_caching()
         except RuntimeError:  # numba can write neither beside the source nor in the user's cache folder
             _uncached.append(self)
 
     def __call__(self, *arguments: Any) -> Any:
-        if _is_impatient.get() and not self.dispatcher.overloads:
-            return call_plainly(self.function, arguments)
+        if not self.dispatcher.overloads:
+            if _is_impatient.get():
+                return call_plainly(self.function, arguments)
+            self.compile()
         return self.dispatcher(*arguments)
 
     @property
@@ -55,14 +57,33 @@ class Kernel:
         return not (folder and any(Path(folder).glob(f"*.{self.function.__qualname__}-*.nbc")))
 
     def compile(self) -> None:
-        """Make it ready, from the cache if that has it."""
-        self.dispatcher.compile(signature_of(self.function))
+        """Make it ready, from the cache if that has it. A cache that is full or damaged only costs time."""
+        signature = signature_of(self.function)
+        for _ in range(2):
+            try:
+                self.dispatcher.compile(signature)
+                return
+            except (_NotCached, numba.NumbaError):
+                raise
+            except Exception:  # whatever reading or writing a file, or unpickling a damaged one, can raise
+                if self.dispatcher.overloads:
+                    break
+                with suppress(OSError):
+                    self.dispatcher.recompile()  # which empties this kernel's index in the cache
+        _uncached.append(self)
+        if not self.dispatcher.overloads:
+            self.dispatcher = _dispatcher_of(self.function)
+            self.dispatcher.compile(signature)
 
     def load(self) -> bool:
         """Make it ready if that takes no compiling, and say whether it is."""
         with suppress(_NotCached), event.install_listener("numba:compile", _Refusal()):
             self.compile()
         return bool(self.dispatcher.overloads)
+
+
+def _dispatcher_of(function: Compiled) -> Any:
+    return numba.njit(_nrt=False, **_COMMON)(function)
 
 
 class _NotCached(Exception):
