@@ -20,6 +20,7 @@ from lpdg_viz import (
     MRF,
     Deconvolution,
     InputError,
+    InputWarning,
     Options,
     Problem,
     Stereo,
@@ -218,16 +219,55 @@ def test_a_run_that_other_kernels_made_shows_its_own_frames_and_goes_on(content)
     def round_differently(members):
         members["trace/lower_bound.npy"][10:] += 1e-12
 
-    problem, run = reopened(rewritten(content, round_differently))
+    _, run = reopened(rewritten(content, round_differently))
     frames = [run.frames[step] for step in range(51)]
     run.seek(30)
     assert [run.can_reach(step) for step in (9, 10, 49, 50)] == [True, False, False, True]
-    with pytest.raises(InputError, match=r"step 30 .* cannot be retraced"):
-        ExportRequest(problem, run, step=30).frame()
+    with pytest.raises(InputError, match="does not retrace step 30"):
+        run.cut_at(30)
     bound = run.trace.rows["lower_bound"][50]
     run.seek(70)
     assert run.solver.lower_bound > bound
     assert [run.frames[step] for step in range(51)] == frames
+
+
+@pytest.mark.parametrize(("step", "shown"), [(30, 30), (40, 39)])
+def test_a_step_that_is_not_retraced_gives_what_the_file_stores(step, shown, tmp_path):
+    def round_differently(members):
+        members["trace/lower_bound.npy"][10:] += 1e-12
+        del members["frames/40"]
+
+    problem, run = steered()
+    run.give(given := np.ones(256, np.int64))
+    (path := tmp_path / "run.lpdg").write_bytes(rewritten(saved_run(ExportRequest(problem, run)), round_differently))
+    run.seek(shown)
+    exact, opened = run.solver.frame(), open_run(path)
+    with pytest.warns(InputWarning, match="three digits"):
+        frame = opened.frame(step)
+        opened.save(tmp_path / "labels.npy", step=step)
+        opened.save(tmp_path / "gaps.npz", step=step)
+    for name in ("step", "phase", "sweeps", "rounds", "energy", "decoded_energy", "labelling", "decoded", "edges"):
+        np.testing.assert_equal(getattr(frame, name), getattr(exact, name))
+    assert frame.lower_bound == pytest.approx(exact.lower_bound, abs=1e-11)
+    assert [*frame.clusters.nodes] == [*exact.clusters.nodes] != [] and [*frame.chosen] == [*exact.chosen]
+    assert np.all((frame.clusters.added_at == exact.clusters.added_at) | (frame.clusters.added_at == -1))
+    assert np.load(tmp_path / "labels.npy").ravel().tolist() == exact.labelling.tolist()
+    stored = np.load(tmp_path / "gaps.npz")
+    assert (stored["step"], stored["is_exact"]) == (shown, False)
+    for prefix, gaps in (("", exact.gaps), ("decoded_", exact.decoded_gaps), ("given_", run.solver.gaps(given))):
+        for name, values in vars(gaps).items():
+            assert stored[prefix + name] == pytest.approx(values, rel=1e-3, abs=1e-9)
+
+
+@pytest.mark.filterwarnings("ignore::lpdg_viz.InputWarning")
+@pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.lpdg")), ids=lambda path: path.stem)
+def test_every_step_of_an_earlier_release_has_a_frame_though_none_is_retraced(path, monkeypatch):
+    monkeypatch.setattr("lpdg_viz.history.trace.Trace.agrees_with", lambda *_: False)
+    run = open_run(path)
+    for step in range(run.last_step + 1):
+        frame = run.frame(step)
+        assert frame.step == step and frame.energy == pytest.approx(run.problem.mrf.energy(frame.labelling))
+        assert frame.gaps.total == pytest.approx(frame.gap, rel=2e-3, abs=1e-6)
 
 
 def test_replay_reports_exports_and_continues(lpdg, refusal, tmp_path):

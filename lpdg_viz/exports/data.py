@@ -64,7 +64,9 @@ def gaps_npz(request: ExportRequest) -> bytes:
     arrays |= {"cluster_starts": frame.clusters.nodes.starts, "cluster_nodes": frame.clusters.nodes.nodes}
     if (given := request.run.given) is not None:
         arrays |= {"given": given, "given_energy": request.problem.mrf.energy(given)}
-        arrays |= {f"given_{name}": gaps for name, gaps in vars(request.gaps(given)).items()}
+    if given_gaps := request.given_gaps():
+        arrays |= {f"given_{name}": gaps for name, gaps in vars(given_gaps).items()}
+    arrays["is_exact"] = request.run.can_reach(request.shown_step)
     np.savez_compressed(stream, **arrays)
     return stream.getvalue()
 

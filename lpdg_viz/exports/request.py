@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from lpdg_viz.arrays import Ints
 from lpdg_viz.exports.design import Design
+from lpdg_viz.exports.stored_frames import stored_frame, stored_given_gaps
 from lpdg_viz.figures.scene import Payload, first_reference, scene_payload
 from lpdg_viz.figures.view import View
 from lpdg_viz.history.packing import unpack
@@ -46,13 +46,16 @@ class ExportRequest:
         return self.run.has_picture(self.run.head) and unpack(self.run.frames[self.run.head])[0]["status"] == "optimal"
 
     def frame(self) -> Frame:
-        """The exact frame of the step."""
+        """The exact frame of the step or, where the solver does not retrace a saved run, the stored one."""
         with self.run.excursion():
-            self.run.seek_exactly(self.shown_step)
-            return self.run.solver.frame()
+            self.run.seek(step := self.shown_step)
+            return self.run.solver.frame() if self.run.can_reach(step) else stored_frame(self.run, step)
 
-    def gaps(self, labelling: Ints) -> Gaps:
-        """The exact gaps at the step, against any labelling."""
+    def given_gaps(self) -> Gaps | None:
+        """The gaps of that frame against the run's given labelling, if they can be had."""
+        if self.run.given is None:
+            return None
         with self.run.excursion():
-            self.run.seek_exactly(self.shown_step)
-            return self.run.solver.gaps(labelling)
+            self.run.seek(step := self.shown_step)
+            is_exact = self.run.can_reach(step)
+            return self.run.solver.gaps(self.run.given) if is_exact else stored_given_gaps(self.run, step)

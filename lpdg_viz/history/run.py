@@ -241,7 +241,10 @@ class Run:
         """Like `seek`, but refuses a step of which there is only a picture."""
         self.seek(step)
         if not self.can_reach(step):
-            raise InputError(f"step {step} of this saved run cannot be retraced, so it has no exact values")
+            raise InputError(
+                f"this solver does not retrace step {step} of the saved run, so it cannot be cut or changed there; "
+                "--step still exports what the file stores"
+            )
 
     def approach(self, step: int) -> None:
         """Put the cursor as near before a step as it can be without solving."""
