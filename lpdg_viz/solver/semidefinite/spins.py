@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from lpdg_viz.arrays import Floats, Ints, exact_sum
+from lpdg_viz.arrays import Floats, Ints, exact_sum, starts_of
 from lpdg_viz.errors import InputError
 from lpdg_viz.model import MRF
 from lpdg_viz.solver.certificate.spins import MOST_BAND, MOST_FACTORING
@@ -45,8 +45,11 @@ class Spins:
     def links(self) -> sparse.csr_array:
         """The index of the pair that each spin forms with each neighbour. The constant spin lists none."""
         inner = np.flatnonzero(self.second < self.count)
-        ends = np.append(self.first, self.second[inner]), np.append(self.second, self.first[inner])
-        links = sparse.csr_array((np.append(np.arange(len(self.first)), inner), ends), shape=(self.count + 1,) * 2)
+        rows, columns = np.append(self.first, self.second[inner]), np.append(self.second, self.first[inner])
+        # The search for inequalities needs each row's columns to ascend, which not every SciPy would see to.
+        order, starts = np.lexsort((columns, rows)), starts_of(np.bincount(rows, minlength=self.count + 1))
+        pairs = np.append(np.arange(len(self.first)), inner)[order]
+        links = sparse.csr_array((pairs, columns[order], starts), shape=(self.count + 1,) * 2)
         links.indptr, links.indices = links.indptr.astype(np.int32), links.indices.astype(np.int32)
         return links
 
