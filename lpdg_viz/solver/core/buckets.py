@@ -37,7 +37,9 @@ def min_fill(counts: list[int], pairs: Iterable[tuple[int, int]], seed: int) -> 
 
     def priority(variable: int) -> tuple[bool, float, int]:
         nonlocal visits
-        others = list(_members(around := near[variable]))
+        if (around := near[variable]).bit_count() >= MOST_ENTRIES.bit_length():
+            return True, 0.0, variable  # too large whatever its fill, which takes long to count at a hub
+        others = list(_members(around))
         visits += len(others) + 4
         fill = sum((around & ~near[other]).bit_count() - 1 for other in others) / 2
         entries = counts[variable] * math.prod(counts[other] for other in others)
@@ -57,9 +59,11 @@ def min_fill(counts: list[int], pairs: Iterable[tuple[int, int]], seed: int) -> 
         if is_too_large or total > MOST_IN_ALL or sum(waiting.values()) > _MOST_WAITING:
             return Order(order, np.inf, _PER_VISIT * visits)
         order.append(current.pop(variable)[-1])
+        # A variable whose fill changes has two neighbours among these, so the busiest of them need not be asked.
+        busiest = max(_members(around), key=lambda other: near[other].bit_count(), default=-1)
         for other in _members(around):
             before, near[other] = near[other], (near[other] | around) & ~(1 << other | 1 << variable)
-            changed |= near[other] if near[other] & ~before else 0
+            changed |= near[other] if near[other] & ~before and other != busiest else 0
         for other in _members(changed):
             if (near[other] & around).bit_count() > 1 or around >> other & 1:
                 current[other] = priority(other)

@@ -1,5 +1,7 @@
 """The full tables of single regions, for people to look at."""
 
+import bisect
+
 import numpy as np
 
 from lpdg_viz.arrays import Floats
@@ -24,10 +26,17 @@ class Tables:
         links = self._graph.incident[record["start"] :][: record["arity"]]
         return dict(zip(links["neighbour"].tolist(), links["edge"].tolist(), strict=True))
 
+    def edge_between(self, node: int, other: int) -> int | None:
+        """The region of the edge that joins two nodes."""
+        record = self._graph.regions[node]
+        links = self._graph.incident[record["start"] :][: record["arity"]]
+        place = bisect.bisect_left(links["neighbour"], other)
+        return int(links["edge"][place]) if place < len(links) and links["neighbour"][place] == other else None
+
     def region_on(self, scope: list[int]) -> int | None:
         """The region on exactly these ascending nodes."""
         if len(scope) in (1, 2):
-            return scope[0] if len(scope) == 1 else self.edges_at(scope[0]).get(scope[1])
+            return scope[0] if len(scope) == 1 else self.edge_between(*scope)
         entry = self._graph.regions["first"][scope[0]] if scope else -1
         while entry >= 0:
             region, entry = self._graph.holders[entry].tolist()
@@ -59,8 +68,8 @@ class Tables:
         if edge < 0:
             return mrf.unary[mrf.unary_starts[region] :][: shape[0]]
         if edge >= len(edges):
-            factor = np.flatnonzero(self._relaxation.factors == region)
-            return mrf.factors[factor[0]].table if len(factor) else np.zeros(shape)
+            factor = edge - len(self._relaxation.ends)
+            return mrf.factors[factor].table if 0 <= factor < len(mrf.factors) else np.zeros(shape)
         return edges.table(edge, *shape)
 
     def messages(self, region: int) -> dict[int, Floats]:

@@ -3,10 +3,12 @@
 import numpy as np
 
 from lpdg_viz.arrays import Ints
+from lpdg_viz.slices import slices
 from lpdg_viz.solver.dual.candidates import Candidates
 from lpdg_viz.solver.dual.focus import around
 from lpdg_viz.solver.dual.gaps import shares_of
 from lpdg_viz.solver.dual.kernels.layout import CYCLE
+from lpdg_viz.solver.dual.relaxation import SLICE
 from lpdg_viz.solver.strategies.families import Search
 from lpdg_viz.solver.strategies.kernels.enumerate import list_short_cycles
 
@@ -37,9 +39,15 @@ def squares_near_gaps(search: Search) -> Candidates:
 
 def _short_cycles(search: Search, length: int, lowest: Ints | None = None) -> Candidates:
     lowest = np.arange(search.relaxation.mrf.node_count) if lowest is None else lowest
-    graph, found = search.relaxation.graph, len(lowest)
-    while True:
-        cycles = np.empty((found, length), np.int32)
-        found = min(list_short_cycles(graph, lowest, MAX_DICTIONARY, cycles), MAX_DICTIONARY)
-        if found <= len(cycles):
-            return Candidates.describe(graph, CYCLE, np.full(found, length), cycles[:found])
+    graph, parts, room = search.relaxation.graph, [np.empty((0, length), np.int32)], MAX_DICTIONARY
+    degrees = graph.regions["arity"][lowest].astype(np.int64).clip(max=2**12)
+    for part in slices(degrees ** (length - 1), SLICE // 64):
+        found = max(len(lowest[part]), len(parts[-1]))
+        while True:
+            cycles = np.empty((found, length), np.int32)
+            if (found := min(list_short_cycles(graph, lowest[part], room, cycles), room)) <= len(cycles):
+                break
+        parts.append(cycles[:found])
+        if not (room := room - found):
+            break
+    return Candidates.describe(graph, CYCLE, np.full(MAX_DICTIONARY - room, length), np.concatenate(parts))

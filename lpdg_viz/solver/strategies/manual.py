@@ -1,7 +1,7 @@
 """Clusters that a person chooses."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from lpdg_viz.solver.strategies.families import checked_nodes
 def candidate_on(relaxation: Relaxation, nodes: Iterable[int], max_states: int) -> Candidates:
     """The cluster on these nodes: a cycle if their edges form a ring, else a table. Says why if there is none."""
     scope = checked_nodes(relaxation, nodes)
-    if not (ring := ring_through(scope, Tables(relaxation).edges_at)):
+    if not (ring := ring_through(scope, Tables(relaxation))):
         check_table(relaxation, scope, max_states)
     kind, members = (CYCLE, ring) if ring else (TABLE, scope)
     candidate = Candidates.describe(relaxation.graph, kind, np.array([len(scope)]), np.array(members))
@@ -29,11 +29,11 @@ def candidate_on(relaxation: Relaxation, nodes: Iterable[int], max_states: int) 
     return candidate
 
 
-def ring_through(scope: list[int], neighbours: Callable[[int], Iterable[int]]) -> list[int] | None:
+def ring_through(scope: list[int], tables: Tables) -> list[int] | None:
     """The nodes in order, if their edges form a ring. Refuses nodes that no cluster would tie together."""
     if not 3 <= len(scope) <= MAX_LENGTH:
         raise InputError(f"a cluster needs 3 to {MAX_LENGTH} nodes, not {len(scope):,}")
-    around = {node: [other for other in neighbours(node) if other in scope] for node in scope}
+    around = {node: [other for other in scope if tables.edge_between(node, other)] for node in scope}
     order, frontier = [], [scope[0]]
     while frontier:
         if (node := frontier.pop()) not in order:

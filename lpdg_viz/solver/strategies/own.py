@@ -5,7 +5,7 @@ import re
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -159,7 +159,7 @@ def _scores(name: str, score: OwnScore, candidates: OpenCandidates) -> Floats:
 def _candidates(name: str, family: OwnFamily, search: Search) -> Candidates:
     """Candidates are of one kind: cycles if all are rings, else tables."""
     relaxation, rings = search.relaxation, {}
-    neighbours = cache(Tables(relaxation).edges_at)
+    tables = Tables(relaxation)
     with _blaming("family", name):
         returned = family(Situation(search))
         proposed = list(returned) if isinstance(returned, Iterable) else None
@@ -169,7 +169,7 @@ def _candidates(name: str, family: OwnFamily, search: Search) -> Candidates:
     try:
         for scope in map(list, proposed):
             scope = checked_nodes(relaxation, scope)
-            rings[tuple(scope)] = ring_through(scope, neighbours)
+            rings[tuple(scope)] = ring_through(scope, tables)
         if not (are_cycles := all(rings.values())):
             for scope in map(list, rings):
                 check_table(relaxation, scope, search.max_states)

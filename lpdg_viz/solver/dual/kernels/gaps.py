@@ -5,8 +5,8 @@ from lpdg_viz.solver.compiling.jit import Record, inlined, kernel
 from lpdg_viz.solver.compiling.signatures import Ints32
 from lpdg_viz.solver.compiling.simd import row
 from lpdg_viz.solver.dual.kernels.edges import implicit_cost, implied_at, second_message
-from lpdg_viz.solver.dual.kernels.layout import EDGE, NODE, RETIRED, TABLE, Graph, Regions
-from lpdg_viz.solver.dual.kernels.structure import lies_inside
+from lpdg_viz.solver.dual.kernels.layout import ABSENT, EDGE, NODE, RETIRED, TABLE, Graph, Regions
+from lpdg_viz.solver.dual.kernels.structure import by_degree, lies_inside
 
 
 @inlined
@@ -132,12 +132,13 @@ def lpdg_scores(graph: Graph, candidates: Regions, members: Ints32, gaps: Floats
             score += gaps[members[place]]
         if candidate.kind == TABLE:
             nodes = members[candidate.start : candidate.start + candidate.arity]
+            skipped = by_degree(graph, nodes)[1]
             for node in nodes:
-                entry = graph.regions[node].first
+                entry = graph.regions[node].first if node != skipped else ABSENT
                 while entry >= 0:
                     holder = graph.holders[entry]
                     inner = graph.regions[holder.region]
-                    if entry == inner.start and inner.cost < 0 and lies_inside(graph, inner, nodes):
+                    if inner.cost < 0 and lies_inside(graph, inner, nodes, entry, skipped):
                         score += gaps[holder.region]
                     entry = holder.next
         out[index] = score if score > graph.tiny else 0.0

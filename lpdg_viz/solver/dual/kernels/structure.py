@@ -49,6 +49,22 @@ def edge_between(graph: Graph, node: int, neighbour: int) -> int:
     return ABSENT
 
 
+@inlined
+def is_hub_beside(node: Record, degree: int) -> bool:
+    """Whether a node has so many more than `degree` neighbours that a search should not walk through them."""
+    return node.arity > 16 * degree + 64
+
+
+@inlined
+def by_degree(graph: Graph, nodes: Ints) -> tuple[int, int]:
+    """The node with the fewest neighbours, and the one with the most."""
+    fewest = most = nodes[0]
+    for node in nodes:
+        fewest = node if graph.regions[node].arity < graph.regions[fewest].arity else fewest
+        most = node if graph.regions[node].arity > graph.regions[most].arity else most
+    return fewest, most
+
+
 @helper
 def contains(outer: Ints, inner: Ints) -> bool:
     """Whether every entry of `inner` is in `outer`."""
@@ -62,9 +78,13 @@ def contains(outer: Ints, inner: Ints) -> bool:
 
 
 @inlined
-def lies_inside(graph: Graph, cluster: Record, nodes: Ints) -> bool:
-    """Whether a live factor or cluster has no node but these."""
-    if cluster.kind == RETIRED or cluster.arity > len(nodes):
+def lies_inside(graph: Graph, cluster: Record, nodes: Ints, entry: int, skipped: int) -> bool:
+    """Whether a live factor or cluster has no node but these, and `entry` of `holders` is the one to count it at.
+
+    Callers walk through the holders of all the nodes but `skipped`, which is the one with the most neighbours.
+    """
+    is_first = entry == cluster.start + (graph.members[cluster.start] == skipped)
+    if not is_first or cluster.kind == RETIRED or cluster.arity > len(nodes):
         return False
     return contains(nodes, graph.members[cluster.start : cluster.start + cluster.arity])
 
@@ -90,12 +110,13 @@ def describe(graph: Graph, kind: int, starts: Ints, nodes: Ints32, candidates: R
                 if edge != ABSENT:
                     members[min(used, last)], used = edge, used + 1
                     message_size += regions[edge].size
+        skipped = by_degree(graph, scope)[1] if kind == TABLE else ABSENT
         for node in scope:
-            entry = regions[node].first if kind == TABLE and regions[node].held else ABSENT
+            entry = regions[node].first if kind == TABLE and regions[node].held and node != skipped else ABSENT
             while entry >= 0:
                 holder = graph.holders[entry]
                 factor = regions[holder.region]
-                if entry == factor.start and factor.cost >= 0 and lies_inside(graph, factor, scope):
+                if factor.cost >= 0 and lies_inside(graph, factor, scope, entry, skipped):
                     members[min(used, last)], used = holder.region, used + 1
                     message_size += factor.size
                 entry = holder.next
@@ -108,7 +129,7 @@ def describe(graph: Graph, kind: int, starts: Ints, nodes: Ints32, candidates: R
 def _is_covered(graph: Graph, candidate: Record, members: Ints) -> bool:
     """Whether some factor or cluster already covers all of the candidate's children."""
     children = members[candidate.start + candidate.arity :][: candidate.children]
-    entry = graph.regions[members[candidate.start]].first
+    entry = graph.regions[by_degree(graph, members[candidate.start :][: candidate.arity])[0]].first
     while entry >= 0:
         holder = graph.holders[entry]
         outer = graph.regions[holder.region]
@@ -170,13 +191,14 @@ def append_clusters(graph: Graph, candidates: Regions, members: Ints32, used: In
                     used[2] += child.size
                 child.held = True
         nodes = graph.members[start : start + cluster.arity]
+        skipped = by_degree(graph, nodes)[1]
         for place in range(cluster.arity):
             node = graph.regions[nodes[place]]
-            entry = node.first if absorb and cluster.kind == TABLE else ABSENT
+            entry = node.first if absorb and cluster.kind == TABLE and nodes[place] != skipped else ABSENT
             while entry >= 0:
                 holder = graph.holders[entry]
                 inner = graph.regions[holder.region]
-                if entry == inner.start and inner.cost < 0 and lies_inside(graph, inner, nodes):
+                if inner.cost < 0 and lies_inside(graph, inner, nodes, entry, skipped):
                     _absorb(graph, cluster, holder.region)
                 entry = holder.next
             graph.holders[start + place].region, graph.holders[start + place].next = index, node.first

@@ -1,41 +1,60 @@
-"""The paper's dictionaries: all triangles, and all chordless 4-cycles.
+"""The paper's dictionaries: all triangles, and all 4-cycles without a chord.
 
-Each kernel returns how many it found, even if `out` holds fewer, and gives up past `limit`.
+A node with very many neighbours is searched by bisection and never walked through, so it costs no more than others.
 """
 
+import numpy as np
+
 from lpdg_viz.arrays import Ints
-from lpdg_viz.solver.compiling.jit import kernel
+from lpdg_viz.solver.compiling.jit import helper, kernel
 from lpdg_viz.solver.compiling.signatures import IntTable32
 from lpdg_viz.solver.dual.kernels.layout import ABSENT, Graph
-from lpdg_viz.solver.dual.kernels.structure import edge_between
+from lpdg_viz.solver.dual.kernels.structure import edge_between, is_hub_beside
+
+
+@helper
+def _close(graph: Graph, lowest: int, left: int, right: int, far: int, out: IntTable32, found: int) -> int:
+    """Write the cycles lowest - left - far - right that each choice of the one ABSENT node gives.
+
+    A triangle has no far node, and passes `left` in its place. Returns the new count of cycles.
+    """
+    is_square, seeks_right = out.shape[1] == 4, right == ABSENT
+    one, other, opposite = (lowest, far, left) if seeks_right else (left, right, lowest)
+    if graph.regions[one].arity > graph.regions[other].arity:
+        one, other = other, one
+    for link in graph.incident[graph.regions[one].start :][: graph.regions[one].arity]:
+        sought = link.neighbour
+        if sought <= opposite or edge_between(graph, other, sought) == ABSENT:
+            continue
+        if is_square and edge_between(graph, opposite, sought) != ABSENT:
+            continue
+        if found < len(out):
+            out[found, 0], out[found, 1], out[found, 2] = lowest, left, far if seeks_right else sought
+            out[found, -1] = sought if seeks_right else right
+        found += 1
+    return found
 
 
 @kernel
 def list_short_cycles(graph: Graph, nodes: Ints, limit: int, out: IntTable32) -> int:
-    """Write the cycles as long as `out` is wide (3 or 4), each starting at its lowest node, which is among these."""
-    found, squares = 0, out.shape[1] == 4
+    """Write the cycles as long as `out` is wide (3 or 4), each starting at its lowest node, which is among `nodes`.
+
+    Returns how many there are, even if `out` holds fewer, and gives up past `limit`.
+    """
+    found, absent = 0, np.int64(ABSENT)
     for lowest in nodes:
-        node = graph.regions[lowest]
-        links = graph.incident[node.start : node.start + node.arity]
-        for one in range(len(links)):
-            left = links[one].neighbour
-            for other in range(one + 1, len(links) if left > lowest else 0):
-                right = links[other].neighbour
-                if (edge_between(graph, left, right) == ABSENT) != squares:
-                    continue
-                side = graph.regions[left]
-                for place in range(side.start, side.start + (side.arity if squares else 1)):
-                    far = graph.incident[place].neighbour
-                    if squares and (
-                        far <= lowest
-                        or edge_between(graph, far, right) == ABSENT
-                        or edge_between(graph, far, lowest) != ABSENT
-                    ):
-                        continue
-                    if found < len(out):
-                        out[found, 0], out[found, 1], out[found, 2] = lowest, left, far
-                        out[found, -1] = right
-                    found += 1
-                if found > limit:
-                    return found
+        for link in graph.incident[graph.regions[lowest].start :][: graph.regions[lowest].arity]:
+            left = np.int64(link.neighbour)
+            if left < lowest or found > limit:
+                continue
+            if out.shape[1] == 3:
+                found = _close(graph, lowest, left, absent, left, out, found)
+                continue
+            walks_on = is_hub_beside(graph.regions[lowest], graph.regions[left].arity)
+            near = graph.regions[left if walks_on else lowest]
+            for onward in graph.incident[near.start :][: near.arity]:
+                third, opposite = np.int64(onward.neighbour), lowest if walks_on else left
+                if third > opposite and edge_between(graph, opposite, third) == ABSENT and found <= limit:
+                    right, far = (absent, third) if walks_on else (third, absent)
+                    found = _close(graph, lowest, left, right, far, out, found)
     return found

@@ -3,10 +3,10 @@
 import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints
-from lpdg_viz.solver.compiling.jit import helper, kernel
+from lpdg_viz.solver.compiling.jit import helper, inlined, kernel
 from lpdg_viz.solver.compiling.signatures import Ints32, IntTable32
 from lpdg_viz.solver.dual.kernels.layout import ABSENT, CYCLE, EDGE, TABLE, Graph
-from lpdg_viz.solver.dual.kernels.structure import contains
+from lpdg_viz.solver.dual.kernels.structure import by_degree, contains, edge_between, is_hub_beside
 
 _TAKEN = -(2**30)
 
@@ -14,7 +14,7 @@ _TAKEN = -(2**30)
 @helper
 def _is_held(graph: Graph, nodes: Ints) -> bool:
     """Whether one table, or one triplet, already holds all of these nodes."""
-    entry = graph.regions[nodes[-1]].first
+    entry = graph.regions[by_degree(graph, nodes)[0]].first
     while entry >= 0:
         holder = graph.holders[entry]
         outer = graph.regions[holder.region]
@@ -23,6 +23,24 @@ def _is_held(graph: Graph, nodes: Ints) -> bool:
             return True
         entry = holder.next
     return False
+
+
+@inlined
+def _walked_links(graph: Graph, index: int, degree: int) -> tuple[int, int]:
+    """The range of `incident` with a node's edges, but only the first `degree` of them if it is a hub."""
+    node = graph.regions[index]
+    return node.start, node.start + (degree if is_hub_beside(node, degree) else node.arity)
+
+
+@inlined
+def _hub_ties(graph: Graph, gaps: Floats, hubs: Ints, other: int, degree: int) -> tuple[int, float]:
+    """The count and the gap of those edges from the hubs to another node that `_walked_links` leaves out."""
+    count, gap = 0, 0.0
+    for hub in hubs:
+        edge = edge_between(graph, other, hub)
+        if edge != ABSENT and other > graph.incident[_walked_links(graph, hub, degree)[1] - 1].neighbour:
+            count, gap = count + 1, gap + gaps[edge]
+    return count, gap
 
 
 @kernel
@@ -45,21 +63,24 @@ def grow_clusters(
         seed, nodes = graph.regions[seeds[position]], out[position]
         if seed.arity > len(nodes):
             continue
-        count, states = 0, 1
+        if seed.kind == EDGE:
+            nodes[0], nodes[1] = seed.first, seed.second
+        for place in range(0 if seed.kind == EDGE else seed.arity):
+            nodes[place] = graph.members[seed.start + place]
+        quietest = by_degree(graph, nodes[: seed.arity])[0]
+        degree, hubs, hub_count, count, states = graph.regions[quietest].arity, graph.indices, 0, 0, 1
         while count < len(nodes):
-            chosen, most = ABSENT, -1.0
-            if count < seed.arity:
-                chosen = (
-                    (seed.second if count else seed.first) if seed.kind == EDGE else graph.members[seed.start + count]
-                )
-            for source in nodes[: 0 if count < seed.arity else 1 if cliques else count]:
-                node = graph.regions[source]
-                for place in range(node.start, node.start + node.arity):
-                    other = graph.incident[place].neighbour
+            chosen, most = (nodes[count] if count < seed.arity else ABSENT), -1.0
+            for place in range(0 if count < seed.arity else 1 if cliques else count):
+                start, stop = _walked_links(graph, quietest if cliques else nodes[place], degree)
+                for link in graph.incident[start:stop]:
+                    other = link.neighbour
                     grown = states * graph.regions[other].rows
+                    ties, gain = _hub_ties(graph, gaps, hubs[:hub_count], other, degree)
                     # Closing more cycles breaks ties, which are the rule where most gaps are zero.
-                    gain = gains[other] + gaps[other] + graph.tiny * links[other]
-                    if links[other] < (count if cliques else 1) or grown > max_states or gain <= most:
+                    ties += links[other]
+                    gain += gains[other] + gaps[other] + graph.tiny * ties
+                    if ties < (count if cliques else 1) or grown > max_states or gain <= most:
                         continue
                     nodes[count] = other
                     is_last = count + 1 == len(nodes) or 2 * grown > max_states
@@ -68,16 +89,15 @@ def grow_clusters(
             nodes[count] = chosen
             if chosen == ABSENT:
                 break
-            node = graph.regions[chosen]
-            count, states, links[chosen] = count + 1, states * node.rows, _TAKEN
-            for place in range(node.start, node.start + node.arity):
-                link = graph.incident[place]
+            count, states, links[chosen] = count + 1, states * graph.regions[chosen].rows, _TAKEN
+            hubs[hub_count] = chosen
+            hub_count += is_hub_beside(graph.regions[chosen], degree)
+            start, stop = _walked_links(graph, chosen, degree)
+            for link in graph.incident[start:stop]:
                 gains[link.neighbour] += gaps[link.edge]
                 links[link.neighbour] += 1
         for index in nodes[:count]:
-            node = graph.regions[index]
-            for place in range(node.start, node.start + node.arity):
-                gains[graph.incident[place].neighbour], links[graph.incident[place].neighbour] = (
-                    0.0,
-                    np.int32(0),
-                )
+            links[index] = 0
+            start, stop = _walked_links(graph, index, degree)
+            for link in graph.incident[start:stop]:
+                gains[link.neighbour], links[link.neighbour] = 0.0, np.int32(0)

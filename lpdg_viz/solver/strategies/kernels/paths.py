@@ -11,6 +11,8 @@ from lpdg_viz.solver.dual.kernels.edges import first_message, reply, second_mess
 from lpdg_viz.solver.dual.kernels.gaps import edge_value
 from lpdg_viz.solver.dual.kernels.layout import ABSENT, Graph
 
+_MOST_VISITS = 2**26  # of links, after which the search ends: each path through a hub visits all of its links
+
 
 @kernel
 def measure_preferences(graph: Graph, edges: Ints, labels: Ints, out: Floats) -> None:
@@ -57,7 +59,7 @@ def close_cycles(graph: Graph, edges: Ints, weights: Floats, signed: bool, work:
     parents, previous, queue = work[0], work[1], work[2]
     for state in range(len(parents)):
         parents[state], previous[state] = state, ABSENT
-    found = 0
+    found, visits = 0, 0
     for index in edges:
         edge, flips = graph.regions[index], signed and weights[index] < 0
         start, goal = 2 * edge.first, 2 * edge.second + (signed and not flips)
@@ -71,6 +73,7 @@ def close_cycles(graph: Graph, edges: Ints, weights: Floats, signed: bool, work:
         while head < count and previous[goal] == ABSENT:
             state, head = queue[head], head + 1
             node = graph.regions[state // 2]
+            visits += node.arity
             for place in range(node.start, node.start + node.arity):
                 link = graph.incident[place]
                 onward = 2 * link.neighbour + ((state % 2) ^ (signed and weights[link.edge] < 0))
@@ -89,6 +92,6 @@ def close_cycles(graph: Graph, edges: Ints, weights: Floats, signed: bool, work:
         for place in range(length if simple else 0, len(cycle)):
             cycle[place] = ABSENT
         found += simple
-        if found == len(out):
+        if found == len(out) or visits > _MOST_VISITS:
             break
     return found
