@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from lpdg_viz.problems.stereo import Stereo, stereo_problem
     from lpdg_viz.scripting.experiments import race, score_quality
     from lpdg_viz.scripting.recorded import open_run, record
-    from lpdg_viz.solver.attempt import solve
+    from lpdg_viz.scripting.solving import solve
     from lpdg_viz.solver.frame import Frame, Gaps
     from lpdg_viz.solver.options import Options
     from lpdg_viz.solver.result import Result
@@ -81,7 +81,7 @@ _NAMES = {
     "problems.stereo": "Stereo stereo_problem",
     "scripting.experiments": "race score_quality",
     "scripting.recorded": "open_run record",
-    "solver.attempt": "solve",
+    "scripting.solving": "solve",
     "solver.frame": "Frame Gaps",
     "solver.options": "Options",
     "solver.result": "Result",

@@ -24,6 +24,14 @@ FLAGS = {
     "prove": "--prove",
     "states": "a larger --max-states",
 }
+ARGUMENTS = {
+    "tolerance": "a lower tolerance",
+    "tighten": "tighten=True",
+    "time": "a longer time_limit",
+    "defaults": "the default for {names}",
+    "prove": "prove=True",
+    "states": "a larger max_states",
+}
 CONTROLS = {
     "tolerance": "a lower Tolerance",
     "tighten": "switching on Add clusters",
@@ -64,7 +72,7 @@ def outlook(problem: Problem, options: Options, standing: Standing, remedies: Ma
     frame, (remedy, reason) = standing.frame, _remedy(problem.mrf, options, standing)
     names = _restricting(options)
     flags, labels = (", ".join(each) for each in ([f"--{n}" for n in names], [options.specs()[n].label for n in names]))
-    advice = f"Try {remedies[remedy].format(flags=flags, labels=labels)}{reason}."
+    advice = f"Try {remedies[remedy].format(flags=flags, labels=labels, names=', '.join(names))}{reason}."
     return Outlook(
         _known(standing.energy, standing.lower_bound),
         _where(problem, frame.gaps.per_pixel) if frame else "",

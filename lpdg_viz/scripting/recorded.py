@@ -29,13 +29,13 @@ from lpdg_viz.problems.given import labelling_for
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.scripting.progress import progress
 from lpdg_viz.scripting.proving import proved, verdict_of
+from lpdg_viz.scripting.solving import completed, with_search_warning
 from lpdg_viz.slices import between_slices, watching
 from lpdg_viz.solver.attempt import check_time_limit
 from lpdg_viz.solver.frame import Frame
 from lpdg_viz.solver.messages import STOPPED
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result, Row
-from lpdg_viz.solver.search.finding import warn_if_refused
 
 Labelling = ArrayLike | FilePath
 _REFERENCES = ("best", "decoded", "given")
@@ -49,7 +49,7 @@ class RecordedRun:
 
     @cached_property
     def result(self) -> Result:
-        return self._result or result_at_head(self._run)
+        return completed(self._result or result_at_head(self._run), self.problem, self._run.record)
 
     @property
     def record(self) -> RunRecord:
@@ -61,7 +61,7 @@ class RecordedRun:
         return self._run.head
 
     def frame(self, step: int = -1) -> Frame:
-        """The exact frame of a step. Negative steps count from the end."""
+        """The frame of a step. Negative steps count from the end."""
         with _showing_progress("replaying"):
             return ExportRequest(self.problem, self._run, step=self._step(step)).frame()
 
@@ -140,8 +140,7 @@ def record(
     start = RunRecord(options or Options())
     start.initial = None if initial is None else labelling_for(problem, initial)
     start.given = None if against is None or _is_reference(against) else labelling_for(problem, against)
-    if prove:
-        warn_if_refused(problem.mrf)
+    problem = with_search_warning(problem) if prove else problem
     with progress() as tell:
 
         def watch(row: Row, who: str = "") -> bool:

@@ -16,41 +16,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lpdg_viz.errors import InputError, PluginError
-from lpdg_viz.model import MRF, HasModel, model_of
+from lpdg_viz.model import MRF
 from lpdg_viz.slices import Stopped, between_slices
 from lpdg_viz.solver.frame import Frame, Status
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result, Row, result_of, standing
 from lpdg_viz.solver.search.beside import Search
-from lpdg_viz.solver.search.finding import warn_if_refused
 from lpdg_viz.solver.solver import Solver
 from lpdg_viz.solver.warmup import warm_up
 
 _GRACE_SECONDS = 0.4  # to finish the step, improve the labelling and check the bound
 Answer = TypeVar("Answer")
-
-
-def solve(
-    mrf: MRF | HasModel,
-    options: Options | None = None,
-    *,
-    time_limit: float = 60.0,
-    callback: Callable[[Solver], bool | None] | None = None,
-    initial: ArrayLike | None = None,
-    prove: bool = False,
-) -> Result:
-    """Solve until the run ends or `time_limit` seconds have passed.
-
-    `callback` sees the solver after each step, and interrupts the run by returning True.
-    With `prove`, toulbar2 searches beside the run after a quarter of the time, and the first proof ends both.
-    """
-    check_time_limit(time_limit)
-    mrf = model_of(mrf)
-    attempt = Attempt(mrf, options, time_limit, initial=initial)
-    if not prove:
-        return attempt.result(callback)
-    warn_if_refused(mrf)
-    return attempt.proved(callback)
 
 
 def check_time_limit(time_limit: float) -> None:

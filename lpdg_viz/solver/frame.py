@@ -130,10 +130,21 @@ class Frame(_Locked):
         return f"Frame(step={self.step}, phase={self.phase!r}, lower_bound={self.lower_bound}, gap={self.gap})"
 
 
-def scaled_to(gaps: Gaps, total: float) -> Gaps:
-    """All in proportion, for another bound than theirs."""
-    factor = total / gaps.total if 0 < gaps.total < np.inf else 1.0
-    return replace(gaps, **{name: factor * values for name, values in vars(gaps).items()})
+def summing_to(gaps: Gaps, total: float, noise: float) -> Gaps:
+    """Return gaps that sum to `total`: the gap to a bound other than the one that they were measured against.
+
+    They are scaled in proportion. If most of the total is missing, it is an allowance for rounding, which belongs
+    to no place, and scaling would magnify noise. The nodes then share it equally. A difference within `noise` is left.
+    """
+    own = gaps.total
+    if max(own, total) == np.inf or own == total:
+        return gaps
+    if total - own > max(own, noise):
+        share = (total - own) / len(gaps.per_node)
+        return replace(gaps, per_node=gaps.per_node + share, per_pixel=gaps.per_pixel + share)
+    if not own or abs(total - own) <= 1e-12 * total:
+        return gaps
+    return replace(gaps, **{name: total / own * values for name, values in vars(gaps).items()})
 
 
 def gap_between(energy: float, lower_bound: float) -> float:

@@ -19,7 +19,7 @@ from lpdg_viz.solver.dual.kernels.layout import CYCLE
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.dual.tables import Tables
 from lpdg_viz.solver.dual.threads import run_all
-from lpdg_viz.solver.frame import Clusters, Frame, Gaps, Method, Phase, Proof, Ranking, Scopes, gap_between, scaled_to
+from lpdg_viz.solver.frame import Clusters, Frame, Gaps, Method, Phase, Proof, Ranking, Scopes, gap_between, summing_to
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.primal.decoding import decode_independently, margins
 from lpdg_viz.solver.semidefinite.gaps import SpinParts, spin_clusters, spin_gaps, spin_parts, spin_ranking
@@ -31,6 +31,7 @@ from lpdg_viz.solver.strategies.scores import best_of
 
 # A frame lists this many candidates, or fewer if their tables would pass this many entries.
 _RANKED = 300
+_NOISE = 1e-9  # of the unit of the costs
 _RANKED_ENTRIES = 2**20
 _UNRANKED = Ranking(
     Scopes(np.zeros(1, np.int64), np.zeros(0, np.int64), np.zeros(0, bool)), np.zeros(0), np.zeros(0), 0, 0
@@ -193,9 +194,11 @@ class Inspector:
 
     def _split(self, labelling: Ints, gaps: Floats | None = None, energy: float | None = None) -> Gaps:
         """They sum to the energy less the run's bound, which may have another proof, or an allowance for rounding."""
-        total = self._gap_of(labelling, energy) if self._has_other_proof or self._progress.verdict else None
-        split = self._own_split(labelling, gaps)
-        return split if total is None else scaled_to(split, total)
+        return summing_to(self._own_split(labelling, gaps), self._gap_of(labelling, energy), _NOISE * self._unit)
+
+    @property
+    def _unit(self) -> float:
+        return self._state.precision.unit
 
     def _own_split(self, labelling: Ints, gaps: Floats | None = None) -> Gaps:
         if self._has_vectors:
@@ -207,7 +210,7 @@ class Inspector:
         return bool(self._state.beyond.vectors or self._state.beyond.core.is_closed)
 
     def _gap_of(self, labelling: Ints, energy: float | None = None) -> float:
-        return gap_between(self.mrf.energy(labelling) if energy is None else energy, self._state.lower_bound)
+        return gap_between(self._energy(labelling) if energy is None else energy, self._state.lower_bound)
 
     def shrinkage(self, labelling: Ints) -> float:
         """What a frame's gaps are of the relaxation's own: less than 1 where another proof gives a higher bound."""
@@ -223,7 +226,9 @@ class Inspector:
 
     def edge_index(self, first: int, second: int) -> int:
         """The row of `Frame.edges` that joins two nodes."""
-        return self.tables().edges_at(first)[second] - self.mrf.node_count
+        edge = self.tables().edge_between(first, second)
+        assert edge is not None
+        return edge - self.mrf.node_count
 
     def candidate_on(self, nodes: Iterable[int], max_states: int | None = None) -> Candidates:
         """The cluster that could be added on these nodes. Says why if there is none."""
@@ -314,7 +319,7 @@ class Inspector:
 
     def _energy(self, labelling: Ints) -> float:
         """The kernels' sum is quicker than the exact one, and will do unless a cost was lowered."""
-        if self._relaxation.costs.penalty < np.inf:
+        if self._relaxation.costs.penalty < np.inf or self._progress.verdict:
             return self.mrf.energy(labelling)
         return self._relaxation.costs.constant + energy_of(self._relaxation, labelling)
 

@@ -31,6 +31,12 @@ class Result:
     proof: Proof | None = None  # of the status optimal or infeasible
     search: str | None = None  # what came of toulbar2's search, as a sentence
     beyond: tuple[str, ...] = ()  # what the run has used that the paper lacks
+    outlook: dict[str, str] | None = field(default=None, repr=False)  # for an open gap: known, where and advice
+    warnings: tuple[str, ...] = ()
+    error_percent: float | None = None  # only with a ground truth
+    refined_error_percent: float | None = None  # only with that, and filling or sub-pixel refinement
+    initial_energy: float | None = None  # only with a labelling to start from
+    given: dict[str, float] | None = None  # only with a labelling to measure against
 
     def __getattribute__(self, name: str) -> Any:
         """A run that was left in mid-step holds a function for its frame, which would have taken too long."""
@@ -38,6 +44,9 @@ class Result:
         if name == "frame" and callable(value):
             value = vars(self)[name] = value()
         return value
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"frame": self.frame}
 
     @property
     def gap(self) -> float:
@@ -52,6 +61,8 @@ class Result:
     def to_json(self) -> dict[str, Any]:
         """The result as strict JSON values: an infinite number becomes None."""
         numbers = ("energy", "lower_bound", "gap", "pairwise_bound", "clusters", "sweeps", "seconds")
+        optional = ("error_percent", "refined_error_percent", "initial_energy")
+        given = self.given and {"given": {name: finite_or_none(value) for name, value in self.given.items()}}
         return {
             "status": self.status,
             "proof": self.proof,
@@ -60,6 +71,10 @@ class Result:
             **{name: finite_or_none(getattr(self, name)) for name in numbers},
             "labelling": self.labelling.tolist(),
             "trace": [[finite_or_none(value) for value in row] for row in self.trace],
+            "outlook": self.outlook,
+            "warnings": list(self.warnings),
+            **{name: finite_or_none(value) for name in optional if (value := getattr(self, name)) is not None},
+            **(given or {}),
         }
 
 

@@ -89,14 +89,19 @@ class Relaxation:
         self.refresh(np.arange(self.region_count))
 
     def __deepcopy__(self, _memo: dict[int, Any]) -> Relaxation:
-        twin = copy.copy(self)
-        twin.used = self.used.copy()
+        return copy.copy(self)  # by way of `__setstate__`. All else is shared, since nothing writes to it
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        """Take copies of the arrays that sweeps change, aligned and locked as the kernels were compiled for."""
+        vars(self).update(fields)
+        self.used, graph = self.used.copy(), self.graph
         regions, members, pool = self.used.tolist()
         sizes = {"regions": regions, "minima": regions, "members": members, "holders": members, "pool": pool}
-        copies = {name: _aligned(getattr(self.graph, name)[:size], size) for name, size in sizes.items()}
-        work = {name: np.zeros_like(getattr(self.graph, name)) for name in ("scratch", "indices")}
-        twin.graph = self.graph._replace(**copies, **work)
-        return twin
+        copies = {name: _aligned(getattr(graph, name)[:size], size) for name, size in sizes.items()}
+        work = {name: np.zeros_like(getattr(graph, name)) for name in ("scratch", "indices")}
+        self.graph = graph._replace(**copies, **work)
+        for locked in (graph.costs, self.lattice.weights, self.ends):
+            read_only(locked)
 
     @property
     def region_count(self) -> int:

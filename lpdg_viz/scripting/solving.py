@@ -1,0 +1,76 @@
+"""`solve`, and what a result gains from the problem that it belongs to."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from numpy.typing import ArrayLike
+
+from lpdg_viz.errors import PluginError, collecting_warnings, warn
+from lpdg_viz.figures.outlook import ARGUMENTS, Standing, outlook
+from lpdg_viz.history.run import RunRecord
+from lpdg_viz.model import MRF
+from lpdg_viz.problems.given import standing_of
+from lpdg_viz.problems.problem import Problem
+from lpdg_viz.solver.attempt import Attempt, check_time_limit
+from lpdg_viz.solver.messages import PROOFS
+from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.result import Result
+from lpdg_viz.solver.search.finding import warn_if_refused
+from lpdg_viz.solver.solver import Solver
+
+
+def solve(
+    mrf: MRF | Problem,
+    options: Options | None = None,
+    *,
+    time_limit: float = 60.0,
+    callback: Callable[[Solver], bool | None] | None = None,
+    initial: ArrayLike | None = None,
+    prove: bool = False,
+) -> Result:
+    """Solve until the run ends or `time_limit` seconds have passed.
+
+    `callback` sees the solver after each step, and interrupts the run by returning True.
+    With `prove`, toulbar2 searches beside the run after a quarter of the time, and the first proof ends both.
+    """
+    check_time_limit(time_limit)
+    problem = mrf if isinstance(mrf, Problem) else Problem("Model", mrf)
+    start = RunRecord(options or Options(), initial=None if initial is None else problem.mrf.check_labelling(initial))
+    attempt = Attempt(problem.mrf, options, time_limit, initial=start.initial)
+    problem = with_search_warning(problem) if prove else problem
+    try:
+        result = attempt.proved(callback) if prove else attempt.result(callback)
+    except PluginError as error:
+        error.result = error.result and completed(error.result, problem, start)
+        raise
+    return completed(result, problem, start)
+
+
+def with_search_warning(problem: Problem) -> Problem:
+    """Warn if toulbar2 cannot take the model, and return the problem with that among its warnings."""
+    with collecting_warnings() as told:
+        warn_if_refused(problem.mrf)
+    for sentence in told:
+        warn(sentence)
+    return replace(problem, warnings=(*problem.warnings, *told)) if told else problem
+
+
+def completed(result: Result, problem: Problem, record: RunRecord, remedies: Mapping[str, str] = ARGUMENTS) -> Result:
+    """Add to a result what the solver alone cannot know: the outlook, the warnings and the errors against a truth."""
+    left = None
+    if result.status not in PROOFS:
+        bounds, frame = [row[1] for row in result.trace], result.frame if result.has_frame else None
+        standing = Standing(result.status, result.energy, result.lower_bound, bounds, frame, bool(result.search))
+        left = outlook(problem, record.options_after(len(bounds) - 2), standing, remedies)._asdict()
+    error = problem.error_percent(result.labelling)
+    refined = None if error is None else problem.refined(result.labelling)
+    return replace(
+        result,
+        frame=vars(result)["frame"],  # which may be yet to be made
+        outlook=left,
+        warnings=problem.warnings,
+        error_percent=error,
+        refined_error_percent=None if refined is None else problem.error_percent(refined),
+        initial_energy=None if record.initial is None else problem.mrf.energy(record.initial),
+        given=None if record.given is None else standing_of(problem, record.given, result)._asdict(),
+    )
