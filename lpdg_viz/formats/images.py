@@ -1,6 +1,7 @@
 """Pictures, disparity maps, masks and blur kernels, as arrays."""
 
 import io
+from collections.abc import Callable
 
 import numpy as np
 from PIL import Image
@@ -86,20 +87,12 @@ def read_segments(source: File | FilePath) -> np.ndarray:
 
 def read_positions(source: File | FilePath) -> Floats:
     """Each node's x and y, as text with or without a header, or as a NumPy array."""
-    file = load(source)
-    if file.format == ".npy":
-        return _read_array(file, "fiub").astype(np.float64)
-    with naming(file.name):
-        return parse_positions(file.text())
+    return _read_table(load(source), parse_positions)
 
 
 def read_kernel(source: File | FilePath) -> Floats:
     """A table of numbers, as text or as a NumPy array."""
-    file = load(source)
-    if file.format == ".npy":
-        return _read_array(file, "fiub").astype(np.float64)
-    with naming(file.name):
-        return parse_table(file.text())
+    return _read_table(load(source), parse_table)
 
 
 def read_blur(file: File) -> Floats:
@@ -165,6 +158,13 @@ def _grey(file: File, values: np.ndarray, refusal: str) -> np.ndarray:
     if (plane := as_plane(values)).ndim != 2:
         raise InputError(f"{file.name}: {refusal}")
     return plane
+
+
+def _read_table(file: File, parse: Callable[[str], Floats]) -> Floats:
+    if file.format == ".npy":
+        return _read_array(file, "fiub").astype(np.float64)
+    with naming(file.name):
+        return parse(file.text())
 
 
 def _read_array(file: File, kinds: str) -> np.ndarray:

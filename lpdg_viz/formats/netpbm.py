@@ -32,6 +32,7 @@ def read_netpbm(content: bytes) -> Raster:
     shape = rows, columns, 3 if kind in "36F" else 1
     if kind in "fF":
         return Raster(_binary(content, end, shape, "<f4" if last < 0 else ">f4")[::-1].astype(np.float32))
+    values: np.ndarray
     if kind == "4":
         values = np.unpackbits(_binary(content, end, (rows, (columns + 7) // 8, 1), "u1"), axis=1, count=columns)
     elif kind in "56":
