@@ -24,21 +24,18 @@ def smoothness_in(problem):
     return (problem.mrf.energy(dot) - 81 * np.square(problem.observation.residual(dot.ravel())).sum()) / 4
 
 
-@pytest.mark.parametrize(
-    ("levels", "noise", "wanted"),
-    [
-        ("auto", 0, 0.5),
-        ("auto", 0.05, 1),
-        ("auto", 0.1, 4),
-        ("80,170", 0, 0.5),
-        ("80,170", 0.05, 1),
-        ("80,170", 0.15, 9),
-    ],
-)
+@pytest.mark.parametrize(("noise", "wanted"), [(0, 0.5), (0.05, 1), (0.1, 4), (0.15, 9)])
+@pytest.mark.parametrize("levels", ["auto", "80,170"])
 def test_the_smoothness_grows_with_the_variance_of_the_noise(noise, wanted, levels):
     seen = photograph(RINGS, "box3", (80, 170), slope=0, noise=noise)
     problem = deconvolution_problem(seen, Deconvolution(blurred=True, levels=levels))
     assert smoothness_in(problem) == pytest.approx(wanted, rel=0.25)
+
+
+def test_noise_under_a_long_blur_is_not_taken_for_contrast():
+    seen = photograph(RINGS, "motion:9,0", (80, 180), slope=0, noise=0.15)
+    problem = deconvolution_problem(seen, Deconvolution(kernel="motion:9,0", blurred=True, levels="auto"))
+    assert 100 * np.ptp(problem.observation.values) / np.ptp(seen) == pytest.approx(1, abs=0.1)
 
 
 def test_black_and_white_levels_get_a_smoothness_from_the_noise_too():

@@ -19,6 +19,8 @@ _STARTS = (1.0, 1.6, 2.6)  # contrasts to start from, over the one that the pict
 _PUSHES = (0, 0, 0.3, 0.6, 1, 1, 1)  # towards 0 or 1, in each round
 _STEPS = 20
 _MISFIT = 0.2  # of the contrast
+_LOW_NOISE = 0.05  # of the contrast; up to this, the rough restoration's weakest prior suffices
+_MOST_STIFFNESS = 8  # a stronger prior would wash out the rough restoration
 
 
 class Levels(NamedTuple):
@@ -60,9 +62,10 @@ def levels_for(grey: Floats, blur: sparse.csr_array, text: str) -> Levels:
         bright, dark = (_estimate(grey, blur, sign) for sign in (1, -1))
         # The border alone tells ink from paper. Where it does not, ink is the rarer.
         is_tie = abs(bright.cost - dark.cost) < 0.02
-        return min(bright, dark, key=lambda levels: levels.ink_in(grey).mean() if is_tie else levels.cost)
+        found = min(bright, dark, key=lambda levels: levels.ink_in(grey).mean() if is_tie else levels.cost)
+        return _refitted_for_noise(grey, blur, found)
     ink, paper = map(float, text.split(","))
-    found = _estimate(grey, blur, np.sign(ink - paper))
+    found = _refitted_for_noise(grey, blur, _estimate(grey, blur, np.sign(ink - paper)))
     given = Levels(np.full(grey.size, ink), np.full(grey.size, paper))
     if not found.is_even:
         at = np.argmin(np.hypot(found.ink - ink, found.paper - paper))
@@ -94,9 +97,18 @@ def _checked(grey: Floats, blur: sparse.csr_array, given: Levels, text: str) -> 
     return given._replace(noise=found.noise)
 
 
-def _estimate(grey: Floats, blur: sparse.csr_array, sign: float) -> Levels:
+def _refitted_for_noise(grey: Floats, blur: sparse.csr_array, first: Levels) -> Levels:
+    """Fit a noisy picture again, with a prior that grows with the noise's variance.
+
+    Under a weak prior the rough restoration explains noise by specks of ink, which overstates the contrast.
+    """
+    stiffness = min((first.noise / first.contrast / _LOW_NOISE) ** 2, _MOST_STIFFNESS)
+    return _estimate(grey, blur, -1 if first.is_ink_dark else 1, stiffness) if stiffness > 1 else first
+
+
+def _estimate(grey: Floats, blur: sparse.csr_array, sign: float, stiffness: float = 1) -> Levels:
     """The best fit with ink brighter than paper, or darker if `sign` is -1."""
-    fitter, values = _Fitter(grey, blur, sign), grey.ravel()
+    fitter, values = _Fitter(grey, blur, sign, stiffness), grey.ravel()
     paper = fitter.envelope()
     shown = max(float(np.quantile(sign * (values - paper), 0.995)), 1)
     fits = (fitter.refined(Levels(paper + sign * shown * factor, paper, np.inf)) for factor in _STARTS)
@@ -104,7 +116,7 @@ def _estimate(grey: Floats, blur: sparse.csr_array, sign: float) -> Levels:
 
 
 class _Fitter:
-    def __init__(self, grey: Floats, blur: sparse.csr_array, sign: float) -> None:
+    def __init__(self, grey: Floats, blur: sparse.csr_array, sign: float, stiffness: float) -> None:
         self._grey, self._sign = grey.ravel(), sign
         self._blur = blur.astype(np.float32)
         y, x = (axis.ravel() for axis in np.meshgrid(*(np.linspace(-1, 1, n) for n in grey.shape), indexing="ij"))
@@ -113,8 +125,9 @@ class _Fitter:
         joined = sparse.csr_array((np.ones(self._pairs.shape[1]), tuple(self._pairs)), shape=blur.shape)
         # What one pixel's flip costs the data term. The prior and the push are in proportion.
         self._unit = float(blur.power(2).sum(axis=0).mean())
-        self._prior = (0.05 * self._unit * sparse.csgraph.laplacian(joined + joined.T)).tocsr().astype(np.float32)
-        self._rate = 1 / float(abs(blur).sum(axis=0).max() * abs(blur).sum(axis=1).max() + 0.4 * self._unit)
+        weight = 0.05 * stiffness * self._unit
+        self._prior = (weight * sparse.csgraph.laplacian(joined + joined.T)).tocsr().astype(np.float32)
+        self._rate = 1 / float(abs(blur).sum(axis=0).max() * abs(blur).sum(axis=1).max() + 8 * weight)
 
     def envelope(self) -> Floats:
         """A plane along the paper's side of the values, by least squares that all but ignore the ink's side."""
