@@ -72,7 +72,9 @@ def _rows_of_one_line(line: str, may_be_sheet: bool) -> list[str]:
     if not all(map(str.strip, rows)):
         raise InputError("a row between two semicolons is empty; write 0 for no weight")
     if len({"," in row for row in rows}) > 1 and all(re.fullmatch(r"-?\d++(,\d++)?", row.strip()) for row in rows):
-        raise InputError(f"the rows differ in length, unless the commas are decimal marks; {_HOW_TO_BE_CLEAR}")
+        raise InputError(
+            f"every row needs the same number of weights, or the commas are decimal marks; {_HOW_TO_BE_CLEAR}"
+        )
     if may_be_sheet and len(rows) > 1 and all(len(row.replace(",", " ").split()) == 1 for row in rows):
         raise InputError(f"numbers between semicolons may be one row or one column; {_HOW_TO_BE_CLEAR}")
     return rows
