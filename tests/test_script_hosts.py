@@ -73,10 +73,11 @@ def test_ctrl_c_ends_explore_quietly_and_the_script_can_explore_again(start, por
 
 
 def test_ctrl_c_ends_the_app_quietly_during_a_download(start, port, tmp_path):
-    (plugin := tmp_path / "endless.py").write_text(
+    (plugin := tmp_path / "slow.py").write_text(
         "import time\nfrom lpdg_viz.exports import EXPORTS\nfrom lpdg_viz.slices import tracked\n"
         "def make(request):\n    print('exporting', flush=True)\n"
-        "    for _ in tracked('waiting', range(10**6)):\n        time.sleep(0.01)\n"
+        "    for _ in tracked('waiting', range(6000)):\n        time.sleep(0.01)\n"
+        "    print('finished', flush=True)\n"
         "EXPORTS['trace.csv'] = EXPORTS['trace.csv']._replace(make=make)\n"
     )
     process = start(*APP, port, "--plugin", plugin)
@@ -90,7 +91,8 @@ def test_ctrl_c_ends_the_app_quietly_during_a_download(start, port, tmp_path):
         second.sendall(request)
         assert process.stdout.readline() == "exporting\n"
         process.send_signal(signal.SIGINT)
-        assert "Traceback" not in process.communicate(timeout=PATIENCE)[1] and process.returncode == 130
+        output, errors = process.communicate(timeout=PATIENCE)
+        assert "finished" not in output and "Traceback" not in errors and process.returncode == 130
 
 
 def test_a_kernel_shows_or_serves_what_a_script_explores(tmp_path, port, monkeypatch):
