@@ -8,6 +8,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 
 import nbformat
 import pytest
@@ -70,6 +71,16 @@ def test_ctrl_c_ends_explore_quietly_and_the_script_can_explore_again(start, por
             process.send_signal(signal.SIGINT)
     output, errors = process.communicate(timeout=PATIENCE)
     assert "Traceback" not in errors and output.endswith("done\n") and process.returncode == 0
+
+
+def test_a_second_ctrl_c_is_quiet_too(start, port):
+    process = start(sys.executable, "-c", f"{OPENING}explore(mrf, port={port}, open_browser=False)")
+    await_address(process)
+    with new_tab(port):
+        process.send_signal(signal.SIGINT)
+        time.sleep(0.05)  # so that it is a second signal, within the 0.1 s that any shutdown takes
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.communicate(timeout=PATIENCE)[1]
 
 
 def test_ctrl_c_ends_the_app_quietly_during_a_download(start, port, tmp_path):

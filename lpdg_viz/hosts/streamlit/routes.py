@@ -7,6 +7,7 @@ Frames travel over the socket and not through Streamlit's reruns, which would ca
 import asyncio
 import contextlib
 import json
+import logging
 import threading
 import time
 from collections.abc import AsyncIterator, Mapping
@@ -140,6 +141,13 @@ ROUTES = [
 ]
 
 
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """A second Ctrl-C cancels the server's tasks, which uvicorn would report with a traceback for each."""
+    error = record.exc_info[1] if record.exc_info else None
+    is_cancellation = record.getMessage().rstrip().endswith("asyncio.exceptions.CancelledError")
+    return not (is_cancellation or isinstance(error, asyncio.CancelledError))
+
+
 @contextlib.asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
     """Prepare the kernels, and look after absent visitors for as long as the server runs."""
@@ -149,9 +157,12 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
             await asyncio.sleep(2)
             await asyncio.to_thread(VISITORS.tidy)
 
+    logging.getLogger("uvicorn.error").addFilter(_is_worth_logging)
     share_one_heap()
     warm_up_in_background()
     task = asyncio.create_task(tidy())
-    yield
-    task.cancel()
-    VISITORS.dismiss_all()
+    try:
+        yield
+    finally:
+        task.cancel()
+        VISITORS.dismiss_all()
