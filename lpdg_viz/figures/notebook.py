@@ -113,10 +113,12 @@ class _Sheet:
     def __init__(self, problem: Problem, titles: list[str], labelling: Ints) -> None:
         from plotly.subplots import make_subplots  # slow to import, and only notebooks need it
 
+        from lpdg_viz.figures.still import Figure
+
         scene = scene_payload(problem)
         self._scene, self.drawing = scene[0], Drawing(scene)
         self._low, self._high = np.log10(self._scene["gapRange"])
-        self.figure = figure = make_subplots(1, 2, horizontal_spacing=0.12, subplot_titles=titles)
+        self.figure = figure = make_subplots(1, 2, horizontal_spacing=0.12, subplot_titles=titles, figure=Figure())
         width, height = self.drawing.size
         figure.update_xaxes(visible=False, range=[0, width], constrain="domain")
         figure.update_yaxes(visible=False, range=[height, 0], constrain="domain", constraintoward="top")
