@@ -1,4 +1,4 @@
-"""A real JupyterLab on loopback, for the widget's test and its benchmark."""
+"""A real JupyterLab on loopback, for the widget's tests and its benchmark."""
 
 import contextlib
 import json
@@ -16,7 +16,6 @@ def notebook(browser, folder, cells, source=ROOT):
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / "a.ipynb")
     settings = {
         "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-        "notebook-extension/tracker": {"windowingMode": "none"},
     }
     for name, values in settings.items():
         (path := folder / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings").parent.mkdir(parents=True)
@@ -25,8 +24,8 @@ def notebook(browser, folder, cells, source=ROOT):
     env = dict.fromkeys(places, str(folder / "home")) | {"JUPYTERLAB_SETTINGS_DIR": str(folder / "settings")}
     flags = "--no-browser --allow-root --ip=127.0.0.1 --IdentityProvider.token=test --expose-app-in-browser"
     flags += " --LabApp.extension_manager=readonly --log-level=ERROR --port"
-    command = [sys.executable, "-m", "jupyterlab", *flags.split()]
-    with running(command, cwd=folder, env=env | {"PYTHONPATH": str(source)}) as server:
+    server_command = [sys.executable, "-m", "jupyterlab", *flags.split()]
+    with running(server_command, cwd=folder, env=env | {"PYTHONPATH": str(source)}) as server:
         context = new_context(browser, viewport={"width": 1366, "height": 1000})
         tab = App(browser, server.url, "lab/tree/a.ipynb?token=test", context)
         tab.page.get_by_text("| Idle").wait_for(timeout=1000 * PATIENCE)
@@ -38,10 +37,48 @@ def notebook(browser, folder, cells, source=ROOT):
             server.wait(60)
 
 
+def finish(tab, promise):
+    """Wait for a JavaScript promise, in which `session` is the notebook's. Playwright alone would wait for ever."""
+    tab.page.evaluate(f"""async () => {{
+      const session = jupyterapp.shell.currentWidget.sessionContext;
+      const late = new Promise((_, fail) => setTimeout(fail, {1000 * PATIENCE}, new Error({promise!r})));
+      await Promise.race([{promise}, late]);
+    }}""")
+
+
+def command(tab, name, **arguments):
+    """Do what one of JupyterLab's menu items does."""
+    finish(tab, f"jupyterapp.commands.execute({name!r}, {json.dumps(arguments)})")
+
+
+def add_cell(tab, source):
+    """Run a new cell at the end of the notebook, and return its output's element."""
+    index = tab.page.evaluate(
+        """(source) => {
+          const { sharedModel } = jupyterapp.shell.currentWidget.content.model;
+          sharedModel.addCell({ cell_type: "code", source, metadata: { trusted: true } });
+          return sharedModel.cells.length - 1;
+        }""",
+        source,
+    )
+    return run_cell(tab, index)
+
+
+def start_over(tab, source):
+    """Replace all cells with this one, and run it."""
+    tab.page.evaluate(
+        """(source) => {
+      const { sharedModel } = jupyterapp.shell.currentWidget.content.model;
+      sharedModel.insertCell(0, { cell_type: "code", source });
+      sharedModel.deleteCellRange(1, sharedModel.cells.length);
+    }""",
+        source,
+    )
+    run_cell(tab, 0)
+
+
 def run_cell(tab, index):
     """Run a cell, and return its output's element."""
-    tab.page.evaluate(f"""async () => {{
-      jupyterapp.shell.currentWidget.content.activeCellIndex = {index};
-      await jupyterapp.commands.execute("notebook:run-cell");
-    }}""")
+    tab.page.evaluate(f"jupyterapp.shell.currentWidget.content.activeCellIndex = {index}")
+    command(tab, "notebook:run-cell")
     return tab.page.locator(".jp-CodeCell").nth(index).locator(".jp-OutputArea")

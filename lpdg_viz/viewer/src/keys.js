@@ -1,6 +1,7 @@
 // Keyboard shortcuts, and the overlay that lists them.
 import { fill, h, once } from "./dom.js";
-import { embedding, setPresenting } from "./presenter.js";
+import { focusCell } from "./host.js";
+import { embedding, isPresenting, setPresenting } from "./presenter.js";
 import { togglePlay } from "./transport.js";
 
 const LAYER_KEYS = "1234567890-=";
@@ -48,7 +49,8 @@ export function attachKeys(store, root, isLive) {
   const escape = () => {
     if (help.open) help.close();
     else if (store.selection.length) store.select([]);
-    else setPresenting(store, false);
+    else if (isPresenting(store)) setPresenting(store, false);
+    else focusCell(embedding(root));
   };
   const shortcuts = [
     ["Space", [" ", "."], "Play or pause", () => togglePlay(store)],

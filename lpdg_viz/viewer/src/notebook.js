@@ -1,31 +1,85 @@
 // @ts-check
 // The viewer as an anywidget. hosts/notebook.py is the other end, and answers only when it is asked.
 import { h } from "./dom.js";
+import { followTheme, shareKeys } from "./host.js";
 import { mount } from "./mount.js";
 import { unpack } from "./packing.js";
 import { linkView } from "./share.js";
 
+const PATIENCE_MS = 4000;
+const WAITING =
+  "Waiting for the kernel, which may be busy. If it has been restarted or there is none, run this cell again.";
+const GONE = "The kernel has stopped or restarted, so this viewer no longer works. Run its cell again.";
+const AT_REST = { mode: "paused", busy: null, goOn: null, search: {} };
+
+const newName = () => crypto.getRandomValues(new Uint32Array(2)).join();
 const bytes = ({ buffer, byteOffset, byteLength }) => new Uint8Array(buffer, byteOffset, byteLength);
 
-/** @returns {import("./mount.js").Transport & {close: () => void}} */
-function comm(model) {
-  const view = crypto.getRandomValues(new Uint32Array(2)).join();
-  let [requests, isAsking, isStale, timer, receive] = [[], false, false, null, null];
+/** JupyterLab says when its kernel ends or is reached again. In other notebooks, only silence tells. */
+function watchKernel(model, { onGone, onReconnected }, signal) {
+  const kernel = model.widget_manager?.kernel;
+  const listeners = {
+    statusChanged: (_, status) => ["restarting", "autorestarting", "dead"].includes(status) && onGone(),
+    connectionStatusChanged: (_, status) => status === "connected" && onReconnected(),
+    disposed: onGone,
+  };
+  for (const [name, listener] of Object.entries(listeners)) {
+    kernel?.[name]?.connect(listener);
+    signal.addEventListener("abort", () => kernel?.[name]?.disconnect(listener));
+  }
+}
+
+/**
+ * @param {(text: string) => void} report Is given a line about the kernel, or an empty one once all is well.
+ * @param {AbortSignal} signal Ends the conversation.
+ * @returns {import("./mount.js").Transport}
+ */
+function comm(model, report, signal) {
+  let [view, requests, timer, overdue, receive] = [newName(), [], null, null, null];
+  let [isAsking, isStale, isOver] = [false, false, false];
   let latest = Promise.resolve();
+
+  function stop() {
+    isOver = true;
+    [timer, overdue].forEach(clearTimeout);
+    model.off("msg:custom", listen);
+  }
+
+  function onGone() {
+    stop();
+    latest = latest.then(() => report(GONE));
+  }
+
+  /** An answer may have been lost. Under a new name, the view is sent everything again. */
+  function onReconnected() {
+    [view, isAsking] = [newName(), false];
+    ask();
+  }
+
+  function expectAnswer(isExpected) {
+    isAsking = isExpected;
+    clearTimeout(overdue);
+    if (isExpected) overdue = setTimeout(report, PATIENCE_MS, WAITING);
+  }
 
   /** One question is out at a time, so none pile up while a cell runs. */
   function ask() {
     clearTimeout(timer);
     isStale = isAsking;
-    if (isAsking) return;
-    isAsking = true;
-    model.send({ view, requests: requests.splice(0) });
+    if (isAsking || isOver) return;
+    expectAnswer(true);
+    try {
+      model.send({ view, requests: requests.splice(0) });
+    } catch {
+      onGone(); // Jupyter refuses to send to a kernel that has ended
+    }
   }
 
   function listen(answer, buffers) {
     // Python has changed something, or another view of this widget has.
     if (answer.view !== view) return (!answer.view || answer.isStir) && ask();
-    isAsking = answer.hasMore;
+    expectAnswer(answer.hasMore);
+    report("");
     const blocks = Promise.all(answer.names.map(async (name, index) => [name, await unpack(bytes(buffers[index]))]));
     // The kernel makes the next frame while this one is drawn, but gets no further ahead.
     const askAgain = () =>
@@ -35,6 +89,8 @@ function comm(model) {
   }
 
   model.on("msg:custom", listen);
+  watchKernel(model, { onGone, onReconnected }, signal);
+  signal.addEventListener("abort", stop);
   return {
     send(request) {
       requests = [
@@ -47,32 +103,34 @@ function comm(model) {
       receive = listener;
       ask();
     },
-    close() {
-      clearTimeout(timer);
-      isAsking = true;
-      model.off("msg:custom", listen);
-    },
   };
-}
-
-/** Notebooks name their themes in many ways, but all give light text a dark ground. */
-function followTheme(element) {
-  const [red, green, blue] = getComputedStyle(element).color.match(/[\d.]+/g) ?? [];
-  element.style.colorScheme = Number(red) + Number(green) + Number(blue) > 384 ? "dark" : "light";
 }
 
 export default {
   render({ model, el }) {
-    const element = h("div.lpdg-embedded", { style: "transition: color 1ms", "data-lm-suppress-shortcuts": "true" });
+    const line = h("p.lpdg-kernel", { role: "status", hidden: "" });
+    const element = h("div.lpdg-embedded.lpdg-unanswered", {}, line);
     const resize = () => element.style.setProperty("--lpdg-own-height", `${model.get("height")}px`);
     el.append(element);
     model.on("change:height", resize);
     resize();
-    const transport = comm(model);
-    const store = mount(element, transport);
+    const closing = new AbortController();
+    const report = (text) => {
+      Object.assign(line, { textContent: text, hidden: !text });
+      line.classList.toggle("lpdg-final", text === GONE);
+      // Nothing is playing or being solved any more, whatever the kernel said last.
+      if (text === GONE && store.state) store.receive({ state: { ...store.state, ...AT_REST } });
+    };
+    const store = mount(element, comm(model, report, closing.signal));
     linkView(store);
-    store.on("scene", () => followTheme(element));
-    element.addEventListener("transitionend", () => followTheme(element));
-    return transport.close;
+    // hosts/still.py puts a picture under the widget, for readers who have no kernel.
+    const hideStill = h("style", {}, `.${model.get("still_class")} { display: none !important; }`);
+    store.on("scene", () => {
+      element.classList.remove("lpdg-unanswered");
+      element.append(hideStill);
+    });
+    followTheme(element, closing.signal);
+    shareKeys(element, closing.signal);
+    return () => closing.abort();
   },
 };

@@ -1,5 +1,6 @@
 // @ts-check
 // A saved page: the viewer, driven by recorded frames in place of a server. lpdg_viz/exports/page.py writes them.
+import { passKeysOutOfFrame } from "./host.js";
 import { mount } from "./mount.js";
 import { recollect } from "./recollection.js";
 import { opened, reelOf, unchained } from "./reel.js";
@@ -92,6 +93,7 @@ export async function replay(element, saved) {
     onMessage: (listener) => (receive = listener),
   };
   const model = mount(element, transport, { page: saved.page });
+  passKeysOutOfFrame();
   if (saved.lesson) publish({ lesson: await opened(saved.lesson) });
   else transport.send({ do: "open", example: "" });
   await latest;
