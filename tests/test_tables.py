@@ -10,6 +10,7 @@ from lpdg_viz import Deconvolution, InputError
 from lpdg_viz.formats import images
 from lpdg_viz.formats.files import File
 from lpdg_viz.problems.blurs import normalised, weights_text
+from lpdg_viz.problems.recipe import Recipe
 
 KERNEL = Deconvolution.specs()["kernel"]
 WAYS_IN = {
@@ -95,6 +96,12 @@ def test_positions_with_or_without_a_header(text):
 def test_a_spoilt_first_position_is_not_taken_for_a_header(row, cause):
     with pytest.raises(InputError, match=f"line 2 .* {cause}"):
         images.read_positions(File("p.csv", f"x,y\n{row}\n3,4".encode()))
+
+
+def test_a_model_takes_positions_with_a_header():
+    recipe = Recipe.of("model").with_file("model", File("m.uai", b"MARKOV 2 2 2 0"))
+    problem = recipe.with_file("positions", File("p.csv", b"y,x\n5,1\n4,3\n")).build()
+    assert problem.positions.tolist() == [[1, 5], [3, 4]]
 
 
 def test_very_long_tokens_do_not_freeze_a_reader():

@@ -11,7 +11,7 @@ import numpy as np
 
 from lpdg_viz.errors import collecting_warnings, warn
 from lpdg_viz.formats.files import File
-from lpdg_viz.formats.images import read_disparity, read_image, read_images, read_kernel, read_mask, read_segments
+from lpdg_viz.formats.images import read_disparity, read_image, read_images, read_mask, read_positions, read_segments
 from lpdg_viz.formats.uai import read_uai
 from lpdg_viz.problems.advice import Advice, advise, workable
 from lpdg_viz.problems.deconvolution import (
@@ -193,7 +193,7 @@ def _suggest_model(chosen: Mapping[str, Any], model: File) -> ModelFiles:
 
 
 def _model(settings: ModelFiles, model: File, evidence: File | None = None, **files: File) -> Problem:
-    readers = {"image": read_image, "segments": read_segments, "positions": read_kernel}
+    readers = {"image": read_image, "segments": read_segments, "positions": read_positions}
     placing: dict[str, Any] = {role: readers[role](file) for role, file in files.items()}
     mrf, names = read_uai(model, evidence), settings.label_names.strip()
     if placing.keys() == {"image"} and not mrf.shape:
