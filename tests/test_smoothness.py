@@ -80,7 +80,10 @@ def test_an_uploaded_code_scans_from_the_download_with_the_default_settings(app,
     assert ink.shape == (116, 116)
     app.pick("Your picture").upload("Picture", seen)
     app.settle("store.scene.title === 'seen.png'").page.get_by_label("Already blurred").check()
-    app.settle("!store.scene.arrays.truth").finish()
+    app.settle("!store.scene.arrays.truth")
+    # The best labelling comes early, and its certificate a minute later.
+    while app.read("!store.frame.status && store.frame.step < 200"):
+        app.next_round()
     restored = np.asarray(Image.open(download(app, "labelling.png", tmp_path)).convert("L"))
     assert scan(restored) == "room 101"
     assert np.mean((restored < 128) != ink) < 0.001

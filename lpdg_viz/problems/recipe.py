@@ -64,8 +64,8 @@ class Recipe:
         losses = self.losses if self.missing else ()
         if dropped := [each.name for name, each in files.items() if name not in kept]:
             losses += (f"these files belonged to the previous upload, and were removed: {', '.join(dropped)}",)
-        files = {**kept, role: file}
-        recipe = replace(self, files=tuple((name, each) for name in roles if (each := files.get(name))), losses=losses)
+        given = {**kept, role: file}
+        recipe = replace(self, files=tuple((name, each) for name in roles if (each := given.get(name))), losses=losses)
         return recipe.suited_to_files() if is_new and not recipe.missing else recipe
 
     def suited_to_files(self) -> Self:

@@ -113,6 +113,7 @@ export function explorer(store, otherViews) {
     setText(beyond, frame?.beyond ?? "");
     setText(caveat, refined?.caveat ?? "");
     setText(labellingNote, notes.filter(Boolean).join(", "));
+    labellingNote.title = labellingNote.textContent; // a narrow panel cuts the note short
     Object.assign(root.dataset, { step: frame?.step ?? "", status: frame?.status ?? "" });
   });
   store.root = root;
