@@ -77,13 +77,24 @@ def test_two_widgets_in_jupyterlab(tab):
     expect(tab.page.locator(".jp-CodeCell")).to_have_count(5)
 
 
-def test_the_viewer_follows_each_change_of_theme(tab):
+@pytest.mark.parametrize("place", ["on show", "behind another tab"])
+def test_the_viewer_follows_each_change_of_theme(tab, place):
     viewer = live_viewer(tab, RINGS)
     for theme, text in (("Dark", "rgb(240, 242, 245)"), ("Light", "rgb(29, 35, 44)")):
+        if place != "on show":
+            command(tab, "launcher:create")
+            expect(viewer).to_be_hidden()
         command(tab, "apputils:change-theme", theme=f"JupyterLab {theme}")
         expect(tab.page.locator("body")).to_have_attribute("data-jp-theme-name", f"JupyterLab {theme}")
         expect(tab.page.locator("#jupyterlab-splash")).to_have_count(0)
+        tab.page.get_by_role("tab", name="a.ipynb").click()
         expect(viewer).to_have_css("color", text)
+
+
+def test_jupyterlab_shows_a_plot_and_not_its_still_picture(tab):
+    output = add_cell(tab, "problem = example('triangle')\nplot(problem, solve(problem))")
+    expect(output.locator(".main-svg").first).to_be_visible()
+    expect(output.get_by_alt_text("Frustrated triangle")).to_have_count(0)
 
 
 @pytest.mark.parametrize("source", [TRIANGLE, RECORDED], ids=["live", "recorded"])
