@@ -12,10 +12,10 @@ const labelled = ({ label, help }, kind, ...controls) =>
   h(`label.field.${kind}`, { title: help }, h("span", {}, label), controls);
 
 /** What is being typed stays until it is sent, or left. */
-function typed(model, item, input, kind, { toText = (value) => value, toValue = (text) => text } = {}) {
+function typed(model, item, input, kind, { toText = (value) => value } = {}) {
   const isTyping = () => input.classList.contains("typing");
   const commit = () => {
-    if (isTyping()) model.send({ ...item.request, text: toValue(input.value) });
+    if (isTyping()) model.send({ ...item.request, text: input.value });
     input.classList.remove("typing");
   };
   input.ariaLabel = item.label;
@@ -109,11 +109,6 @@ const CONTROLS = {
           .replace(/\d\.\d{5,}/g, (long) => Number(long).toPrecision(4))
           .replaceAll(";", "\n")
           .replaceAll(",", "  "),
-      toValue: (text) =>
-        text
-          .trim()
-          .replace(/\s*[\n;]\s*/g, ";")
-          .replace(/\s*,\s*|\s+/g, ","),
     }),
   file: fileSlot,
   gallery,
