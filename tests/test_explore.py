@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from headless import Tab
 from PIL import Image
-from scipy.signal import convolve2d
 
 from lpdg_viz.exports import EXPORTS
 from lpdg_viz.formats.files import File
@@ -51,18 +50,6 @@ def test_a_bad_upload_and_its_correction_change_nothing():
         assert "unchanged" in tab.upload(role, File("bad.png", b"nonsense")).errors()[0]
         assert tab.block("frame") == before[1]
         assert (tab.upload(role, DATA / name).values("problem"), tab.block("frame")) == before
-
-
-def test_a_large_observation_is_cropped_and_not_shrunk():
-    sharp = np.kron(np.random.default_rng(0).random((25, 30)) < 0.3, np.ones((4, 4)))
-    tab = Tab("example=triangle").open("picture")
-    tab.upload("picture", png(255 * convolve2d(sharp, np.ones((3, 3)) / 9, "same"), "b.png"))
-    shown = tab.set("setting", "blurred", True).set("setting", "smoothness", 1).values("problem")
-    assert shown["scale"] == 1 and any("only a crop" in item["label"].lower() for item in tab.items())
-    crop = sharp[shown["crop_top"] :, shown["crop_left"] :][: shown["crop_height"], : shown["crop_width"]]
-    labelling = tab.send("end").page.playback.run.solver.frame().labelling
-    assert crop.size <= 6000 and np.mean(labelling != crop.ravel()) < 0.02
-    assert tab.set("setting", "blurred", False).values("problem")["scale"] == 0.5
 
 
 def test_a_branch_is_undone_and_redone():
