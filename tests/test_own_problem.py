@@ -13,6 +13,7 @@ from lpdg_viz.history.run import RunRecord
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.workspace.compare import Comparison
 from lpdg_viz.workspace.explore import Explorer, opening_of
+from lpdg_viz.workspace.workspace import Workspace
 
 MINE = Problem("Mine", example("triangle").mrf)
 
@@ -103,6 +104,17 @@ def test_a_function_that_a_notebook_assigns_stays_in_the_menu():
     tab = visit(opening())
     tab.page.retune("the change of options", replace(tab.page.playback.options, score=widest))
     assert "widest" in menu(tab.set("option", "score", "lpdg"), "pursuit", "score")
+
+
+def test_a_link_can_change_to_the_programs_function_on_the_way():
+    first = opening(score=widest)
+    tab = visit(first).set("option", "score", "lpdg").send("step", by=1).set("option", "score", "widest").send("end")
+    assert on_show(follow_link(tab, first)) == on_show(tab)
+
+
+def test_the_apps_compare_page_opens_on_the_programs_problem_before_the_explorer_is_visited():
+    state = Tab(page=Workspace(opening(score=widest)).compare.page).send("start").block("state")
+    assert (state["problem"], state["lanes"][-1]["name"]) == ("Mine", "widest")
 
 
 def test_compare_races_the_programs_score_on_its_family():

@@ -1,6 +1,6 @@
 """What a person did during a run, and its form in links and flags: `12:batch=7,score=lpdg;40:cluster=3-4-53`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from lpdg_viz.errors import InputError
@@ -26,8 +26,10 @@ def format_events(options: Options, events: Mapping[int, Event]) -> str:
     return ";".join(parts)
 
 
-def parse_events(options: Options, text: str) -> dict[int, Event]:
-    """The events that `format_events` wrote."""
+def parse_events(
+    options: Options, text: str, with_texts: Callable[[Options, Mapping[str, str]], Options] = Options.with_texts
+) -> dict[int, Event]:
+    """The events that `format_events` wrote. `with_texts` applies each change to the options before it."""
     events: dict[int, Event] = {}
     for part in filter(None, text.split(";")):
         try:
@@ -38,6 +40,6 @@ def parse_events(options: Options, text: str) -> dict[int, Event]:
             raise InputError(f"changes must look like 12:batch=7;40:cluster=3-4-53, not {part!r}") from None
         if step <= max(events, default=-1):
             raise InputError("changes must be in the order of their steps, from 0 on")
-        options = options.with_texts(texts)
+        options = with_texts(options, texts)
         events[step] = Event(options if texts else None, cluster)
     return events

@@ -158,7 +158,7 @@ def _with(link: Link, name: str, text: str, functions: OwnFunctions) -> Link:
     if name == "step":
         return link._replace(step=_STEP.parse(name, text))
     if name == "changes":
-        return link._replace(events=parse_events(link.options, text))
+        return link._replace(events=parse_events(link.options, text, functions.with_texts))
     if name in Options.specs():
         link = link._replace(options=functions.with_texts(link.options, {name: text}))
         if name not in link.recipe.settings.specs():

@@ -49,7 +49,7 @@ def _holding(lock: threading.Lock, check: Callable[[], None]) -> Iterator[None]:
 
 class Workspace:
     def __init__(self, opening: Snapshot | None = None) -> None:
-        self.explore, self.compare = Worker(Explorer(opening)), Worker(Comparison(self._explored))
+        self.explore, self.compare = Worker(Explorer(opening)), Worker(Comparison(self._explored, opening))
         self.workers: Mapping[str, Worker[Any]] = {
             "explore": self.explore,
             "compare": self.compare,
