@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from types import SimpleNamespace
 
 import pytest
+from headless import Tab
 from test_visitors import is_idle, tell, wait_for
 
 from lpdg_viz.errors import InputError
@@ -126,6 +127,19 @@ def test_a_page_outlives_a_lack_of_memory_and_its_run_goes_on(opened, monkeypatc
         settle(each)
     bounds = [each.page.playback.record.trace.rows["lower_bound"].tolist() for each in (worker, unbroken)]
     assert bounds[0] == bounds[1] and worker.page.playback.run.solver.status == "optimal"
+
+
+def test_a_lack_of_memory_while_a_branch_begins_keeps_the_old_future(monkeypatch):
+    tab = Tab("example=triangle&changes=3:batch=9").send("end")
+    before = tab.page.playback.record.copy()
+    with monkeypatch.context() as patch:
+        patch.setattr(Run, "_cursor_at", run_out_of_memory)
+        tab.page.command({"do": "seek", "step": 1})  # the solver is still at the end when the option changes
+        tab.set("option", "batch", 7)
+    after = tab.page.playback.record
+    assert "too little memory" in tab.page.notice
+    assert (len(after.trace), after.events, after.branches) == (len(before.trace), before.events, [])
+    assert tab.send("end").page.playback.run.solver.status == "optimal"
 
 
 @pytest.mark.parametrize(("method", "failure"), [("announce", run_out_of_memory), ("work", sys.exit)])

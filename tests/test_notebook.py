@@ -123,3 +123,19 @@ def test_a_plot_holds_a_picture_for_an_export_to_show(name, layers, monkeypatch,
     png = base64.b64decode(formats["text/html"].split("base64,")[1].removesuffix('">'))
     pixels = np.asarray(Image.open(io.BytesIO(png)).convert("RGB"))
     assert (np.ptp(pixels[:, : pixels.shape[1] // 3], axis=2) > 60).sum() > 200
+
+
+def test_a_lack_of_memory_during_a_change_of_options_costs_no_step(monkeypatch):
+    def fail(*_):
+        raise MemoryError
+
+    viewer = viewer_of(Options())
+    viewer.step = 1000
+    last = viewer.step
+    viewer._page.playback.scrub_to(1)
+    with monkeypatch.context() as patch, pytest.raises(MemoryError):
+        patch.setattr("lpdg_viz.history.run.Run._cursor_at", fail)
+        viewer.options = Options(batch=7)
+    assert viewer._page.playback.head == last
+    viewer.step = last
+    assert (viewer.frame.status, viewer.options) == ("optimal", Options())

@@ -317,15 +317,17 @@ class Run:
         self.events[self.step] = Event(options if options != self.solver.options else None, tuple(sorted(set(nodes))))
 
     def _branch(self, step: int) -> None:
-        """Forget what followed a step, but for its curve."""
-        self.events = {at: event for at, event in self.events.items() if at < step + (step == self.head)}
+        """Forget what followed a step, but for its curve. If memory runs out on the way, nothing is forgotten."""
+        events = {at: event for at, event in self.events.items() if at < step + (step == self.head)}
         if step < self.head:
-            self.branches = [*self.branches[1 - _MOST_BRANCHES :], self.trace.curve()]
-            self.trace = Trace(self.trace.rows[: step + 1])
+            if self.step > step:
+                self._restart(self._start_for(step))
+            branches = [*self.branches[1 - _MOST_BRANCHES :], self.trace.curve()]
+            self.trace, self.branches = Trace(self.trace.rows[: step + 1]), branches
             self.saved = self.saved if self.saved and self.saved.step <= step else None
             self.frames.cut_after(step)
             self.checkpoints.cut_after(step)
-            self.approach(step)
+        self.events = events
 
     def _start_for(self, step: int) -> int:
         saved = self.saved.step if self.saved and (step >= self.saved.step or not self.can_reach(step)) else 0

@@ -84,7 +84,7 @@ class Viewer(anywidget.AnyWidget):
     @property
     def frame(self) -> Frame:
         """The exact frame of the step on show or, where a saved run is not retraced, the stored one."""
-        with self._lock:
+        with self._lock, self._surviving_lack_of_memory():
             run = self._page.playback.ready(self._page.run_budget)
             run.seek(self.step)
             return run.solver.frame() if run.can_reach(self.step) else stored_frame(run, self.step)
@@ -114,9 +114,19 @@ class Viewer(anywidget.AnyWidget):
         with self._lock:
             self._page.notice = ""
             try:
-                yield self._page
+                with self._surviving_lack_of_memory():
+                    yield self._page
             finally:
                 self.send({})
+
+    @contextmanager
+    def _surviving_lack_of_memory(self) -> Iterator[None]:
+        """A rewind frees the solver before it makes the next, so the page must recover if that fails."""
+        try:
+            yield
+        except MemoryError as error:
+            self._page.give_up(error)
+            raise
 
     def _answer(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
         view, requests = str(message["view"]), message["requests"]
