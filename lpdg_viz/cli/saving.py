@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lpdg_viz.cli.console import say, show
 from lpdg_viz.cli.signals import stopping_if_repeated
-from lpdg_viz.errors import InputError
+from lpdg_viz.errors import InputError, collecting_warnings
 from lpdg_viz.exports import EXPORTS, check_available, export_for, is_drawn
 from lpdg_viz.exports.data import labelling_file
 from lpdg_viz.exports.design import PANELS, Design
@@ -78,12 +78,23 @@ def naming_unsaved(paths: Iterable[FilePath]) -> Iterator[list[FilePath]]:
         raise
 
 
+@contextmanager
+def _printing_warnings() -> Iterator[None]:
+    """Print each warning once at the end, however many files gave it."""
+    with collecting_warnings() as warnings:
+        try:
+            yield
+        finally:
+            for warning in warnings:
+                say(f"warning: {warning}")
+
+
 def deliver(files: Sequence[tuple[Path, Callable[[], bytes]]], report: str) -> None:
     """Make and write each file, then print the report. No failure keeps the rest from being tried."""
     has_failed = False
     notice = "lpdg: saving the files first; interrupt again to give up those that are not yet saved"
     try:
-        with naming_unsaved(path for path, _ in files) as waiting, stopping_if_repeated(notice):
+        with naming_unsaved(path for path, _ in files) as waiting, stopping_if_repeated(notice), _printing_warnings():
             for path, make in files:
                 try:
                     with showing_progress(path):

@@ -11,6 +11,7 @@ from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
+from lpdg_viz.errors import warn
 from lpdg_viz.exports.charts import Chart
 from lpdg_viz.exports.design import PICTURES
 from lpdg_viz.exports.lettering import Lettering
@@ -18,6 +19,7 @@ from lpdg_viz.exports.painter import Painter
 from lpdg_viz.exports.plates import Caption, Plate, hottest
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.sheet import Panel, Sheet, type_size
+from lpdg_viz.exports.stored_frames import kept_step
 from lpdg_viz.figures.scene import Payload
 from lpdg_viz.history.pacing import start_times
 from lpdg_viz.history.packing import unpack
@@ -113,7 +115,12 @@ def figure(request: ExportRequest, suffix: str) -> bytes:
     with replaying(run, last):
         first = run.trace.first_stop if is_paired and (run.trace.stops or request.is_certified) else last
         run.fill_in(sorted({first, last}))
-    first, last = (run.frames.at_or_before(step) or run.frames.steps[0] for step in (first, last))
+    first, last = kept_step(run, first), kept_step(run, last)
+    if last != request.shown_step:
+        warn(
+            f"this solver does not retrace step {request.shown_step} of the saved run, "
+            f"so the figure shows the nearest stored frame, that of step {last}"
+        )
     header = unpack(run.frames[last])[0]
     phase = _CALM if request.step is None or header["status"] else header["phase"]
     with _styled(type_size(design.width)):

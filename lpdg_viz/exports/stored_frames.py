@@ -17,7 +17,7 @@ _BEYOND = ("annealing", "elimination", "semidefinite")
 
 def stored_frame(run: Run, step: int) -> Frame:
     """Return the frame that the file holds for a step, or else the one before it, with a warning that says which."""
-    kept = _kept_step(run, step)
+    kept = kept_step(run, step)
     which = "its stored frame" if kept == step else f"the nearest stored frame, that of step {kept}"
     warn(
         f"this solver does not retrace step {step} of the saved run, so this is {which}: "
@@ -49,14 +49,15 @@ def stored_frame(run: Run, step: int) -> Frame:
 
 def stored_given_gaps(run: Run, step: int) -> Gaps | None:
     """Return the gaps against the run's given labelling in that same frame, or None with a warning if it lacks them."""
-    kept = _kept_step(run, step)
+    kept = kept_step(run, step)
     if run.has_picture(kept):
         return _gaps(unpack(run.frames[kept])[1], "given")
     warn(f"the stored frame of step {kept} was made without your labelling, so the gaps against it are left out")
     return None
 
 
-def _kept_step(run: Run, step: int) -> int:
+def kept_step(run: Run, step: int) -> int:
+    """Return the step whose stored frame stands in for this one."""
     if not run.frames.steps:
         raise InputError(f"this solver does not retrace step {step} of the saved run, and the file holds no frame")
     kept = run.frames.at_or_before(step)

@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from lpdg_viz.errors import InputError, as_sentence
+from lpdg_viz.exports.stored_frames import kept_step
 from lpdg_viz.figures.payloads import given_stamp, sketch_of, timeline_payload, without_unseen
 from lpdg_viz.figures.scene import first_reference, scene_payload
 from lpdg_viz.figures.view import View
@@ -16,12 +17,21 @@ from lpdg_viz.workspace.page import Page, Request
 from lpdg_viz.workspace.playback import FRAMES_AHEAD, Pace, Playback
 from lpdg_viz.workspace.selection import Selection
 
-_DEPARTED = "This solver does not retrace the saved run here, so this is the nearest saved frame, without exact values."
 _OUT_OF_REACH = "Paused: at its present pace, this gap would take more than ten minutes to close, if it ever does."
 _NOTHING = pack({}, {})
 _SMALL = 2**15  # bytes of a frame that is not worth abridging
 # For scrubbing, play keeps a whole frame once in so many steps, if the model has at least this many edges.
 _KEPT_EVERY = ((25, 100_000), (10, 30_000), (5, 4000), (1, 0))
+
+
+def _stored_notice(run: Run, step: int) -> str:
+    """Say what stands in for a step of a saved run that the solver does not retrace."""
+    kept = kept_step(run, step)
+    given = "" if run.given is None or run.has_picture(kept) else " It has no gaps against your labelling."
+    return (
+        f"This solver does not retrace the saved run here, so the picture and downloads use the stored frame of step "
+        f"{kept:,}. Its labellings and bounds are exact, but its local gaps have three digits.{given}"
+    )
 
 
 class Player(Page):
@@ -117,13 +127,15 @@ class Player(Page):
         elif not busy and (done := playback.replayed) is not None:
             busy = done, f"Replaying to step {playback.position:,} for exact values"
         notice = self.notice or (f"{_OUT_OF_REACH} {playback.outlook}" if playback.held_back else "")
+        if not notice and run and not run.can_reach(playback.position):
+            notice = _stored_notice(run, playback.position)
         return {
             **given_stamp(playback.record.given),
             "goOn": playback.held_back,
             "mode": playback.mode,
             "position": playback.position,
             "speed": self.speed,
-            "notice": notice or ("" if run is None or run.can_reach(playback.position) else _DEPARTED),
+            "notice": notice,
             "head": playback.head,
             "isExact": playback.is_exact,
             "busy": busy and {"done": busy[0], "text": busy[1]},

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from lpdg_viz.errors import InputError
+from lpdg_viz.errors import InputError, collecting_warnings
 from lpdg_viz.exports import EXPORTS, check_available, is_drawn
 from lpdg_viz.exports.design import Design
 from lpdg_viz.exports.page import lesson_page
@@ -90,7 +90,8 @@ class Workspace:
 
         self._cancellations.add(cancellation)
         try:
-            with watching(note_progress):
+            # The page's notice says when a download is made from a stored frame. The server's console need not.
+            with watching(note_progress), collecting_warnings():
                 return self._export(name, design, stop_if_cancelled)
         except Stopped:
             raise InputError("the download was cancelled") from None
