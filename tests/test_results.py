@@ -9,7 +9,7 @@ import pytest
 from oracles import random_grid
 from test_soundness import awkward_model
 
-from lpdg_viz import MRF, Options, Problem, Solver, example, record, solve
+from lpdg_viz import MRF, Options, Problem, Solver, example, race, record, solve
 from lpdg_viz.slices import breathe
 from lpdg_viz.solver.compiling.jit import kernel_named
 from lpdg_viz.solver.warmup import PARTS
@@ -24,6 +24,7 @@ def test_a_result_has_every_key_of_the_command_line(run, lpdg, tmp_path):
     keys = json.loads(json.dumps(result.to_json(), allow_nan=False))
     assert keys.keys() == printed.keys() and all(hasattr(result, name) for name in keys)
     assert (result.error_percent, result.initial_energy) == (printed["error_percent"], printed["initial_energy"])
+    assert result.smoothness == printed["smoothness"] > 0
     assert result.outlook == printed["outlook"] | {"advice": "Try tighten=True."}
 
 
@@ -76,3 +77,19 @@ def test_an_allowance_for_rounding_makes_no_hot_spot():
     solver = Solver(mrf, Options(stopping="never"))
     frame = [solver.step() for _ in range(5)][-1]
     assert frame.gap > 0.1 and frame.gaps.per_pixel == pytest.approx([frame.gap / 3] * 3, abs=0.01)
+
+
+@pytest.mark.parametrize("run", [solve, lambda *given: race(given[0], ["lpdg"], time_limit=0.1)["lpdg"]])
+def test_a_result_of_stereo_has_its_error_and_threshold(run):
+    result = run(problem := example("layers", scale=0.25))
+    assert (result.error_percent, result.error_threshold) == (problem.error_percent(result.labelling), 4)
+    assert result.smoothness is None and "smoothness" not in result.to_json()
+
+
+def test_a_start_over_segments_may_have_a_label_for_each_pixel(tmp_path):
+    segments = np.array([[0, 0, 1], [2, -1, 1]])
+    problem = Problem("Parts", MRF.from_edges([[0, 1], [2, 0], [0, 4]], [[0, 1], [1, 2]], 0.5), segments=segments)
+    np.save(path := tmp_path / "start.npy", by_pixel := np.array([[0, 0, 1], [0, 0, 1]]))
+    assert Solver(problem, initial=by_pixel).frame().labelling.tolist() == [0, 1, 0]
+    for start in (by_pixel, path):
+        assert solve(problem, initial=start).initial_energy == record(problem, initial=start).result.initial_energy == 1

@@ -75,7 +75,7 @@ def test_a_second_signal_gives_up_the_files_and_names_them(send, monkeypatch, tm
     assert names_in(tmp_path) == ["a.lpdg", "a.npy"] and (tmp_path / "a.npy").read_text() == "old"
 
 
-@pytest.mark.parametrize("moment", [(experiments, "relax"), (experiments, "to_json"), (os, "fsync")])
+@pytest.mark.parametrize("moment", [(experiments, "relax"), (experiments, "RaceResults"), (os, "fsync")])
 def test_a_race_is_reported_and_saved(lpdg, send, monkeypatch, tmp_path, moment):
     before(monkeypatch, *moment, send)
     assert "lpdg" in lpdg("compare", "triangle", "--csv", tmp_path / "race.csv")

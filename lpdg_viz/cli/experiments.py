@@ -14,7 +14,7 @@ from lpdg_viz.cli.flags import given
 from lpdg_viz.cli.inputs import add_example_settings, pose_example
 from lpdg_viz.cli.saving import deliver, naming_unsaved, showing_progress
 from lpdg_viz.cli.signals import interruptible
-from lpdg_viz.cli.solving import add_solver_flags, announce, prepare_kernels, to_json
+from lpdg_viz.cli.solving import add_solver_flags, announce, prepare_kernels
 from lpdg_viz.errors import InputError, collecting_warnings
 from lpdg_viz.experiments.claims import verdicts
 from lpdg_viz.experiments.paper import EXPERIMENTS, RESTORATION_BUDGETS, Outcome, Plan
@@ -101,12 +101,12 @@ def _compare(arguments: argparse.Namespace) -> None:
             race.advance()
             if shown and (race.step % (1 + race.step // _KEPT_STEPS) == 0 or race.has_ended or interrupted.is_set()):
                 shown.end_slice()
-        results = {name: to_json(problem, lane.result()) | lane.summary() for name, lane in race.lanes.items()}
+        table = RaceResults(race, problem)
+        results = {name: table[name].to_json() | lane.summary() for name, lane in race.lanes.items()}
         files: list[tuple[Path, Callable[[], bytes]]] = (
             [(arguments.csv, lambda: race.csv().encode())] if arguments.csv else []
         )
         files += [(arguments.save, shown.page())] if shown else []
-        table = RaceResults(race)
         deliver(files, json.dumps(results, allow_nan=False) if arguments.json else aligned(table.table()[1]))
     if table.errors:
         raise InputError("; ".join(dict.fromkeys(map(str, table.errors.values()))))

@@ -2,16 +2,15 @@
 
 import argparse
 from dataclasses import replace
-from typing import Any
 
 from lpdg_viz.errors import InputError, collecting_warnings
 from lpdg_viz.figures.words import REFERENCES, counted, number
 from lpdg_viz.formats.files import format_of
 from lpdg_viz.formats.given import SUFFIXES
 from lpdg_viz.history.run import RunRecord
-from lpdg_viz.problems.given import labelling_for, standing_of
+from lpdg_viz.problems.given import labelling_for
 from lpdg_viz.problems.problem import Problem
-from lpdg_viz.solver.result import Result, finite_or_none
+from lpdg_viz.solver.result import Result
 
 
 def with_labellings(arguments: argparse.Namespace, problem: Problem, record: RunRecord) -> tuple[Problem, RunRecord]:
@@ -29,22 +28,12 @@ def with_labellings(arguments: argparse.Namespace, problem: Problem, record: Run
     return replace(problem, warnings=(*problem.warnings, *told)) if told else problem, record
 
 
-def given_json(problem: Problem, result: Result, record: RunRecord) -> dict[str, Any]:
-    keys: dict[str, Any] = {}
-    if record.initial is not None:
-        keys["initial_energy"] = finite_or_none(problem.mrf.energy(record.initial))
-    if record.given is not None:
-        standing = standing_of(problem, record.given, result)._asdict()
-        keys["given"] = {name: finite_or_none(value) for name, value in standing.items()}
-    return keys
-
-
-def given_rows(problem: Problem, result: Result, record: RunRecord) -> dict[str, str]:
-    rows = {} if record.initial is None else {"initial energy": number(problem.mrf.energy(record.initial))}
-    if record.given is not None:
-        energy, gap, excess, differing = standing_of(problem, record.given, result)
+def given_rows(result: Result) -> dict[str, str]:
+    rows = {} if result.initial_energy is None else {"initial energy": number(result.initial_energy)}
+    if result.given is not None:
+        energy, gap, excess, differing = result.given.values()
         rows["your labelling"] = (
             f"energy {number(energy)}: {number(gap)} above the bound and {number(abs(excess))} "
-            f"{'below' if excess < 0 else 'above'} the best, from which it differs at {counted(differing, 'node')}"
+            f"{'below' if excess < 0 else 'above'} the best, from which it differs at {counted(int(differing), 'node')}"
         )
     return rows

@@ -13,24 +13,24 @@ from typing import Any
 
 from lpdg_viz.cli.console import say
 from lpdg_viz.cli.flags import add_flags, flag_of, given
-from lpdg_viz.cli.given import given_json, given_rows, with_labellings
+from lpdg_viz.cli.given import given_rows, with_labellings
 from lpdg_viz.cli.inputs import problem_parsers
 from lpdg_viz.cli.saving import NotSaved, Saving, add_saving_flags, deliver, naming_unsaved
 from lpdg_viz.cli.signals import interruptible
 from lpdg_viz.errors import InputError, PluginError, collecting_warnings
 from lpdg_viz.exports.saved import read_run
-from lpdg_viz.figures.outlook import FLAGS, Outlook, Standing, outlook
+from lpdg_viz.figures.outlook import FLAGS
 from lpdg_viz.figures.payloads import picture_of
-from lpdg_viz.figures.words import PROOF_NAMES, caveat, error_threshold, error_words, number
+from lpdg_viz.figures.words import PROOF_NAMES, caveat, error_words, number
 from lpdg_viz.formats.uai_writing import write_uai
 from lpdg_viz.history.events import parse_events
 from lpdg_viz.history.recording import play_out, result_at_head
 from lpdg_viz.history.run import DEFAULT_BUDGET, Run, RunRecord
-from lpdg_viz.problems.deconvolution import smoothness_of
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.scripting.proving import proved, verdict_of
+from lpdg_viz.scripting.solving import completed
 from lpdg_viz.solver.attempt import Attempt
-from lpdg_viz.solver.messages import PROOFS, STOPPED
+from lpdg_viz.solver.messages import STOPPED
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result, Row
 from lpdg_viz.solver.search.finding import warn_if_refused
@@ -210,35 +210,13 @@ def _watching() -> Iterator[Callable[..., bool]]:
 
 
 def _text(arguments: argparse.Namespace, problem: Problem, result: Result, record: RunRecord) -> str:
-    left = _outlook(problem, result, record)
+    result = completed(result, problem, record, FLAGS)
     if arguments.json:
-        keys = to_json(problem, result) | given_json(problem, result, record) | {"outlook": left and left._asdict()}
-        return json.dumps(keys, allow_nan=False)
-    return "\n".join([_report(problem, result, record), *filter(None, left or ())])
+        return json.dumps(result.to_json(), allow_nan=False)
+    return "\n".join([_report(problem, result), *filter(None, (result.outlook or {}).values())])
 
 
-def _outlook(problem: Problem, result: Result, record: RunRecord) -> Outlook | None:
-    if result.status in PROOFS:
-        return None
-    bounds, frame = [row[1] for row in result.trace], result.frame if result.has_frame else None
-    standing = Standing(result.status, result.energy, result.lower_bound, bounds, frame, bool(result.search))
-    return outlook(problem, record.options_after(len(bounds) - 2), standing, FLAGS)
-
-
-def to_json(problem: Problem, result: Result) -> dict[str, Any]:
-    """The --json object."""
-    error = problem.error_percent(result.labelling)
-    keys = result.to_json() | {"warnings": list(problem.warnings)} | ({} if error is None else {"error_percent": error})
-    if problem.observation:
-        keys["smoothness"] = smoothness_of(problem)
-    if error is not None and problem.error_threshold:
-        keys["error_threshold"] = error_threshold(problem)
-    if error is not None and (refined := problem.refined(result.labelling)) is not None:
-        keys["refined_error_percent"] = problem.error_percent(refined)
-    return keys
-
-
-def _report(problem: Problem, result: Result, record: RunRecord) -> str:
+def _report(problem: Problem, result: Result) -> str:
     has_vectors = result.has_frame and result.frame.method == "semidefinite"
     rows = {
         "energy": number(result.energy),
@@ -249,22 +227,22 @@ def _report(problem: Problem, result: Result, record: RunRecord) -> str:
         "sweeps": f"{result.sweeps:,}",
         "seconds": f"{result.seconds:.2f}",
     }
-    if problem.observation:
-        rows["smoothness"] = number(smoothness_of(problem))
+    if result.smoothness is not None:
+        rows["smoothness"] = number(result.smoothness)
     if result.proof:
         rows["proved by"] = PROOF_NAMES[result.proof]
     if result.beyond:
         rows["beyond paper"] = ", ".join(result.beyond)
     threshold = f" {error_words(problem)}" if problem.error_threshold else ""
-    if (error := problem.error_percent(result.labelling)) is not None:
-        rows["wrong pixels"] = f"{error:.2f}%{threshold}"
-    if (refined := problem.refined(result.labelling)) is not None:
-        if (error := problem.error_percent(refined)) is not None:
-            rows["once refined"] = f"{error:.2f}%{threshold}"
+    if result.error_percent is not None:
+        rows["wrong pixels"] = f"{result.error_percent:.2f}%{threshold}"
+    if result.refined_error_percent is not None:
+        rows["once refined"] = f"{result.refined_error_percent:.2f}%{threshold}"
+    if problem.disparities and problem.disparities.refinements:
         rows["note"] = caveat(problem, result.status)
     if result.search:
         rows["search"] = result.search
-    rows |= given_rows(problem, result, record)
+    rows |= given_rows(result)
     return "\n".join(
         [
             f"{problem.title}: {verdict_of(result)}",

@@ -78,7 +78,8 @@ def steps(
     while solver.status is None:
         lane.advance()
         yield None
-    scalars = {name: value for name, value in lane.result().to_json().items() if name not in ("labelling", "trace")}
+    left_out = "labelling", "trace", "outlook", "warnings"
+    scalars = {name: value for name, value in lane.result().to_json().items() if name not in left_out}
     yield {"value": getattr(options, parameter), "seed": options.seed, **scalars, "seconds": set_up + lane.seconds}
 
 

@@ -328,6 +328,8 @@ class HasModel(Protocol):
     @property
     def mrf(self) -> MRF: ...
 
+    def check_labelling(self, labelling: ArrayLike) -> Ints: ...
+
 
 def model_of(source: MRF | HasModel) -> MRF:
     return source if isinstance(source, MRF) else source.mrf

@@ -14,6 +14,7 @@ from lpdg_viz.figures.words import number
 from lpdg_viz.model import MRF, model_of
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.scripting.progress import progress
+from lpdg_viz.scripting.solving import with_problem
 from lpdg_viz.scripting.tables import Tabular
 from lpdg_viz.settings import Spec
 from lpdg_viz.solver.attempt import check_time_limit
@@ -28,8 +29,8 @@ _COUNT = Spec(int, "Count", "", low=1, high=10**6)
 class RaceResults(Tabular, Mapping[str, Result]):
     """The result of each score, by name."""
 
-    def __init__(self, race: Race) -> None:
-        self._results = {name: lane.result() for name, lane in race.lanes.items()}
+    def __init__(self, race: Race, problem: Problem) -> None:
+        self._results = {name: with_problem(lane.result(), problem) for name, lane in race.lanes.items()}
         self._standings = race.standings()
         self.errors = {name: lane.error for name, lane in race.lanes.items() if lane.error}
 
@@ -65,7 +66,7 @@ def race(
         while not running.has_ended:
             running.advance()
             tell(f"racing: {sum(not lane.solver.status for lane in running.lanes.values())} of {len(entrants)} go on")
-    return RaceResults(running)
+    return RaceResults(running, problem if isinstance(problem, Problem) else Problem("Model", problem))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -154,6 +154,7 @@ def record(
                 return RecordedRun(problem, run, view, result)
             play_out(run, time_limit, watch)
         except PluginError as error:
+            error.result = error.result and completed(error.result, problem, run.record)
             error.run = RecordedRun(problem, run, view)
             raise
     return RecordedRun(problem, run, view)

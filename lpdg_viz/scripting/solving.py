@@ -7,9 +7,12 @@ from numpy.typing import ArrayLike
 
 from lpdg_viz.errors import PluginError, collecting_warnings, warn
 from lpdg_viz.figures.outlook import ARGUMENTS, Standing, outlook
+from lpdg_viz.figures.words import error_threshold
+from lpdg_viz.formats.files import FilePath
 from lpdg_viz.history.run import RunRecord
 from lpdg_viz.model import MRF
-from lpdg_viz.problems.given import standing_of
+from lpdg_viz.problems.deconvolution import smoothness_of
+from lpdg_viz.problems.given import labelling_for, standing_of
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.attempt import Attempt, check_time_limit
 from lpdg_viz.solver.messages import PROOFS
@@ -25,7 +28,7 @@ def solve(
     *,
     time_limit: float = 60.0,
     callback: Callable[[Solver], bool | None] | None = None,
-    initial: ArrayLike | None = None,
+    initial: ArrayLike | FilePath | None = None,
     prove: bool = False,
 ) -> Result:
     """Solve until the run ends or `time_limit` seconds have passed.
@@ -35,7 +38,7 @@ def solve(
     """
     check_time_limit(time_limit)
     problem = mrf if isinstance(mrf, Problem) else Problem("Model", mrf)
-    start = RunRecord(options or Options(), initial=None if initial is None else problem.mrf.check_labelling(initial))
+    start = RunRecord(options or Options(), initial=None if initial is None else labelling_for(problem, initial))
     attempt = Attempt(problem.mrf, options, time_limit, initial=start.initial)
     problem = with_search_warning(problem) if prove else problem
     try:
@@ -62,15 +65,25 @@ def completed(result: Result, problem: Problem, record: RunRecord, remedies: Map
         bounds, frame = [row[1] for row in result.trace], result.frame if result.has_frame else None
         standing = Standing(result.status, result.energy, result.lower_bound, bounds, frame, bool(result.search))
         left = outlook(problem, record.options_after(len(bounds) - 2), standing, remedies)._asdict()
+    return replace(
+        with_problem(result, problem),
+        frame=vars(result)["frame"],  # which may be yet to be made
+        outlook=left,
+        initial_energy=None if record.initial is None else problem.mrf.energy(record.initial),
+        given=None if record.given is None else standing_of(problem, record.given, result)._asdict(),
+    )
+
+
+def with_problem(result: Result, problem: Problem) -> Result:
+    """Add to a result the problem's warnings and smoothness, and the errors against its truth."""
     error = problem.error_percent(result.labelling)
     refined = None if error is None else problem.refined(result.labelling)
     return replace(
         result,
-        frame=vars(result)["frame"],  # which may be yet to be made
-        outlook=left,
+        frame=vars(result)["frame"],
         warnings=problem.warnings,
         error_percent=error,
         refined_error_percent=None if refined is None else problem.error_percent(refined),
-        initial_energy=None if record.initial is None else problem.mrf.energy(record.initial),
-        given=None if record.given is None else standing_of(problem, record.given, result)._asdict(),
+        error_threshold=error_threshold(problem) if error is not None and problem.error_threshold else None,
+        smoothness=smoothness_of(problem) if problem.observation else None,
     )

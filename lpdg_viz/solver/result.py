@@ -35,6 +35,8 @@ class Result:
     warnings: tuple[str, ...] = ()
     error_percent: float | None = None  # only with a ground truth
     refined_error_percent: float | None = None  # only with that, and filling or sub-pixel refinement
+    error_threshold: float | None = None  # only with that, for stereo: in pixels of the original
+    smoothness: float | None = None  # only for a deconvolution
     initial_energy: float | None = None  # only with a labelling to start from
     given: dict[str, float] | None = None  # only with a labelling to measure against
 
@@ -61,8 +63,8 @@ class Result:
     def to_json(self) -> dict[str, Any]:
         """The result as strict JSON values: an infinite number becomes None."""
         numbers = ("energy", "lower_bound", "gap", "pairwise_bound", "clusters", "sweeps", "seconds")
-        optional = ("error_percent", "refined_error_percent", "initial_energy")
-        given = self.given and {"given": {name: finite_or_none(value) for name, value in self.given.items()}}
+        optional = ("error_percent", "refined_error_percent", "error_threshold", "smoothness", "initial_energy")
+        given = {name: finite_or_none(value) for name, value in (self.given or {}).items()}
         return {
             "status": self.status,
             "proof": self.proof,
@@ -74,7 +76,7 @@ class Result:
             "outlook": self.outlook,
             "warnings": list(self.warnings),
             **{name: finite_or_none(value) for name in optional if (value := getattr(self, name)) is not None},
-            **(given or {}),
+            **({"given": given} if given else {}),
         }
 
 

@@ -88,8 +88,8 @@ class Solver:
 
     def __init__(self, mrf: MRF | HasModel, options: Options | None = None, initial: ArrayLike | None = None) -> None:
         """The best labelling is never worse than `initial`."""
-        mrf = model_of(mrf)
-        self._state = State(mrf, options or Options(), None if initial is None else mrf.check_labelling(initial).copy())
+        labelling = None if initial is None else mrf.check_labelling(initial).copy()
+        self._state = State(model_of(mrf), options or Options(), labelling)
 
     @classmethod
     def resume(cls, state: State) -> Solver:

@@ -39,7 +39,7 @@ def _hub_ties(graph: Graph, gaps: Floats, hubs: Ints, other: int, degree: int) -
     for hub in hubs:
         edge = edge_between(graph, other, hub)
         if edge != ABSENT and other > graph.incident[_walked_links(graph, hub, degree)[1] - 1].neighbour:
-            count, gap = count + 1, gap + gaps[edge]
+            count, gap = count + 1, gap + float(gaps[edge])
     return count, gap
 
 
