@@ -142,7 +142,7 @@ def summing_to(gaps: Gaps, total: float, noise: float) -> Gaps:
     if total - own > max(own, noise):
         share = (total - own) / len(gaps.per_node)
         return replace(gaps, per_node=gaps.per_node + share, per_pixel=gaps.per_pixel + share)
-    if not own or abs(total - own) <= 1e-12 * total:
+    if not own or abs(total - own) <= 1e-10 * total:  # they sum to it already, to ten digits
         return gaps
     return replace(gaps, **{name: total / own * values for name, values in vars(gaps).items()})
 
