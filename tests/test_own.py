@@ -108,12 +108,15 @@ def test_a_run_whose_score_is_absent_opens_on_its_frames(plugin, lpdg):
     assert "--plugin ./plugin.py" in share["command"]
     forget()
     exec(share["python"], names := {})
-    assert (names["frame"].status, names["run"].frame(-2).status) == ("optimal", None)
+    exact = names["run"].frame(-2)
+    assert (names["frame"].status, exact.status) == ("optimal", None)
     forget()
     with pytest.warns(InputWarning, match="score 'mine' is not loaded"):
         run = lv.open_run("a.lpdg")
-    with pytest.raises(InputError, match="cannot be retraced"):
-        run.frame(-2)
+    with pytest.warns(InputWarning, match="its stored frame"):
+        stored = run.frame(-2)
+    assert (stored.step, stored.lower_bound) == (exact.step, exact.lower_bound)
+    assert stored.gaps.per_edge == pytest.approx(exact.gaps.per_edge, rel=1e-3, abs=1e-9)
     run.save("again.lpdg")
     run.save("a.html")
     tab = Tab().open("saved").upload("run", "again.lpdg").send("seek", step=run.last_step - 2)
