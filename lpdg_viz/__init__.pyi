@@ -1,0 +1,34 @@
+# The public names. `lazy_loader` reads this file at run time, and type checkers read it too.
+
+from .errors import InputError as InputError
+from .errors import InputWarning as InputWarning
+from .errors import PluginError as PluginError
+from .experiments.parameters import sweep_parameter as sweep_parameter
+from .figures.notebook import plot as plot
+from .formats.images import read_disparity as read_disparity
+from .formats.images import read_image as read_image
+from .formats.uai import read_uai as read_uai
+from .formats.uai_writing import write_uai as write_uai
+from .hosts.explore import explore as explore
+from .model import MRF as MRF
+from .model import Potts as Potts
+from .model import TruncatedLinear as TruncatedLinear
+from .problems.deconvolution import Deconvolution as Deconvolution
+from .problems.deconvolution import deconvolution_problem as deconvolution_problem
+from .problems.given import labelling_for as labelling_for
+from .problems.kinds import example as example
+from .problems.problem import Problem as Problem
+from .problems.stereo import Stereo as Stereo
+from .problems.stereo import stereo_problem as stereo_problem
+from .scripting.experiments import race as race
+from .scripting.experiments import score_quality as score_quality
+from .scripting.recorded import open_run as open_run
+from .scripting.recorded import record as record
+from .scripting.solving import solve as solve
+from .solver.frame import Frame as Frame
+from .solver.frame import Gaps as Gaps
+from .solver.options import Options as Options
+from .solver.result import Result as Result
+from .solver.solver import Solver as Solver
+from .solver.strategies.own import register_family as register_family
+from .solver.strategies.own import register_score as register_score
