@@ -15,7 +15,7 @@ import psutil
 from benchmarks.measure import measure, print_table
 from lpdg_viz import MRF, Potts, solve
 from lpdg_viz.cli.signals import interruptible
-from lpdg_viz.solver.attempt import Attempt
+from lpdg_viz.running.timed_solve import TimedSolve
 
 _RANDOM = np.random.default_rng(0)
 
@@ -60,7 +60,7 @@ def _child(name: str, seconds: float, is_interrupt: bool) -> None:
         threading.Timer(seconds, os.kill, (os.getpid(), signal.SIGINT)).start()
     start = time.perf_counter()
     with interruptible() as pressed:
-        attempt = Attempt(mrf, None, np.inf if is_interrupt else seconds, lambda _: pressed.is_set())
+        attempt = TimedSolve(mrf, None, np.inf if is_interrupt else seconds, lambda _: pressed.is_set())
         result = attempt.result()
         late = time.perf_counter() - start - seconds
         signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -24,10 +24,10 @@ from lpdg_viz.formats.files import File
 from lpdg_viz.history.run import Run, RunRecord
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.recipe import Recipe
+from lpdg_viz.running.toulbar2 import background, beside, child, process, rounding
+from lpdg_viz.running.toulbar2.finding import Finding, search
 from lpdg_viz.scripting.proving import improved
 from lpdg_viz.scripting.recorded import RecordedRun
-from lpdg_viz.solver.search import beside, child, process, rounding
-from lpdg_viz.solver.search.finding import Finding, search
 from lpdg_viz.workspace import proving
 from lpdg_viz.workspace.explore import Explorer, opening_of
 from lpdg_viz.workspace.worker import Worker
@@ -174,7 +174,7 @@ def test_the_pursuit_goes_on_to_its_own_proof(monkeypatch, side_by_side, outcome
         ended.append(outcome)
         return Finding(labelling, mrf.energy(labelling), outcome, gap=0.0)
 
-    monkeypatch.setattr(beside, "search", stand_in)
+    monkeypatch.setattr(background, "search", stand_in)
     alone, result = solve(glass(12)), side_by_side(glass(12))
     assert (result["status"], result["proof"], result["search"]) == ("optimal", alone.proof, None)
     assert result["energy"] == pytest.approx(alone.energy) and ended == [outcome]
@@ -188,7 +188,7 @@ def test_a_proof_by_search_ends_a_pursuit_that_would_never_stop(side_by_side):
 
 def test_a_labelling_that_the_pursuit_has_overtaken_is_not_taken(monkeypatch):
     monkeypatch.setattr(beside, "_HEAD_START", 0)
-    monkeypatch.setattr(beside, "search", lambda mrf, first, *_: Finding(first, mrf.energy(first), is_better=True))
+    monkeypatch.setattr(background, "search", lambda mrf, first, *_: Finding(first, mrf.energy(first), is_better=True))
     alone, result = solve(glass(14), LOOSE), record(glass(14), LOOSE, prove=True).result
     assert result.energy == alone.energy < result.trace[0][2] and "no better labelling" in result.search
 

@@ -103,7 +103,7 @@ def test_a_signal_before_any_result_says_so_and_leaves_no_file(
 
 
 def test_nohup_is_obeyed(lpdg, monkeypatch):
-    before(monkeypatch, solving, "Attempt", lambda: signal.raise_signal(signal.SIGHUP))
+    before(monkeypatch, solving, "TimedSolve", lambda: signal.raise_signal(signal.SIGHUP))
     previous = signal.signal(signal.SIGHUP, signal.SIG_IGN)
     try:
         assert lpdg("example", "triangle")["status"] == "optimal"

@@ -10,7 +10,7 @@ from conftest import require
 from oracles import Plain, random_grid, random_model, toulbar2_optimum
 
 from lpdg_viz import MRF, Options, Potts, Solver, example, solve
-from lpdg_viz.solver.attempt import Attempt
+from lpdg_viz.running.timed_solve import TimedSolve
 from lpdg_viz.solver.dual import focus
 from lpdg_viz.solver.dual.kernels import clusters
 
@@ -74,7 +74,7 @@ def test_a_step_that_outlasts_the_caller_is_left_behind(monkeypatch, kernel):
     monkeypatch.setattr(clusters, kernel, lambda *arguments: (is_busy.set(), is_back.wait(), real(*arguments)))
     monkeypatch.setattr(focus, "SLICE", 1)
     plain = random_model(0, 9, higher=False)
-    result = Attempt(plain.mrf(), Options(), np.inf, lambda _: is_busy.is_set()).result()
+    result = TimedSolve(plain.mrf(), Options(), np.inf, lambda _: is_busy.is_set()).result()
     is_back.set()
     assert result.status == "interrupted" and result.lower_bound <= plain.optimum()
     assert result.energy == pytest.approx(plain.energy(result.labelling))

@@ -27,13 +27,13 @@ from lpdg_viz.history.events import parse_events
 from lpdg_viz.history.recording import play_out, result_at_head
 from lpdg_viz.history.run import DEFAULT_BUDGET, Run, RunRecord
 from lpdg_viz.problems.problem import Problem
+from lpdg_viz.running.timed_solve import TimedSolve
+from lpdg_viz.running.toulbar2.finding import warn_if_refused
 from lpdg_viz.scripting.proving import proved, verdict_of
 from lpdg_viz.scripting.solving import completed
-from lpdg_viz.solver.attempt import Attempt
 from lpdg_viz.solver.messages import STOPPED
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result, Row
-from lpdg_viz.solver.search.finding import warn_if_refused
 from lpdg_viz.solver.warmup import compiling_note, warm_up
 
 
@@ -120,7 +120,7 @@ def _run(arguments: argparse.Namespace) -> None:
         if run:
             run, result = _concluded(arguments, problem, run, watch, arguments.stop_at_step)
         else:
-            attempt = Attempt(problem.mrf, options, arguments.time_limit, watch, record.initial)
+            attempt = TimedSolve(problem.mrf, options, arguments.time_limit, watch, record.initial)
             result = attempt.proved(watch=partial(watch, who="toulbar2")) if arguments.prove else attempt.result()
             del attempt  # and its solver, before files are made
         report(result)

@@ -13,7 +13,7 @@ from lpdg_viz.history.trace import spread
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.examples import EXAMPLES
 from lpdg_viz.problems.kinds import Kind, example
-from lpdg_viz.solver.attempt import Attempt
+from lpdg_viz.running.timed_solve import TimedSolve
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.strategies.scores import PAPER_SCORES
 from lpdg_viz.solver.trial import bound_after_sweeps
@@ -51,7 +51,7 @@ def _loose(build: Callable[[Plan, int], MRF], plan: Plan, seed: int) -> tuple[MR
     """The first draw whose pairwise relaxation is loose, and how many it took. A tight one leaves nothing to race."""
     for draw in range(_MOST_DRAWS):
         mrf = build(plan, seed + _DRAW_STRIDE * draw)
-        if Attempt(mrf, Options(tighten=False, first_sweeps=300), np.inf).result().gap > _LOOSE:
+        if TimedSolve(mrf, Options(tighten=False, first_sweeps=300), np.inf).result().gap > _LOOSE:
             break
     return mrf, draw + 1
 
@@ -101,7 +101,7 @@ def _race(
 
 def _restoration(plan: Plan, seed: int) -> Outcome:
     problem, options = example("deconv-text", seed=seed), Options.paper(batch=100, top_k=300)
-    result = Attempt(problem.mrf, options, RESTORATION_BUDGETS * plan.seconds).result()
+    result = TimedSolve(problem.mrf, options, RESTORATION_BUDGETS * plan.seconds).result()
     labellings = {"pairwise": relaxed(problem.mrf, options).frame().decoded, "tightened": result.labelling}
     assert problem.truth is not None and problem.image is not None
     pictures = {"original": problem.truth, "blurred": problem.image / 255, **labellings}

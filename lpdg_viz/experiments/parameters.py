@@ -10,7 +10,7 @@ from lpdg_viz.errors import InputError
 from lpdg_viz.experiments.race import Lane, clock
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.problem import Problem
-from lpdg_viz.solver.attempt import check_time_limit
+from lpdg_viz.running.loop import check_time_limit
 from lpdg_viz.solver.options import CLUSTERS_ONLY, Options, is_told_to_leave_clusters
 from lpdg_viz.solver.solver import Solver
 from lpdg_viz.solver.warmup import warm_up
@@ -70,14 +70,13 @@ def caveat(parameter: str, runs: Sequence[Options]) -> str:
 def steps(
     build: Callable[[int], MRF | Problem], parameter: str, options: Options, time_limit: float
 ) -> Iterator[dict[str, Any] | None]:
-    """Make one run on this thread. Yields None after each step, and last the run's row."""
+    """Make one run on this thread. Yields None after the set-up and after each step, and last the run's row."""
     mrf, start = build(options.seed), clock()
     solver = Solver(mrf, options)
     set_up = clock() - start
     lane = Lane(solver, time_limit - set_up)
-    while solver.status is None:
-        lane.advance()
-        yield None
+    yield None
+    yield from (None for _ in lane.steps())
     left_out = "labelling", "trace", "outlook", "warnings"
     scalars = {name: value for name, value in lane.result().to_json().items() if name not in left_out}
     yield {"value": getattr(options, parameter), "seed": options.seed, **scalars, "seconds": set_up + lane.seconds}

@@ -17,9 +17,10 @@ import numpy as np
 from lpdg_viz.arrays import Floats
 from lpdg_viz.errors import InputError, PluginError, as_sentence
 from lpdg_viz.model import MRF
+from lpdg_viz.running.loop import steps
 from lpdg_viz.slices import breathe
 from lpdg_viz.solver.certificate import CERTIFICATE_GAP
-from lpdg_viz.solver.frame import gap_between
+from lpdg_viz.solver.frame import Status, gap_between
 from lpdg_viz.solver.options import CLUSTERS_ONLY, Options, is_told_to_leave_clusters
 from lpdg_viz.solver.result import Result, finite_or_none, result_of
 from lpdg_viz.solver.solver import Solver
@@ -111,13 +112,19 @@ class Lane:
         """A row of `COLUMNS` for each step."""
         return np.array(self.rows)
 
+    @property
+    def has_ended(self) -> bool:
+        return self.solver.status is not None
+
+    def steps(self) -> Iterator[bool]:
+        """Take steps until the solver ends or its time is spent, and yield after each."""
+        return steps(self, lambda: "time_limit" if self.seconds >= self.time_limit else None)
+
+    def stop(self, reason: Status) -> None:
+        self.solver.interrupt(reason)
+
     def advance(self) -> None:
-        solver = self.solver
-        if self.seconds >= self.time_limit:
-            solver.interrupt("time_limit")
-        if solver.status is not None:
-            return
-        start = clock()
+        solver, start = self.solver, clock()
         solver.advance()
         spent = clock() - start
         if solver.inspect().phase == "score":
@@ -128,7 +135,7 @@ class Lane:
         self.rows.append((sweeps, self.seconds, solver.lower_bound, solver.energy))
 
     def result(self) -> Result:
-        self.solver.interrupt("interrupted")
+        self.stop("interrupted")
         return result_of(self.solver, self.seconds, [row[1:] for row in self.rows[:-1]])
 
     def summary(self) -> dict[str, Any]:
@@ -159,16 +166,16 @@ class Race:
 
     @property
     def has_ended(self) -> bool:
-        return all(lane.solver.status for lane in self.lanes.values())
+        return all(lane.has_ended for lane in self.lanes.values())
 
     def advance(self) -> None:
         """A lane whose score fails drops out, and the others go on."""
         for lane in self.lanes.values():
             try:
-                lane.advance()
+                next(lane.steps(), None)
             except PluginError as error:
                 lane.error = error
-                lane.solver.interrupt("interrupted")
+                lane.stop("interrupted")
             breathe()
         self.step += 1
 

@@ -11,9 +11,9 @@ from lpdg_viz.arrays import Floats
 from lpdg_viz.figures.words import counted, number
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.problem import Problem
+from lpdg_viz.running.toulbar2.rounding import refusal_of
 from lpdg_viz.solver.frame import Frame, gap_between
 from lpdg_viz.solver.options import CLUSTERS_ONLY, Options
-from lpdg_viz.solver.search.rounding import refusal_of
 
 # How each remedy is asked for.
 FLAGS = {

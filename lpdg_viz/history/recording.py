@@ -10,7 +10,8 @@ import numpy as np
 from lpdg_viz.errors import PluginError
 from lpdg_viz.history.pacing import start_times
 from lpdg_viz.history.run import Run
-from lpdg_viz.slices import Stopped, between_slices, stage
+from lpdg_viz.running.loop import steps
+from lpdg_viz.slices import stage
 from lpdg_viz.solver.frame import Status
 from lpdg_viz.solver.result import Result, Row, result_of
 
@@ -20,33 +21,28 @@ _SECONDS_PER_FRAME = 0.2  # of solving; a long run is thus recorded as it goes, 
 def play_out(run: Run, time_limit: float, watch: Callable[[Row], bool], last_step: float = math.inf) -> None:
     """Like `solve`, from the head on, and as far as `last_step`. Only the solver's own time counts."""
     run.seek(run.head)
-    start = pictured = run.trace.seconds
+    start, step_began = run.trace.seconds, None
+    pictured = start
 
-    def reason(spent: float = 0.0) -> Status | None:
+    def reason_to_stop() -> Status | None:
+        nonlocal step_began
         if watch((run.trace.seconds, run.solver.lower_bound, run.solver.energy)):
             return "interrupted"
-        return "time_limit" if run.trace.seconds + spent - start >= time_limit else None
+        step_began = step_began or time.perf_counter()  # the first question about a step comes just before it
+        return "time_limit" if run.trace.seconds - start + time.perf_counter() - step_began >= time_limit else None
 
-    def breathe() -> None:
-        if reason(time.perf_counter() - began):
-            raise Stopped
-
-    while not run.has_ended and run.step < last_step:
-        if due := reason():
-            return run.stop(due)
-        began = time.perf_counter()
-        try:
-            with between_slices(breathe):
-                run.advance()
-        except Stopped:
-            return run.stop(reason() or "time_limit")
-        except PluginError as error:
-            run.stop("interrupted")
-            error.result = result_at_head(run)
-            raise
-        if run.trace.seconds - pictured > _SECONDS_PER_FRAME:
-            run.picture()
-            pictured = run.trace.seconds
+    try:
+        for _ in steps(run, reason_to_stop, mid_step=True) if run.step < last_step else ():
+            if run.trace.seconds - pictured > _SECONDS_PER_FRAME:
+                run.picture()
+                pictured = run.trace.seconds
+            if run.step >= last_step:
+                break
+            step_began = None
+    except PluginError as error:
+        run.stop("interrupted")
+        error.result = result_at_head(run)
+        raise
 
 
 def result_at_head(run: Run) -> Result:
@@ -71,9 +67,9 @@ def key_steps(run: Run, most: int) -> list[int]:
     wanted = np.searchsorted(times, np.linspace(0, times[-1], most), side="right") - 1
     kept = np.array([-1, *run.frames.steps])
     before = kept[np.searchsorted(kept, wanted, side="right") - 1]
-    steps = np.where((before >= 0) & (times[wanted] - times[before] <= times[-1] / most), before, wanted)
+    chosen = np.where((before >= 0) & (times[wanted] - times[before] <= times[-1] / most), before, wanted)
     landmarks = [run.trace.first_stop, run.head]
-    ordered = sorted({*steps.tolist(), *landmarks}) if len(times) > most else range(len(times))
+    ordered = sorted({*chosen.tolist(), *landmarks}) if len(times) > most else range(len(times))
     with replaying(run, run.head):
         run.fill_in(ordered)
     return sorted({near for step in ordered if (near := run.frames.at_or_before(step)) is not None})

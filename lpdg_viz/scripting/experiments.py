@@ -13,11 +13,11 @@ from lpdg_viz.experiments.race import DEFAULTS, Race, all_scores, relax, verdict
 from lpdg_viz.figures.words import number
 from lpdg_viz.model import MRF, model_of
 from lpdg_viz.problems.problem import Problem
+from lpdg_viz.running.loop import check_time_limit
 from lpdg_viz.scripting.progress import progress
 from lpdg_viz.scripting.solving import with_problem
 from lpdg_viz.scripting.tables import Tabular
 from lpdg_viz.settings import Spec
-from lpdg_viz.solver.attempt import check_time_limit
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result
 from lpdg_viz.solver.strategies.own import OwnScore

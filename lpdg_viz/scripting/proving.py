@@ -11,10 +11,10 @@ from lpdg_viz.figures.words import VERDICTS
 from lpdg_viz.history.recording import play_out, result_at_head
 from lpdg_viz.history.run import Run
 from lpdg_viz.problems.problem import Problem
+from lpdg_viz.running.toulbar2.beside import with_search_beside
 from lpdg_viz.solver.messages import STOPPED, messages_of
 from lpdg_viz.solver.result import Result
-from lpdg_viz.solver.search.beside import Search
-from lpdg_viz.solver.search.finding import with_labelling
+from lpdg_viz.solver.trial import with_labelling
 
 
 def verdict_of(result: Result) -> str:
@@ -26,11 +26,15 @@ def proved(
     problem: Problem, run: Run, time_limit: float, watch: Callable[..., bool], last_step: float = math.inf
 ) -> tuple[Run, Result]:
     """Like `play_out`, with toulbar2 beside it. Once that goes on alone, `watch` is told `who` is at work."""
-    before = run.trace.seconds
-    with Search(problem.mrf, time_limit, lambda: run.solver.inspect().labelling()) as search:
-        play_out(run, time_limit, lambda row: watch(row) or search.has_proof(), last_step)
-        result, left = result_at_head(run), time_limit - (run.trace.seconds - before)
-        finding = search.finding_after(result, left, partial(watch, who="toulbar2"))
+
+    def solve(has_proof: Callable[[], bool]) -> Result:
+        play_out(run, time_limit, lambda row: watch(row) or has_proof(), last_step)
+        return result_at_head(run)
+
+    watch_search = partial(watch, who="toulbar2")
+    result, finding = with_search_beside(
+        solve, problem.mrf, lambda: run.solver.inspect().labelling(), time_limit, watch_search, run.trace.seconds
+    )
     if finding and finding.is_better:
         run = improved(problem, run, finding.labelling)
         result = result_at_head(run)

@@ -27,11 +27,11 @@ from lpdg_viz.history.run import DEFAULT_BUDGET, Run, RunRecord
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.given import labelling_for
 from lpdg_viz.problems.problem import Problem
+from lpdg_viz.running.loop import check_time_limit
 from lpdg_viz.scripting.progress import progress
 from lpdg_viz.scripting.proving import proved, verdict_of
 from lpdg_viz.scripting.solving import completed, with_search_warning
 from lpdg_viz.slices import between_slices, watching
-from lpdg_viz.solver.attempt import check_time_limit
 from lpdg_viz.solver.frame import Frame
 from lpdg_viz.solver.messages import STOPPED
 from lpdg_viz.solver.options import Options

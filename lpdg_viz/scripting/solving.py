@@ -14,11 +14,12 @@ from lpdg_viz.model import MRF
 from lpdg_viz.problems.deconvolution import smoothness_of
 from lpdg_viz.problems.given import labelling_for, standing_of
 from lpdg_viz.problems.problem import Problem
-from lpdg_viz.solver.attempt import Attempt, check_time_limit
+from lpdg_viz.running.loop import check_time_limit
+from lpdg_viz.running.timed_solve import TimedSolve
+from lpdg_viz.running.toulbar2.finding import warn_if_refused
 from lpdg_viz.solver.messages import PROOFS
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result
-from lpdg_viz.solver.search.finding import warn_if_refused
 from lpdg_viz.solver.solver import Solver
 
 
@@ -39,7 +40,7 @@ def solve(
     check_time_limit(time_limit)
     problem = mrf if isinstance(mrf, Problem) else Problem("Model", mrf)
     start = RunRecord(options or Options(), initial=None if initial is None else labelling_for(problem, initial))
-    attempt = Attempt(problem.mrf, options, time_limit, initial=start.initial)
+    attempt = TimedSolve(problem.mrf, options, time_limit, initial=start.initial)
     problem = with_search_warning(problem) if prove else problem
     try:
         result = attempt.proved(callback) if prove else attempt.result(callback)

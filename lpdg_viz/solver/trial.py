@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lpdg_viz.arrays import Ints
+from lpdg_viz.solver import stopping
 from lpdg_viz.solver.dual.candidates import NO_CANDIDATES, Candidates
 from lpdg_viz.solver.dual.gaps import lpdg_of
 from lpdg_viz.solver.dual.relaxation import Relaxation
@@ -137,3 +139,13 @@ def _bound_with(start: Relaxation, clusters: Candidates, sweeps: int) -> Generat
         bound = sweeper.sweep(relaxation, "trws", bound)
         yield
     return bound
+
+
+def with_labelling(solver: Solver, labelling: Ints) -> Solver:
+    """A copy that has this labelling if it is better, and knows nothing of any proof by search."""
+    state = solver.inspect().copy_state()
+    state.best.consider(state.relaxation, labelling)
+    state.follow_best()
+    if state.progress.status:
+        stopping.end(state, state.progress.status)
+    return Solver.resume(state)

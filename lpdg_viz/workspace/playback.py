@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -11,6 +11,7 @@ from lpdg_viz.figures.payloads import outlook_of, picture_of
 from lpdg_viz.history.pacing import SWEEPS_PER_SECOND, seconds_for
 from lpdg_viz.history.run import Run, RunRecord
 from lpdg_viz.problems.problem import Problem
+from lpdg_viz.running.loop import steps
 from lpdg_viz.solver.options import Options
 
 Mode = Literal["paused", "play", "round", "end"]
@@ -157,10 +158,10 @@ class Playback:
         run.approach(self.position)
         if run.step != before or self._replay_start > before:
             self._replay_start = run.step
+        remaining = _steps(run, pace)
         while run.step < self.position and time.monotonic() < deadline and not pace.is_interrupted():
-            if run.has_ended:
+            if not next(remaining, False):
                 self.position = run.step
-            _advance(run, pace)
 
     def _leaf_on(self, run: Run, pace: Pace) -> None:
         """Play from the saved frames, where the cursor cannot go."""
@@ -183,8 +184,8 @@ class Playback:
         self._next_step_at = max(self._next_step_at, began - _LAG_SECONDS - pace.waited)
         # Just under a frame, so that rounding never lets a frame take two sweeps.
         shown_until = min(began, self._next_step_at + 0.9 * _FRAME_SECONDS + pace.waited)
-        while not run.has_ended and self.mode != "paused":
-            _advance(run, pace)
+        remaining = _steps(run, pace)
+        while self.mode != "paused" and next(remaining, False):
             self.position += 1
             self._next_step_at += self._seconds(run, pace)
             if run.step != self.position:
@@ -209,13 +210,17 @@ def _is_out_of_reach(run: Run) -> bool:
     return now == math.inf == before or now * (seconds - earlier["seconds"]) > _PATIENCE_SECONDS * (before - now)
 
 
-def _advance(run: Run, pace: Pace) -> None:
-    try:
-        run.advance()
-    except PluginError:
-        raise
-    except InputError as error:  # a link may hold any cluster
-        pace.tell(error)
-        run.advance()
-    if run.solver.inspect().phase in ("score", "eliminate") and run.step == run.trace.first_stop:
-        run.picture()  # a certified run ends beside this one, however quickly it was passed
+def _steps(run: Run, pace: Pace) -> Iterator[bool]:
+    """The run's steps. A link may name a cluster that cannot be added; the run then drops it, and the user is told."""
+    refused_at = None
+    while not run.has_ended:
+        try:
+            for _ in steps(run):
+                if run.solver.inspect().phase in ("score", "eliminate") and run.step == run.trace.first_stop:
+                    run.picture()  # a certified run ends beside this one, however quickly it was passed
+                yield True
+        except InputError as error:
+            if isinstance(error, PluginError) or run.step == refused_at:
+                raise
+            refused_at = run.step
+            pace.tell(error)

@@ -3,18 +3,16 @@
 import os
 import threading
 import time
-from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any
 
-from lpdg_viz.arrays import Ints
 from lpdg_viz.errors import InputError
 from lpdg_viz.figures.words import number
-from lpdg_viz.model import MRF
+from lpdg_viz.running.toulbar2.background import Search
+from lpdg_viz.running.toulbar2.finding import Finding
+from lpdg_viz.running.toulbar2.process import check_installed
+from lpdg_viz.running.toulbar2.rounding import refusal_of
 from lpdg_viz.solver.messages import PROOFS
-from lpdg_viz.solver.search.finding import Finding, search
-from lpdg_viz.solver.search.process import check_installed
-from lpdg_viz.solver.search.rounding import refusal_of
 from lpdg_viz.workspace.playback import Playback
 
 _SECONDS, _LOOK_SECONDS = 60, 0.1
@@ -69,50 +67,31 @@ class Proving:
             raise InputError(refusal)
         assert playback.run is not None
         self._playback, self._head, self._events = playback, playback.head, dict(playback.record.events)
-        self._energy, self._began = playback.run.solver.energy, 0.0
-        self._cancelled = threading.Event()
-        self._answer: Future[Finding | None] = Future()
         self.finding: Finding | None = None
         self.due: float | None = 0.0  # when to look in; None once it is over
-        arguments = playback.problem.mrf, playback.run.solver.inspect().labelling()
-        threading.Thread(target=self._run, args=arguments, name="lpdg-search", daemon=True).start()
+        self._energy, self._search = playback.run.solver.energy, Search(playback.problem.mrf, _SECONDS, PLACES)
+        self._search.start(playback.run.solver.inspect().labelling())
 
     def is_about(self, playback: Playback) -> bool:
         return (playback, playback.head, playback.record.events) == (self._playback, self._head, self._events)
 
     def cancel(self) -> None:
-        self._cancelled.set()
+        self._search.cancel()
 
     def look(self) -> Finding | None:
         """The finding, if it has just come."""
-        self.due = None if self._answer.done() else time.monotonic() + _LOOK_SECONDS
-        self.finding = self._answer.result() if self.due is None else None
+        self.due = None if self._search.is_over else time.monotonic() + _LOOK_SECONDS
+        self.finding = self._search.poll() if self.due is None else None
         return self.finding
 
     def state(self) -> dict[str, Any]:
         """For the viewer: the progress, or why the search from this step gave no proof."""
         if self.due is not None:
-            if not self._began:
+            if self._search.began_at is None:
                 return {"isWorking": True, "done": 0, "text": "Waiting for another visitor's search to end"}
-            seconds = time.monotonic() - self._began
-            text = f"toulbar2 is searching: {seconds:.0f} of {_SECONDS} s, best energy {number(self._energy, 3)}"
+            seconds, energy = time.monotonic() - self._search.began_at, min(self._energy, self._search.energy)
+            text = f"toulbar2 is searching: {seconds:.0f} of {_SECONDS} s, best energy {number(energy, 3)}"
             return {"isWorking": True, "done": seconds / _SECONDS, "text": text}
         if not self.finding or self.finding.outcome in PROOFS or self._playback.position != self._head:
             return {}
         return {"text": self.finding.sentence}
-
-    def _run(self, mrf: MRF, labelling: Ints) -> None:
-        while not PLACES.acquire(timeout=_LOOK_SECONDS):
-            if self._cancelled.is_set():
-                return self._answer.set_result(None)
-        try:
-            self._began = time.monotonic()
-            self._answer.set_result(search(mrf, labelling, _SECONDS, self._watch))
-        except Exception as error:
-            self._answer.set_exception(error)
-        finally:
-            PLACES.release()
-
-    def _watch(self, energy: float) -> bool:
-        self._energy = energy
-        return self._cancelled.is_set()

@@ -16,9 +16,9 @@ import numpy as np
 from lpdg_viz.arrays import Ints
 from lpdg_viz.errors import InputError
 from lpdg_viz.model import limits
+from lpdg_viz.running.toulbar2 import child
+from lpdg_viz.running.toulbar2.rounding import Rounding
 from lpdg_viz.slices import breathe
-from lpdg_viz.solver.search import child
-from lpdg_viz.solver.search.rounding import Rounding
 
 
 def check_installed() -> Path:

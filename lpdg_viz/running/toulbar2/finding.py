@@ -9,13 +9,11 @@ from typing import Literal
 from lpdg_viz.arrays import Ints, read_only
 from lpdg_viz.errors import InputError, warn
 from lpdg_viz.model import MRF
+from lpdg_viz.running.toulbar2.process import check_installed, searching
+from lpdg_viz.running.toulbar2.rounding import SPARE_BITS, Rounding, refusal_of
 from lpdg_viz.slices import Stopped, between_slices
-from lpdg_viz.solver import stopping
 from lpdg_viz.solver.messages import PROOFS, STOPPED
 from lpdg_viz.solver.result import Result
-from lpdg_viz.solver.search.process import check_installed, searching
-from lpdg_viz.solver.search.rounding import SPARE_BITS, Rounding, refusal_of
-from lpdg_viz.solver.solver import Solver
 
 Outcome = Literal["optimal", "infeasible", "time_limit", "interrupted", "coarse", "failed", "refused"]
 
@@ -133,13 +131,3 @@ def _conclude(rounding: Rounding, finding: Finding, least: float) -> Rounding | 
         return finer
     finding.outcome = "optimal" if is_proven else "coarse"
     return None
-
-
-def with_labelling(solver: Solver, labelling: Ints) -> Solver:
-    """A copy that has this labelling if it is better, and knows nothing of any proof by search."""
-    state = solver.inspect().copy_state()
-    state.best.consider(state.relaxation, labelling)
-    state.follow_best()
-    if state.progress.status:
-        stopping.end(state, state.progress.status)
-    return Solver.resume(state)

@@ -9,19 +9,19 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from numbers import Real
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lpdg_viz.errors import InputError, PluginError
+from lpdg_viz.errors import PluginError
 from lpdg_viz.model import MRF
+from lpdg_viz.running.loop import check_time_limit, steps
+from lpdg_viz.running.toulbar2.beside import with_search_beside
 from lpdg_viz.slices import Stopped, between_slices
 from lpdg_viz.solver.frame import Frame, Status
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result, Row, result_of, standing
-from lpdg_viz.solver.search.beside import Search
 from lpdg_viz.solver.solver import Solver
 from lpdg_viz.solver.warmup import warm_up
 
@@ -29,13 +29,8 @@ _GRACE_SECONDS = 0.4  # to finish the step, improve the labelling and check the 
 Answer = TypeVar("Answer")
 
 
-def check_time_limit(time_limit: float) -> None:
-    if not (isinstance(time_limit, Real) and time_limit >= 0):
-        raise InputError(f"the time limit must be at least 0 seconds, not {time_limit!r}")
-
-
-class Attempt:
-    """`watch` is shown the latest row of the trace many times a second, and interrupts by returning True."""
+class TimedSolve:
+    """One call of `solve`. `watch` sees the trace's last row many times a second, and returns True to stop."""
 
     def __init__(
         self,
@@ -54,16 +49,21 @@ class Attempt:
         self._standing: dict[str, Any] = {}
         self._interrupted_at = np.inf
         self._is_abandoned = False
-        self._search: Search | None = None
         self._is_called_off = False  # by the callback, which the status hides if that step ended the run anyway
 
-    def result(self, callback: Callable[[Solver], bool | None] | None = None) -> Result:
+    def result(
+        self, callback: Callable[[Solver], bool | None] | None = None, has_proof: Callable[[], bool] = lambda: False
+    ) -> Result:
+        """Solve. `callback` is called after each step, on the caller's thread, and returns True to stop."""
+        self._has_proof = has_proof
         try:
             self._wait_for(self._set_up)
-            while self.solver.status is None and not self._reason:
+            remaining = steps(self, lambda: self._reason)
+            while not self.has_ended:
                 self._look()  # a quick step is over before any wait looks
-                self._wait_for(self._step if callback else self._steps)
-                if callback and callback(self.solver):
+                if callback is None:
+                    self._wait_for(lambda: all(remaining))
+                elif self._wait_for(lambda: next(remaining, False)) and callback(self.solver):
                     self._is_called_off = True
                     self.solver.interrupt("interrupted")
             return self._wait_for(self._finish)
@@ -77,11 +77,26 @@ class Attempt:
         self, callback: Callable[[Solver], bool | None] | None = None, watch: Callable[[Row], bool] = lambda _: False
     ) -> Result:
         """The result with toulbar2 beside the run. This `watch` takes over once the run has ended."""
-        with Search(self._mrf, self._time_limit, lambda: self._standing.get("labelling")) as self._search:
-            result = self.result(callback)
-            left = self._time_limit - result.seconds
-            finding = self._search.finding_after(result, left, lambda row: self._is_called_off or watch(row))
+        result, finding = with_search_beside(
+            lambda has_proof: self.result(callback, has_proof),
+            self._mrf,
+            lambda: self._standing.get("labelling"),
+            self._time_limit,
+            lambda row: self._is_called_off or watch(row),
+        )
         return finding.applied_to(result) if finding else result
+
+    @property
+    def has_ended(self) -> bool:
+        return self.solver.status is not None
+
+    def advance(self) -> None:
+        self.solver.advance()
+        self._note()
+
+    def stop(self, reason: Status) -> None:
+        self.solver.interrupt(reason)
+        self._standing = standing(self.solver, self._standing)
 
     @property
     def _seconds(self) -> float:
@@ -97,38 +112,29 @@ class Attempt:
         self.solver = Solver(self._mrf, self._options, self._initial)
         self._note()
 
-    def _step(self) -> None:
-        self.solver.advance()
-        self._note()
-
-    def _steps(self) -> None:
-        while self.solver.status is None and not self._reason:
-            self._step()
-
     def _note(self) -> None:
         self._standing = standing(self.solver, self._standing)
         self._trace.append((self._seconds, self._standing["lower_bound"], self._standing["energy"]))
 
     def _finish(self) -> Result:
-        self.solver.interrupt(self._reason or "interrupted")
-        self._standing = standing(self.solver, self._standing)
+        self.stop(self._reason or "interrupted")
         return result_of(self.solver, self._seconds, self._trace[:-1])
 
     def _look(self) -> None:
         row = self._trace[-1] if self._trace else (0, -np.inf, np.inf)
-        if self._watch(row) or (self._search and self._search.has_proof()):
+        if self._watch(row) or self._has_proof():
             self._interrupted_at = min(self._interrupted_at, self._seconds)
 
     def _wait_for(self, work: Callable[[], Answer]) -> Answer:
         answer: Future[Answer] = Future()
 
-        def breathe() -> None:
+        def stop_if_abandoned() -> None:
             if self._is_abandoned:
                 raise Stopped
 
         def run() -> None:
             try:
-                with between_slices(breathe):
+                with between_slices(stop_if_abandoned):
                     answer.set_result(work())
             except BaseException as error:
                 answer.set_exception(error)
