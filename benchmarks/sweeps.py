@@ -10,10 +10,10 @@ import numpy as np
 
 from benchmarks.measure import one_thread, print_table
 from lpdg_viz import MRF, read_uai, solve
-from lpdg_viz.solver.dual.sweeper import Sweeper
+from lpdg_viz.solver.dual.schedules import Trws
 from lpdg_viz.solver.options import Options
-from lpdg_viz.solver.solver import take_step
-from lpdg_viz.solver.state import State
+from lpdg_viz.solver.scheduler import Scheduler
+from lpdg_viz.solver.solver import Solver
 from lpdg_viz.solver.warmup import warm_up
 
 # Forwards and backwards each read and write the pool, and read costs of half its size. Momentum does both twice.
@@ -32,10 +32,11 @@ def _median_seconds(action: Callable[[], object], repeats: int = 9) -> float:
 def _sweep(mrf: MRF) -> tuple[float, int, int]:
     """Seconds of a full sweep with momentum, bytes of the pool, and the peak bytes allocated up to its end."""
     tracemalloc.start()
-    take_step(state := State(mrf, Options(head_start=0)))
+    (solver := Solver(mrf, Options(head_start=0))).advance()
+    state = solver.inspect().scheduler().state
     allocated = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    seconds = _median_seconds(lambda: state.sweeper.sweep(state.relaxation, "trws", state.progress.bound))
+    seconds = _median_seconds(lambda: Trws().sweep(state.relaxation, state.sweeper, state.bound))
     return seconds, 8 * state.relaxation.pool_size, allocated
 
 
@@ -66,8 +67,8 @@ def report(data: Path) -> None:
         "A sweep with momentum": f"{1e3 * _sweep(mrf)[0]:.0f} ms; {1e3 * alone:.0f} ms on one thread",
         "Its traffic on one thread": f"{traffic / 1e9:.0f} GB/s, {traffic / bandwidth:.0%} of the "
         f"{bandwidth / 1e9:.0f} GB/s of scaling a 256 MB array in place",
-        "Sweeps' share of the run": f"{_share_of_run(mrf, Sweeper, 'sweep'):.0%}",
-        "The check's share": f"{_share_of_run(mrf, State, 'check'):.0%}",
+        "Sweeps' share of the run": f"{_share_of_run(mrf, Trws, 'sweep'):.0%}",
+        "The check's share": f"{_share_of_run(mrf, Scheduler, 'check'):.0%}",
     }
     volume = mrf.unary.reshape(288, 384, 16)
     for name, part in (("a quarter of it", volume[:144, :192]), ("the whole", volume)):

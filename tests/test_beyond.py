@@ -23,11 +23,13 @@ from lpdg_viz import (
     solve,
 )
 from lpdg_viz.solver import certificate
-from lpdg_viz.solver.core.buckets import min_fill, minimise
-from lpdg_viz.solver.messages import messages_of, restore
+from lpdg_viz.solver.methods import allowed_methods
+from lpdg_viz.solver.methods.elimination.buckets import min_fill, minimise
+from lpdg_viz.solver.methods.semidefinite.vectors import first_step
+from lpdg_viz.solver.methods.semidefinite.view import VectorView
 from lpdg_viz.solver.options import CLUSTERS_ONLY
-from lpdg_viz.solver.semidefinite.gaps import spin_gaps
-from lpdg_viz.solver.semidefinite.vectors import first_step
+from lpdg_viz.solver.primal.annealing import Annealing
+from lpdg_viz.solver.saving import restore, save
 
 SEMIDEFINITE, ELIMINATION = Options(relaxation="semidefinite"), Options(relaxation="local", elimination="eager")
 BY_METHOD = {"clusters": Options(**CLUSTERS_ONLY), "semidefinite": SEMIDEFINITE, "elimination": ELIMINATION}
@@ -55,7 +57,10 @@ def ended(mrf, options):
 
 def checked(solver, labelling=None, **changes):
     state = solver._state
-    labelling, proofs = state.labelling if labelling is None else labelling, state.beyond.proofs()._replace(**changes)
+    labelling, proofs = (
+        state.labelling if labelling is None else labelling,
+        solver._scheduler.proofs()._replace(**changes),
+    )
     return certificate.check(state.relaxation.mrf, state.relaxation.dual(), labelling, proofs)
 
 
@@ -98,7 +103,7 @@ def test_awkward_models_by_name(method):
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("slab", [1, 40, 2**20])
 def test_elimination_finds_the_least_sum(seed, slab, monkeypatch):
-    monkeypatch.setattr("lpdg_viz.solver.core.buckets._SLAB", slab)
+    monkeypatch.setattr("lpdg_viz.solver.methods.elimination.buckets._SLAB", slab)
     plain = random_model(seed, 8)
     tables = [(list(scope), table) for scope, table in plain.tables()]
     pairs = [pair for scope, _ in tables for pair in itertools.combinations(scope, 2)]
@@ -148,7 +153,7 @@ def test_the_core_grows_from_the_gap_and_leaves_the_rest_alone():
 
 def test_a_corrupted_core_proves_nothing():
     solver = ended(dense(0, 9, 3).mrf(), ELIMINATION)
-    order = solver._state.beyond.core.order
+    order = solver._scheduler.proofs().core
     assert checked(solver).status == checked(solver, core=order[::-1]).status == "optimal"
     for core in (order[:3], order[:0], np.append(order, order[0]), np.append(order, 9), np.append(order, -1), None):
         assert checked(solver, core=core).status is None
@@ -178,9 +183,9 @@ def test_the_squares_sum_to_the_gap_before_any_scaling():
     plain = glass(1, 20)
     solver = Solver(mrf := plain.mrf(), replace(SEMIDEFINITE, stopping="never"))
     for _ in range(8):
-        labelling, vectors = 1 - solver.step().labelling, solver._state.vectors
+        labelling, vectors = 1 - solver.step().labelling, solver._scheduler.methods["semidefinite"].vectors
         bound = vectors.spins.energy_below(vectors.squares.bound)
-        assert spin_gaps(vectors, mrf, mrf.edges.ends, labelling).total == pytest.approx(
+        assert VectorView(vectors, mrf, mrf.edges.ends).gaps(labelling).total == pytest.approx(
             plain.energy(labelling) - bound
         )
 
@@ -197,7 +202,7 @@ def test_the_plain_semidefinite_bound_of_a_five_cycle():
 def test_corrupted_squares_prove_nothing_false(seed):
     plain, random = glass(seed, 14), np.random.default_rng(seed)
     solver, optimum = ended(plain.mrf(), SEMIDEFINITE), exact_energies(plain).min()
-    proof, worse = solver._state.beyond.proofs().squares, solver.frame().labelling ^ (np.arange(14) == 0)
+    proof, worse = solver._scheduler.proofs().squares, solver.frame().labelling ^ (np.arange(14) == 0)
     assert checked(solver).status == "optimal" and checked(solver, worse).status is None
     even, repeated = proof.sets.copy(), proof.sets.copy()
     even[:, 2], repeated[:, 1] = 0, repeated[:, 0]
@@ -259,7 +264,8 @@ def test_forty_spins_are_certified_by_default_and_the_paper_stays_the_paper():
 )
 def test_each_method_can_be_switched_off(options, used):
     result = solve(glass(0, 20).mrf(), Options(**options), callback=lambda solver: solver.inspect().step > 3000)
-    assert Options(**options).methods == used and set(result.frame.beyond) <= used and result.status == "optimal"
+    allowed = {*allowed_methods(Options(**options)), *["annealing"] * Annealing.is_allowed(Options(**options))}
+    assert allowed - {"clusters"} == used and set(result.frame.beyond) <= used and result.status == "optimal"
 
 
 def test_a_wide_blur_with_little_ink_soon_turns_to_the_vectors():
@@ -268,8 +274,8 @@ def test_a_wide_blur_with_little_ink_soon_turns_to_the_vectors():
     solver = Solver(deconvolution_problem(sharp, Deconvolution(kernel="box5")))
     while solver.status is None and solver.inspect().method != "semidefinite":
         solver.advance()
-    state = solver._state
-    assert solver.inspect().method == "semidefinite" and state.beyond.work < 6 * first_step(state.vectors.spins)
+    clusters, _, semidefinite = solver._scheduler.methods.values()
+    assert solver.inspect().method == "semidefinite" and clusters.spent < 6 * first_step(semidefinite.vectors.spins)
 
 
 def test_a_glass_against_toulbar2():
@@ -281,7 +287,7 @@ def test_a_glass_against_toulbar2():
 def test_annealing_alone_finds_the_optimum_under_every_form_of_cost(seed):
     for plain in (random_model(seed), random_grid(seed, cap=2, signed=False), random_on_matrix(seed), glass(seed, 14)):
         state = Solver(plain.mrf())._state
-        state.anneal(np.arange(len(plain.counts)), 2 * 10**7)
+        state.search_labellings(np.arange(len(plain.counts)), 2 * 10**7)
         assert state.energy == pytest.approx(plain.optimum()) == plain.energy(state.labelling)
 
 
@@ -300,7 +306,7 @@ def test_a_restored_or_copied_run_goes_on_to_the_bit(plain, options):
         solver.advance()
         if (moment := (solver.inspect().method, solver.inspect().phase, solver.inspect().next_phase)) not in seen:
             seen.add(moment)
-            assert steps_of(restore(mrf, options, messages_of(solver)), 4) == steps_of(solver.copy(), 4)
+            assert steps_of(restore(mrf, options, save(solver)), 4) == steps_of(solver.copy(), 4)
     assert {method for method, *_ in seen} - {"clusters"}
 
 
@@ -334,7 +340,7 @@ def test_a_proof_is_saved_and_checked_again(tmp_path, plain, options, member):
             "optimal",
             "semidefinite" if options == SEMIDEFINITE else "elimination",
         )
-        rewritten(path, lambda name, content: None if name.startswith("notes/") else content)
+        rewritten(path, lambda name, content: None if name.startswith("snapshot/") else content)
 
     def spoiled(name, content):
         if name != member:

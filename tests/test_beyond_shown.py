@@ -19,6 +19,7 @@ from lpdg_viz.figures.outlook import FLAGS, TOO_LARGE, Standing, outlook
 from lpdg_viz.figures.scene import scene_payload
 from lpdg_viz.formats.files import File
 from lpdg_viz.history.packing import unpack
+from lpdg_viz.solver.methods import allowed_methods
 from lpdg_viz.workspace.compare import Comparison
 from lpdg_viz.workspace.lesson import Lesson
 
@@ -132,7 +133,10 @@ def test_the_papers_method_is_kept_where_it_is_the_point():
     lesson = Tab(page=Lesson())
     runs = [lesson.send("open", example=name).page.playback.options for name in ("deconv-text", "motorcycle")]
     runs += [Tab().page.playback.options, Options.paper(family="auto"), *plan("batch", [5], [0], Options())]
-    assert not any(options.methods for options in runs)
+    assert not any(
+        options.may_leave_clusters and (options.annealing or allowed_methods(options) != ["clusters"])
+        for options in runs
+    )
     assert [result.beyond for result in race(example("spin-glass", spins=6), "lpdg", Options()).values()] == [()]
     with pytest.raises(InputError, match="no semidefinite relaxation"):
         race(example("triangle"), options=SPINS)

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 from driving import ROOT
-from oracles import random_grid, random_model
+from oracles import random_grid, random_model, random_on_matrix
 
 from lpdg_viz import InputError, Options, Solver, example, register_family, register_score, solve
 from lpdg_viz.cli import main
@@ -88,6 +88,8 @@ def small_runs():
     runs = [(general, Options(family=family, stopping="never")) for family in ("cliques", "cycles", "greedy")]
     runs += [(binary, Options.paper()), (random_grid(0).mrf(), Options.paper(stopping="never"))]
     runs += [(random_grid(0, 4, 4, 9, cap, signed=False).mrf(), Options()) for cap in (1, 3)]
+    runs += [(random_on_matrix(0).mrf(), Options(elimination="eager"))]
+    runs += [(example("triangle").mrf, Options(relaxation="semidefinite", annealing=False))]
     bounds = []
     for mrf, options in runs:
         solver = Solver(mrf, options.with_texts({"first_sweeps": "3", "sweeps_per_round": "2", "batch": "3"}))

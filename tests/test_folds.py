@@ -62,15 +62,15 @@ def test_no_messages_fool_the_check_of_folded_edges(seed):
     (mrf, plain), random = awkward_grid(seed), np.random.default_rng(seed)
     solver, optimum = partly_folded(mrf), exact_energies(plain).min()
     dual, labelling = solver._state.relaxation.dual(), solver.frame().labelling
-    assert dual.is_folded.sum() == 4
+    assert (dual.from_lower < 0).sum() == 4
     assert certificate.check(mrf, dual, labelling).lower_bound == pytest.approx(solver.lower_bound, rel=1e-9)
     for size in (1e-3, 1, 1e8, 1e16, 1e20, 1e307, np.inf, np.nan):
         for noise in (random.uniform(-1, 1, len(dual.values)), 1.0):
             noisy = dual._replace(values=dual.values + size * noise)
             for proofs in (None, certificate.Proofs(core=np.array([4, 5, 8]))):
                 assert certificate.check(mrf, noisy, labelling, proofs).lower_bound <= optimum
-    with pytest.raises(ValueError, match="a folded edge has a table or a parent"):
-        certificate.check(mrf, dual._replace(is_folded=np.ones(12, bool)), labelling)
+    with pytest.raises(ValueError, match="an edge with a table or a parent lacks a message"):
+        certificate.check(mrf, dual._replace(from_lower=np.full(12, -1)), labelling)
 
 
 def grid(seed=0, side=6, labels=5):
@@ -88,7 +88,7 @@ def test_implied_tables_give_every_energy_and_the_gaps_margins_and_decoding():
     assert view.labelling("decoded").tolist() == np.argmin(tables[:36], axis=1).tolist()
     relaxation = solver._state.relaxation
     behind = np.diff(np.sort(tables[:36]))[:, 0]
-    assert margins(relaxation) * relaxation.graph.regions["weight"][:36] == pytest.approx(behind, abs=1e-12)
+    assert margins(relaxation) * relaxation.graph.regions["kept"][:36] == pytest.approx(behind, abs=1e-12)
 
 
 def test_a_grid_holds_two_numbers_for_each_pixel_and_label():

@@ -8,7 +8,7 @@ from lpdg_viz import MRF, Options, Solver, example, solve
 
 @pytest.fixture
 def on_any_grid(monkeypatch):
-    monkeypatch.setattr("lpdg_viz.solver.dual.head_start.SMALL_POOL", 0)
+    monkeypatch.setattr("lpdg_viz.solver.tuning.SMALL_MODEL", 0)
 
 
 def grid(seed, scale=1.0):
@@ -61,8 +61,7 @@ def test_ties_in_a_photograph_leave_no_seams_for_clusters_to_chase():
 @pytest.mark.parametrize("seed", [0, 1, 4])  # the head start alone does not certify these
 @pytest.mark.usefixtures("on_any_grid")
 def test_a_narrow_focus_reaches_the_same_optimum_with_few_full_sweeps(seed, monkeypatch):
-    monkeypatch.setattr("lpdg_viz.solver.dual.sweeper.SMALL_POOL", 0)
-    monkeypatch.setattr("lpdg_viz.solver.dual.threads.WORTH_SHARING", 0)
+    monkeypatch.setattr("lpdg_viz.solver.tuning.LARGE_MODEL", 0)
     mrf = MRF.from_cost_volume(np.random.default_rng(seed).random((60, 60, 8)), 0.1, 0.1)
     solver, narrow, full = Solver(mrf, Options(elimination="never")), 0, 0
     while solver.status is None:

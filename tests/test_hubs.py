@@ -10,7 +10,7 @@ from lpdg_viz import MRF, Options, Solver
 from lpdg_viz.slices import between_slices
 from lpdg_viz.solver.compiling.jit import Kernel
 from lpdg_viz.solver.compiling.plain import call_plainly
-from lpdg_viz.solver.core.buckets import min_fill
+from lpdg_viz.solver.methods.elimination.buckets import min_fill
 
 
 def hub_edges(shape, count):

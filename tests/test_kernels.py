@@ -12,14 +12,18 @@ from twins import Twin
 
 from lpdg_viz import MRF, Options, Solver, example, solve
 from lpdg_viz import solver as package
+from lpdg_viz.solver import tuning
 from lpdg_viz.solver.compiling.jit import Kernel, kernel_named
-from lpdg_viz.solver.dual import focus, head_start, threads
+from lpdg_viz.solver.dual import head_start, threads
 from lpdg_viz.solver.dual.focus import Focus
 from lpdg_viz.solver.dual.gaps import region_gaps
 from lpdg_viz.solver.dual.kernels.focus import restore
 from lpdg_viz.solver.dual.momentum import Momentum
 from lpdg_viz.solver.dual.relaxation import Relaxation
-from lpdg_viz.solver.primal.decoding import Primal, margins
+from lpdg_viz.solver.dual.schedules import SCHEDULES
+from lpdg_viz.solver.primal.best import BestLabelling
+from lpdg_viz.solver.primal.decoding import margins
+from lpdg_viz.solver.primal.repair import repair
 from lpdg_viz.solver.strategies.families import FAMILIES, Search
 from lpdg_viz.solver.strategies.kernels.paths import measure_preferences
 from lpdg_viz.solver.warmup import PARTS
@@ -60,7 +64,7 @@ def assert_same(relaxation, twin):
 @pytest.mark.parametrize("case", CASES)
 def test_a_sweep_equals_its_twin(case, schedule):
     plain, families = CASES[case]
-    relaxation = Relaxation(plain.mrf(), may_fold=schedule == "trws")
+    relaxation = Relaxation(plain.mrf(), is_sequential=schedule == "trws")
     assert bool(relaxation.lattice.columns) == case.startswith("lattice")
     for family in (None, *families):
         if family:
@@ -68,11 +72,11 @@ def test_a_sweep_equals_its_twin(case, schedule):
             assert len(relaxation.add_clusters(candidates.take(np.flatnonzero(relaxation.open_among(candidates))[:3])))
         for active in (np.ones(len(plain.counts), bool), np.arange(len(plain.counts)) % 17 != 2):
             where, twin = Focus.on(relaxation, active), Twin(relaxation)
-            where.sweep(relaxation, schedule)
+            SCHEDULES[schedule].pass_messages(relaxation, where)
             for cluster in where.clusters:
                 twin.star_update(cluster)
             for forward in (True, False) if schedule == "trws" else ():
-                twin.trws_pass(active, forward, focus._RETAINED)
+                twin.trws_pass(active, forward, tuning.RETAINED)
             if schedule == "mplp":
                 twin.mplp_pass(active)
             assert_same(relaxation, twin)
@@ -86,9 +90,11 @@ def test_momentum_within_a_focus_preserves_energy_and_never_lowers_the_bound(cas
     relaxation = Relaxation(plain.mrf())
     relaxation.add_clusters(propose(relaxation, families[0]).take(np.arange(2)))
     where = Focus.on(relaxation, np.arange(len(plain.counts)) != 4)
-    momentum, bounds = Momentum(relaxation, where), []
+    momentum, bounds = Momentum(), []
     for _ in range(300):
-        momentum.accelerate(relaxation, lambda: where.sweep(relaxation, "trws"), relaxation.lower_bound())
+        momentum.accelerate(
+            relaxation, where, lambda: SCHEDULES["trws"].pass_messages(relaxation, where), relaxation.lower_bound()
+        )
         bounds.append(relaxation.lower_bound())
     assert np.diff(bounds).min() > -1e-10
     assert relaxation.rebuild() == pytest.approx(bounds[-1], abs=1e-9)
@@ -98,8 +104,8 @@ def test_momentum_within_a_focus_preserves_energy_and_never_lowers_the_bound(cas
 @pytest.mark.parametrize("schedule", ["mplp", "trws"])
 def test_an_edges_preference_is_that_of_its_table(case, schedule):
     plain, _ = CASES[case]
-    relaxation = Relaxation(plain.mrf(), may_fold=schedule == "trws")
-    Focus.everywhere(relaxation).sweep(relaxation, schedule)
+    relaxation = Relaxation(plain.mrf(), is_sequential=schedule == "trws")
+    SCHEDULES[schedule].pass_messages(relaxation, Focus.everywhere(relaxation))
     labelling, found = np.random.default_rng(0).integers(plain.counts), np.zeros(relaxation.region_count)
     twin = Twin(relaxation)
     measure_preferences(relaxation.graph, relaxation.edges, labelling, found)
@@ -129,9 +135,9 @@ def test_repair_is_exact_when_the_component_fits_and_never_worse_when_not(seed):
     plain = random_model(seed, 7)
     relaxation = Relaxation(plain.mrf())
     for table in (8, 4**7):
-        primal = Primal(relaxation)
+        primal = BestLabelling.decoded_from(relaxation)
         before = primal.energy
-        primal.repair(relaxation, np.full(7, 1e3), 7, table, 1, 0)
+        repair(relaxation, primal, np.full(7, 1e3), 7, table, 1, 0)
         assert plain.mrf().constant + primal.energy == pytest.approx(plain.energy(primal.labelling))
         assert primal.energy <= before
     assert plain.mrf().constant + primal.energy == pytest.approx(plain.optimum())
@@ -142,9 +148,9 @@ def test_sequential_decoding_is_exact_on_a_chain_with_ties(seed):
     random = np.random.default_rng(seed)
     plain = Plain([3] * 9, [((node, node + 1), random.integers(0, 3, (3, 3))) for node in range(8)])
     relaxation = Relaxation(plain.mrf())
-    primal, where = Primal(relaxation), Focus.everywhere(relaxation)
+    primal, where = BestLabelling.decoded_from(relaxation), Focus.everywhere(relaxation)
     for _ in range(5):
-        where.sweep(relaxation, "trws")
+        SCHEDULES["trws"].pass_messages(relaxation, where)
     primal.decode(relaxation, where)
     assert plain.energy(primal.labelling) == plain.optimum()
 
@@ -164,15 +170,15 @@ def test_warming_up_compiles_all_that_any_model_needs(monkeypatch):
     for family in FAMILIES:
         solve(random_model(1, forbidden=0.1).mrf(), Options(family=family))
     # A wrong annotation shows only in a call, as a second signature.
-    state = Solver(example("triangle").mrf, Options(relaxation="semidefinite"))._state
-    state.vectors.descend(state.labelling)
-    state.vectors.choose()
+    solver = Solver(example("triangle").mrf, Options(relaxation="semidefinite", stopping="never"))
+    state = [solver.step() and solver._state for _ in range(6)][-1]
+    Solver(random_grid(0).mrf()).inspect().tables().reparameterised(9)
     for family in ("cliques", "cycles", "greedy"):
         solve(example("potts-grid").mrf, Options.paper(family=family), callback=lambda run: run.inspect().rounds > 0)
     margins(state.relaxation)
     state.relaxation.put_messages(state.relaxation.messages())
     restore(np.zeros(1), np.zeros((0, 2), np.int64), np.zeros(1))
-    state.beyond.annealer.spend(state.relaxation, state.best, np.arange(3), 400_000, 0)
+    state.searches["annealing"].spend(state.relaxation, state.best, np.arange(3), 400_000, 0)
     list(head_start.take(Relaxation(MRF.from_cost_volume(np.zeros((3, 3, 2)), 1, 1)), 1))
     Solver(MRF.from_cost_volume(np.zeros((3, 3, 2)), 1, 1)).add_cluster([0, 1, 3, 4])
     found = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
@@ -189,7 +195,7 @@ def test_warming_up_compiles_all_that_any_model_needs(monkeypatch):
 @pytest.mark.parametrize("cap", [1, 3])
 def test_threads_change_no_bit(monkeypatch, cap):
     mrf = random_grid(0, 23, 17, 9, cap, signed=False).mrf()
-    monkeypatch.setattr(threads, "WORTH_SHARING", 0)
+    monkeypatch.setattr(tuning, "LARGE_MODEL", 0)
 
     def pool_after_sweeps():
         solver = Solver(mrf, Options(stopping="never"))

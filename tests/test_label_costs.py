@@ -69,8 +69,10 @@ def test_a_grid_takes_the_steps_that_tables_would(labels, odd, schedule, monkeyp
     ours, theirs = (Solver(each, Options(schedule=schedule, stopping="never")) for each in models)
     assert ours._state.relaxation.lattice.columns == 7 and not len(mrf.edges.tables)
     if schedule == "trws":  # folded edges begin with implied messages, and momentum carries on only the stored ones
-        monkeypatch.setattr("lpdg_viz.solver.dual.momentum._MOST", 0.0)
-        theirs._state.take_messages(ours.inspect().messages())
+        monkeypatch.setattr("lpdg_viz.solver.tuning.MOST_MOMENTUM", 0.0)
+        theirs._state.relaxation.put_messages(ours.inspect().messages())
+        theirs._state.relaxation.rebuild()
+        theirs._state.restart_sweeps()
         theirs._state.best.adopt(theirs._state.relaxation, ours._state.labelling)
     for _ in range(8):
         frame, expected = ours.step(), theirs.step()

@@ -98,7 +98,7 @@ def test_crisp_sontag_picks_what_sontag_picks_wherever_the_score_is_positive(sto
             frame, other = solver.step(), crisp.step()
             if frame.phase == "score":
                 scores = solver._state.relaxation.sontag_scores(
-                    solver._state.pursuit.chosen, np.arange(len(frame.chosen))
+                    solver._scheduler.clusters.pursuit.chosen, np.arange(len(frame.chosen))
                 )
                 positive = int((scores > 1e-8).sum())
                 assert list(frame.chosen)[:positive] == list(other.chosen)[:positive]

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import zipfile
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from unittest import mock
 
 import numpy as np
@@ -39,6 +39,7 @@ from lpdg_viz.history.packing import pack, unpack
 from lpdg_viz.history.run import Run, RunRecord
 from lpdg_viz.problems.examples import EXAMPLES
 from lpdg_viz.slices import Stopped, between_slices
+from lpdg_viz.solver import snapshot
 from lpdg_viz.solver.dual.focus import Focus
 
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -146,18 +147,27 @@ UNBROKEN = {
 }
 
 
+def traits_of(solver):
+    state, sweeper = solver._state, solver._state.sweeper
+    traits = {"a focus": not sweeper.is_everywhere, "narrow": sweeper.is_narrow, "momentum": sweeper.momentum.streak}
+    traits |= {"folded": state.relaxation.is_folded, "narrowed_to": state.relaxation.costs.narrowed_to}
+    return {
+        name for name, is_met in (traits | {"listed": solver._scheduler.clusters.pursuit.listed_by}).items() if is_met
+    }
+
+
 @pytest.mark.parametrize("name", UNBROKEN)
 def test_a_run_saved_at_any_step_goes_on_to_the_bit(name, monkeypatch):
     monkeypatch.setattr("lpdg_viz.exports.saved.key_steps", lambda *_: None)
     if name == "narrow":
-        monkeypatch.setattr("lpdg_viz.solver.dual.threads.WORTH_SHARING", 0)
+        monkeypatch.setattr("lpdg_viz.solver.tuning.LARGE_MODEL", 0)
     model, options, steps = UNBROKEN[name]
     problem, events = Problem(name, model()), {steps[-2]: Event(replace(options, batch=5))}
     run, unbroken, noted = *(run_of(problem, RunRecord(options, dict(events))) for _ in range(2)), set()
     for step in steps:
         run.seek(step)
         again, opened = reopened(saved_run(ExportRequest(problem, run)))
-        noted |= {*opened.saved.notes} | (set() if opened.saved.notes["focus"].all() else {"a focus"})
+        noted |= traits_of(opened.solver)
         opened.seek(step + 15), unbroken.seek(step + 15)
         assert (again.warnings, opened.picture()) == ((), unbroken.picture())
         assert opened.solver.inspect().messages().tobytes() == unbroken.solver.inspect().messages().tobytes()
@@ -170,7 +180,7 @@ def test_a_run_stopped_from_outside_goes_on_to_the_bit(is_torn):
     (problem, run), (_, unbroken) = steered(), steered()
     run.seek(52)
     if is_torn:
-        with pytest.raises(Stopped), mock.patch.object(Focus, "sweep", side_effect=Stopped):
+        with pytest.raises(Stopped), mock.patch.object(Focus, "update_clusters", side_effect=Stopped):
             run.advance()
     run.stop("time_limit")
     _, again = reopened(saved_run(ExportRequest(problem, run)))
@@ -194,15 +204,46 @@ def test_a_run_saved_twice_is_retraced_and_exports_the_step_asked_for(lpdg, refu
     assert "at least 0" in refusal(*start, -1)
 
 
-@pytest.mark.parametrize("note", ["momentum", "tables", "minima", "bound", "energy"])
-def test_notes_that_do_not_fit_give_way_to_the_messages(content, note):
-    def change(members):
-        values = members[f"notes/{note}.npy"]
-        members[f"notes/{note}.npy"] = np.roll(values, 1) if values.ndim else np.array(values + 1)
+def forged(content, change):
+    """A saved run whose snapshot has a right checksum, after `change` has had its fields and its arrays."""
 
-    (problem, run), (_, whole) = reopened(rewritten(content, change)), reopened(content)
-    assert f"{note} does not fit" in problem.warnings[0] and run.saved.notes is None
+    def forge(members):
+        arrays = {name[9:-4]: members.pop(name) for name in [*members] if name.startswith("snapshot/")}
+        fields, build, _ = json.loads(arrays.pop("fields").tobytes()), arrays.pop("build"), arrays.pop("checksum")
+        change(fields, arrays)
+        arrays["fields"] = np.frombuffer(json.dumps(fields).encode(), np.uint8)
+        arrays |= {"checksum": np.array(snapshot._checksum(arrays)), "build": build}
+        members |= {f"snapshot/{name}.npy": array for name, array in arrays.items()}
+
+    return rewritten(content, forge)
+
+
+@pytest.mark.parametrize(
+    "path", ["state sweeper momentum previous", "tables", "minima", "state bound", "state best energy"]
+)
+def test_a_snapshot_that_would_falsify_a_number_gives_way_to_the_messages(content, path):
+    def change(fields, arrays):
+        *outer, name = path.split()
+        owner = reduce(dict.get, outer, fields["scheduler" if outer else "relaxation"])
+        if isinstance(owner[name], dict):
+            arrays[owner[name]["array"]] = np.roll(arrays[owner[name]["array"]], 1)
+        else:
+            owner[name] -= 1
+
+    (problem, run), (_, whole) = reopened(forged(content, change)), reopened(forged(content, lambda *_: None))
+    assert "does not fit" in problem.warnings[0] and run.saved.snapshot is None is not whole.saved.snapshot
     assert run.solver.lower_bound == pytest.approx(whole.solver.lower_bound, abs=1e-7)
+
+
+@pytest.mark.parametrize("member", ["build", "checksum"])
+def test_a_snapshot_of_another_build_is_passed_over_and_a_damaged_one_is_told(content, member):
+    problem, run = reopened(
+        rewritten(content, lambda members: members.update({f"snapshot/{member}.npy": np.array("0")}))
+    )
+    assert run.saved.snapshot is None and len(problem.warnings) == (member == "checksum")
+    assert run.frames.steps == list(range(51))
+    run.seek(70)
+    assert run.solver.lower_bound > run.trace.rows["lower_bound"][50]
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -354,7 +395,7 @@ def test_truncated_foreign_and_newer_files_get_a_clear_message(content, refusal,
         (b"", "not a saved run"),
         (b"MARKOV 1 2 0", "not a saved run"),
         (other.getvalue(), "not a saved run"),
-        (rewritten(content, lambda members: members["run.json"].update(version=3)), "newer lpdg-viz"),
+        (rewritten(content, lambda members: members["run.json"].update(version=4)), "newer lpdg-viz"),
         (rewritten(content, lambda members: members["run.json"]["final"].update(status="optimal")), "do not prove"),
         (rewritten(content, lambda members: members.update({"model/unary.npy": np.array([{}])})), "damaged"),
     ]
@@ -385,7 +426,7 @@ def test_a_mutated_file_is_refused_or_keeps_a_true_bound(name):
     assert 30 < refused < 120
 
 
-def test_mutated_notes_keep_a_true_bound_and_claim_nothing(monkeypatch):
+def test_a_forged_snapshot_keeps_a_true_bound_and_claims_nothing(monkeypatch):
     monkeypatch.setattr("lpdg_viz.exports.saved.key_steps", lambda *_: None)
     plain, random, dropped = random_model(3, 7), np.random.default_rng(0), []
     problem, optimum = Problem("model", plain.mrf()), plain.optimum()
@@ -393,18 +434,18 @@ def test_mutated_notes_keep_a_true_bound_and_claim_nothing(monkeypatch):
     run.seek(6)
     whole = saved_run(ExportRequest(problem, run))
 
-    def mutate(name, way, members):
-        values = members.pop(name)
+    def mutate(name, way, _fields, arrays):
+        values = arrays.pop(name)
         if way == "short":
-            members[name] = values.ravel()[1:]
+            arrays[name] = values.ravel()[1:]
         elif values.size:
-            members[name] = values.astype(np.result_type(values, float) if way is np.nan else values.dtype)
-            members[name].flat[random.integers(values.size)] = np.array(way).astype(members[name].dtype)
+            arrays[name] = values.astype(np.result_type(values, float) if way is np.nan else values.dtype)
+            arrays[name].flat[random.integers(values.size)] = np.array(way).astype(arrays[name].dtype)
 
-    notes = [name for name in zipfile.ZipFile(io.BytesIO(whole)).namelist() if name.startswith("notes/")]
-    for name, way in itertools.product(notes, ["short", -1, 10**6, np.nan]):
-        _, opened = reopened(rewritten(whole, partial(mutate, name, way)))
-        dropped.append(opened.saved.notes is None)
+    names = [name for name in reopened(whole)[1].saved.snapshot if name.isdecimal()]
+    for name, way in itertools.product(names, ["short", -1, 10**6, np.nan]):
+        _, opened = reopened(forged(whole, partial(mutate, name, way)))
+        dropped.append(opened.saved.snapshot is None)
         opened.retune(opened.head, replace(opened.solver.options, stopping="patient"))
         opened.seek(opened.head + 7), opened.picture()
         assert opened.trace.rows["lower_bound"].max() - 1e-6 <= optimum <= opened.solver.energy + 1e-6

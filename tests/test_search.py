@@ -201,8 +201,8 @@ def test_other_methods_take_the_labelling_and_go_on_from_a_file(lpdg, tmp_path, 
     best, run, taken = solve(mrf, LOOSE, prove=True), Run(mrf, options, partial(picture_of, problem)), 0
     while not run.has_ended and taken < 4:
         run.advance()
-        beyond = run.solver.inspect().copy_state().beyond
-        if method not in (beyond.method, beyond.next_method) or run.solver.energy < best.energy + 1e-9:
+        scheduler = run.solver.inspect().scheduler()
+        if method not in (scheduler.latest, scheduler.upcoming) or run.solver.energy < best.energy + 1e-9:
             continue
         twin, taken = run.fork(), taken + 1
         if is_stopped:

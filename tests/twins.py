@@ -6,6 +6,11 @@ from oracles import spread
 from lpdg_viz.solver.dual.kernels.layout import EDGE, NODE, RETIRED
 
 
+def model_edge(relaxation, region, first, second):
+    edge = region - relaxation.mrf.node_count
+    return relaxation.costs.weights[edge] * np.minimum(abs(first - second), relaxation.costs.caps[edge])
+
+
 class Twin:
     """A copy of a relaxation's reparameterised costs (equation 5), read from its pool and messages."""
 
@@ -31,8 +36,8 @@ class Twin:
                 table += graph.costs[region["cost"] :][: table.size]
             elif region["kind"] == EDGE:
                 first, second = np.indices(table.shape)
-                table += region["weight"] * np.minimum(abs(first - second), region["cap"])
-            position, is_folded = region["messages"], region["kind"] == EDGE and region["folded"]
+                table += model_edge(relaxation, index, first, second)
+            position, is_folded = region["messages"], region["kind"] == EDGE and region["is_folded"]
             for child in children[::-1] if is_folded else children:
                 size, shape = self.tables[child].size, self.tables[child].shape
                 is_implied = is_folded and child == children[0]

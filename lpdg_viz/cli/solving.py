@@ -31,7 +31,8 @@ from lpdg_viz.running.timed_solve import TimedSolve
 from lpdg_viz.running.toulbar2.finding import warn_if_refused
 from lpdg_viz.scripting.proving import proved, verdict_of
 from lpdg_viz.scripting.solving import completed
-from lpdg_viz.solver.messages import STOPPED
+from lpdg_viz.solver.frame import STOPPED
+from lpdg_viz.solver.methods import uses_inequalities
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result, Row
 from lpdg_viz.solver.warmup import compiling_note, warm_up
@@ -149,9 +150,7 @@ def _replay(arguments: argparse.Namespace) -> None:
         run.retune(run.head, options)
     if is_cut := arguments.stop_at_step < run.head:
         run.cut_at(arguments.stop_at_step)
-    elif (
-        not arguments.go_on and saved and saved.notes and saved.status in STOPPED and arguments.stop_at_step > run.head
-    ):
+    elif not arguments.go_on and saved and saved.status in STOPPED and arguments.stop_at_step > run.head:
         run.stop(saved.status)  # as it did when it was saved
     last_step = arguments.stop_at_step if arguments.go_on and not is_cut else 0
     with _watching() as watch, _reporting_first(report):
@@ -217,7 +216,7 @@ def _text(arguments: argparse.Namespace, problem: Problem, result: Result, recor
 
 
 def _report(problem: Problem, result: Result) -> str:
-    has_vectors = result.has_frame and result.frame.method == "semidefinite"
+    has_vectors = result.has_frame and uses_inequalities(result.frame.method)
     rows = {
         "energy": number(result.energy),
         "lower bound": number(result.lower_bound),

@@ -25,7 +25,7 @@ from lpdg_viz.solver.options import CLUSTERS_ONLY, Options, is_told_to_leave_clu
 from lpdg_viz.solver.result import Result, finite_or_none, result_of
 from lpdg_viz.solver.solver import Solver
 from lpdg_viz.solver.strategies.scores import SCORES
-from lpdg_viz.solver.trial import shaken
+from lpdg_viz.solver.trial import with_halved_messages
 
 COLUMNS = ("sweeps", "seconds", "lower_bound", "energy")
 FIXED = {"stopping": "paper", "decoder": "independent", "tighten": True, **CLUSTERS_ONLY}
@@ -65,7 +65,7 @@ def relax(mrf: MRF, options: Options) -> Iterator[Solver]:
     yield solver
     yield from _to_the_end(solver)
     if solver.status not in PROVEN and mrf.label_counts.max() > 2:  # with two labels, sweeps do not jam
-        yield from _to_the_end(again := shaken(solver))
+        yield from _to_the_end(again := with_halved_messages(solver))
         solver = max(solver, again, key=lambda each: each.lower_bound)
     solver.options = replace(options, schedule="mplp", tighten=False, stopping="never")
     for _ in range(_SETTLING_SWEEPS - 1):

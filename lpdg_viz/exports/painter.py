@@ -21,6 +21,7 @@ from lpdg_viz.figures.style import KEYS, RESIDUAL_RANGE, colour_table
 from lpdg_viz.figures.view import View
 from lpdg_viz.figures.words import gap_against, labelling_on_show
 from lpdg_viz.history.packing import decode_gaps
+from lpdg_viz.solver.methods import uses_inequalities
 
 
 class Painter:
@@ -58,7 +59,7 @@ class Painter:
         self._axes, self._frame = axes, frame[1]
         self._against, _ = labelling_on_show(frame[0]["status"], self.scene["against"], frame[0])
         self._is_alone = only is not None
-        has_vectors = frame[0].get("method") == "semidefinite"
+        has_vectors = uses_inequalities(frame[0].get("method", ""))
         self._backdrop()
         for layer in [only] if only else self.layers:
             opacity = 1 if only else self.view.opacities[layer.key]

@@ -13,6 +13,7 @@ import numpy as np
 from lpdg_viz.errors import InputError
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.saved_model import Reader, model_members, read_model
+from lpdg_viz.exports.stored_frames import beyond_in
 from lpdg_viz.formats.files import File, FilePath, naming
 from lpdg_viz.history.events import Event
 from lpdg_viz.history.packing import unpack
@@ -25,15 +26,15 @@ from lpdg_viz.problems.disparities import Disparities
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.certificate import Proofs
 from lpdg_viz.solver.certificate.spins import LARGEST_SET, SumOfSquares
-from lpdg_viz.solver.frame import Scopes, Status
-from lpdg_viz.solver.messages import PROOFS, Messages, messages_of, restore
-from lpdg_viz.solver.notes import MOST_COUNT, require
+from lpdg_viz.solver.frame import PROOFS, Scopes, Status
 from lpdg_viz.solver.options import Options, options_from_file, own_choices
+from lpdg_viz.solver.saving import Progress, SavedSolver, restore, save
+from lpdg_viz.solver.snapshot import is_of_this_build, require
 from lpdg_viz.solver.strategies.own import registered
 
-SUFFIX, FORMAT, VERSION = ".lpdg", "lpdg-viz run", 2
+SUFFIX, FORMAT, VERSION = ".lpdg", "lpdg-viz run", 3
 _FEWEST_FRAMES = 200
-_COUNTS = ("step", "sweeps", "rounds")
+_MOST_STEPS = 2**30
 _PLACING = ("image", "segments", "positions")
 _OBSERVATION = ("values", "kernel", "border", "is_ink_dark")
 _BASELINES = ("best", "decoded")
@@ -51,8 +52,8 @@ def saved_run(request: ExportRequest) -> bytes:
     key_steps(run, _FEWEST_FRAMES)
     run.seek(run.head)
     is_as_read = run.saved and run.saved.step == run.head and run.solver.status not in PROOFS
-    final = run.saved if run.saved and is_as_read else messages_of(run.solver)
-    final = replace(final, status=final.status or run.stopped_for)
+    final = run.saved if run.saved and is_as_read else save(run.solver)
+    final = final.with_status(final.status or run.stopped_for)
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -67,7 +68,7 @@ def saved_run(request: ExportRequest) -> bytes:
             {"step": step, "options": event.options and vars(event.options), "cluster": event.cluster}
             for step, event in sorted(run.events.items())
         ],
-        "final": {name: getattr(final, name) for name in (*_COUNTS, "phase", "status", "pairwise_bound")},
+        "final": vars(final.progress),
     }
     arrays = {
         **model_members(mrf),
@@ -81,10 +82,10 @@ def saved_run(request: ExportRequest) -> bytes:
         "labellings/given": run.given,
         "final/cluster_added_at": final.added_at,
         "final/labelling": final.labelling,
-        "final/messages": final.values,
+        "final/messages": final.messages,
         "final/core": final.proofs.core,
         **{f"final/squares_{name}": getattr(final.proofs.squares, name, None) for name in SumOfSquares._fields},
-        **{f"notes/{name}": array for name, array in (final.notes or {}).items()},
+        **{f"snapshot/{name}": array for name, array in (final.snapshot or {}).items()},
         **{f"baseline/{name}": shares for name, shares in run.cursor.baseline.items()},
     }
     with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -160,7 +161,7 @@ def _read(archive: zipfile.ZipFile, header: dict[str, Any]) -> SavedRun:
         observation=_observation(archive, read, mrf) if "observation/values.npy" in names else None,
         **placing,
     )
-    final = replace(_final(read, header["final"]), proofs=_proofs(read, names))
+    final = _final(read, names, header["final"])
     kept = [name for name in ROW.names or () if name != "method" or "trace/method.npy" in names]
     columns = [read(f"trace/{name}", ROW[name].type, (final.step + 1,)) for name in kept]
     columns += [] if "method" in kept else [np.zeros_like(columns[0])]
@@ -175,8 +176,15 @@ def _read(archive: zipfile.ZipFile, header: dict[str, Any]) -> SavedRun:
     )
     if "baseline/best.npy" in names:
         record.saved_baseline = {name: read(f"baseline/{name}", shape=(mrf.node_count,)) for name in _BASELINES}
-    notes = {name[6:-4]: _array(archive, name) for name in names if name.startswith("notes/") and name[-1] != "/"}
-    options, final = record.options_after(final.step - 1), replace(final, notes=notes or None)
+    exact = {
+        Path(name).stem: _array(archive, name) for name in names if name.startswith("snapshot/") and name[-1] != "/"
+    }
+    final = replace(
+        final, method=METHODS[record.trace.rows["method"][-1]], snapshot=exact if is_of_this_build(exact) else None
+    )
+    if "beyond" not in header["final"] and f"frames/{final.step}" in names:  # before version 3, only frames say so
+        final.progress.beyond = beyond_in(unpack(archive.read(f"frames/{final.step}"))[0])
+    options = record.options_after(final.step - 1)
     record.saved, proven, doubts = _tried(mrf, options, final)
     used = own_choices([record.first_options, *(event.options for event in record.events.values())])
     doubts += [f"the {role} {name!r} {_ABSENT}" for role, name in used if (role, name) not in registered()]
@@ -210,19 +218,19 @@ def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
         return np.lib.format.read_array(member)
 
 
-def _tried(mrf: MRF, options: Options, final: Messages) -> tuple[Messages, Status | None, list[str]]:
+def _tried(mrf: MRF, options: Options, final: SavedSolver) -> tuple[SavedSolver, Status | None, list[str]]:
     """As much of the last state as holds, its status, and a warning for each part that does not."""
     doubts = []
-    if final.notes:
+    if final.snapshot:
         try:
             return final, restore(mrf, options, final).status, []
         except InputError as error:
             doubts.append(f"this run goes on from its messages alone, so its path may differ: {error}")
-            final = replace(final, notes=None)
+            final = replace(final, snapshot=None)
     proven = restore(mrf, options, final).status
     if final.status in PROOFS and proven != final.status:
         doubts.append("this run was saved as optimal, but its messages prove that only to within rounding or 0.0001")
-        final = replace(final, status=proven)
+        final = final.with_status(proven)
     return final, proven, doubts
 
 
@@ -234,20 +242,19 @@ def _proofs(read: Reader, names: list[str]) -> Proofs:
     return Proofs(core, SumOfSquares(sets, read("final/squares_multipliers"), read("final/squares_diagonal"), order))
 
 
-def _final(read: Reader, about: dict[str, Any]) -> Messages:
+def _final(read: Reader, names: list[str], about: dict[str, Any]) -> SavedSolver:
     starts, bound = read("final/cluster_starts", np.int64), about["pairwise_bound"]
-    count = (len(starts) - 1,)
-    step, sweeps, rounds = (int(about[name]) for name in _COUNTS)
-    require(all(0 <= number < MOST_COUNT // 2 for number in (step, sweeps, rounds)), "the count of steps")
-    return Messages(
-        step,
-        sweeps,
-        rounds,
-        about["phase"],
-        about["status"],
-        None if bound is None else float(bound),
+    count, beyond = (len(starts) - 1,), tuple(map(str, about.get("beyond", ())))
+    step, sweeps, rounds = (int(about[name]) for name in ("step", "sweeps", "rounds"))
+    require(all(0 <= number < _MOST_STEPS for number in (step, sweeps, rounds)), "the count of steps")
+    return SavedSolver(
+        Progress(
+            step, sweeps, rounds, about["phase"], about["status"], None if bound is None else float(bound), beyond
+        ),
+        METHODS[0],
         read("final/labelling", np.int64),
         Scopes(starts, read("final/cluster_nodes", np.int64), read("final/cluster_is_cycle", np.bool_, count)),
         read("final/cluster_added_at", np.int64, count),
         read("final/messages"),
+        _proofs(read, names),
     )

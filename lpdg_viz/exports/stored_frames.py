@@ -3,6 +3,8 @@
 Labellings, energies and bounds are stored exactly, and local gaps and scores to three digits.
 """
 
+from typing import Any
+
 import numpy as np
 
 from lpdg_viz.arrays import Ints
@@ -12,7 +14,6 @@ from lpdg_viz.history.run import Run
 from lpdg_viz.solver.frame import Clusters, Frame, Gaps, Ranking, Scopes
 
 _Arrays = dict[str, np.ndarray]
-_BEYOND = ("annealing", "elimination", "semidefinite")
 
 
 def stored_frame(run: Run, step: int) -> Frame:
@@ -41,10 +42,15 @@ def stored_frame(run: Run, step: int) -> Frame:
         candidates=Ranking(_scopes(arrays, "candidates"), *scores, header["openCount"], header["looseCount"]),
         chosen=_scopes(arrays, "chosen"),
         method=header.get("method", "clusters"),
-        beyond=tuple(name for name in _BEYOND if name in header.get("beyond", "")),
+        beyond=beyond_in(header),
         core=np.flatnonzero(arrays.get("core", ())),
         proof=header.get("proof"),
     )
+
+
+def beyond_in(header: dict[str, Any]) -> tuple[str, ...]:
+    """Return the methods and searches beyond the paper that a stored frame's header names."""
+    return tuple(filter(None, str(header.get("beyond", "")).partition(": ")[2].split(", ")))
 
 
 def stored_given_gaps(run: Run, step: int) -> Gaps | None:

@@ -9,7 +9,6 @@ import numpy as np
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.errors import InputError
 from lpdg_viz.figures.scene import Payload
-from lpdg_viz.figures.spin_inspection import inspect_spins
 from lpdg_viz.solver.inspect import Inspector
 from lpdg_viz.solver.solver import Solver
 
@@ -37,8 +36,8 @@ class Inspection:
             "shrinkage": self._shrinkage,
         }
         header |= {"labels": labelling[scope].tolist(), "shape": view.mrf.label_counts[scope].tolist()}
-        if view.method == "semidefinite":
-            return header | inspect_spins(view, scope, labelling), {}
+        if (own := view.details(scope, labelling)) is not None:
+            return header | own, {}
         region, gaps = tables.region_on(scope), self._gaps
         if region is not None:
             least = tables.minimum(region)

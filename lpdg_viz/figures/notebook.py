@@ -21,6 +21,7 @@ from lpdg_viz.model import MRF
 from lpdg_viz.problems.given import labelling_for
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.frame import Frame, Gaps, Scopes, gap_between
+from lpdg_viz.solver.methods import uses_inequalities
 from lpdg_viz.solver.result import Result
 from lpdg_viz.solver.solver import Solver
 
@@ -70,7 +71,7 @@ def plot(
                 sheet.edges(frame.edges, gaps.per_edge, opacity)
             case "core":
                 sheet.flat(np.isin(np.arange(len(labelling)), frame.core), COLOURS["core"], opacity / 2)
-            case "clusters" | "candidates" | "sontag" if frame.method == "semidefinite":
+            case "clusters" | "candidates" | "sontag" if uses_inequalities(frame.method):
                 sheet.inequalities(layer.key, frame, gaps, opacity)
             case "clusters":
                 sheet.clusters(frame.clusters.nodes, opacity)

@@ -13,6 +13,7 @@ from lpdg_viz.model import MRF
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.running.toulbar2.rounding import refusal_of
 from lpdg_viz.solver.frame import Frame, gap_between
+from lpdg_viz.solver.methods import allowed_methods
 from lpdg_viz.solver.options import CLUSTERS_ONLY, Options
 
 # How each remedy is asked for.
@@ -86,7 +87,7 @@ def is_core_too_large(options: Options, frame: Frame) -> bool:
         has_given_way = frame.status in ("stalled", "relaxed") and len(frame.core) < len(frame.labelling)
     else:
         has_given_way = frame.phase not in ("start", "relax") or frame.status == "relaxed"
-    return options.elimination == "eager" and "elimination" in options.methods and has_given_way
+    return options.elimination == "eager" and "elimination" in allowed_methods(options) and has_given_way
 
 
 def _known(energy: float, bound: float) -> str:

@@ -15,12 +15,11 @@ from lpdg_viz.figures.view import View
 from lpdg_viz.figures.words import REFERENCES, VERDICTS, beyond_the_paper, caveat, narrate
 from lpdg_viz.history.packing import encode_changes, encode_gaps, pack, unpack
 from lpdg_viz.history.run import Run
-from lpdg_viz.history.trace import METHODS, spread
+from lpdg_viz.history.trace import spread, with_inequalities
 from lpdg_viz.problems.given import standing_of
 from lpdg_viz.problems.problem import Problem
-from lpdg_viz.solver.frame import Frame, Gaps
+from lpdg_viz.solver.frame import PROOFS, Frame, Gaps
 from lpdg_viz.solver.inspect import Glance
-from lpdg_viz.solver.messages import PROOFS
 from lpdg_viz.solver.result import finite_or_none
 
 # Layers that hovering and the hot spots do not read.
@@ -163,7 +162,7 @@ def _unseen(names: Iterable[str], layers: Collection[str], against: str | None) 
 def timeline_payload(run: Run) -> Payload:
     """What the chart and the timeline show."""
     rounds, clusters = run.trace.steps_of("add"), run.trace.rows["clusters"]
-    has_vectors = run.trace.rows["method"] == METHODS.index("semidefinite")
+    has_vectors = with_inequalities(run.trace.rows)
     additions = rounds[(clusters[rounds] > clusters[rounds - 1]) | has_vectors[rounds]]
     marks = {"rounds": rounds, "additions": additions, "eliminations": run.trace.steps_of("eliminate")}
     arrays: dict[str, np.ndarray] = {name: spread(steps, 200).astype(np.int32) for name, steps in marks.items()}

@@ -5,6 +5,7 @@ from collections.abc import Container, Sequence
 
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.frame import Frame
+from lpdg_viz.solver.methods import uses_inequalities
 
 VERDICTS = {
     "optimal": "Certified optimal",
@@ -107,7 +108,7 @@ def narrate(frame: Frame, previous_bound: float) -> str:
         return f"Eliminated the core, {core}: it is solved exactly, but that is no proof yet. The gap is {gap}."
     gain = frame.lower_bound - previous_bound
     effect = f"raised the bound by {number(gain, 3)} to {bound}" if gain > 1e-9 else f"left the bound at {bound}"
-    if frame.method == "semidefinite":
+    if uses_inequalities(frame.method):
         return _narrate_vectors(frame, gap, effect)
     if frame.phase == "score":
         ranking, chosen = frame.candidates, len(frame.chosen)
@@ -128,7 +129,7 @@ def _proof(frame: Frame) -> str:
     name = PROOF_NAMES[frame.proof or "messages"]
     if frame.proof == "elimination" and len(frame.core):
         return f"{name}: with {len(frame.core):,} of {counted(len(frame.labelling), 'node')} solved exactly,"
-    if frame.proof == "elimination" or frame.method == "semidefinite" or frame.proof == "semidefinite":
+    if frame.proof != "messages" or uses_inequalities(frame.method):
         return f"{name}: after {counted(frame.rounds, 'round')}"
     return f"{name}: after {counted(frame.sweeps, 'sweep')} and {counted(len(frame.clusters), 'cluster')}"
 

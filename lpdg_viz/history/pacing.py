@@ -3,7 +3,7 @@
 import numpy as np
 
 from lpdg_viz.arrays import Floats
-from lpdg_viz.history.trace import METHODS, PHASES
+from lpdg_viz.history.trace import PHASES, with_inequalities
 
 SWEEPS_PER_SECOND = 60  # one for each refresh of a common display: any other rate judders
 _FIRST_SCORING, _DWELL = 0.7, 0.3
@@ -20,7 +20,7 @@ def seconds_for(rows: np.ndarray) -> Floats:
     seconds = np.where(phase <= PHASES.index("relax"), first, np.where(rounds == 0, _FIRST_SCORING, later))
     is_sweep = (phase == PHASES.index("relax")) | (phase == PHASES.index("tighten"))
     descent = _DESCENT / np.maximum(haste, np.where(rounds == 0, sweeps**2 / 25, 1))
-    seconds = np.where(is_sweep & (rows["method"] == METHODS.index("semidefinite")), descent, seconds)
+    seconds = np.where(is_sweep & with_inequalities(rows), descent, seconds)
     return np.where(phase == PHASES.index("eliminate"), _ELIMINATION, seconds)
 
 

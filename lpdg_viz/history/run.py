@@ -28,9 +28,9 @@ from lpdg_viz.history.trace import Trace
 from lpdg_viz.model import MRF
 from lpdg_viz.slices import between_slices, breathe
 from lpdg_viz.solver.frame import Status
-from lpdg_viz.solver.inspect import check_relaxations
-from lpdg_viz.solver.messages import Messages, restore
+from lpdg_viz.solver.methods import check_methods
 from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.saving import SavedSolver, restore
 from lpdg_viz.solver.solver import Solver
 
 DEFAULT_BUDGET = 256 * 2**20
@@ -49,7 +49,7 @@ class RunRecord:
     trace: Trace = field(default_factory=Trace)
     frames: Shelf[bytes] = field(default_factory=lambda: Shelf(0, _MOST_FRAMES))
     branches: list[Floats] = field(default_factory=list)  # the curves of abandoned futures
-    saved: Messages | None = None  # where a run from a file goes on
+    saved: SavedSolver | None = None  # where a run from a file goes on
     saved_baseline: dict[str, Floats] | None = None  # the cursor's, there
     initial: Ints | None = None  # the labelling that the solver starts from
     given: Ints | None = None  # one to measure gaps against, which the solver never sees
@@ -97,7 +97,7 @@ class Run:
         self, mrf: MRF, start: Options | RunRecord, picture: Callable[[Run], bytes], budget: int = DEFAULT_BUDGET
     ) -> None:
         record = start if isinstance(start, RunRecord) else RunRecord(start)
-        check_relaxations(mrf, (event.options for event in record.events.values()))
+        check_methods(mrf, (event.options for event in record.events.values()))
         self.mrf, self._picture = mrf, picture
         self.first_options, self.events, self.trace = record.first_options, record.events, record.trace
         self.frames, self.branches, self.saved = record.frames, record.branches, record.saved
@@ -206,7 +206,7 @@ class Run:
         """End at the head, from outside. No replay does that, so only excursions may leave the head afterwards."""
         self.stopped_for, self._unstopped = (
             reason,
-            None if self.solver.inspect().is_torn else copy.deepcopy(self.cursor),
+            None if self.solver.inspect().is_in_mid_step else copy.deepcopy(self.cursor),
         )
         self.solver.interrupt(reason)
         self.trace.amend(self.solver)
@@ -294,7 +294,7 @@ class Run:
 
     def retune(self, step: int, options: Options) -> None:
         """Use these options from a step on. Before the head, that starts a branch."""
-        self.solver.inspect().check_relaxation(options)
+        check_methods(self.mrf, [options])
         if options != self.options_after(step) or options != self.record.last_options:
             if self.saved and step < self.saved.step:
                 self.seek(step)
@@ -304,7 +304,7 @@ class Run:
 
     def steer(self, events: Mapping[int, Event]) -> None:
         """Let these events replace all from the first one's step on."""
-        check_relaxations(self.mrf, (event.options for event in events.values()))
+        check_methods(self.mrf, (event.options for event in events.values()))
         self.seek_exactly(first := min(*events, self.head))
         self._branch(first)
         self.events |= events

@@ -5,10 +5,12 @@ from typing import get_args
 import numpy as np
 
 from lpdg_viz.arrays import Floats
-from lpdg_viz.solver.frame import Method, Phase
+from lpdg_viz.solver.frame import Phase
+from lpdg_viz.solver.methods import METHODS as _METHODS
+from lpdg_viz.solver.methods import uses_inequalities
 from lpdg_viz.solver.solver import Solver
 
-PHASES, METHODS = get_args(Phase), get_args(Method)
+PHASES, METHODS = get_args(Phase), tuple(_METHODS)
 ROW = np.dtype(
     [("phase", "u1")]
     + [(name, "i4") for name in ("sweeps", "rounds", "clusters")]
@@ -81,6 +83,11 @@ class Trace:
         """At most this many evenly spread columns of (step, lower bound, energy)."""
         steps = spread(np.arange(self._count), most)
         return np.stack([steps, self.rows["lower_bound"][steps], self.rows["energy"][steps]])
+
+
+def with_inequalities(rows: np.ndarray) -> np.ndarray:
+    """Return which of a trace's rows belong to a method that uses inequalities in place of clusters."""
+    return np.array([uses_inequalities(name) for name in METHODS])[rows["method"]]
 
 
 def spread(values: np.ndarray, most: int) -> np.ndarray:

@@ -12,8 +12,9 @@ from lpdg_viz.history.recording import play_out, result_at_head
 from lpdg_viz.history.run import Run
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.running.toulbar2.beside import with_search_beside
-from lpdg_viz.solver.messages import STOPPED, messages_of
+from lpdg_viz.solver.frame import STOPPED
 from lpdg_viz.solver.result import Result
+from lpdg_viz.solver.saving import save
 from lpdg_viz.solver.trial import with_labelling
 
 
@@ -46,7 +47,7 @@ def improved(problem: Problem, run: Run, labelling: Ints) -> Run:
     run.seek(run.head)
     reason = run.stopped_for if run.solver.status in STOPPED else None
     run = run.before_stop()
-    saved = messages_of(with_labelling(run.solver, labelling))
+    saved = save(with_labelling(run.solver, labelling))
     record = replace(run.record.copy(), saved=saved, saved_baseline=run.cursor.baseline)
     record.frames.cut_after(run.head - 1)
     better = Run(problem.mrf, record, partial(picture_of, problem), run.budget)

@@ -32,8 +32,7 @@ from lpdg_viz.scripting.progress import progress
 from lpdg_viz.scripting.proving import proved, verdict_of
 from lpdg_viz.scripting.solving import completed, with_search_warning
 from lpdg_viz.slices import between_slices, watching
-from lpdg_viz.solver.frame import Frame
-from lpdg_viz.solver.messages import STOPPED
+from lpdg_viz.solver.frame import STOPPED, Frame
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result, Row
 
@@ -165,7 +164,7 @@ def open_run(path: FilePath) -> RecordedRun:
     with progress():
         problem, saved = read_run(path)
         run = Run(problem.mrf, saved, partial(picture_of, problem), DEFAULT_BUDGET + 2 * saved.frames.nbytes)
-        if run.saved and run.saved.notes and run.saved.status in STOPPED:
+        if run.saved and run.saved.status in STOPPED:
             run.stop(run.saved.status)  # as it did when it was saved
     for sentence in problem.warnings:
         warn(sentence)

@@ -17,7 +17,7 @@ from lpdg_viz.problems.problem import Problem
 from lpdg_viz.running.loop import check_time_limit
 from lpdg_viz.running.timed_solve import TimedSolve
 from lpdg_viz.running.toulbar2.finding import warn_if_refused
-from lpdg_viz.solver.messages import PROOFS
+from lpdg_viz.solver.frame import PROOFS
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result
 from lpdg_viz.solver.solver import Solver

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 
-from lpdg_viz.arrays import Bools, Floats, Ints, read_only
+from lpdg_viz.arrays import Bools, Floats, Ints, read_only, starts_of
 
 Phase = Literal["start", "relax", "score", "add", "tighten", "eliminate"]
-Method = Literal["clusters", "elimination", "semidefinite"]
 Status = Literal[
     "optimal",
     "within_tolerance",
@@ -24,6 +23,8 @@ Status = Literal[
     "relaxed",
 ]
 Proof = Literal["messages", "elimination", "semidefinite", "search"]
+PROOFS: tuple[Status, ...] = ("optimal", "infeasible")
+STOPPED: tuple[Status, ...] = ("time_limit", "interrupted")  # from outside, so the run goes on when it is asked to
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,13 @@ class Scopes(_Locked):
     starts: Ints
     nodes: Ints
     is_cycle: Bools  # otherwise a cluster covers all edges among its nodes
+
+    @classmethod
+    def joined(cls, parts: Sequence[Scopes]) -> Scopes:
+        """Return the sets of all these sequences, in order."""
+        sizes = np.concatenate([np.zeros(0, np.int64), *(np.diff(part.starts) for part in parts)])
+        nodes = np.concatenate([sizes[:0], *(part.nodes for part in parts)])
+        return cls(starts_of(sizes), nodes, np.concatenate([sizes[:0] > 0, *(part.is_cycle for part in parts)]))
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -116,7 +124,7 @@ class Frame(_Locked):
     clusters: Clusters
     candidates: Ranking
     chosen: Scopes  # the latest round's picks
-    method: Method = "clusters"  # which took the step
+    method: str = "clusters"  # which took the step
     beyond: tuple[str, ...] = ()  # what the run has used that the paper lacks: annealing, elimination, semidefinite
     core: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # the nodes that this step solved exactly
     proof: Proof | None = None  # of a status that is optimal or infeasible

@@ -92,18 +92,14 @@ class Options(Settings):
     annealing: bool = setting(True, "Annealing", "look for better labellings by annealing where the gap is wide")
 
     @property
-    def methods(self) -> frozenset[str]:
-        """Those beyond the paper that a run may use. Naming a family or a stopping rule turns off automatic ones."""
-        is_free = self.family == "auto" and self.tighten and self.stopping == "patient"
-        if self.relaxation == "semidefinite":
-            allowed = {"semidefinite": True, "annealing": self.annealing}
-        else:
-            allowed = {
-                "semidefinite": is_free and self.relaxation == "auto",
-                "elimination": self.elimination == "eager" or (is_free and self.elimination == "auto"),
-                "annealing": self.annealing and (is_free or self.elimination == "eager"),
-            }
-        return frozenset(name for name, is_allowed in allowed.items() if is_allowed)
+    def is_automatic(self) -> bool:
+        """Whether the solver may choose its methods. Naming a family or a stopping rule keeps it to clusters."""
+        return self.family == "auto" and self.tighten and self.stopping == "patient"
+
+    @property
+    def may_leave_clusters(self) -> bool:
+        """Whether the run may use anything that the paper lacks."""
+        return self.is_automatic or is_told_to_leave_clusters(self)
 
     @classmethod
     def paper(cls, **changes: Any) -> Self:

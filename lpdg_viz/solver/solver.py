@@ -1,7 +1,8 @@
-"""Algorithm 1, one step at a time.
+"""`Solver`, the public face of a run that goes one step at a time.
 
-A step is one sweep, scoring, addition or elimination. Every decision counts work, never seconds, so
-a run depends only on the model, the options and the steps at which they changed.
+A step is one sweep, scoring, addition or elimination. `methods/clusters/method.py` has the steps of the paper's
+Algorithm 1, and `scheduler.py` decides when another method takes one. Every decision counts work, never seconds, so a
+run depends only on the model, the options and the steps at which they changed.
 """
 
 from __future__ import annotations
@@ -14,73 +15,14 @@ from numpy.typing import ArrayLike
 from lpdg_viz.errors import PluginError
 from lpdg_viz.model import MRF, HasModel, model_of
 from lpdg_viz.slices import Stopped
-from lpdg_viz.solver import choice, stopping
-from lpdg_viz.solver.dual.candidates import Candidates
+from lpdg_viz.solver.dual.relaxation import Relaxation
+from lpdg_viz.solver.dual.schedules import SCHEDULES
 from lpdg_viz.solver.frame import Frame, Gaps, Status
 from lpdg_viz.solver.inspect import Inspector
+from lpdg_viz.solver.methods import allowed_methods, check_methods
 from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.scheduler import Scheduler
 from lpdg_viz.solver.state import State
-
-
-def take_step(state: State) -> None:
-    """Relax; then score, add and tighten, round after round, until the gap is closed."""
-    progress = state.progress
-    progress.step, progress.phase, progress.verdict = progress.step + 1, progress.next_phase, None
-    state.beyond.method, state.beyond.core.is_closed = state.beyond.next_method, False
-    _STEPS[state.beyond.method](state)
-    stopping.end_if_proven(state)
-
-
-def _step_with_clusters(state: State) -> None:
-    progress = state.progress
-    match progress.phase:
-        case "relax":  # pass messages on the pairwise relaxation until its bound stops rising
-            state.sweep()
-            if stopping.is_relaxed(state):
-                progress.next_phase = "score"
-                stopping.end_relaxation(state)
-        case "score":  # rank the candidate clusters, and choose a batch
-            state.choose_clusters()
-            progress.next_phase = "add"
-        case "add":  # with zero messages, so the bound stays
-            state.add_chosen()
-            progress.next_phase = "tighten"
-        case "tighten":  # pass messages from that warm start
-            state.sweep()
-            if progress.unreviewed_sweeps >= state.options.sweeps_per_round:
-                progress.next_phase = "score"
-                stopping.end_round(state)
-
-
-def _step_with_vectors(state: State) -> None:
-    """The same loop on the semidefinite relaxation, with inequalities for clusters."""
-    progress = state.progress
-    match progress.phase:
-        case "score":
-            state.vectors.choose()
-            progress.next_phase = "add"
-        case "add":
-            state.add_inequalities()
-            progress.next_phase = "tighten"
-        case _:
-            state.move_vectors()
-            stopping.end_descent(state)
-
-
-def _step_with_core(state: State) -> None:
-    before = state.labelling.copy()
-    solution = state.eliminate()
-    stopping.end_elimination(state, solution, has_improved=bool((state.labelling != before).any()))
-
-
-_STEPS = {"clusters": _step_with_clusters, "semidefinite": _step_with_vectors, "elimination": _step_with_core}
-
-
-def impose(state: State, clusters: Candidates) -> None:
-    """Make the next step add these clusters, in place of any that the score chose."""
-    state.pursuit.note_foreign(clusters)
-    state.beyond.next_method = "clusters"
-    state.progress.status, state.progress.next_phase, state.progress.marks = None, "add", [state.progress.bound]
 
 
 class Solver:
@@ -88,15 +30,24 @@ class Solver:
 
     def __init__(self, mrf: MRF | HasModel, options: Options | None = None, initial: ArrayLike | None = None) -> None:
         """The best labelling is never worse than `initial`."""
-        labelling = None if initial is None else mrf.check_labelling(initial).copy()
-        self._state = State(model_of(mrf), options or Options(), labelling)
+        initial = None if initial is None else mrf.check_labelling(initial)
+        mrf, options = model_of(mrf), options or Options()
+        check_methods(mrf, [options])
+        state = State.start(Relaxation(mrf, SCHEDULES[options.schedule].is_sequential), options, initial)
+        state.fit_precision()
+        state.reviewed_bounds = [state.bound]
+        self._scheduler = Scheduler(state, allowed_methods(options)[0])
 
     @classmethod
-    def resume(cls, state: State) -> Solver:
-        """A solver that takes over a state."""
+    def resume(cls, scheduler: Scheduler) -> Solver:
+        """Return a solver that takes over a run. This is for the rest of the package."""
         solver: Solver = cls.__new__(cls)
-        solver._state = state
+        solver._scheduler = scheduler
         return solver
+
+    @property
+    def _state(self) -> State:
+        return self._scheduler.state
 
     @property
     def options(self) -> Options:
@@ -105,21 +56,7 @@ class Solver:
 
     @options.setter
     def options(self, options: Options) -> None:
-        state = self._state
-        self.inspect().check_relaxation(options)
-        if stopping.is_reopened_by(state, options):
-            state.progress.status, state.progress.marks = None, [state.progress.bound]
-        before, state.options = state.options, options
-        if options.seed != before.seed:
-            state.pursuit.reseed(options.seed)
-        if (options.methods, options.relaxation, options.elimination) != (
-            before.methods,
-            before.relaxation,
-            before.elimination,
-        ):
-            choice.follow_options(state)
-        if options.schedule != before.schedule:
-            state.aim()
+        self._scheduler.change_options(options)
 
     @property
     def status(self) -> Status | None:
@@ -152,9 +89,9 @@ class Solver:
         before = progress.step, progress.phase
         try:
             if progress.status is None:
-                take_step(self._state)
+                self._scheduler.take_step()
         except Stopped:
-            (progress.step, progress.phase), progress.is_torn = before, True
+            (progress.step, progress.phase), self._scheduler.is_in_mid_step = before, True
             raise
         except PluginError:
             progress.step, progress.phase = before
@@ -162,12 +99,12 @@ class Solver:
 
     def add_cluster(self, nodes: Iterable[int]) -> None:
         """As the next step, add the cluster on these nodes and begin a round. It replaces any pending choice."""
-        impose(self._state, self.inspect().candidate_on(nodes))
+        self._scheduler.add_next(self.inspect().candidate_on(nodes))
         self.advance()
 
     def interrupt(self, reason: Status = "interrupted", *, improve: bool = True) -> None:
         """End now, with the best labelling that the messages give or, without `improve`, with the present one."""
-        stopping.interrupt(self._state, reason, improve)
+        self._scheduler.interrupt(reason, improve)
 
     def frame(self) -> Frame:
         """The frame of the latest step. Asking for it does not affect the run."""
@@ -179,15 +116,15 @@ class Solver:
 
     def inspect(self) -> Inspector:
         """A read-only view of the state, for the rest of the package."""
-        return Inspector(self._state)
+        return Inspector(self._scheduler)
 
     @property
     def nbytes(self) -> int:
         """About how much memory a copy takes."""
         relaxation = self._state.relaxation
         per_region = 8 * relaxation.region_count + 64 * relaxation.mrf.node_count
-        vectors = self._state.beyond.vectors
-        return relaxation.nbytes + self._state.sweeper.nbytes + per_region + (vectors.nbytes if vectors else 0)
+        own = sum(method.nbytes() for method in self._scheduler.methods.values())
+        return relaxation.nbytes + self._state.sweeper.momentum.nbytes + per_region + own
 
     def copy(self) -> Solver:
         """An independent solver in the same state."""

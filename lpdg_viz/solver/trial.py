@@ -8,15 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from lpdg_viz.arrays import Ints
-from lpdg_viz.solver import stopping
 from lpdg_viz.solver.dual.candidates import NO_CANDIDATES, Candidates
+from lpdg_viz.solver.dual.focus import Focus
 from lpdg_viz.solver.dual.gaps import lpdg_of
 from lpdg_viz.solver.dual.relaxation import Relaxation
+from lpdg_viz.solver.dual.schedules import Trws
 from lpdg_viz.solver.dual.sweeper import Sweeper
+from lpdg_viz.solver.methods.clusters.pursuit import Pursuit
 from lpdg_viz.solver.options import Options
-from lpdg_viz.solver.pursuit import Pursuit
-from lpdg_viz.solver.solver import Solver, impose, take_step
-from lpdg_viz.solver.state import State
+from lpdg_viz.solver.scheduler import Scheduler
+from lpdg_viz.solver.solver import Solver
 from lpdg_viz.solver.strategies.families import Search
 from lpdg_viz.solver.strategies.own import score_named
 from lpdg_viz.solver.strategies.scores import OpenCandidates, highest
@@ -42,55 +43,61 @@ class Sample(NamedTuple):
     scores: dict[str, float]  # of those that were asked for, by name
 
 
-def shaken(solver: Solver) -> Solver:
-    """A copy that relaxes again from half its messages. Sweeps can jam below the LP's optimum, and this frees most."""
-    state = solver.inspect().copy_state()
-    state.take_messages(state.relaxation.messages() / 2)
-    state.progress.status, state.progress.marks = None, [state.progress.bound]
-    return Solver.resume(state)
+def _copy_of(solver: Solver) -> Scheduler:
+    return copy.deepcopy(solver.inspect().scheduler())
+
+
+def with_halved_messages(solver: Solver) -> Solver:
+    """Return a copy that relaxes again from half its messages, which frees most that rest below the LP's optimum."""
+    state = (scheduler := _copy_of(solver)).state
+    state.relaxation.put_messages(state.relaxation.messages() / 2)
+    state.relaxation.rebuild()
+    state.restart_sweeps()
+    state.progress.status, state.reviewed_bounds = None, [state.bound]
+    return Solver.resume(scheduler)
 
 
 def compare_with_own_pick(solver: Solver, options: Options, nodes: Sequence[int]) -> Generator[None, None, Trial]:
-    """A round with this cluster, with the score's best one, and with none. Yields after each sweep.
+    """Try a round with this cluster, with the score's best one, and with none. Yields after each sweep.
 
     The solver is copied before the first yield, and may move on after it.
     """
-    solver = Solver.resume(state := solver.inspect().copy_state())
+    solver = Solver.resume(scheduler := _copy_of(solver))
     solver.options = options
     yield
-    pursuit = Pursuit(options.seed)
-    pursuit.choose(state.relaxation, replace(options, batch=1), state.reference, state.reference_gaps)
+    pursuit = Pursuit()
+    pursuit.choose(scheduler.state, replace(options, batch=1))
     gains = []
     for candidates in (solver.inspect().candidate_on(nodes), pursuit.chosen, NO_CANDIDATES):
-        gains.append((yield from _round_with(copy.deepcopy(state), candidates)))
+        gains.append((yield from _round_with(copy.deepcopy(scheduler), candidates)))
     own_nodes = pursuit.chosen.scopes()[0] if pursuit.chosen else ()
     return Trial(gains[0], gains[1], own_nodes, gains[2], options.sweeps_per_round)
 
 
-def _round_with(state: State, candidates: Candidates) -> Generator[None, None, float]:
-    before = state.progress.bound
-    impose(state, candidates)
-    take_step(state)
-    while state.progress.next_phase == "tighten" and state.progress.status is None:
-        take_step(state)
+def _round_with(scheduler: Scheduler, candidates: Candidates) -> Generator[None, None, float]:
+    before = scheduler.state.bound
+    scheduler.add_next(candidates)
+    scheduler.take_step()
+    while scheduler.clusters.next_phase == "tighten" and scheduler.state.progress.status is None:
+        scheduler.take_step()
         yield
-    return max(state.progress.bound - before, 0.0)
+    return max(scheduler.state.bound - before, 0.0)
 
 
 def bound_after_sweeps(solver: Solver, sweeps: int) -> float:
-    """The bound after further sweeps with no cluster."""
-    state = solver.inspect().copy_state()
+    """Return the bound after further sweeps with no new cluster."""
+    scheduler = _copy_of(solver)
     for _ in range(sweeps):
-        state.sweep()
-    return state.lower_bound
+        scheduler.clusters.sweep(scheduler.state)
+    return scheduler.state.lower_bound
 
 
 def scored(solver: Solver) -> Solver:
-    """A copy whose candidates are listed and scored, with no step taken."""
-    state = solver.inspect().copy_state()
+    """Return a copy whose candidates are listed and scored, with no step taken."""
+    state = (scheduler := _copy_of(solver)).state
     state.options = replace(state.options, score="lpdg")
-    state.choose_clusters()
-    return Solver.resume(state)
+    scheduler.clusters.pursuit.choose(state, state.options)
+    return Solver.resume(scheduler)
 
 
 def samples(
@@ -101,9 +108,10 @@ def samples(
     The true gain is the bound after adding the cluster and `sweeps` accelerated sweeps, less the bound of a
     control that got the same sweeps and no cluster. Each of `scores` sees all candidates, as in a run.
     """
-    state = solver.inspect().copy_state()
-    relaxation, candidates = state.relaxation, state.pursuit.candidates
-    lpdg, available = lpdg_of(relaxation, candidates, state.reference_gaps()), np.flatnonzero(state.pursuit.is_open)
+    scheduler = _copy_of(solver)
+    state, pursuit = scheduler.state, scheduler.clusters.pursuit
+    relaxation, candidates = state.relaxation, pursuit.candidates
+    lpdg, available = lpdg_of(relaxation, candidates, state.reference_gaps()), np.flatnonzero(pursuit.is_open)
     best = highest(available, lpdg[available], count // 2)
     others = np.random.default_rng(state.options.seed).permutation(np.setdiff1d(available, best))
     # Among the others, those with any gap come first: in stereo, chance would find none.
@@ -134,18 +142,18 @@ def samples(
 def _bound_with(start: Relaxation, clusters: Candidates, sweeps: int) -> Generator[None, None, float]:
     relaxation = copy.deepcopy(start)
     relaxation.add_clusters(clusters)
-    sweeper, bound = Sweeper(relaxation), relaxation.lower_bound()
+    sweeper, bound = Sweeper(Focus.everywhere(relaxation)), relaxation.lower_bound()
     for _ in range(sweeps):
-        bound = sweeper.sweep(relaxation, "trws", bound)
+        bound = Trws().sweep(relaxation, sweeper, bound)
         yield
     return bound
 
 
 def with_labelling(solver: Solver, labelling: Ints) -> Solver:
-    """A copy that has this labelling if it is better, and knows nothing of any proof by search."""
-    state = solver.inspect().copy_state()
-    state.best.consider(state.relaxation, labelling)
-    state.follow_best()
+    """Return a copy that has this labelling if it is better, and knows nothing of any proof by search."""
+    state = (scheduler := _copy_of(solver)).state
+    state.best.offer(state.relaxation, labelling)
+    state.fit_precision()
     if state.progress.status:
-        stopping.end(state, state.progress.status)
-    return Solver.resume(state)
+        scheduler.end(state.progress.status)
+    return Solver.resume(scheduler)

@@ -20,7 +20,7 @@ from lpdg_viz.history.shelf import Shelf
 from lpdg_viz.history.trace import spread
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.problem import Problem
-from lpdg_viz.solver.inspect import check_relaxations
+from lpdg_viz.solver.methods import check_methods
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import finite_or_none
 from lpdg_viz.solver.solver import Solver
@@ -132,7 +132,7 @@ class RelaxationRacing(Racing):
     against, kind = "best", "relaxations"
 
     def __init__(self, problem: Problem, time_limit: float) -> None:
-        check_relaxations(problem.mrf, RELAXATIONS.values())
+        check_methods(problem.mrf, RELAXATIONS.values())
         super().__init__(problem, RELAXATIONS, time_limit)
 
     def _run(self, entrants: Mapping[str, Options], time_limit: float) -> Iterator[None]:

@@ -25,8 +25,8 @@ from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.scripting.proving import improved
 from lpdg_viz.settings import Settings
-from lpdg_viz.solver.inspect import check_relaxations
-from lpdg_viz.solver.messages import PROOFS
+from lpdg_viz.solver.frame import PROOFS
+from lpdg_viz.solver.methods import check_methods
 from lpdg_viz.solver.options import Options
 from lpdg_viz.workspace import forms
 from lpdg_viz.workspace.functions import OwnFunctions
@@ -278,10 +278,10 @@ class Explorer(Player):
         else:
             options = self.playback.options if recipe.source == self.recipe.source else Options(**recipe.kind.options)
             problem, chosen, pinned = recipe.build(), self.playback.options, self.recipe.kind.options.get("relaxation")
-            check_relaxations(problem.mrf, [options])
+            check_methods(problem.mrf, [options])
             self._move_to(change, recipe, problem, RunRecord(options))
             try:  # another kind of problem brings its own options, which hides that it could not take these
-                check_relaxations(problem.mrf, [chosen] if chosen.relaxation != pinned else [])
+                check_methods(problem.mrf, [chosen] if chosen.relaxation != pinned else [])
             except InputError as error:
                 self._remarks.append(f"{error}, so this problem starts with its own relaxation")
 

@@ -19,7 +19,7 @@ from lpdg_viz.problems.kinds import find_example
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.settings import Spec
-from lpdg_viz.solver.inspect import check_relaxations
+from lpdg_viz.solver.methods import check_methods
 from lpdg_viz.solver.options import Options
 from lpdg_viz.workspace.functions import OwnFunctions
 from lpdg_viz.workspace.undo import Snapshot
@@ -128,7 +128,7 @@ def read_link(
         link = link._replace(recipe=start.recipe)
         problem, _ = run_of(link, opening)
     try:
-        check_relaxations(problem.mrf, [link.options, *(event.options for event in link.events.values())])
+        check_methods(problem.mrf, [link.options, *(event.options for event in link.events.values())])
     except InputError as error:
         faults.append(str(error))
         events = {

@@ -12,7 +12,7 @@ from lpdg_viz.running.toulbar2.background import Search
 from lpdg_viz.running.toulbar2.finding import Finding
 from lpdg_viz.running.toulbar2.process import check_installed
 from lpdg_viz.running.toulbar2.rounding import refusal_of
-from lpdg_viz.solver.messages import PROOFS
+from lpdg_viz.solver.frame import PROOFS
 from lpdg_viz.workspace.playback import Playback
 
 _SECONDS, _LOOK_SECONDS = 60, 0.1

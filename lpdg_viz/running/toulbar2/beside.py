@@ -9,7 +9,7 @@ from lpdg_viz.arrays import Ints
 from lpdg_viz.model import MRF
 from lpdg_viz.running.toulbar2.background import Search
 from lpdg_viz.running.toulbar2.finding import Finding
-from lpdg_viz.solver.messages import PROOFS
+from lpdg_viz.solver.frame import PROOFS
 from lpdg_viz.solver.result import Result, Row
 
 # The solver's head start gives toulbar2 a good upper bound, and easy models a proof that we can check.

@@ -12,7 +12,7 @@ from lpdg_viz.model import MRF
 from lpdg_viz.running.toulbar2.process import check_installed, searching
 from lpdg_viz.running.toulbar2.rounding import SPARE_BITS, Rounding, refusal_of
 from lpdg_viz.slices import Stopped, between_slices
-from lpdg_viz.solver.messages import PROOFS, STOPPED
+from lpdg_viz.solver.frame import PROOFS, STOPPED
 from lpdg_viz.solver.result import Result
 
 Outcome = Literal["optimal", "infeasible", "time_limit", "interrupted", "coarse", "failed", "refused"]

@@ -6,7 +6,8 @@ messages whatever,
 
     energy >= constant + sum of the tables' minima + sum over regions of min(excess + received - sent).
 
-A folded edge comes without its lower node's message. The check makes one that leaves the edge's minimum at least 0.
+A proof may leave out the message from an edge's lower node, if the edge has neither a table nor a parent. The check
+then makes the one that leaves the edge's minimum at least 0, and hands all else to the node.
 """
 
 import math
@@ -35,8 +36,8 @@ class Dual(NamedTuple):
 
     values: Floats
     chords: Ints  # (chords, 2): edges of zero cost
-    edge_starts: Ints  # into `values`, for each edge and chord: its lower node's message, then its higher's
-    is_folded: Bools  # likewise: the edge has only its higher node's message, and neither a table nor a parent
+    from_lower: Ints  # into `values`, for each edge and chord: its lower node's message, or -1 if that is left out
+    from_higher: Ints
     arities: Ints  # of the parents: the model's factors, then the clusters
     nodes: Ints  # of all parents, end to end
     child_counts: Ints
@@ -61,8 +62,8 @@ class Regions:
         self.forms = np.full(len(self.ends), _TABLE, np.int8)
         self.forms[: len(mrf.edges)][mrf.edges.table_starts < 0] = _DISTANCES
         self.forms[mrf.edges.on_matrix] = np.where(mrf.edges.is_turned, _TURNED, _MATRIX)
-        if (dual.is_folded & (self.is_held[: len(self.ends)] | (self.forms == _TABLE))).any():
-            raise ValueError("a folded edge has a table or a parent")
+        if ((dual.from_lower < 0) & (self.is_held[: len(self.ends)] | (self.forms == _TABLE))).any():
+            raise ValueError("an edge with a table or a parent lacks a message")
         terms = parents.max(initial=0) + max(dual.child_counts.max(initial=0), 2 + math.log2(self.counts.max()))
         self.slack = ROUNDING * (4 + max(terms, self.degrees.max()))
         self.sent_starts = starts_of(sizes)
@@ -138,11 +139,12 @@ class Regions:
 
     def sent_to_edges(self, edges: Ints, is_higher: Bools, labels: int) -> Floats:
         """The message from one node of each edge, along a last axis."""
-        is_folded = self.dual.is_folded[edges]
-        starts = self.dual.edge_starts[edges] + (is_higher & ~is_folded) * self.counts[self.ends[edges, 0]]
+        from_lower = self.dual.from_lower[edges]
+        is_left_out = (from_lower < 0) & ~is_higher
+        starts = np.where(is_higher | is_left_out, self.dual.from_higher[edges], from_lower)
         sent = sliding_window_view(self.dual.values, labels)[starts]
-        for form in np.unique(self.forms[edges[is_folded & ~is_higher]]).tolist():
-            is_implied = is_folded & ~is_higher & (self.forms[edges] == form)
+        for form in np.unique(self.forms[edges[is_left_out]]).tolist():
+            is_implied = is_left_out & (self.forms[edges] == form)
             higher = np.ascontiguousarray(sent[is_implied].T)
             higher -= self.slack * np.abs(higher)
             sent[is_implied] = -self._replies(edges[is_implied], form, higher).clip(max=_FAR).T
@@ -162,16 +164,17 @@ class Regions:
                 yield which, np.ascontiguousarray(left.T).min(axis=0)
 
     def _edges(self) -> Iterator[tuple[Ints, Floats]]:
-        unfolded = np.flatnonzero(~self.dual.is_folded)
-        forms = np.where(self.is_held[unfolded], _TABLE, self.forms[unfolded])
-        kinds = np.column_stack([self.counts.astype(np.int16)[self.ends[unfolded]], forms])
+        with_both = np.flatnonzero(self.dual.from_lower >= 0)
+        forms = np.where(self.is_held[with_both], _TABLE, self.forms[with_both])
+        kinds = np.column_stack([self.counts.astype(np.int16)[self.ends[with_both]], forms])
         for (rows, columns, form), group in _groups(kinds):
             size = rows * columns if form == _TABLE else rows + columns
             for part in slices(np.broadcast_to(size, len(group)), CHUNK):
-                which = unfolded[group[part]]
-                messages = _blocks(self.dual.values, self.dual.edge_starts[which], (rows + columns,))
-                messages -= self.slack * np.abs(messages)
-                first, second = messages[:rows], messages[rows:]
+                which = with_both[group[part]]
+                first = _blocks(self.dual.values, self.dual.from_lower[which], (rows,))
+                second = _blocks(self.dual.values, self.dual.from_higher[which], (columns,))
+                for message in (first, second):
+                    message -= self.slack * np.abs(message)
                 if form == _TABLE:
                     tables = self._less_sent(self._edge_tables(which, rows, columns), which)
                     yield which, (tables + first[:, None] + second).min(axis=(0, 1))

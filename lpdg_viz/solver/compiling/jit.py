@@ -8,7 +8,7 @@ import pkgutil
 import sys
 import threading
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
@@ -135,8 +135,12 @@ def inlined(function: Compiled) -> Compiled:
     return numba.njit(_nrt=False, no_cpython_wrapper=True, forceinline=True, **_COMMON)(function)
 
 
-def record_type(fields: list[tuple[str, str]]) -> np.dtype:
-    """The dtype of a record array that kernels read."""
+def record_type(places: Sequence[tuple[str, ...]]) -> np.dtype:
+    """The dtype of a record array that kernels read. Each place is a format, then the fields that share its bytes."""
+    offsets = np.cumsum([0, *(np.dtype(form).itemsize for form, *_ in places)]).tolist()
+    fields: Any = {
+        name: (form, offset) for (form, *names), offset in zip(places, offsets, strict=False) for name in names
+    }
     return np.dtype((PlainRecord, fields)) if numba.config.DISABLE_JIT else np.dtype(fields)
 
 

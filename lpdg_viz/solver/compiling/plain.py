@@ -1,7 +1,7 @@
 """Kernels as plain Python beside their compiled forms, for a tiny model that should not wait for the compiler."""
 
 from functools import cache
-from types import FunctionType, ModuleType, SimpleNamespace
+from types import CellType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -34,12 +34,13 @@ def _twin(function: Any) -> Any:
     """The same code, among names that lead to nothing compiled."""
     known, used = function.__globals__, function.__code__.co_names
     names = {name: _plain(known[name]) for name in used if name in known}
-    return FunctionType(function.__code__, names, argdefs=function.__defaults__)
+    cells = tuple(CellType(_plain(cell.cell_contents)) for cell in function.__closure__ or ())
+    return FunctionType(function.__code__, names, argdefs=function.__defaults__, closure=cells)
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, ModuleType) and value.__name__.startswith("lpdg_viz."):
-        return SimpleNamespace(**{name: _plain(each) for name, each in vars(value).items()})
+        return SimpleNamespace(**{name: _plain(each) for name, each in vars(value).items() if callable(each)})
     if hasattr(value, "py_func"):
         return _twin(value.py_func)
     return STAND_INS.get(value, value) if callable(value) else value

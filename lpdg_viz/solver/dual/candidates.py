@@ -11,6 +11,8 @@ from lpdg_viz.solver.dual.kernels.layout import CYCLE, REGION, Graph
 from lpdg_viz.solver.dual.kernels.structure import describe
 from lpdg_viz.solver.frame import Scopes
 
+MAX_LENGTH = 64  # nodes of a cycle
+
 
 def scopes_of(records: np.ndarray, members: Ints) -> Scopes:
     """The nodes of clusters or candidates."""

@@ -10,26 +10,21 @@ from typing import NamedTuple
 import numpy as np
 
 from lpdg_viz.arrays import Floats, exact_sum
-from lpdg_viz.model import MRF, limits
-from lpdg_viz.model.parts import finite_range
-from lpdg_viz.solver.dual.kernels.layout import GREATEST, HAS_BASE, HEADER, LEAST
-
-# Stands for +inf in the matrix. Times any weight that the model allows there, it exceeds the penalty, which caps it.
-_FORBIDDEN = 1e49 / limits.LEAST_FORBIDDING_WEIGHT
+from lpdg_viz.model import MRF
 
 
 class Costs(NamedTuple):
     """Energies and bounds within the solver leave out the constant, which could swamp them."""
 
     values: Floats  # unary, edge tables and factor tables, end to end
-    weights: Floats
+    weights: Floats  # of the edges that cost weight * min(|a - b|, cap)
     caps: Floats
     constant: float
     floor: float  # the sum of the tables' minima
     largest: float  # the magnitude of the largest cost, a forbidden state's aside
     penalty: float  # what a cost was lowered to; infinite if none was
     ceiling: float  # a higher energy includes a forbidden state
-    matrix: Floats = np.zeros((0, 0))  # a row for each of its blocks
+    narrowed_to: float | None = None  # the argument of `narrowed_costs`, if that made them
 
 
 def finite_costs(mrf: MRF) -> Costs:
@@ -41,19 +36,18 @@ def finite_costs(mrf: MRF) -> Costs:
     largest = max(values.max(), -values.min(), distances.max(initial=0))
     if max(largest, mrf.edges.matrix.max(initial=0)) < np.inf:
         ceiling = np.inf if mrf.constant < np.inf else -np.inf
-        return _with_matrix(mrf, Costs(values, weights, caps, mrf.constant, floor, largest, np.inf, ceiling), False)
+        return Costs(values, weights, caps, mrf.constant, floor, largest, np.inf, ceiling)
     magnitudes = np.maximum.reduceat(np.abs(values, where=values < np.inf, out=np.zeros_like(values)), starts)
     reach, largest = float(distances.sum()) + float(magnitudes.sum()), max(magnitudes.max(), distances.max(initial=0))
     reach += min(reach, 1) or 1
     penalty, ceiling = 4 * reach, reach if mrf.constant < np.inf else -np.inf
-    costs = Costs(values.clip(max=penalty), weights, caps, mrf.constant, floor, largest, penalty, ceiling)
-    return _with_matrix(mrf, costs, False)
+    return Costs(values.clip(max=penalty), weights, caps, mrf.constant, floor, largest, penalty, ceiling)
 
 
 def narrowed_costs(mrf: MRF, excess: float) -> Costs:
-    """For a model with a labelling that pays this much over the tables' minima.
+    """Return lowered costs, for a model with a labelling that pays `excess` over the tables' minima.
 
-    No better one takes a cost that is further above its table's minimum, so all such costs can be lowered.
+    No better labelling takes a cost that is further above its table's minimum, so all such costs can be lowered.
     That is how a huge number that stands for "forbidden", or a huge offset, stops swamping the rest.
     """
     values, starts, regions = mrf.tables()
@@ -63,21 +57,7 @@ def narrowed_costs(mrf: MRF, excess: float) -> Costs:
     weights = weights.clip(-penalty, penalty)
     floor = math.fsum(np.delete(weights, mrf.edges.on_matrix).clip(max=0))
     constant = exact_sum(mrf.least_costs, mrf.constant, -floor)
-    costs = Costs(values.clip(max=penalty, out=values), weights, caps, constant, floor, penalty, penalty, np.inf)
-    return _with_matrix(mrf, costs, True)
-
-
-def _with_matrix(mrf: MRF, costs: Costs, has_base: bool) -> Costs:
-    """Add the matrix as `kernels/layout.py` describes. Its edges keep their weights; the penalty caps them."""
-    edges = mrf.edges
-    if not len(edges.on_matrix):
-        return costs
-    matrix, header = edges.matrix.clip(max=_FORBIDDEN), np.zeros(HEADER)
-    header[[LEAST, GREATEST, HAS_BASE]] = finite_range(edges.matrix)[0], matrix.max(), has_base
-    weights, caps = costs.weights.copy(), costs.caps.copy()
-    weights[edges.on_matrix], caps[edges.on_matrix] = edges.weights[edges.on_matrix], costs.penalty
-    blocks = np.stack([np.append(header, block) for block in (matrix, matrix.T, matrix)])
-    return costs._replace(matrix=blocks, weights=weights, caps=caps)
+    return Costs(values.clip(max=penalty, out=values), weights, caps, constant, floor, penalty, penalty, np.inf, excess)
 
 
 def _compact_forms(mrf: MRF) -> tuple[Floats, Floats]:

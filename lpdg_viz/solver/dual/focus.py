@@ -1,20 +1,15 @@
-"""The part of the graph that sweeps visit, and the sweeps themselves."""
+"""The focus: the part of the graph that sweeps visit."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from lpdg_viz.arrays import Bools, Ints
 from lpdg_viz.slices import slices
-from lpdg_viz.solver.dual import threads
-from lpdg_viz.solver.dual.kernels import clusters, focus, sweeps
+from lpdg_viz.solver.dual.kernels import clusters, focus
 from lpdg_viz.solver.dual.relaxation import SLICE, Relaxation, cluster_operations
-
-# The least fraction of its belief that a node keeps under TRW-S.
-_RETAINED = 2.0**-10
 
 
 def around(relaxation: Relaxation, loose: Bools, radius: int, most: float = 1.0) -> tuple[Bools, int]:
@@ -49,7 +44,7 @@ class Focus:
             inside = grid[1:-1, 1:-1] & grid[:-2, 1:-1] & grid[2:, 1:-1] & grid[1:-1, :-2] & grid[1:-1, 2:]
             regular.reshape(grid.shape)[1:-1, 1:-1] = inside
             if len(regions):
-                regular &= relaxation.graph.regions["folded"][: len(active)] == 4
+                regular &= relaxation.graph.regions["folded_edges"][: len(active)] == 4
         work = cluster_operations(relaxation.graph.regions[regions[enclosed]])
         return cls(active, regular, np.flatnonzero(active), regions[enclosed], work)
 
@@ -67,37 +62,7 @@ class Focus:
         """A rough count of the operations in one sweep. Decisions count these, never seconds."""
         return int(self.fraction * 3 * relaxation.entries + self.work.sum()) + 50_000
 
-    def sweep(self, relaxation: Relaxation, schedule: str) -> float:
-        """Update each active cluster, then each edge at an active node. Returns the bound."""
-        graph = relaxation.graph
+    def update_clusters(self, relaxation: Relaxation) -> None:
+        """Give each factor and cluster in the focus the MPLP update."""
         for part in slices(self.work, SLICE):
-            clusters.update_clusters(graph, self.clusters[part])
-        if schedule == "mplp":
-            sweeps.mplp_pass(graph, self.nodes, self.active)
-        elif self._is_worth_threads(relaxation):
-            self._sweep_in_tiles(relaxation)
-        else:
-            for forward in (True, False):
-                sweeps.trws_pass(graph, relaxation.lattice, self.nodes, self.active, self.regular, forward, _RETAINED)
-        return relaxation.lower_bound()
-
-    def _is_worth_threads(self, relaxation: Relaxation) -> bool:
-        is_plain_lattice = relaxation.is_folded and self.fraction == 1 and not len(self.clusters)
-        return is_plain_lattice and relaxation.entries >= threads.WORTH_SHARING and threads.thread_count() > 1
-
-    def _sweep_in_tiles(self, relaxation: Relaxation) -> None:
-        assert relaxation.mrf.shape is not None
-        count, lattice = threads.thread_count(), relaxation.lattice
-        stages = list(threads.wavefronts(relaxation.mrf.shape, count))
-        graphs = [
-            relaxation.graph._replace(scratch=np.empty(4 * lattice.labels + 64), indices=np.empty(64, np.int64))
-            for _ in range(count)
-        ]
-        for forward in (True, False):
-            for tiles in stages if forward else stages[::-1]:
-                threads.run_together(
-                    [
-                        partial(sweeps.trws_pass, graph, lattice, tile, self.active, self.regular, forward, _RETAINED)
-                        for graph, tile in zip(graphs, tiles, strict=False)
-                    ]
-                )
+            clusters.update_clusters(relaxation.graph, self.clusters[part])

@@ -62,7 +62,7 @@ def full_gaps(relaxation: Relaxation, labelling: Ints, gaps: Floats) -> Floats:
         regions = np.append(np.arange(mrf.node_count + len(mrf.edges)), relaxation.factors)[lowered]
         records = relaxation.graph.regions[regions]
         # A repelling Potts edge's excess is counted from its weight.
-        charged = model_costs(relaxation, labelling)[regions] - records["weight"].clip(max=0) * (records["start"] == 0)
+        charged = model_costs(relaxation, labelling)[regions] - records["ceiling"].clip(max=0)
         gaps[regions] += excess[lowered] - charged
     return gaps
 

@@ -11,22 +11,18 @@ import numpy as np
 from lpdg_viz.arrays import Ints, starts_of
 from lpdg_viz.heaps import apart, trim_heaps
 from lpdg_viz.slices import breathe
+from lpdg_viz.solver import tuning
 from lpdg_viz.solver.compiling.shorts import WIDTH
 from lpdg_viz.solver.dual.kernels import diagonals
 from lpdg_viz.solver.dual.relaxation import Relaxation
-from lpdg_viz.solver.dual.sweeper import SMALL_POOL
 
-# Early decodings differ in many places, so fusing several gains more than waiting for a better one. Each is so many
-# sweeps before the end, and has a tilt that breaks ties in one direction.
-_DECODINGS = {12: 0.0, 8: -3.0, 4: 3.0, 0: 0.0}
 _WIDENED = 2**16  # entries at a time
-SWEEPS_PER_SWEEP = 4  # about so many of these cost as much as an ordinary one
 
 
 def is_worthwhile(relaxation: Relaxation) -> bool:
     lattice = relaxation.lattice
-    is_plain = relaxation.is_folded and not lattice.has_matrix and not len(relaxation.clusters)
-    return is_plain and relaxation.entries >= SMALL_POOL and lattice.weights.max() > relaxation.graph.tiny
+    is_plain = relaxation.is_folded and lattice.is_linear and not len(relaxation.clusters)
+    return is_plain and not relaxation.is_small and lattice.weights.max() > relaxation.graph.tiny
 
 
 def take(relaxation: Relaxation, sweeps: int) -> Iterator[Ints]:
@@ -44,8 +40,9 @@ def take(relaxation: Relaxation, sweeps: int) -> Iterator[Ints]:
         for forward in (True, False):
             breathe()
             diagonals.pass_messages(grid, volume, previous, forward)
-        if remaining in _DECODINGS:
-            diagonals.decode(grid, volume, _DECODINGS[remaining], work, labelling)
+        # Early decodings differ in many places, so merging several gains more than waiting for a better one.
+        if remaining in tuning.HEAD_START_DECODINGS:
+            diagonals.decode(grid, volume, tuning.HEAD_START_DECODINGS[remaining], work, labelling)
             yield labelling
     # By way of the pool's last quarter, so that all of this is freed before the rest of the pool takes up memory.
     messages = graph.pool[lattice.messages : relaxation.pool_size]

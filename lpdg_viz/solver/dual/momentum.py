@@ -8,71 +8,77 @@ is taken back, which keeps the bound monotone.
 import copy
 import itertools
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from lpdg_viz.arrays import Floats
+from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.heaps import apart
+from lpdg_viz.solver import tuning
 from lpdg_viz.solver.dual import threads
 from lpdg_viz.solver.dual.focus import Focus
 from lpdg_viz.solver.dual.kernels import focus as kernels
 from lpdg_viz.solver.dual.relaxation import Relaxation
-from lpdg_viz.solver.notes import Noted, Notes
-
-_MOST = 0.998
-_HEAD_START = 15
+from lpdg_viz.solver.snapshot import require, unsaved
 
 
+@dataclass
 class Momentum:
     """The last move of the messages within one focus. It is void once the focus or the graph changes."""
 
-    def __init__(self, relaxation: Relaxation, focus: Focus) -> None:
-        graph, self._streak = relaxation.graph, 0
-        if focus.fraction == 1 and not relaxation.is_folded:
-            self._segments = np.array([[0, relaxation.pool_size]])
-        else:
-            degrees = int(graph.regions["arity"][focus.nodes].sum())
-            room = np.empty((len(focus.nodes) + 2 * degrees + 2 * len(focus.clusters), 2), np.int64)
-            count = kernels.list_segments(graph, focus.nodes, focus.active, focus.clusters, room)
-            self._segments = room[:count].copy()
-        zeros = apart if relaxation.is_large_grid else np.zeros  # each focus needs another size, which riddles a heap
-        self._previous = zeros(self._segments[:, 1].sum(), np.float64)
+    previous: Floats | None = None  # the pool's segments before the last sweep, end to end
+    streak: int = 0  # sweeps since a move was last taken back
+    segments: Ints | None = unsaved(None)  # (start, length) of each piece of the pool that a sweep changes
 
     @property
     def nbytes(self) -> int:
-        return self._previous.nbytes + self._segments.nbytes
+        """The memory that it takes."""
+        return sum(part.nbytes for part in (self.previous, self.segments) if part is not None)
 
-    def notes(self) -> Noted:
-        return {"momentum": self._previous.copy(), "streak": self._streak}
+    def accelerate(self, relaxation: Relaxation, focus: Focus, sweep: Callable[[], float], bound: float) -> float:
+        """Repeat a part of the last move, then `sweep`. Returns the new bound, which is never below the given one."""
+        if self.previous is None or self.segments is None:
+            zeros = (
+                apart if relaxation.is_large_grid else np.zeros
+            )  # each focus needs another size, which riddles a heap
+            self.segments = _segments(relaxation, focus)
+            self.previous = zeros(self.segments[:, 1].sum(), np.float64)
+        factor = min(1 - 2 / (self.streak + tuning.MOMENTUM_OFFSET), tuning.MOST_MOMENTUM) if self.streak else 0.0
+        _extrapolate(relaxation.graph.pool, self.segments, self.previous, factor)
+        reached = sweep()
+        if factor and reached < bound:
+            kernels.restore(relaxation.graph.pool, self.segments, self.previous)
+            reached, self.streak = sweep(), 0
+        self.streak += 1
+        return reached
 
-    def recall(self, relaxation: Relaxation, notes: Notes) -> None:
-        """The earlier state must be a reparameterisation too, or carrying on from it would falsify the bound."""
-        self._previous, self._streak = notes.costs("momentum", len(self._previous)), notes.count("streak")
-        earlier = copy.deepcopy(relaxation)
-        kernels.restore(earlier.graph.pool, self._segments, self._previous)
-        earlier.require_sound("momentum")
+    def check(self, relaxation: Relaxation, focus: Focus) -> None:
+        """Refuse a move from a snapshot unless it began at a reparameterisation: any other would falsify the bound."""
+        if self.previous is not None:
+            self.segments, earlier = _segments(relaxation, focus), copy.deepcopy(relaxation)
+            require(self.previous.shape == (self.segments[:, 1].sum(),), "the momentum")
+            kernels.restore(earlier.graph.pool, self.segments, self.previous)
+            earlier.require_sound()
+        require(self.streak == 0 or (self.streak > 0 and self.previous is not None), "the momentum")
 
-    def accelerate(self, relaxation: Relaxation, sweep: Callable[[], float], before: float) -> float:
-        """Extrapolate, then sweep. Takes the bound, and returns the new one."""
-        factor = min(1 - 2 / (self._streak + _HEAD_START), _MOST) if self._streak else 0.0
-        self._extrapolate(relaxation.graph.pool, factor)
-        bound = sweep()
-        if factor and bound < before:
-            kernels.restore(relaxation.graph.pool, self._segments, self._previous)
-            bound, self._streak = sweep(), 0
-        self._streak += 1
-        return bound
 
-    def _extrapolate(self, pool: Floats, factor: float) -> None:
-        if len(self._segments) != 1 or len(self._previous) < threads.WORTH_SHARING:
-            kernels.extrapolate(pool, self._segments, self._previous, factor)
-            return
-        piece = pool[self._segments[0, 0] :]
-        cuts = np.linspace(0, len(self._previous), threads.thread_count() + 1).astype(int)
-        threads.run_together(
-            [
-                partial(kernels.extrapolate, piece, np.array([[start, end - start]]), self._previous[start:], factor)
-                for start, end in itertools.pairwise(cuts)
-            ]
-        )
+def _segments(relaxation: Relaxation, focus: Focus) -> Ints:
+    if focus.fraction == 1 and not relaxation.is_folded:
+        return np.array([[0, relaxation.pool_size]])
+    degrees = int(relaxation.graph.regions["degree"][focus.nodes].sum())
+    room = np.empty((len(focus.nodes) + 2 * degrees + 2 * len(focus.clusters), 2), np.int64)
+    return room[: kernels.list_segments(relaxation.graph, focus.nodes, focus.active, focus.clusters, room)].copy()
+
+
+def _extrapolate(pool: Floats, segments: Ints, previous: Floats, factor: float) -> None:
+    if len(segments) != 1 or len(previous) < tuning.LARGE_MODEL:
+        kernels.extrapolate(pool, segments, previous, factor)
+        return
+    piece, cuts = pool[segments[0, 0] :], np.linspace(0, len(previous), threads.thread_count() + 1).astype(int)
+    threads.run_together(
+        [
+            partial(kernels.extrapolate, piece, np.array([[start, end - start]]), previous[start:], factor)
+            for start, end in itertools.pairwise(cuts)
+        ]
+    )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import itertools
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,17 +13,18 @@ from lpdg_viz.arrays import Bools, Floats, Ints, ranges, read_only, starts_of
 from lpdg_viz.errors import InputError
 from lpdg_viz.model import MRF, limits
 from lpdg_viz.slices import slices
+from lpdg_viz.solver import tuning
 from lpdg_viz.solver.certificate import Dual
-from lpdg_viz.solver.dual import threads
 from lpdg_viz.solver.dual.candidates import Candidates
-from lpdg_viz.solver.dual.costs import Costs, finite_costs
-from lpdg_viz.solver.dual.kernels import clusters, folds, structure, sweeps
+from lpdg_viz.solver.dual.checked import checked_batches
+from lpdg_viz.solver.dual.costs import Costs, finite_costs, narrowed_costs
+from lpdg_viz.solver.dual.edges import describe_edges
+from lpdg_viz.solver.dual.kernels import clusters, folding, structure, sweeps
 from lpdg_viz.solver.dual.kernels.lattice import find_lattice
 from lpdg_viz.solver.dual.kernels.layout import (
     ABSENT,
     CYCLE,
     EDGE,
-    HEADER,
     HOLDER,
     INCIDENT,
     NODE,
@@ -32,18 +34,17 @@ from lpdg_viz.solver.dual.kernels.layout import (
     Graph,
 )
 from lpdg_viz.solver.frame import Scopes
-from lpdg_viz.solver.notes import Noted, Notes, noted_scopes, require
+from lpdg_viz.solver.snapshot import finite, require
 
 _REGIONS, _MEMBERS, _POOL = range(3)
 _CACHE_LINE = 64
-_MANY_LABELS = 8  # with fewer, messages take little memory beside the rest
 SLICE = 2**27  # operations
 _DRIFT = 2.0**-32  # the most that rounding moves a table's entry, as a part of the largest
 
 
 def cluster_operations(records: np.ndarray) -> Ints:
     """A rough count of the operations in each cluster's update."""
-    per_entry = np.where(records["kind"] == CYCLE, records["columns"] // 4 + 1, 4).astype(np.int64)
+    per_entry = np.where(records["kind"] == CYCLE, records["most_labels"] // 4 + 1, 4).astype(np.int64)
     return records["size"] * per_entry + 30 * _message_sizes(records)
 
 
@@ -53,16 +54,17 @@ class Relaxation:
     Regions are numbered nodes first, then edges, then factors; clusters follow as they are added.
     """
 
-    def __init__(self, mrf: MRF, may_fold: bool = True) -> None:
-        """A lattice's edges are folded, unless MPLP is to sweep them."""
+    def __init__(self, mrf: MRF, is_sequential: bool = True) -> None:
+        """A lattice's edges are folded if the schedule that will sweep them `is_sequential`."""
         self.mrf = mrf
         self.costs = finite_costs(mrf)
-        self.lattice = find_lattice(mrf, self.costs.weights, self.costs.caps, self.costs.matrix.size)
-        self.is_folded = may_fold and self.lattice.columns > 0
+        edge_fields, shared = describe_edges(mrf, self.costs)
+        self.lattice = find_lattice(mrf, self.costs, len(shared))
+        self.is_folded = is_sequential and self.lattice.columns > 0
         self._implied = self.is_folded * self.lattice.labels * (mrf.node_count + len(mrf.edges))  # entries
         # The pool begins as a copy of the costs, so that tables have the same offset in both. Folded nodes have none.
-        start = HEADER if self.is_folded else len(self.costs.values)
-        self._matrix = slice(start, start + self.costs.matrix.size)
+        start = 0 if self.is_folded else len(self.costs.values)
+        self._shared = slice(start, start + len(shared))  # the numbers that edges of one type share
         self.used = np.zeros(3, np.int64)  # of regions, members and the pool
         self.ends: Ints = np.zeros((0, 2), np.int64)  # the model's edges, then the chords
         self.factors: Ints = np.zeros(0, np.int64)
@@ -81,10 +83,11 @@ class Relaxation:
             indices=np.zeros(mrf.node_count + limits.MAX_ARITY**2, np.int64),
             tiny=0.0,
         )
-        self._reserve(mrf.node_count + len(mrf.edges), 0, self._matrix.stop + messages)
-        self._copy_costs()
+        self._reserve(mrf.node_count + len(mrf.edges), 0, self._shared.stop + messages)
         self._add_nodes()
         self._add_model_edges()
+        self._write_costs(edge_fields, shared)
+        del edge_fields
         self._add_factors()
         self.refresh(np.arange(self.region_count))
 
@@ -128,7 +131,7 @@ class Relaxation:
     @property
     def is_large_grid(self) -> bool:
         """Whether the memory that momentum and clusters take is worth saving."""
-        return self.lattice.labels >= _MANY_LABELS and self.entries >= threads.WORTH_SHARING
+        return self.lattice.labels >= tuning.MANY_LABELS and self.entries >= tuning.LARGE_MODEL
 
     @property
     def nbytes(self) -> int:
@@ -140,6 +143,11 @@ class Relaxation:
     def larger_regions(self) -> Ints:
         """Factors and clusters, each before any that holds it."""
         return np.concatenate([self.factors, self.clusters])
+
+    @property
+    def is_small(self) -> bool:
+        """Whether a full sweep is so quick that keeping the momentum is worth more than a focus."""
+        return self.entries < tuning.SMALL_MODEL
 
     def lower_bound(self) -> float:
         """The sum of all regions' minima, without the constant."""
@@ -157,18 +165,20 @@ class Relaxation:
 
     def replace_costs(self, costs: Costs) -> None:
         """Start again from zero messages, with the same regions."""
-        self.costs, self.lattice = costs, find_lattice(self.mrf, costs.weights, costs.caps, costs.matrix.size)
+        self.costs, self.lattice = costs, find_lattice(self.mrf, costs, self.lattice.messages)
         self.graph = self.graph._replace(costs=read_only(costs.values))
-        edges = self.graph.regions[self.mrf.node_count :][: len(costs.weights)]
-        edges["weight"], edges["cap"] = costs.weights, costs.caps
-        self.graph.pool[: self.pool_size], self._nodes["weight"] = 0, 1
-        self._copy_costs()
+        self.graph.pool[: self.pool_size], self._nodes["kept"] = 0, 1
+        self._write_costs(*describe_edges(self.mrf, costs))
         self.rebuild()
 
-    def _copy_costs(self) -> None:
+    def _write_costs(self, edge_fields: Mapping[str, np.ndarray], shared: Floats) -> None:
         if not self.is_folded:
             self.graph.pool[: len(self.costs.values)] = self.costs.values
-        self.graph.pool[self._matrix] = self.costs.matrix.ravel()
+        self.graph.pool[self._shared] = shared
+        edges = self.graph.regions[self.mrf.node_count :][: len(self.mrf.edges)]
+        for name, values in edge_fields.items():
+            edges[name] = values
+        edges["parameters"] += self._shared.start
 
     def set_tiny(self, tiny: float) -> None:
         self.graph = self.graph._replace(tiny=float(tiny))
@@ -182,8 +192,8 @@ class Relaxation:
         return Dual(
             values=graph.pool[: self.pool_size],
             chords=self.ends[len(self.mrf.edges) :],
-            edge_starts=edges["messages"],
-            is_folded=edges["folded"] > 0,
+            from_lower=np.where(edges["is_folded"], -1, edges["messages"]),
+            from_higher=edges["messages"] + edges["rows"] * (1 - edges["is_folded"]),
             arities=larger["arity"],
             nodes=graph.members[ranges(larger["start"], larger["arity"])],
             child_counts=larger["children"],
@@ -195,7 +205,7 @@ class Relaxation:
         """Both of each edge's, then each larger region's by ascending child."""
         start, places = self._larger_messages()
         values = np.empty(start + len(places))
-        folds.read_messages(self.graph, self.edges, values)
+        folding.read_messages(self.graph, self.edges, values)
         values[start:] = self.graph.pool[places]
         return values
 
@@ -204,7 +214,7 @@ class Relaxation:
         start, places = self._larger_messages()
         if values.shape != (start + len(places),):
             raise InputError("the messages do not fit the model")
-        folds.write_messages(self.graph, self.edges, np.require(values, np.float64, ["C", "W"]))
+        folding.write_messages(self.graph, self.edges, np.require(values, np.float64, ["C", "W"]))
         self.graph.pool[places] = values[start:]
 
     def _larger_messages(self) -> tuple[int, Ints]:
@@ -214,42 +224,63 @@ class Relaxation:
         places = ranges(dual.child_starts[order], sizes[dual.children[order]])
         return int(self.mrf.label_counts[self.ends].sum()), places
 
-    def notes(self) -> Noted:
-        """The tables and minima follow from the messages, but not to the last bit."""
-        graph, batches = self.graph, self.batches
-        clusters = Scopes(
-            starts_of(np.concatenate([self.clusters[:0], *(np.diff(batch.starts) for batch in batches)])),
-            np.concatenate([self.clusters[:0], *(batch.nodes for batch in batches)]),
-            np.concatenate([np.zeros(0, bool), *(batch.is_cycle for batch in batches)]),
-        )
-        tables, minima = graph.pool[self._table_places()], graph.minima[: self.region_count].copy()
-        best = self._nodes["second"].astype(np.int64) if self.is_folded else None
-        noted = {"tables": tables, "minima": minima, "kept": self._nodes["weight"].copy(), "folded": best}
-        return noted | noted_scopes("added", clusters)
+    def saved(self) -> dict[str, Any]:
+        """What `restored` needs beside the messages. The tables and minima follow from those, but not to the bit."""
+        return {
+            "is_folded": self.is_folded,
+            "narrowed_to": self.costs.narrowed_to,
+            "added": Scopes.joined(self.batches),
+            "tables": self.graph.pool[self._table_places()],
+            "minima": self.graph.minima[: self.region_count],
+            "kept": self._nodes["kept"],
+            "best_labels": self._nodes["best_label"],
+        }
 
-    def recall(self, notes: Notes) -> None:
-        """Once the clusters and the messages are in place."""
-        graph, places, count = self.graph, self._table_places(), self.region_count
-        graph.pool[places] = notes.costs("tables", len(places))
-        slack = self.require_sound("tables")
-        self.refresh(np.arange(count))
-        minima, kept = notes.costs("minima", count), notes.costs("kept", self.mrf.node_count)
-        require(np.abs(minima - graph.minima[:count]).max() <= slack, "minima")
-        require(0 < kept.min() <= kept.max() <= 1, "kept")
-        graph.minima[:count], self._nodes["weight"] = minima, kept
-        if (best := notes.labelling("folded", self.mrf)) is not None:
-            self._nodes["second"] = best
+    @classmethod
+    def restored(cls, mrf: MRF, messages: Floats, saved: Mapping[str, Any]) -> Relaxation:
+        """Return the relaxation that had these messages and was `saved`, and refuse one that proves a false bound."""
+        self = cls(mrf, bool(saved["is_folded"]))
+        self.add_checked(Scopes(**saved["added"]))
+        if saved["narrowed_to"] is not None:
+            require(0 < saved["narrowed_to"] < np.inf, "the scale of the costs")
+            self.replace_costs(narrowed_costs(mrf, saved["narrowed_to"]))
+        self.put_messages(messages)
+        self.graph.pool[self._table_places()] = finite(saved["tables"])
+        self.refresh(np.arange(self.region_count))
+        minima = self.graph.minima[: self.region_count]
+        require(np.abs(saved["minima"] - minima).max() <= self.require_sound(), "the bound")
+        minima[:], self._nodes["kept"] = saved["minima"], finite(saved["kept"])
+        self._nodes["best_label"] = mrf.check_labelling(saved["best_labels"])
+        return self
 
-    def require_sound(self, name: str) -> float:
+    def require_sound(self) -> float:
         """Refuse tables that differ from the costs less the messages by more than rounding, which is returned."""
-        pool = self.graph.pool[: self.pool_size]
+        pool, costs = self.graph.pool[: self.pool_size], self.costs
         rebuilt = self.graph._replace(pool=pool.copy())
+        rebuilt.pool[self._shared] = describe_edges(self.mrf, costs)[1]
         sweeps.rebuild_tables(rebuilt, self.region_count)
-        costs = self.costs
-        require(np.array_equal(pool[self._matrix], costs.matrix.ravel()), name)
         slack = _DRIFT * max(costs.largest, costs.penalty if costs.penalty < np.inf else 0)
-        require(np.abs(rebuilt.pool - pool).max() <= slack, name)
+        require(np.abs(rebuilt.pool - pool).max() <= slack, "a table")
         return slack
+
+    def laid_out(self, is_sequential: bool) -> Relaxation:
+        """Return this relaxation or, if a lattice must be folded or unfolded, a copy. Folding lowers no bound."""
+        if not self.lattice.columns or self.is_folded == is_sequential:
+            return self
+        other = Relaxation(self.mrf, is_sequential)
+        other.replace_costs(self.costs)
+        other.set_tiny(self.graph.tiny)
+        other.add_checked(Scopes.joined(self.batches))
+        other.put_messages(self.messages())
+        other.rebuild()
+        return other
+
+    def add_checked(self, scopes: Scopes) -> None:
+        """Add clusters from a file, in this order."""
+        for found in checked_batches(self.graph, self.mrf.label_counts, scopes):
+            if self.affordable(found) < len(found):
+                raise InputError("the clusters would take the solver past its memory limit")
+            self.add_clusters(found)
 
     def _table_places(self) -> Ints:
         regions = self.graph.regions[: self.region_count]
@@ -283,7 +314,7 @@ class Relaxation:
 
     def memory_needed(self, more_regions: Any = 0, more_messages: Any = 0) -> Any:
         """The most bytes that the model and its solver take, without the work space of one cluster."""
-        tables = len(self.costs.values) + self.costs.matrix.size
+        tables = len(self.costs.values) + self._shared.stop - self._shared.start
         return limits.memory_needed(self.region_count + more_regions, tables, self.entries - tables + more_messages)
 
     def add_clusters(self, candidates: Candidates) -> Ints:
@@ -291,10 +322,10 @@ class Relaxation:
         scopes = candidates.scopes()
         if self.is_folded:
             # Each edge gets two messages, and may give both its nodes a table, whose making takes one more row.
-            self._reserve(0, 0, 5 * self.lattice.labels * int(self.graph.regions["folded"][scopes.nodes].sum()))
-            folds.unfold(self.graph, scopes.nodes.copy(), self.used)
+            self._reserve(0, 0, 5 * self.lattice.labels * int(self.graph.regions["folded_edges"][scopes.nodes].sum()))
+            folding.unfold(self.graph, scopes.nodes.copy(), self.used)
         added = self._append(candidates, absorb=True)
-        self.batches += (scopes,)
+        self.batches += (scopes,) if len(scopes) else ()
         live = np.concatenate([self.clusters, added])
         self.clusters = live[self.graph.regions["kind"][live] != RETIRED]
         if len(self.clusters) < len(live):
@@ -306,7 +337,7 @@ class Relaxation:
         digits = [self.mrf.node_count, 1]
         missing = np.setdiff1d(pairs @ digits, self.ends @ digits)
         if len(missing):
-            self._add_edges(np.stack(np.divmod(missing, digits[0]), axis=1), 0.0, 1.0, None)
+            self._add_edges(np.stack(np.divmod(missing, digits[0]), axis=1), None)
 
     def reserve_scratch(self, records: np.ndarray) -> None:
         """Make room for the work on any one of these clusters."""
@@ -324,32 +355,30 @@ class Relaxation:
 
     def _add_nodes(self) -> None:
         mrf, nodes = self.mrf, self._nodes
-        nodes["kind"], nodes["first"], nodes["weight"] = NODE, ABSENT, 1
-        nodes["rows"] = nodes["size"] = mrf.label_counts
+        nodes["kind"], nodes["newest_holder"], nodes["kept"] = NODE, ABSENT, 1
+        nodes["labels"] = nodes["size"] = mrf.label_counts
         nodes["cost"] = mrf.unary_starts[:-1]
         nodes["table"] = ABSENT if self.is_folded else nodes["cost"]
-        self.used[:] = mrf.node_count, 0, self._matrix.stop
+        self.used[:] = mrf.node_count, 0, self._shared.stop
 
     def _add_model_edges(self) -> None:
         edges = self.mrf.edges
         tables = np.where(edges.table_starts >= 0, len(self.mrf.unary) + edges.table_starts, ABSENT)
-        self._add_edges(edges.ends, self.costs.weights, self.costs.caps, tables)
-        self._nodes["folded"] = self._nodes["arity"] * self.is_folded
-        blocks = self._matrix.start + self.costs.matrix.shape[1] * edges.is_turned
-        self.graph.regions["start"][self.mrf.node_count + edges.on_matrix] = blocks
+        self._add_edges(edges.ends, tables)
+        self._nodes["folded_edges"] = self._nodes["degree"] * self.is_folded
 
-    def _add_edges(self, ends: Ints, weights: Floats | float, caps: Floats | float, costs: Ints | None) -> None:
-        """Append edges. `costs` locates the model's tables; chords have none and get tables of zeros."""
+    def _add_edges(self, ends: Ints, costs: Ints | None) -> None:
+        """Append edges of no cost. `costs` locates the model's tables; chords have none and get tables of zeros."""
         rows, columns = self.mrf.label_counts[ends].T
         messages = starts_of(columns if self.is_folded else rows + columns)
         tables = starts_of(rows * columns if costs is None else rows[:0])
         self._reserve(len(ends), 0, int(messages[-1] + tables[-1]))
         first, _, pool = self.used.tolist()
         records = self.graph.regions[first : first + len(ends)]
-        records["kind"], records["folded"], records["arity"], records["children"] = EDGE, self.is_folded, 2, 2
+        records["kind"], records["is_folded"], records["arity"], records["children"] = EDGE, self.is_folded, 2, 2
         records["first"], records["second"] = ends.T
         records["rows"], records["columns"], records["size"] = rows, columns, rows * columns
-        records["weight"], records["cap"], records["messages"] = weights, caps, pool + messages[:-1]
+        records["messages"] = pool + messages[:-1]
         records["cost"] = ABSENT if costs is None else costs
         records["table"] = pool + messages[-1] + tables[:-1] if costs is None else costs
         self.used += len(ends), 0, messages[-1] + tables[-1]
@@ -368,7 +397,7 @@ class Relaxation:
         first = len(self.mrf.unary) + len(self.mrf.edges.tables)
         factors.records["table"] = factors.records["cost"] = first + starts_of(factors.records["size"])[:-1]
         self.factors = self._append(factors, absorb=False)
-        self.graph.regions["held"][nodes] = True
+        self.graph.regions["in_factor"][nodes] = True
 
     def _append(self, candidates: Candidates, absorb: bool) -> Ints:
         """Give each candidate a region, which may `absorb` the clusters inside it."""

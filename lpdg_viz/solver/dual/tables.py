@@ -5,9 +5,9 @@ import bisect
 import numpy as np
 
 from lpdg_viz.arrays import Floats
-from lpdg_viz.model.parts import distance_table
-from lpdg_viz.solver.dual.kernels.folds import read_messages
-from lpdg_viz.solver.dual.kernels.layout import EDGE, HAS_BASE, HEADER, NODE
+from lpdg_viz.solver.dual.kernels.edges import spell_out_edge
+from lpdg_viz.solver.dual.kernels.folding import read_messages
+from lpdg_viz.solver.dual.kernels.layout import EDGE, NODE
 from lpdg_viz.solver.dual.relaxation import Relaxation
 
 
@@ -23,13 +23,13 @@ class Tables:
     def edges_at(self, node: int) -> dict[int, int]:
         """The region of the edge to each of a node's neighbours."""
         record = self._graph.regions[node]
-        links = self._graph.incident[record["start"] :][: record["arity"]]
+        links = self._graph.incident[record["first_link"] :][: record["degree"]]
         return dict(zip(links["neighbour"].tolist(), links["edge"].tolist(), strict=True))
 
     def edge_between(self, node: int, other: int) -> int | None:
         """The region of the edge that joins two nodes."""
         record = self._graph.regions[node]
-        links = self._graph.incident[record["start"] :][: record["arity"]]
+        links = self._graph.incident[record["first_link"] :][: record["degree"]]
         place = bisect.bisect_left(links["neighbour"], other)
         return int(links["edge"][place]) if place < len(links) and links["neighbour"][place] == other else None
 
@@ -37,7 +37,7 @@ class Tables:
         """The region on exactly these ascending nodes."""
         if len(scope) in (1, 2):
             return scope[0] if len(scope) == 1 else self.edge_between(*scope)
-        entry = self._graph.regions["first"][scope[0]] if scope else -1
+        entry = self._graph.regions["newest_holder"][scope[0]] if scope else -1
         while entry >= 0:
             region, entry = self._graph.holders[entry].tolist()
             if sorted(self.nodes(region)) == scope and region in self._relaxation.larger_regions:
@@ -76,7 +76,7 @@ class Tables:
         """What each child has sent up."""
         record, position, sent = self._graph.regions[region], 0, {}
         values = self._graph.pool[record["messages"] :]
-        if record["kind"] == EDGE and record["folded"]:
+        if record["kind"] == EDGE and record["is_folded"]:
             read_messages(self._graph, np.array([region]), values := np.empty(2 * record["rows"]))
         for child in self.children(region):
             shape = self._shape(child)
@@ -107,13 +107,7 @@ class Tables:
         if record["kind"] == NODE:
             sent = sum(self.messages(edge)[region] for edge in self.edges_at(region).values())
             return self._graph.costs[record["cost"] :][: record["size"]] - sent
+        table = np.zeros(shape)
         if record["kind"] == EDGE:
-            return self._implicit(record, shape)
-        return np.zeros(shape)
-
-    def _implicit(self, edge: np.void, shape: list[int]) -> Floats:
-        if not edge["start"]:
-            return distance_table(shape[0], shape[1], edge["weight"], edge["cap"])
-        block = self._graph.pool[edge["start"] :]
-        table = edge["weight"] * block[HEADER:][: edge["size"]].reshape(shape)
-        return np.minimum(table - table.min() * block[HAS_BASE], edge["cap"])
+            spell_out_edge(self._graph, region, table.ravel())
+        return table

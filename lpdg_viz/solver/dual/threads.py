@@ -11,11 +11,10 @@ from typing import Any
 import numpy as np
 
 from lpdg_viz.arrays import Ints
+from lpdg_viz.solver import tuning
 
 _MOST = 4  # a sweep is bound by memory, which a few cores saturate
 _BANDS_PER_THREAD = 6
-# Below this many entries of tables and messages, waking a thread costs more than it saves.
-WORTH_SHARING = 4_000_000
 
 _POOL = ThreadPoolExecutor(_MOST - 1, thread_name_prefix="lpdg-sweep")
 
@@ -39,7 +38,7 @@ def run_together(jobs: Sequence[Callable[[], Any]]) -> list[Any]:
 
 def run_all(entries: int, *jobs: Callable[[], Any]) -> list[Any]:
     """The results of independent jobs on a solver, which run together if it is large enough for that to pay."""
-    return run_together(jobs) if entries >= WORTH_SHARING and thread_count() > 1 else [job() for job in jobs]
+    return run_together(jobs) if entries >= tuning.LARGE_MODEL and thread_count() > 1 else [job() for job in jobs]
 
 
 def wavefronts(shape: tuple[int, int], threads: int) -> Iterator[list[Ints]]:

@@ -1,15 +1,14 @@
 """What counts as small. That depends on the costs that good labellings pay, so it follows the best one."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
-from lpdg_viz.arrays import Ints
 from lpdg_viz.solver.certificate import CERTIFICATE_GAP, unit_of
 from lpdg_viz.solver.dual.costs import narrowed_costs
 from lpdg_viz.solver.dual.relaxation import Relaxation
-from lpdg_viz.solver.notes import Noted, Notes, require
-from lpdg_viz.solver.primal.decoding import Primal
+from lpdg_viz.solver.primal.best import BestLabelling
 
 _TINY = 1e-9
 _SWAMPING = 2.0**20  # costs this many times the best labelling's whole excess leave too few digits for it
@@ -17,46 +16,28 @@ _SWAMPING = 2.0**20  # costs this many times the best labelling's whole excess l
 _ROUNDING, _DRIFT = 2.0**-48, 2.0**-44
 
 
+@dataclass
 class Precision:
-    def __init__(self) -> None:
-        self.unit = 1.0
-        self._excess = np.inf  # of the labelling that the unit was taken from
-        self._energy = np.nan
-        self._narrowed_to: float | None = None
+    """The unit in which small gaps are judged, with the labelling that it was taken from."""
 
-    def notes(self) -> Noted:
-        followed = {"followed_excess": self._excess, "followed_energy": self._energy}
-        return {"unit": self.unit, "narrowed_to": self._narrowed_to, **followed}
+    unit: float = 1.0
+    excess: float = np.inf  # what that labelling pays over the tables' minima
+    energy: float = np.inf  # of the labelling that was last looked at
 
-    def recall(self, relaxation: Relaxation, notes: Notes, labelling: Ints) -> None:
-        """Before the messages are in place. The costs may not be narrowed so far as to flatter the labelling."""
-        mrf, unit = relaxation.mrf, notes.number("unit")
-        if "narrowed_to" in notes:
-            excess = notes.number("narrowed_to")
-            require(0 < excess < np.inf and (mrf.costs(labelling) - mrf.least_costs).sum() <= 2 * excess, "narrowed_to")
-            self._narrow(relaxation, excess)
-        require(0 <= unit <= 1, "unit")
-        self.set_unit(relaxation, unit)
-        self._excess, self._energy = notes.number("followed_excess"), notes.number("followed_energy")
-
-    def _narrow(self, relaxation: Relaxation, excess: float) -> None:
-        self._narrowed_to = excess
-        relaxation.replace_costs(narrowed_costs(relaxation.mrf, excess))
-
-    def follow(self, relaxation: Relaxation, best: Primal) -> bool:
+    def follow(self, relaxation: Relaxation, best: BestLabelling) -> bool:
         """Adapt to the best labelling. Returns whether the costs were narrowed, which starts the messages afresh."""
         mrf, costs = relaxation.mrf, relaxation.costs
         scale = max(costs.largest, costs.penalty if costs.penalty < np.inf else 0)
-        estimate, is_new = best.energy - costs.floor, best.energy != self._energy
-        self._energy = best.energy
-        if not is_new or estimate > max(self._excess / 2, scale / _SWAMPING):
+        estimate, is_new = best.energy - costs.floor, best.energy != self.energy
+        self.energy = best.energy
+        if not is_new or estimate > max(self.excess / 2, scale / _SWAMPING):
             return False
         excesses = mrf.costs(best.labelling)
         excesses -= mrf.least_costs
-        self._excess = min(float(excesses.sum()), estimate + scale / _SWAMPING)
+        self.excess = min(float(excesses.sum()), estimate + scale / _SWAMPING)
         is_swamped = 0 < excesses.sum() < scale / _SWAMPING
         if is_swamped:
-            self._narrow(relaxation, float(excesses.sum()))
+            relaxation.replace_costs(narrowed_costs(mrf, float(excesses.sum())))
             best.rescore(relaxation)
         self.set_unit(relaxation, unit_of(excesses))
         return is_swamped

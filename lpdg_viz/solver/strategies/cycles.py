@@ -3,13 +3,12 @@
 import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints
-from lpdg_viz.solver.dual.candidates import Candidates
+from lpdg_viz.solver import tuning
+from lpdg_viz.solver.dual.candidates import MAX_LENGTH, Candidates
 from lpdg_viz.solver.dual.kernels.layout import CYCLE
 from lpdg_viz.solver.strategies.families import Search
 from lpdg_viz.solver.strategies.kernels.paths import close_cycles, measure_preferences
 from lpdg_viz.solver.strategies.scores import highest
-
-MAX_LENGTH = 64
 
 
 def cycles(search: Search) -> Candidates:
@@ -20,7 +19,7 @@ def cycles(search: Search) -> Candidates:
     promising = (
         relaxation.sontag_scores(candidates, np.flatnonzero(relaxation.fits(candidates))) > relaxation.graph.tiny
     )
-    if promising.sum() >= search.count // 4 + 1:
+    if promising.sum() > tuning.PROMISING_CYCLES * search.count or not tuning.PROMISING_CYCLES:
         return candidates
     preferences = np.zeros(relaxation.region_count)
     measure_preferences(relaxation.graph, relaxation.edges, search.labelling(), preferences)

@@ -40,7 +40,7 @@ def squares_near_gaps(search: Search) -> Candidates:
 def _short_cycles(search: Search, length: int, lowest: Ints | None = None) -> Candidates:
     lowest = np.arange(search.relaxation.mrf.node_count) if lowest is None else lowest
     graph, parts, room = search.relaxation.graph, [np.empty((0, length), np.int32)], MAX_DICTIONARY
-    degrees = graph.regions["arity"][lowest].astype(np.int64).clip(max=2**12)
+    degrees = graph.regions["degree"][lowest].astype(np.int64).clip(max=2**12)
     for part in slices(degrees ** (length - 1), SLICE // 64):
         found = max(len(lowest[part]), len(parts[-1]))
         while True:

@@ -7,11 +7,10 @@ import numpy as np
 
 from lpdg_viz.errors import InputError
 from lpdg_viz.model.limits import MAX_ARITY
-from lpdg_viz.solver.dual.candidates import Candidates
+from lpdg_viz.solver.dual.candidates import MAX_LENGTH, Candidates
 from lpdg_viz.solver.dual.kernels.layout import CYCLE, TABLE
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.dual.tables import Tables
-from lpdg_viz.solver.strategies.cycles import MAX_LENGTH
 from lpdg_viz.solver.strategies.families import checked_nodes
 
 

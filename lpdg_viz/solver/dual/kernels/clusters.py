@@ -11,9 +11,10 @@ from lpdg_viz.solver.compiling.jit import Record, Row, helper, inlined, kernel
 from lpdg_viz.solver.compiling.rows import smallest
 from lpdg_viz.solver.compiling.signatures import Ints32
 from lpdg_viz.solver.compiling.simd import after, row
+from lpdg_viz.solver.dual.edges import min_sum
 from lpdg_viz.solver.dual.kernels.cycles import cycle_marginals
-from lpdg_viz.solver.dual.kernels.edges import edge_reparameterised, reply, second_message
-from lpdg_viz.solver.dual.kernels.folds import node_table, note_best
+from lpdg_viz.solver.dual.kernels.edges import edge_reparameterised, second_message
+from lpdg_viz.solver.dual.kernels.folding import node_table, note_best
 from lpdg_viz.solver.dual.kernels.layout import CYCLE, EDGE, NODE, RETIRED, TABLE, Graph, Regions
 from lpdg_viz.solver.dual.kernels.tables import build_joint, table_marginals
 from lpdg_viz.solver.dual.kernels.triplets import held_minimum, is_binary_triplet, triplet_minimum, update_triplet
@@ -108,12 +109,12 @@ def find_simple_minima(graph: Graph, which: Ints) -> bool:
             is_done = False
         elif region.kind == NODE:
             table = node_table(graph, index)
-            graph.minima[index] = smallest(table, region.rows)
-            if region.folded:
+            graph.minima[index] = smallest(table, region.labels)
+            if region.folded_edges:
                 note_best(region, table, graph.minima[index])
         elif region.kind == EDGE:
-            reply(pool, region, np.bool_(True), second_message(pool, region), scratch)
-            if not region.folded:
+            min_sum(pool, region, np.bool_(True), second_message(pool, region), scratch)
+            if not region.is_folded:
                 rows.add(scratch, scratch, after(pool, region.messages), region.rows)
             graph.minima[index] = smallest(scratch, region.rows)
         else:

@@ -42,11 +42,11 @@ def _orient(out: Row, table: Row, height: int, width: int, transpose: bool) -> N
 @helper
 def cycle_marginals(graph: Graph, cycle: Record, members: Ints, tables: Row, out: Row, work: Row, full: bool) -> float:
     """The minimum of the sum of the edges' `tables`; if `full`, also each edge's min-marginal, in `out`."""
-    regions, length, block = graph.regions, cycle.arity, cycle.columns * cycle.columns
+    regions, length, block = graph.regions, cycle.arity, cycle.most_labels * cycle.most_labels
     nodes, edges = members[cycle.start :], members[cycle.start + length :]
     # steps[p] leads from node p to node p + 1, and homeward[p] from node p on round to node 0.
     steps, homeward = work, after(work, length * block)
-    home = np.int64(regions[nodes[0]].rows)
+    home = np.int64(regions[nodes[0]].labels)
     offset = cycle.message_size
     for place in range(length - 1, -1, -1):
         edge = regions[edges[place]]
@@ -59,7 +59,7 @@ def cycle_marginals(graph: Graph, cycle: Record, members: Ints, tables: Row, out
             np.int64(edge.columns),
             edge.first != nodes[place],
         )
-        here = np.int64(regions[nodes[place]].rows)
+        here = np.int64(regions[nodes[place]].labels)
         if place == length - 1:
             rows.copy(after(homeward, place * block), step, edge.size)
         elif place > 0:
@@ -70,7 +70,7 @@ def cycle_marginals(graph: Graph, cycle: Record, members: Ints, tables: Row, out
     outward, spare, least = steps, after(work, 2 * length * block), np.inf
     for place in range(length if full else 1):
         edge = regions[edges[place]]
-        here = np.int64(regions[nodes[place]].rows)
+        here = np.int64(regions[nodes[place]].labels)
         there = edge.size // here
         rest = after(homeward, block) if place == 0 else outward
         if 0 < place < length - 1:

@@ -22,7 +22,7 @@ def dilate(graph: Graph, active: Bools, queue: Ints, count: int, radius: int, mo
         while head < end:
             node = graph.regions[queue[head]]
             head += 1
-            for place in range(node.start, node.start + node.arity):
+            for place in range(node.first_link, node.first_link + node.degree):
                 neighbour = graph.incident[place].neighbour
                 if not active[neighbour]:
                     active[neighbour], queue[count] = True, neighbour
@@ -55,18 +55,18 @@ def list_segments(graph: Graph, nodes: Ints, active: Bools, clusters: Ints, out:
     count = 0
     for index in nodes:
         node = graph.regions[index]
-        if not node.folded:
+        if not node.folded_edges:
             count = _append(out, count, node.table, node.size)
-        for place in range(node.start, node.start + node.arity):
+        for place in range(node.first_link, node.first_link + node.degree):
             link = graph.incident[place]
             edge = graph.regions[link.edge]
-            if edge.folded:
+            if edge.is_folded:
                 # An inactive node's table rests on its edges' messages, implied ones too.
                 if link.neighbour > index and active[link.neighbour]:
                     count = _append(out, count, edge.messages, edge.columns)
             elif link.neighbour > index or not active[link.neighbour]:
                 count = _append(out, count, edge.messages, edge.rows + edge.columns)
-                if edge.held:
+                if edge.is_held:
                     count = _append(out, count, edge.table, edge.size)
     for index in clusters:
         cluster = graph.regions[index]

@@ -4,7 +4,8 @@ from lpdg_viz.arrays import Bools, Floats, Ints
 from lpdg_viz.solver.compiling.jit import Record, inlined, kernel
 from lpdg_viz.solver.compiling.signatures import Ints32
 from lpdg_viz.solver.compiling.simd import row
-from lpdg_viz.solver.dual.kernels.edges import implicit_cost, implied_at, second_message
+from lpdg_viz.solver.dual.edges import edge_cost
+from lpdg_viz.solver.dual.kernels.edges import implied_at, second_message
 from lpdg_viz.solver.dual.kernels.layout import ABSENT, EDGE, NODE, RETIRED, TABLE, Graph, Regions
 from lpdg_viz.solver.dual.kernels.structure import by_degree, lies_inside
 
@@ -17,7 +18,7 @@ def entry_of(graph: Graph, region: Record, labels: Ints) -> int:
     entry = 0
     for place in range(region.start, region.start + region.arity):
         node = graph.members[place]
-        entry = entry * graph.regions[node].rows + labels[node]
+        entry = entry * graph.regions[node].labels + labels[node]
     return entry
 
 
@@ -30,26 +31,26 @@ def model_cost(graph: Graph, index: int, labels: Ints) -> float:
     if region.cost >= 0:
         return graph.costs[region.cost + entry_of(graph, region, labels)]
     if region.kind == EDGE:
-        return implicit_cost(row(graph.pool, 0), region, labels[region.first], labels[region.second])
+        return edge_cost(row(graph.pool, 0), region, labels[region.first], labels[region.second])
     return 0.0
 
 
 @inlined
 def _from_first(graph: Graph, index: int, label: int) -> float:
     edge, pool = graph.regions[index], row(graph.pool, 0)
-    return implied_at(pool, edge, graph.minima[index], label) if edge.folded else pool[edge.messages + label]
+    return implied_at(pool, edge, graph.minima[index], label) if edge.is_folded else pool[edge.messages + label]
 
 
 @inlined
 def _node_value(graph: Graph, index: int, label: int) -> float:
     """It uses no scratch, since threads measure side by side."""
     node, pool = graph.regions[index], row(graph.pool, 0)
-    if not node.folded:
+    if not node.folded_edges:
         return pool[node.table + label]
-    if label == node.second:
+    if label == node.best_label:
         return graph.minima[index]
     value = graph.costs[node.cost + label]
-    for place in range(node.start, node.start + node.arity):
+    for place in range(node.first_link, node.first_link + node.degree):
         link = graph.incident[place]
         if link.neighbour > index:
             value -= _from_first(graph, link.edge, label)
@@ -66,7 +67,7 @@ def edge_value(graph: Graph, index: int, labels: Ints) -> float:
     value = _from_first(graph, index, first) + second_message(pool, edge)[second]
     if edge.table >= 0:
         return value + graph.pool[edge.table + first * edge.columns + second]
-    return value + implicit_cost(pool, edge, first, second)
+    return value + edge_cost(pool, edge, first, second)
 
 
 @inlined
@@ -89,7 +90,7 @@ def measure_gaps(graph: Graph, labels: Ints, nodes: Ints, active: Bools, cluster
     for index in nodes:
         node = graph.regions[index]
         out[index] = max(_node_value(graph, index, labels[index]) - graph.minima[index], 0.0)
-        for place in range(node.start, node.start + node.arity):
+        for place in range(node.first_link, node.first_link + node.degree):
             link = graph.incident[place]
             if link.neighbour > index or not active[link.neighbour]:
                 value = edge_value(graph, link.edge, labels)
@@ -134,7 +135,7 @@ def lpdg_scores(graph: Graph, candidates: Regions, members: Ints32, gaps: Floats
             nodes = members[candidate.start : candidate.start + candidate.arity]
             skipped = by_degree(graph, nodes)[1]
             for node in nodes:
-                entry = graph.regions[node].first if node != skipped else ABSENT
+                entry = graph.regions[node].newest_holder if node != skipped else ABSENT
                 while entry >= 0:
                     holder = graph.holders[entry]
                     inner = graph.regions[holder.region]

@@ -8,15 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lpdg_viz.arrays import Floats, read_only
+from lpdg_viz.arrays import read_only
 from lpdg_viz.model import MRF
 from lpdg_viz.solver.compiling.jit import Row, inlined
 from lpdg_viz.solver.compiling.rows import Results, smallest
 from lpdg_viz.solver.compiling.signatures import FixedFloats
 from lpdg_viz.solver.compiling.simd import Lanes, Scalar, after, prefetch, row, rowwise
-from lpdg_viz.solver.dual.kernels.edges import linear_reply, reply
-from lpdg_viz.solver.dual.kernels.folds import note_best
-from lpdg_viz.solver.dual.kernels.layout import HEADER, Graph
+from lpdg_viz.solver.dual.costs import Costs
+from lpdg_viz.solver.dual.edges import min_sum
+from lpdg_viz.solver.dual.edges.linear import distance_transform
+from lpdg_viz.solver.dual.kernels.folding import note_best
+from lpdg_viz.solver.dual.kernels.layout import Graph
 
 _LEAD = 12  # nodes between a prefetch and its use
 
@@ -30,20 +32,20 @@ class Lattice(NamedTuple):
     cap: float
     weights: FixedFloats
     messages: int  # where they begin in the pool, if they are folded
-    has_matrix: bool
+    is_linear: bool  # all edges cost weight * min(|a - b|, cap); otherwise each goes by its type
 
 
-def find_lattice(mrf: MRF, weights: Floats, caps: Floats, matrix_size: int) -> Lattice:
-    """The lattice that the model is, if it has a matrix, or else one cap and no negative weight."""
-    edges, (height, width) = mrf.edges, mrf.shape or (0, 0)
+def find_lattice(mrf: MRF, costs: Costs, messages: int) -> Lattice:
+    """Return the lattice that the model is, if it has a matrix, or else one cap and no negative weight."""
+    edges, (height, width), weights = mrf.edges, mrf.shape or (0, 0), costs.weights
     if min(height, width) > 2 and len(edges) == 2 * height * width - height - width:
         first, second = edges.ends.T
         is_grid = ((second - first == width) | ((second - first == 1) & (second % width > 0))).all()
-        has_matrix = len(edges.on_matrix) > 0
-        is_alike = has_matrix or (np.ptp(caps) == 0 and weights.min() >= 0)
+        is_linear = not len(edges.on_matrix)
+        is_alike = not is_linear or (np.ptp(costs.caps) == 0 and weights.min() >= 0)
         if is_grid and is_alike and not len(edges.tables) and not mrf.factors:
-            labels, messages = int(mrf.label_counts[0]), HEADER + matrix_size
-            return Lattice(width, mrf.node_count, labels, float(caps[0]), read_only(weights), messages, has_matrix)
+            labels, cap = int(mrf.label_counts[0]), float(costs.caps[0])
+            return Lattice(width, mrf.node_count, labels, cap, read_only(weights), messages, is_linear)
     return Lattice(0, 0, 0, 1.0, read_only(np.zeros(0)), 0, False)
 
 
@@ -99,13 +101,13 @@ def _reply(graph: Graph, lattice: Lattice, edge: int, to_first: bool, slot: int)
     """An edge's reply to its stored message, the least entry of that, and a ceiling to clip it at."""
     labels, weight = lattice.labels, row(lattice.weights, 0)[edge]
     source, out = row(graph.pool, lattice.messages + edge * labels), row(graph.scratch, slot * labels)
-    if lattice.has_matrix:
-        reply(row(graph.pool, 0), graph.regions[lattice.nodes + edge], to_first, source, out)
+    if not lattice.is_linear:
+        min_sum(row(graph.pool, 0), graph.regions[lattice.nodes + edge], to_first, source, out)
         return out, smallest(out, labels), np.inf
     floor = smallest(source, labels)
     if lattice.cap == 1:
         return source, floor, floor + weight
-    linear_reply(source, out, labels, weight, lattice.cap)
+    distance_transform(source, out, labels, weight, weight * lattice.cap, np.int64(np.ceil(lattice.cap)) - 1)
     return out, floor, np.inf
 
 
@@ -136,5 +138,5 @@ def trws_visit(graph: Graph, lattice: Lattice, node: int, forward: bool, retaine
     minima = row(graph.minima, 0)
     minima[nodes + right], minima[nodes + down] = from_right[1], from_below[1]
     minima[node] = _backwards(*behind, table, cost, *from_right, *from_below, share, retained, labels)
-    graph.regions[node].weight = retained
+    graph.regions[node].kept = retained
     note_best(graph.regions[node], table, minima[node])

@@ -8,12 +8,10 @@ A region is a node, an edge, a factor of the model or an added cluster. Its repa
     factor    table + one message per edge          every pair of its nodes is an edge
     cluster           one message per child         children are edges, then factors
 
-An implicit table is weight * min(|a - b|, cap) or, if the edge has a `start`, min(weight * matrix[a, b] - base, cap).
-The matrix follows the model's tables in `pool`, in three blocks: as it is, transposed, and as it is again.
-So whichever way an edge lies, the block after its own holds the transpose. Each block opens with a header.
+An implicit table is given by the edge's type: see `dual/edges/`.
 
 A folded edge stores only its second node's message. The first node's is implied: it is the one that hands that node the
-edge's whole min-marginal, as every TRW-S sweep leaves it. Its nodes' tables are implied too. See `folds.py`.
+edge's whole min-marginal, as every TRW-S sweep leaves it. Its nodes' tables are implied too. See `folding.py`.
 
 Kernels write t_r for that cost of region r, m_cr for the message from child c, and x for a labelling.
 Sending subtracts from the child's table what it adds to the message, so no energy changes.
@@ -31,34 +29,32 @@ from lpdg_viz.solver.compiling.signatures import Array, FixedFloats, Ints32
 
 NODE, EDGE, CYCLE, TABLE, RETIRED = range(5)
 ABSENT = -1
-# A header holds the matrix's least and greatest entry, and 1 if an edge's base is its least cost, or 0 if it has none.
-LEAST, GREATEST, HAS_BASE = range(3)
-HEADER = 8  # a cache line
 
-# One cache line. The limits on labels and memory keep each field within its range.
-REGION = record_type(
-    [
-        ("kind", "i2"),
-        ("held", "i1"),  # edge: a factor or cluster holds it; node: a factor does
-        ("folded", "i1"),  # edge: 1 if it is; node: how many of its edges are
-        ("rows", "i2"),  # node: labels; edge: labels of first; cluster: fewest labels of a node
-        ("columns", "i2"),  # edge: labels of second; cluster: most labels of a node
-        ("first", "i4"),  # edge: its lower node; node: its newest entry in `holders`
-        ("second", "i4"),  # edge: its higher node; node without a table: its best label
-        ("start", "i4"),  # node: into `incident`; edge: its block of the matrix, or 0; cluster: into `members`
-        ("arity", "i4"),  # node: its degree; cluster: its nodes, which precede its children in `members`
-        ("children", "i4"),
-        ("size", "i4"),  # entries of the full table; for a cycle, of the work space that replaces it
-        ("table", "i4"),  # into `pool`
-        ("cost", "i4"),  # the model's own table, into `costs`
-        ("messages", "i4"),  # into `pool`, one after another
-        ("message_size", "i4"),
-        ("weight", "f8"),  # node: the fraction of its last belief that its table has kept
-        ("cap", "f8"),
-    ]
-)
-INCIDENT = record_type([("edge", "i4"), ("neighbour", "i4")])
-HOLDER = record_type([("region", "i4"), ("next", "i4")])
+# A region's record fills one cache line, so fields of different kinds of region share their bytes. Each line below is
+# one place in the record, with the fields that use it. The limits on labels and memory keep each within its range.
+_PLACES = [
+    ("i1", "kind"),
+    ("i1", "edge_type"),  # its place in `EDGE_TYPES`
+    ("i1", "in_factor", "is_held"),  # a factor holds the node; a factor or cluster holds the edge
+    ("i1", "folded_edges", "is_folded"),  # the node's count of them; whether the edge is one
+    ("i2", "labels", "rows", "fewest_labels"),  # of the node; of the edge's first node; among the cluster's nodes
+    ("i2", "columns", "most_labels"),  # of the edge's second node; among the cluster's nodes
+    ("i4", "newest_holder", "first"),  # the node's, in `holders`; the edge's lower node
+    ("i4", "best_label", "second"),  # of a node without a table; the edge's higher node
+    ("i4", "first_link", "parameters", "start"),  # node: into `incident`; edge: into `pool`; cluster: into `members`
+    ("i4", "degree", "arity"),  # the node's neighbours; the nodes of any other region
+    ("i4", "children"),  # a cluster's follow its nodes in `members`
+    ("i4", "size"),  # entries of the full table; for a cycle, of the work space that replaces it
+    ("i4", "table"),  # into `pool`
+    ("i4", "cost"),  # the model's own table, into `costs`
+    ("i4", "messages"),  # into `pool`, one after another
+    ("i4", "reach", "message_size"),  # the edge's, as in `Storage`; entries of all of the cluster's messages
+    ("f8", "kept", "weight"),  # the part of its last belief that the node's table has kept; the edge's
+    ("f8", "ceiling"),  # the edge's
+]
+REGION = record_type(_PLACES)
+INCIDENT = record_type([("i4", "edge"), ("i4", "neighbour")])
+HOLDER = record_type([("i4", "region"), ("i4", "next")])
 Regions = Annotated[np.ndarray, Array(REGION)]
 
 

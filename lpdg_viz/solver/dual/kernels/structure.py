@@ -17,29 +17,29 @@ def link_edges(graph: Graph, node_count: int, edges: Ints) -> None:
     """Fill `incident` from all edges, given in order of their ends."""
     regions, position = graph.regions, 0
     for node in range(node_count):
-        regions[node].arity = 0
+        regions[node].degree = 0
     for edge in edges:
-        regions[regions[edge].first].arity += 1
-        regions[regions[edge].second].arity += 1
+        regions[regions[edge].first].degree += 1
+        regions[regions[edge].second].degree += 1
     for node in range(node_count):
-        regions[node].start = position
-        position += regions[node].arity
-        regions[node].arity = 0
+        regions[node].first_link = position
+        position += regions[node].degree
+        regions[node].degree = 0
     for edge in edges:
         for node, neighbour in (
             (regions[edge].first, regions[edge].second),
             (regions[edge].second, regions[edge].first),
         ):
-            link = graph.incident[regions[node].start + regions[node].arity]
+            link = graph.incident[regions[node].first_link + regions[node].degree]
             link.edge, link.neighbour = edge, neighbour
-            regions[node].arity += 1
+            regions[node].degree += 1
 
 
 @inlined
 def edge_between(graph: Graph, node: int, neighbour: int) -> int:
     """The edge that joins two nodes, or ABSENT."""
-    low = np.int64(graph.regions[node].start)
-    high = low + graph.regions[node].arity
+    low = np.int64(graph.regions[node].first_link)
+    high = low + graph.regions[node].degree
     while low < high:
         middle = (low + high) // 2
         link = graph.incident[middle]
@@ -52,7 +52,7 @@ def edge_between(graph: Graph, node: int, neighbour: int) -> int:
 @inlined
 def is_hub_beside(node: Record, degree: int) -> bool:
     """Whether a node has so many more than `degree` neighbours that a search should not walk through them."""
-    return node.arity > 16 * degree + 64
+    return node.degree > 16 * degree + 64
 
 
 @inlined
@@ -60,8 +60,8 @@ def by_degree(graph: Graph, nodes: Ints) -> tuple[int, int]:
     """The node with the fewest neighbours, and the one with the most."""
     fewest = most = nodes[0]
     for node in nodes:
-        fewest = node if graph.regions[node].arity < graph.regions[fewest].arity else fewest
-        most = node if graph.regions[node].arity > graph.regions[most].arity else most
+        fewest = node if graph.regions[node].degree < graph.regions[fewest].degree else fewest
+        most = node if graph.regions[node].degree > graph.regions[most].degree else most
     return fewest, most
 
 
@@ -98,12 +98,12 @@ def describe(graph: Graph, kind: int, starts: Ints, nodes: Ints32, candidates: R
         arity, states, message_size = len(scope), 1, 0
         candidate.kind, candidate.start, candidate.arity = kind, used, arity
         candidate.table = candidate.cost = ABSENT
-        candidate.rows = candidate.columns = regions[scope[0]].rows
+        candidate.fewest_labels = candidate.most_labels = regions[scope[0]].labels
         for node in scope:
             members[min(used, last)], used = node, used + 1
-            candidate.rows = min(candidate.rows, regions[node].rows)
-            candidate.columns = max(candidate.columns, regions[node].rows)
-            states *= regions[node].rows
+            candidate.fewest_labels = min(candidate.fewest_labels, regions[node].labels)
+            candidate.most_labels = max(candidate.most_labels, regions[node].labels)
+            states *= regions[node].labels
         for place in range(arity):
             for other in range(place + 1, place + 2 if kind == CYCLE else arity):
                 edge = edge_between(graph, scope[place], scope[other if other < arity else 0])
@@ -112,7 +112,9 @@ def describe(graph: Graph, kind: int, starts: Ints, nodes: Ints32, candidates: R
                     message_size += regions[edge].size
         skipped = by_degree(graph, scope)[1] if kind == TABLE else ABSENT
         for node in scope:
-            entry = regions[node].first if kind == TABLE and regions[node].held and node != skipped else ABSENT
+            entry = (
+                regions[node].newest_holder if kind == TABLE and regions[node].in_factor and node != skipped else ABSENT
+            )
             while entry >= 0:
                 holder = graph.holders[entry]
                 factor = regions[holder.region]
@@ -121,7 +123,7 @@ def describe(graph: Graph, kind: int, starts: Ints, nodes: Ints32, candidates: R
                     message_size += factor.size
                 entry = holder.next
         candidate.children, candidate.message_size = used - candidate.start - arity, message_size
-        candidate.size = (arity + 1) * candidate.columns * candidate.columns if kind == CYCLE else states
+        candidate.size = (arity + 1) * candidate.most_labels * candidate.most_labels if kind == CYCLE else states
     return used
 
 
@@ -189,17 +191,17 @@ def append_clusters(graph: Graph, candidates: Regions, members: Ints32, used: In
                     edge_table(row(graph.pool, 0), child, row(graph.pool, used[2]))
                     child.table = used[2]
                     used[2] += child.size
-                child.held = True
+                child.is_held = True
         nodes = graph.members[start : start + cluster.arity]
         skipped = by_degree(graph, nodes)[1]
         for place in range(cluster.arity):
             node = graph.regions[nodes[place]]
-            entry = node.first if absorb and cluster.kind == TABLE and nodes[place] != skipped else ABSENT
+            entry = node.newest_holder if absorb and cluster.kind == TABLE and nodes[place] != skipped else ABSENT
             while entry >= 0:
                 holder = graph.holders[entry]
                 inner = graph.regions[holder.region]
                 if inner.cost < 0 and lies_inside(graph, inner, nodes, entry, skipped):
                     _absorb(graph, cluster, holder.region)
                 entry = holder.next
-            graph.holders[start + place].region, graph.holders[start + place].next = index, node.first
-            node.first = start + place
+            graph.holders[start + place].region, graph.holders[start + place].next = index, node.newest_holder
+            node.newest_holder = start + place

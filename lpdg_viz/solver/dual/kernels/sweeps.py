@@ -9,8 +9,9 @@ from lpdg_viz.solver.compiling import rows
 from lpdg_viz.solver.compiling.jit import kernel
 from lpdg_viz.solver.compiling.rows import smallest
 from lpdg_viz.solver.compiling.simd import after, row
-from lpdg_viz.solver.dual.kernels.edges import implicit_cost, mplp_update, pull, second_message
-from lpdg_viz.solver.dual.kernels.folds import note_best, own_message
+from lpdg_viz.solver.dual.edges import edge_cost
+from lpdg_viz.solver.dual.kernels.edges import mplp_update, pull, second_message
+from lpdg_viz.solver.dual.kernels.folding import note_best, own_message
 from lpdg_viz.solver.dual.kernels.lattice import Lattice, trws_visit
 from lpdg_viz.solver.dual.kernels.layout import EDGE, NODE, RETIRED, Graph
 
@@ -22,16 +23,16 @@ def mplp_pass(graph: Graph, nodes: Ints, active: Bools) -> None:
     for index in nodes:
         node = graph.regions[index]
         belief = after(pool, node.table)
-        for place in range(node.start, node.start + node.arity):
+        for place in range(node.first_link, node.first_link + node.degree):
             link = graph.incident[place]
             edge = graph.regions[link.edge]
             if not active[link.neighbour]:
                 to_first = link.neighbour > index
-                graph.minima[link.edge] = pull(pool, edge, to_first, belief, node.rows, row(graph.scratch, 0))
+                graph.minima[link.edge] = pull(pool, edge, to_first, belief, node.labels, row(graph.scratch, 0))
             elif link.neighbour > index:
                 graph.minima[link.edge] = mplp_update(graph, edge)
-        graph.minima[index] = smallest(belief, node.rows)
-        node.weight = 1.0
+        graph.minima[index] = smallest(belief, node.labels)
+        node.kept = 1.0
 
 
 @kernel
@@ -50,33 +51,33 @@ def trws_pass(
             trws_visit(graph, lattice, index, forward, retained)
             continue
         node = graph.regions[index]
-        belief, labels, ahead, shared = after(pool, node.table), node.rows, 0, 0
-        if node.folded:
+        belief, labels, ahead, shared = after(pool, node.table), node.labels, 0, 0
+        if node.folded_edges:
             belief = after(scratch, 2 * labels)
             rows.copy(belief, row(graph.costs, node.cost), labels)
-        for place in range(node.start, node.start + node.arity):
+        for place in range(node.first_link, node.first_link + node.degree):
             link = graph.incident[place]
             edge, to_first = graph.regions[link.edge], link.neighbour > index
-            own = edge.messages + (0 if to_first or edge.folded else edge.rows)
-            if node.folded:
+            own = edge.messages + (0 if to_first or edge.is_folded else edge.rows)
+            if node.folded_edges:
                 sent = after(pool, own)
-                if edge.folded:
+                if edge.is_folded:
                     sent = own_message(graph, link.edge, to_first, forward, active[link.neighbour])
                 rows.add_scaled(belief, sent, -1.0, labels)
-            if edge.held and active[link.neighbour]:
+            if edge.is_held and active[link.neighbour]:
                 shared += 1
             elif to_first == forward and active[link.neighbour]:
                 graph.indices[ahead] = own
                 ahead += 1
-            elif not edge.folded:
+            elif not edge.is_folded:
                 graph.minima[link.edge] = pull(pool, edge, to_first, belief, labels, scratch)
-        for place in range(node.start, node.start + node.arity if shared else node.start):
+        for place in range(node.first_link, node.first_link + node.degree if shared else node.first_link):
             link = graph.incident[place]
             edge = graph.regions[link.edge]
-            if edge.held and active[link.neighbour] and (link.neighbour > index) == forward:
+            if edge.is_held and active[link.neighbour] and (link.neighbour > index) == forward:
                 graph.minima[link.edge] = mplp_update(graph, edge)
-        share = (1.0 - retained) / max(ahead + min(shared, 1), node.arity - ahead - shared, 1)
-        kept = node.weight = 1.0 - ahead * share
+        share = (1.0 - retained) / max(ahead + min(shared, 1), node.degree - ahead - shared, 1)
+        kept = node.kept = 1.0 - ahead * share
         if labels == 2:
             for place in range(ahead):
                 pool[graph.indices[place]] += belief[0] * share
@@ -87,7 +88,7 @@ def trws_pass(
             for place in range(ahead):
                 rows.add_scaled(after(pool, graph.indices[place]), belief, share, labels)
             graph.minima[index] = rows.scale(belief, kept, labels)
-        if node.folded:
+        if node.folded_edges:
             note_best(node, belief, graph.minima[index])
 
 
@@ -103,7 +104,7 @@ def rebuild_tables(graph: Graph, count: int) -> None:
         elif region.table >= 0:
             for entry in range(region.size):
                 first, second = entry // region.columns, entry % region.columns
-                pool[region.table + entry] = implicit_cost(pool, region, first, second)
+                pool[region.table + entry] = edge_cost(pool, region, first, second)
         if region.kind == EDGE:
             first_table, second_table = graph.regions[region.first].table, graph.regions[region.second].table
             if first_table >= 0:

@@ -54,7 +54,7 @@ def _exchange_with_factors(
         index[0], span, stride, own = 0, np.int64(1), np.int64(1), factor.arity - 1
         for place in range(cluster.arity - 1, -1, -1):
             node = members[cluster.start + place]
-            count = np.int64(graph.regions[node].rows)
+            count = np.int64(graph.regions[node].labels)
             inside = own >= 0 and graph.members[factor.start + own] == node
             span = extend_index(index, span, count, stride if inside else 0)
             if inside:
@@ -75,16 +75,16 @@ def build_joint(graph: Graph, cluster: Record, members: Ints, tables: Row, joint
     arity, nodes = cluster.arity, members[cluster.start :]
     joint[0], size = 0.0, 1
     for first in range(arity - 1, -1, -1):
-        for label in range(graph.regions[nodes[first]].rows - 1, -1, -1):
+        for label in range(graph.regions[nodes[first]].labels - 1, -1, -1):
             line[0], span = 0.0, 1
             for second in range(arity - 1, first, -1):
-                count, place = graph.regions[nodes[second]].rows, graph.indices[first * arity + second]
+                count, place = graph.regions[nodes[second]].labels, graph.indices[first * arity + second]
                 for other in range(count - 1, -1, -1):
                     cost = tables[place + label * count + other] if place >= 0 else 0.0
                     rows.shift(after(line, other * span), line, cost, span)
                 span *= count
             rows.add(after(joint, label * size), joint, line, size)
-        size *= graph.regions[nodes[first]].rows
+        size *= graph.regions[nodes[first]].labels
     if cluster.table >= 0:
         rows.add(joint, joint, row(graph.pool, cluster.table), size)
     _exchange_with_factors(graph, cluster, members, tables, joint, np.bool_(False))
@@ -103,13 +103,13 @@ def table_marginals(
     locate_edges(graph, cluster, members)
     arity, nodes, size = cluster.arity, members[cluster.start :], np.int64(cluster.size)
     for first in range(arity):
-        size //= graph.regions[nodes[first]].rows
-        for label in range(graph.regions[nodes[first]].rows):
+        size //= graph.regions[nodes[first]].labels
+        for label in range(graph.regions[nodes[first]].labels):
             rows.copy(line, after(joint, label * size), size)
             rows.lower(joint, line, 0.0, size)
             span = size
             for second in range(first + 1, arity):
-                count, place = graph.regions[nodes[second]].rows, graph.indices[first * arity + second]
+                count, place = graph.regions[nodes[second]].labels, graph.indices[first * arity + second]
                 span //= count
                 for other in range(count):
                     if place >= 0:

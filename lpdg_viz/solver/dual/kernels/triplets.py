@@ -5,7 +5,6 @@ import numpy as np
 from lpdg_viz.arrays import Ints
 from lpdg_viz.solver.compiling.jit import Record, Row, helper, inlined
 from lpdg_viz.solver.compiling.simd import after, row
-from lpdg_viz.solver.dual.kernels.edges import distance_cost
 from lpdg_viz.solver.dual.kernels.layout import CYCLE, Graph
 
 Table = tuple[float, float, float, float]
@@ -14,14 +13,14 @@ Table = tuple[float, float, float, float]
 @inlined
 def is_binary_triplet(cluster: Record, members: Ints) -> bool:
     """Whether it is a cycle round binary nodes a < b < c, whose children are thus ab, bc and ac."""
-    if cluster.kind != CYCLE or cluster.arity != 3 or cluster.rows != 2 or cluster.columns != 2:
+    if cluster.kind != CYCLE or cluster.arity != 3 or cluster.fewest_labels != 2 or cluster.most_labels != 2:
         return False
     return members[cluster.start] < members[cluster.start + 1] < members[cluster.start + 2]
 
 
 @inlined
 def _reparameterised(pool: Row, edge: Record) -> Table:
-    sent, table, unequal = after(pool, edge.messages), after(pool, edge.table), distance_cost(edge, 0, 1)
+    sent, table, unequal = after(pool, edge.messages), after(pool, edge.table), edge.ceiling
     own = (table[0], table[1], table[2], table[3]) if edge.table >= 0 else (0.0, unequal, unequal, 0.0)
     return (
         own[0] + sent[2] + sent[0],

@@ -20,7 +20,7 @@ _OUT_OF_REACH = 16.0  # temperatures
 def _tell_neighbours(graph: Graph, index: int, old: int, new: int, fields: Floats) -> None:
     """field_j += cost_ij(new, .) - cost_ij(old, .). A negative label costs nothing."""
     node, costs, change = graph.regions[index], row(graph.costs, 0), row(graph.scratch, 0)
-    for place in range(node.start, node.start + node.arity):
+    for place in range(node.first_link, node.first_link + node.degree):
         link = graph.incident[place]
         edge, to_first = graph.regions[link.edge], link.neighbour < index
         count, field = edge.rows if to_first else edge.columns, row(fields, graph.regions[link.neighbour].cost)
@@ -56,15 +56,15 @@ def anneal(
         for index in nodes:
             node, old = graph.regions[index], labels[index]
             seed = seed * _MULTIPLIER % _MODULUS
-            new = 1 - old if node.rows == 2 else (old + 1 + (seed * (node.rows - 1) >> 31)) % node.rows
+            new = 1 - old if node.labels == 2 else (old + 1 + (seed * (node.labels - 1) >> 31)) % node.labels
             rise = fields[node.cost + new] - fields[node.cost + old]
-            if node.held:
-                rows.fill(costs, 0.0, node.rows)
+            if node.in_factor:
+                rows.fill(costs, 0.0, node.labels)
                 add_factors(graph, index, labels, flags, np.bool_(False), costs)
-                rise, visited = rise + costs[new] - costs[old], visited + node.arity
+                rise, visited = rise + costs[new] - costs[old], visited + node.degree
             if rise < _OUT_OF_REACH * temperature:
                 seed = seed * _MULTIPLIER % _MODULUS
                 if rise <= 0 or seed < _MODULUS * math.exp(-rise / temperature):
                     _tell_neighbours(graph, index, old, new, fields)
-                    labels[index], visited = new, visited + node.arity
+                    labels[index], visited = new, visited + node.degree
     return visited

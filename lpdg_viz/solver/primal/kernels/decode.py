@@ -7,7 +7,7 @@ from lpdg_viz.solver.compiling import rows
 from lpdg_viz.solver.compiling.jit import Row, helper, inlined, kernel
 from lpdg_viz.solver.compiling.simd import after, row
 from lpdg_viz.solver.dual.kernels.edges import add_slice, first_message, second_message
-from lpdg_viz.solver.dual.kernels.folds import first_best, node_table
+from lpdg_viz.solver.dual.kernels.folding import best_label, expect_later_nodes, node_table
 from lpdg_viz.solver.dual.kernels.gaps import cluster_value, model_cost
 from lpdg_viz.solver.dual.kernels.layout import Graph
 
@@ -18,20 +18,11 @@ def _argmin(values: Row, count: int, tie: float) -> int:
     return rows.first_at_most(values, rows.smallest(values, count) + max(tie, 0.0), count)
 
 
-@inlined
-def _best_label(graph: Graph, index: int, guess: int) -> int:
-    node = graph.regions[index]
-    if node.folded:
-        return int(node.second)
-    table = row(graph.pool, node.table)
-    return first_best(table, rows.smallest(table, node.rows), guess, node.rows)
-
-
 @kernel
 def decode_independently(graph: Graph, labels: Ints) -> None:
     """x_i = argmin t_i: the paper's decoding."""
     for index in range(len(labels)):
-        labels[index] = _best_label(graph, index, np.int64(0))
+        labels[index] = best_label(graph, index, np.int64(0))
 
 
 @kernel
@@ -39,15 +30,15 @@ def measure_margins(graph: Graph, out: Floats) -> None:
     """(second lowest of t_i - min t_i) / kept_i: how far a node's belief puts its runner-up behind."""
     for index in range(len(out)):
         table, best, runner_up = node_table(graph, index), np.inf, np.inf
-        for label in range(graph.regions[index].rows):
+        for label in range(graph.regions[index].labels):
             best, runner_up = min(best, table[label]), min(runner_up, max(best, table[label]))
-        out[index] = (runner_up - best) / graph.regions[index].weight
+        out[index] = (runner_up - best) / graph.regions[index].kept
 
 
 @helper
 def add_factors(graph: Graph, index: int, labels: Ints, active: Bools, reparameterised: bool, out: Row) -> None:
     """Add the costs of the factors at a node: the model's, or the reparameterised ones that it completes."""
-    entry, label_before = graph.regions[index].first, labels[index]
+    entry, label_before = graph.regions[index].newest_holder, labels[index]
     while entry >= 0:
         holder = graph.holders[entry]
         region, entry = np.int64(holder.region), holder.next
@@ -56,7 +47,7 @@ def add_factors(graph: Graph, index: int, labels: Ints, active: Bools, reparamet
         if usable and reparameterised:
             for other in graph.members[factor.start : factor.start + factor.arity]:
                 usable &= other <= index or not active[other]
-        for label in range(graph.regions[index].rows if usable else 0):
+        for label in range(graph.regions[index].labels if usable else 0):
             labels[index] = label
             out[label] += cluster_value(graph, factor, labels) if reparameterised else model_cost(graph, region, labels)
     labels[index] = label_before
@@ -68,32 +59,32 @@ def decode_sequentially(graph: Graph, nodes: Ints, active: Bools, labels: Ints, 
     pool, costs = row(graph.pool, 0), row(graph.scratch, 0)
     for index in nodes:
         node = graph.regions[index]
-        rows.expect_later(row(graph.costs, node.cost) if node.folded else after(pool, node.table), node.rows)
-        rows.copy(costs, node_table(graph, index), node.rows)
-        for place in range(node.start, node.start + node.arity):
+        expect_later_nodes(graph, node)
+        rows.copy(costs, node_table(graph, index), node.labels)
+        for place in range(node.first_link, node.first_link + node.degree):
             link = graph.incident[place]
             edge, to_first = graph.regions[link.edge], link.neighbour > index
             if to_first and active[link.neighbour]:
                 continue
-            message = first_message(pool, edge, after(costs, node.rows)) if to_first else second_message(pool, edge)
-            rows.expect_later(message, node.rows)
-            rows.add(costs, costs, message, node.rows)
+            message = first_message(pool, edge, after(costs, node.labels)) if to_first else second_message(pool, edge)
+            rows.expect_later(message, node.labels)
+            rows.add(costs, costs, message, node.labels)
             add_slice(pool, pool, edge.table, edge, to_first, labels[link.neighbour], costs)
-        if node.held:
+        if node.in_factor:
             add_factors(graph, index, labels, active, np.bool_(True), costs)
-        labels[index] = _argmin(costs, node.rows, tie)
+        labels[index] = _argmin(costs, node.labels, tie)
 
 
 @inlined
 def _local_costs(graph: Graph, index: int, labels: Ints, flags: Bools) -> Row:
     """The model's cost of each label of a node, up to a constant, with all other labels fixed."""
     node, pool, costs = graph.regions[index], row(graph.pool, 0), row(graph.scratch, 0)
-    rows.copy(costs, row(graph.costs, node.cost), node.rows)
-    for place in range(node.start, node.start + node.arity):
+    rows.copy(costs, row(graph.costs, node.cost), node.labels)
+    for place in range(node.first_link, node.first_link + node.degree):
         link = graph.incident[place]
         edge = graph.regions[link.edge]
         add_slice(pool, row(graph.costs, 0), edge.cost, edge, link.neighbour > index, labels[link.neighbour], costs)
-    if node.held:
+    if node.in_factor:
         add_factors(graph, index, labels, flags, np.bool_(False), costs)
     return costs
 
@@ -103,7 +94,7 @@ def decode_again(graph: Graph, nodes: Ints, labels: Ints, flags: Bools) -> float
     """x_i <- argmin t_i at these nodes. Returns the change of energy."""
     change = 0.0
     for index in nodes:
-        label = _best_label(graph, index, labels[index])
+        label = best_label(graph, index, labels[index])
         if label != labels[index]:
             costs = _local_costs(graph, index, labels, flags)
             change += costs[label] - costs[labels[index]]
@@ -128,7 +119,7 @@ def fuse(graph: Graph, best: Ints, proposal: Ints, nodes: Ints, seen: Bools) -> 
             delta += costs[proposal[index]] - costs[best[index]]
             best[index], proposal[index] = proposal[index], best[index]
             node = graph.regions[index]
-            for place in range(node.start, node.start + node.arity):
+            for place in range(node.first_link, node.first_link + node.degree):
                 neighbour = graph.incident[place].neighbour
                 if not seen[neighbour] and best[neighbour] != proposal[neighbour]:
                     queue[count], seen[neighbour] = neighbour, True
@@ -149,7 +140,7 @@ def descend(graph: Graph, labels: Ints, nodes: Ints, flags: Bools) -> None:
         has_moved = False
         for index in nodes:
             costs = _local_costs(graph, index, labels, flags)
-            label = _argmin(costs, graph.regions[index].rows, 0.0)
+            label = _argmin(costs, graph.regions[index].labels, 0.0)
             if costs[label] < costs[labels[index]] - graph.tiny - 1e-9 * abs(costs[label]):
                 labels[index], has_moved = label, True
         if not has_moved:

@@ -6,7 +6,7 @@ from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.model.limits import MAX_ARITY
 from lpdg_viz.solver.compiling.jit import helper, kernel
 from lpdg_viz.solver.compiling.signatures import BoolTable, IntTable, IntTable32
-from lpdg_viz.solver.dual.kernels.folds import node_table
+from lpdg_viz.solver.dual.kernels.folding import node_table
 from lpdg_viz.solver.dual.kernels.gaps import model_cost
 from lpdg_viz.solver.dual.kernels.layout import ABSENT, EDGE, NODE, Graph
 from lpdg_viz.solver.dual.kernels.tables import extend_index
@@ -24,8 +24,8 @@ def _choose_domain(graph: Graph, index: int, current: int, slack: float, domain:
     node = graph.regions[index]
     belief = node_table(graph, index)
     domain[0], count = current, 1
-    for label in range(node.rows):
-        if label == current or belief[label] - graph.minima[index] > slack * node.weight:
+    for label in range(node.labels):
+        if label == current or belief[label] - graph.minima[index] > slack * node.kept:
             continue
         place, count = count, min(count + 1, len(domain))
         while place > 1 and belief[domain[place - 1]] > belief[label]:
@@ -61,7 +61,7 @@ def find_component(
             sizes[head] = _choose_domain(graph, index, labels[index], slack + graph.tiny, domains[head])
             head += 1
             node = graph.regions[index]
-            for place in range(node.start, node.start + node.arity):
+            for place in range(node.first_link, node.first_link + node.degree):
                 other = np.int64(graph.incident[place].neighbour)
                 if slots[other] != ABSENT or count == len(nodes):
                     continue
@@ -95,7 +95,7 @@ def plan_elimination(
         for other in range(count):
             joined[slot, other] = False
         node = graph.regions[nodes[slot]]
-        for place in range(node.start, node.start + node.arity):
+        for place in range(node.first_link, node.first_link + node.degree):
             other = slots[graph.incident[place].neighbour]
             if other != ABSENT and sizes[other] > 1:
                 joined[slot, other] = True
@@ -163,10 +163,10 @@ def tabulate(
     count, used = 0, 0
     for slot in range(len(nodes)):
         node = graph.regions[nodes[slot]]
-        entry = node.first if node.held else ABSENT
-        for turn in range(len(graph.members) + node.arity + 1 if sizes[slot] > 1 else 0):
-            if turn <= node.arity:
-                index = graph.incident[node.start + turn - 1].edge if turn else nodes[slot]
+        entry = node.newest_holder if node.in_factor else ABSENT
+        for turn in range(len(graph.members) + node.degree + 1 if sizes[slot] > 1 else 0):
+            if turn <= node.degree:
+                index = graph.incident[node.first_link + turn - 1].edge if turn else nodes[slot]
             elif entry >= 0:
                 index, entry = graph.holders[entry].region, graph.holders[entry].next
             else:

@@ -20,9 +20,9 @@ def _close(graph: Graph, lowest: int, left: int, right: int, far: int, out: IntT
     """
     is_square, seeks_right = out.shape[1] == 4, right == ABSENT
     one, other, opposite = (lowest, far, left) if seeks_right else (left, right, lowest)
-    if graph.regions[one].arity > graph.regions[other].arity:
+    if graph.regions[one].degree > graph.regions[other].degree:
         one, other = other, one
-    for link in graph.incident[graph.regions[one].start :][: graph.regions[one].arity]:
+    for link in graph.incident[graph.regions[one].first_link :][: graph.regions[one].degree]:
         sought = link.neighbour
         if sought <= opposite or edge_between(graph, other, sought) == ABSENT:
             continue
@@ -43,16 +43,16 @@ def list_short_cycles(graph: Graph, nodes: Ints, limit: int, out: IntTable32) ->
     """
     found, absent = 0, np.int64(ABSENT)
     for lowest in nodes:
-        for link in graph.incident[graph.regions[lowest].start :][: graph.regions[lowest].arity]:
+        for link in graph.incident[graph.regions[lowest].first_link :][: graph.regions[lowest].degree]:
             left = np.int64(link.neighbour)
             if left < lowest or found > limit:
                 continue
             if out.shape[1] == 3:
                 found = _close(graph, lowest, left, absent, left, out, found)
                 continue
-            walks_on = is_hub_beside(graph.regions[lowest], graph.regions[left].arity)
+            walks_on = is_hub_beside(graph.regions[lowest], graph.regions[left].degree)
             near = graph.regions[left if walks_on else lowest]
-            for onward in graph.incident[near.start :][: near.arity]:
+            for onward in graph.incident[near.first_link :][: near.degree]:
                 third, opposite = np.int64(onward.neighbour), lowest if walks_on else left
                 if third > opposite and edge_between(graph, opposite, third) == ABSENT and found <= limit:
                     right, far = (absent, third) if walks_on else (third, absent)

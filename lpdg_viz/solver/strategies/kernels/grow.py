@@ -14,7 +14,7 @@ _TAKEN = -(2**30)
 @helper
 def _is_held(graph: Graph, nodes: Ints) -> bool:
     """Whether one table, or one triplet, already holds all of these nodes."""
-    entry = graph.regions[by_degree(graph, nodes)[0]].first
+    entry = graph.regions[by_degree(graph, nodes)[0]].newest_holder
     while entry >= 0:
         holder = graph.holders[entry]
         outer = graph.regions[holder.region]
@@ -29,7 +29,7 @@ def _is_held(graph: Graph, nodes: Ints) -> bool:
 def _walked_links(graph: Graph, index: int, degree: int) -> tuple[int, int]:
     """The range of `incident` with a node's edges, but only the first `degree` of them if it is a hub."""
     node = graph.regions[index]
-    return node.start, node.start + (degree if is_hub_beside(node, degree) else node.arity)
+    return node.first_link, node.first_link + (degree if is_hub_beside(node, degree) else node.degree)
 
 
 @inlined
@@ -68,14 +68,14 @@ def grow_clusters(
         for place in range(0 if seed.kind == EDGE else seed.arity):
             nodes[place] = graph.members[seed.start + place]
         quietest = by_degree(graph, nodes[: seed.arity])[0]
-        degree, hubs, hub_count, count, states = graph.regions[quietest].arity, graph.indices, 0, 0, 1
+        degree, hubs, hub_count, count, states = graph.regions[quietest].degree, graph.indices, 0, 0, 1
         while count < len(nodes):
             chosen, most = (nodes[count] if count < seed.arity else ABSENT), -1.0
             for place in range(0 if count < seed.arity else 1 if cliques else count):
                 start, stop = _walked_links(graph, quietest if cliques else nodes[place], degree)
                 for link in graph.incident[start:stop]:
                     other = link.neighbour
-                    grown = states * graph.regions[other].rows
+                    grown = states * graph.regions[other].labels
                     ties, gain = _hub_ties(graph, gaps, hubs[:hub_count], other, degree)
                     # Closing more cycles breaks ties, which are the rule where most gaps are zero.
                     ties += links[other]
@@ -89,7 +89,7 @@ def grow_clusters(
             nodes[count] = chosen
             if chosen == ABSENT:
                 break
-            count, states, links[chosen] = count + 1, states * graph.regions[chosen].rows, _TAKEN
+            count, states, links[chosen] = count + 1, states * graph.regions[chosen].labels, _TAKEN
             hubs[hub_count] = chosen
             hub_count += is_hub_beside(graph.regions[chosen], degree)
             start, stop = _walked_links(graph, chosen, degree)

@@ -7,7 +7,8 @@ from lpdg_viz.solver.compiling.jit import helper, kernel
 from lpdg_viz.solver.compiling.rows import smallest_sum
 from lpdg_viz.solver.compiling.signatures import IntTable, IntTable32
 from lpdg_viz.solver.compiling.simd import row
-from lpdg_viz.solver.dual.kernels.edges import first_message, reply, second_message
+from lpdg_viz.solver.dual.edges import min_sum
+from lpdg_viz.solver.dual.kernels.edges import first_message, second_message
 from lpdg_viz.solver.dual.kernels.gaps import edge_value
 from lpdg_viz.solver.dual.kernels.layout import ABSENT, Graph
 
@@ -34,7 +35,7 @@ def measure_preferences(graph: Graph, edges: Ints, labels: Ints, out: Floats) ->
             )
             # An infinite message, for a moment, makes the other node leave its label.
             message, other[left] = other[left], np.inf
-            reply(pool, edge, to_first, other, replies)
+            min_sum(pool, edge, to_first, other, replies)
             other[left] = message
             alone, replies[kept] = min(alone, own[kept] + replies[kept]), np.inf
             together = min(together, smallest_sum(own, replies, count))
@@ -73,8 +74,8 @@ def close_cycles(graph: Graph, edges: Ints, weights: Floats, signed: bool, work:
         while head < count and previous[goal] == ABSENT:
             state, head = queue[head], head + 1
             node = graph.regions[state // 2]
-            visits += node.arity
-            for place in range(node.start, node.start + node.arity):
+            visits += node.degree
+            for place in range(node.first_link, node.first_link + node.degree):
                 link = graph.incident[place]
                 onward = 2 * link.neighbour + ((state % 2) ^ (signed and weights[link.edge] < 0))
                 if link.edge != index and abs(weights[link.edge]) >= weakest and previous[onward] == ABSENT:

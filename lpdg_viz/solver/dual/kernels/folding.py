@@ -37,19 +37,19 @@ def own_message(graph: Graph, index: int, to_first: bool, forward: bool, is_othe
 @helper
 def _make_table(graph: Graph, index: int, out: Row) -> None:
     node, pool = graph.regions[index], row(graph.pool, 0)
-    rows.copy(out, row(graph.costs, node.cost), node.rows)
-    for place in range(node.start, node.start + node.arity):
+    rows.copy(out, row(graph.costs, node.cost), node.labels)
+    for place in range(node.first_link, node.first_link + node.degree):
         link = graph.incident[place]
         edge, to_first = graph.regions[link.edge], link.neighbour > index
-        sent = first_message(pool, edge, after(out, node.rows)) if to_first else second_message(pool, edge)
-        rows.add_scaled(out, sent, -1.0, node.rows)
+        sent = first_message(pool, edge, after(out, node.labels)) if to_first else second_message(pool, edge)
+        rows.add_scaled(out, sent, -1.0, node.labels)
 
 
 @inlined
 def node_table(graph: Graph, index: int) -> Row:
     """If it is not stored, it is made at the start of scratch, where it takes two rows."""
     node = graph.regions[index]
-    if not node.folded:
+    if not node.folded_edges:
         return row(graph.pool, node.table)
     _make_table(graph, index, row(graph.scratch, 0))
     return row(graph.scratch, 0)
@@ -65,7 +65,23 @@ def first_best(table: Row, least: float, guess: int, labels: int) -> int:
 
 @inlined
 def note_best(node: Record, table: Row, least: float) -> None:
-    node.second = first_best(table, least, np.int64(node.second), node.rows)
+    node.best_label = first_best(table, least, np.int64(node.best_label), node.labels)
+
+
+@inlined
+def best_label(graph: Graph, index: int, guess: int) -> int:
+    """The first label at which a node's belief is least. A right `guess` saves time."""
+    node = graph.regions[index]
+    if node.folded_edges:
+        return int(node.best_label)
+    table = row(graph.pool, node.table)
+    return first_best(table, rows.smallest(table, node.labels), guess, node.labels)
+
+
+@inlined
+def expect_later_nodes(graph: Graph, node: Record) -> None:
+    """Start loading what `node_table` will read for a node further on."""
+    rows.expect_later(row(graph.costs, node.cost) if node.folded_edges else row(graph.pool, node.table), node.labels)
 
 
 @helper
@@ -79,15 +95,15 @@ def unfold(graph: Graph, nodes: Ints32, used: Ints) -> None:
     """Move the folded edges at these nodes to the end of the pool, with both messages. Nodes get their tables there."""
     for index in nodes:
         node = graph.regions[index]
-        for place in range(node.start, node.start + node.arity):
+        for place in range(node.first_link, node.first_link + node.degree):
             edge = graph.regions[graph.incident[place].edge]
-            if edge.folded:
+            if edge.is_folded:
                 _spell_out(row(graph.pool, 0), edge, row(graph.pool, used[2]))
-                edge.messages, edge.folded = used[2], 0
+                edge.messages, edge.is_folded = used[2], 0
                 used[2] += 2 * edge.rows
                 for end in (edge.first, edge.second):
-                    graph.regions[end].folded -= 1
-                    if not graph.regions[end].folded:
+                    graph.regions[end].folded_edges -= 1
+                    if not graph.regions[end].folded_edges:
                         _make_table(graph, np.int64(end), row(graph.pool, used[2]))
                         graph.regions[end].table = used[2]
                         used[2] += edge.rows
@@ -109,6 +125,6 @@ def write_messages(graph: Graph, edges: Ints, values: Floats) -> None:
     given = row(values, 0)
     for index in edges:
         edge = graph.regions[index]
-        skipped, size = edge.folded * edge.rows, edge.rows + edge.columns
+        skipped, size = edge.is_folded * edge.rows, edge.rows + edge.columns
         rows.copy(row(graph.pool, edge.messages), after(given, skipped), size - skipped)
         given = after(given, size)

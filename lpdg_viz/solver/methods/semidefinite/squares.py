@@ -13,8 +13,8 @@ from scipy.linalg import blas, lapack
 from lpdg_viz.arrays import Floats
 from lpdg_viz.slices import breathe
 from lpdg_viz.solver.blas import one_thread
-from lpdg_viz.solver.semidefinite.inequalities import Inequalities
-from lpdg_viz.solver.semidefinite.spins import Spins
+from lpdg_viz.solver.methods.semidefinite.inequalities import Inequalities
+from lpdg_viz.solver.methods.semidefinite.spins import Spins
 
 LEAST_SHIFT = 1e-13
 

@@ -7,16 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from lpdg_viz.arrays import Bools, Floats, Ints, starts_of
+from lpdg_viz.solver import tuning
 from lpdg_viz.solver.certificate.spins import LARGEST_SET
 from lpdg_viz.solver.frame import Scopes
-from lpdg_viz.solver.semidefinite.kernels import separation
-from lpdg_viz.solver.semidefinite.spins import Spins
+from lpdg_viz.solver.methods.semidefinite.kernels import separation
+from lpdg_viz.solver.methods.semidefinite.spins import Spins
 
 _FIRST, _SECOND = np.triu_indices(LARGEST_SET, 1)
 _HASH = np.random.default_rng(0).integers(2**62, size=LARGEST_SET)
 _VIOLATED = -1e-7
-_NEARLY_MET = -0.03  # once no triplet has less slack, larger sets are looked for
-_PER_SPIN = 3  # new ones in a round
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,18 +76,22 @@ def most_violated(
         found, slacks = np.zeros((len(answers), 2), np.int64), np.full(len(answers), _VIOLATED)
         separation.extend(vectors, links.indptr, links.indices, beside, sets, fields, counts, found, slacks)
         best = np.flatnonzero(slacks < _VIOLATED)
-        if len(best) > (most := 6 * _PER_SPIN * count):  # each triplet is found three times, and some are held
+        if len(best) > (
+            most := 6 * tuning.INEQUALITIES_PER_SPIN * count
+        ):  # each triplet is found three times, and some are held
             best = np.sort(best[np.argpartition(slacks[best], most)[:most]])
         return _canonical(np.hstack([sets[answers[best]], found[best]])), slacks[best]
 
     sets, slacks = extended(np.arange(count)[:, None] + 1, np.repeat(np.arange(count), np.diff(links.indptr[:-1])))
-    if slacks.min(initial=0) > _NEARLY_MET:
-        seeds = random.permutation(np.flatnonzero(held.sizes < LARGEST_SET))[: _PER_SPIN * count // 2]
+    if slacks.min(initial=0) > tuning.NEARLY_MET:
+        seeds = random.permutation(np.flatnonzero(held.sizes < LARGEST_SET))[
+            : tuning.INEQUALITIES_PER_SPIN * count // 2
+        ]
         larger = extended(np.ascontiguousarray(held.sets[seeds, :-2]), np.arange(len(seeds)))
         sets, slacks = np.concatenate([sets, larger[0]]), np.concatenate([slacks, larger[1]])
     keys, new = np.unique(sets @ _HASH, return_index=True)
     new = new[~np.isin(keys, held.sets @ _HASH)]
-    new = new[np.argsort(slacks[new], kind="stable")][: _PER_SPIN * count]
+    new = new[np.argsort(slacks[new], kind="stable")][: tuning.INEQUALITIES_PER_SPIN * count]
     return sets[new], slacks[new]
 
 

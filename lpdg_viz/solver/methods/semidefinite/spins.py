@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
@@ -90,8 +91,15 @@ class Spins:
         return rank * (len(self.first) / 4 + used / 6 + 10 * self.count) + 3 * terms
 
 
+_KNOWN: WeakKeyDictionary[MRF, Spins] = WeakKeyDictionary()
+
+
 def spins_of(mrf: MRF) -> Spins:
-    """Says why if the model has no such form, or is too large for it."""
+    """Return a model in terms of spins. Raises an `InputError` if it has no such form, or is too large for it."""
+    return _KNOWN.get(mrf) or _KNOWN.setdefault(mrf, _spins_of(mrf))
+
+
+def _spins_of(mrf: MRF) -> Spins:
     count, counts, ends = mrf.node_count, mrf.label_counts, mrf.edges.ends
     _refuse_unless(
         counts.max() <= 2, f"needs binary variables, but variable {counts.argmax()} has {counts.max()} labels"

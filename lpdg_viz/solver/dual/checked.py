@@ -1,40 +1,33 @@
 """Clusters from a file. Kernels check no index, so all that they rely on is checked here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
-from lpdg_viz.arrays import ranges
+from lpdg_viz.arrays import Ints, ranges
 from lpdg_viz.errors import InputError
 from lpdg_viz.model import limits
-from lpdg_viz.solver.dual.candidates import NO_CANDIDATES, Candidates
-from lpdg_viz.solver.dual.kernels.layout import CYCLE, TABLE
-from lpdg_viz.solver.dual.relaxation import Relaxation
+from lpdg_viz.solver.dual.candidates import MAX_LENGTH, NO_CANDIDATES, Candidates
+from lpdg_viz.solver.dual.kernels.layout import CYCLE, TABLE, Graph
 from lpdg_viz.solver.frame import Scopes
-from lpdg_viz.solver.strategies.cycles import MAX_LENGTH
 
 
-def add_checked(relaxation: Relaxation, scopes: Scopes) -> None:
-    """Add clusters in this order."""
-    for found in _runs(relaxation, scopes):
-        if relaxation.affordable(found) < len(found):
-            raise InputError("the clusters would take the solver past its memory limit")
-        relaxation.add_clusters(found)
-
-
-def checked_candidates(relaxation: Relaxation, scopes: Scopes) -> Candidates:
-    """Candidates of one kind."""
-    found, *others = [*_runs(relaxation, scopes)] or [NO_CANDIDATES]
+def checked_candidates(relaxation: Any, saved: Mapping[str, np.ndarray]) -> Candidates:
+    """Return the candidates whose scopes a snapshot holds. They must be of one kind."""
+    found, *others = [*checked_batches(relaxation.graph, relaxation.mrf.label_counts, Scopes(**saved))] or [
+        NO_CANDIDATES
+    ]
     if others:
         raise InputError("the candidates are of several kinds")
     return found
 
 
-def _runs(relaxation: Relaxation, scopes: Scopes) -> Iterator[Candidates]:
-    """Each stretch of cycles, or of others."""
+def checked_batches(graph: Graph, counts: Ints, scopes: Scopes) -> Iterator[Candidates]:
+    """Describe each stretch of cycles, or of other clusters, in a model with these counts of labels."""
     if not len(scopes):
         return
-    nodes, sizes, counts = scopes.nodes, np.diff(scopes.starts), relaxation.mrf.label_counts
+    nodes, sizes = scopes.nodes, np.diff(scopes.starts)
     longest = np.where(scopes.is_cycle, MAX_LENGTH, limits.MAX_ARITY)
     is_valid = scopes.starts[0] == 0 and scopes.starts[-1] == len(nodes) and ((sizes > 2) & (sizes <= longest)).all()
     if not (is_valid and nodes.min() >= 0 and nodes.max() < len(counts)):
@@ -46,7 +39,7 @@ def _runs(relaxation: Relaxation, scopes: Scopes) -> Iterator[Candidates]:
         raise InputError("a cluster repeats a node, is out of order or is too large")
     for run in np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(scopes.is_cycle)) + 1):
         kind = CYCLE if scopes.is_cycle[run[0]] else TABLE
-        found = Candidates.describe(relaxation.graph, kind, sizes[run], nodes[ranges(scopes.starts[run], sizes[run])])
+        found = Candidates.describe(graph, kind, sizes[run], nodes[ranges(scopes.starts[run], sizes[run])])
         if (found.records["children"] < (sizes[run] if kind == CYCLE else 2)).any():
             raise InputError("a cluster lacks its edges")
         yield found

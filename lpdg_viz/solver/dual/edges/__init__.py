@@ -1,0 +1,65 @@
+"""Edge types: forms of cost between two nodes, each with its storage, its cost at a labelling and its messages.
+
+To add one, write a file beside `potts.py` that defines `TYPE` as `interface.py` describes, and name it in `_FILES`.
+An edge that has a table, from the model or because a cluster holds it, gets its messages from `table.py` instead.
+"""
+
+from importlib import import_module
+
+import numpy as np
+
+from lpdg_viz.arrays import Floats
+from lpdg_viz.model import MRF
+from lpdg_viz.solver.compiling.jit import Compiled, Record, Row, helper, inlined
+from lpdg_viz.solver.dual.costs import Costs
+from lpdg_viz.solver.dual.edges import table
+from lpdg_viz.solver.dual.edges.interface import EdgeType
+
+_FILES = ["potts", "linear", "matrix"]  # where several take an edge, the last one gets it
+EDGE_TYPES: list[EdgeType] = [import_module(f"{__name__}.{name}").TYPE for name in _FILES]
+
+
+def describe_edges(mrf: MRF, costs: Costs) -> tuple[dict[str, np.ndarray], Floats]:
+    """Return some fields of the records of the model's edges, and the shared numbers that `parameters` counts into."""
+    kinds = {
+        "edge_type": np.int8,
+        "weight": np.float64,
+        "ceiling": np.float64,
+        "reach": np.int32,
+        "parameters": np.int32,
+    }
+    fields, shared = {name: np.zeros(len(mrf.edges), kind) for name, kind in kinds.items()}, np.zeros(0)
+    for index, edge_type in enumerate(EDGE_TYPES):
+        fields["edge_type"][edge_type.takes(mrf, costs)] = index
+    for index, edge_type in enumerate(EDGE_TYPES):
+        if len(edges := np.flatnonzero(fields["edge_type"] == index)):
+            weight, ceiling, reach, more, offset = edge_type.storage(mrf, costs, edges)
+            fields["weight"][edges], fields["ceiling"][edges], fields["reach"][edges] = weight, ceiling, reach
+            fields["parameters"][edges], shared = len(shared) + offset, np.append(shared, more)
+    return fields, shared
+
+
+def _by_type(operation: str, index: int = 0) -> Compiled:
+    """Return a compiled function that calls this operation of an edge's type, if that is `index` or a later one."""
+    own: Compiled = getattr(EDGE_TYPES[index], operation)
+    if index == len(EDGE_TYPES) - 1:
+        return own
+    later = _by_type(operation, index + 1)
+
+    def dispatch(pool: Row, edge: Record, *arguments: object) -> object:
+        return own(pool, edge, *arguments) if edge.edge_type == index else later(pool, edge, *arguments)
+
+    dispatch.__qualname__ = f"{operation}_from_type_{index}"  # numba names the machine code after it
+    return inlined(dispatch)
+
+
+edge_cost, _typed_min_sum = _by_type("cost"), _by_type("min_sum")
+
+
+@helper
+def min_sum(pool: Row, edge: Record, to_first: bool, source: Row, out: Row) -> None:
+    """out[a] = min over b of source[b] + the edge's cost, where a is a label of its first node if `to_first`."""
+    if edge.table >= 0:
+        table.min_sum(pool, edge, to_first, source, out)
+    else:
+        _typed_min_sum(pool, edge, to_first, source, out)

@@ -1,0 +1,86 @@
+"""Every tuned constant of the solver, with its unit and its reason.
+
+None of them can make a bound or a certificate false: they only decide how soon it comes. Work is counted in
+*operations*, roughly additions and comparisons, and never in seconds, so a run is the same on every machine.
+`benchmarks/ablation.py` switches off each heuristic by changing a value here, and docs/performance.md lists the gains.
+"""
+
+# Sizes of models, in entries of tables and messages.
+SMALL_MODEL = 10**6  # below this a full sweep is so quick that a head start or a focus saves little
+LARGE_MODEL = 4_000_000  # from this on, threads pay for waking them, and a grid's memory is worth saving
+MANY_LABELS = 8  # with fewer, a grid's messages take little memory beside the rest
+
+# Judging progress.
+LEAST_GAIN = 1e-4  # the paper's: a sweep or a round that raises the bound by less has stalled
+PATIENCE = 30  # rounds whose gains are added up before a stall is declared, since clusters pay off late
+SLOW = 0.1  # part of the gap; sweeps or a round that close less are slow
+CRAWLING = 0.001  # part of the gap; sweeps that close less between two reviews give way to clusters
+REVIEW_PERIOD = 16  # sweeps of the first relaxation between two reviews, which cost a few sweeps each
+EARLY_REVIEW = 4  # sweeps after which a small model gets its first review, since many are solved by then
+
+# TRW-S.
+RETAINED = 2.0**-10  # part of its belief that a node keeps, so that the belief still ranks its labels
+MOST_MOMENTUM = 0.998  # part of the last move that is repeated; 1 would never damp an oscillation
+MOMENTUM_OFFSET = 15  # sweeps; Nesterov's schedule starts this far in, since a restart is cheap
+HEAD_START_DECODINGS = {12: 0.0, 8: -3.0, 4: 3.0, 0: 0.0}  # sweeps before its end: a tilt that breaks ties one way
+HEAD_START_SPEEDUP = 4  # quick sweeps that cost as much as an ordinary one
+
+# The focus: the nodes near the gaps, to which sweeps are confined.
+FOCUS_REACH = 32  # the first radius times the mean degree: 8 edges on a grid, 1 under a blur
+LARGEST_FOCUS = 0.4  # part of the nodes; a larger focus saves less than the momentum that a change of focus loses
+FAST = 0.4  # part of the gap; full sweeps that close more go on, with their momentum
+FEW_LOOSE = 0.05  # part of a large grid's nodes; with fewer loose, the focus stays narrow, which saves memory too
+NARROW_FOCUS = 0.2  # part of the nodes at which a narrow focus stops growing
+MOST_SHORTFALL = 4  # a narrow focus that stays this many times short of its radius gives way to full sweeps
+FULL_SWEEPS = 2  # between two narrow foci, to find the gaps again
+
+# Labellings.
+NEGLIGIBLE_GAP = 1e-7  # part of the gap; a region with less does not make its nodes loose
+NEAR_TIE = 1e-4  # part of the gap within which the lowest label wins, so that noise leaves no seams on a grid
+REPAIR_SHARE = 0.5  # part of the sweeps' operations that exact repairs may spend
+REPAIR_LABELS = 4  # that a node may choose from in a repair
+REPAIR_SIZES = ((200, 2**8), (400, 2**11), (200, 2**8), (1000, 2**13), (100, 2**16), (2000, 2**10))  # nodes, entries
+WIDE_GAP = 0.25  # part of the nodes; a gap that more of them share is too wide to repair, and is annealed
+ANNEALING_PASSES = (32, 2048)  # of the first runs and of the longest; the length doubles after each set of heats
+ANNEALING_HEATS = (1 / 4, 1 / 8, 1 / 2)  # first temperatures, by turns, as parts of the median cost of a change
+ANNEALING_COOLING = 10  # the first temperature over the last
+
+# The family "auto".
+DENSE_GRAPH = 12  # mean degree above which cliques are large, and beat cycles and patches
+LISTABLE_PAIRS = 3_000_000  # sum of squared degrees, above which searching for triplets beats listing them
+FIRST_STATES, STATES_STEP = 2**9, 8  # the first cap on a grown cluster's joint states, and the factor to the next
+NO_PROGRESS = 1e-5  # part of the gap; a family whose round closes less counts as having closed nothing
+RESTING_ROUNDS = 4  # before a family that offered nothing is asked again
+WAITING_ROUNDS = 4  # that add nothing after a slow addition, so that momentum can build
+STATES_PER_ROUND = 2**20  # entries of the joint tables that one round may add, which every later sweep pays for
+STATES_PER_ROUND_ON_A_LARGE_GRID = 2**18  # a few squares close its gap as soon as many do
+
+# The scheduler.
+SIDE_SHARE = 1 / 16  # part of the others' operations that a method may spend on trying, and so the most that it wastes
+FIRST_TRY = 10**8  # operations before any other method is tried; most models are done sooner
+AHEAD = 2  # a method whose gap is this many times smaller than that of the messages keeps the turn
+
+# Elimination.
+REPLANNING = 1.5  # growth of the work between two searches for an order, which are dear
+HARDLY_MOVED = 0.8  # part of the gap; if more is left after that growth, the whole model may cost as much as all work
+LAST_ORDERS = 6  # random orders to try when nothing else is left
+NEARLY_WHOLE = 2  # the whole model, which is sure to end the run, is preferred to a core not this many times cheaper
+MOST_CORE_REGIONS = 40_000  # that touch a core, since each costs a call of NumPy
+
+# The semidefinite relaxation.
+VERY_DENSE, MANY_LOOSE = 32, 200  # mean degree and loose nodes at which clusters seldom close the gap
+DENSE_HURRY = 8  # how many times sooner the relaxation is then tried
+LEAST_CLOSED = 0.005  # part of the gap that `PATIENCE` rounds of inequalities must close
+ROUGHLY_RELAXED = 4, 0.2  # before inequalities: the most steps, and the part of the gap by which the bound may lag
+CLOSELY_RELAXED = 200, 1e-5  # the same where no inequality will follow
+RANK, LARGE_RANK, MANY_SPINS = 48, 32, 4000  # of the vectors; past that many spins, speed is worth more than digits
+DESCENTS, MOVES = 2, 50  # in a step, and of L-BFGS in a descent; the multipliers are updated after each descent
+PENALTY = 4.5  # of the augmented Lagrangian, over the number of an inequality's pairs
+NOISE = 0.1  # added before a step, which lets the vectors regain a rank that they have lost
+PULL, ASTRAY = 0.7, 0.1  # part of the way to the best labelling that vectors go, once worse by this part of the gap
+ROUNDING_TILTS = (0.0, 0.2)  # random tilts of the plane that splits the vectors into a labelling
+NEARLY_MET = -0.03  # slack; once no triplet has less, sets of five and seven are looked for
+INEQUALITIES_PER_SPIN = 3  # that a round adds
+KEEPS_FOCUS = WAITS_EVERYWHERE = UPDATES_GAPS = LISTS_NEAR_GAPS = True
+DEARNESS_POWER = 0.5
+PROMISING_CYCLES = 0.25
