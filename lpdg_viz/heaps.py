@@ -20,7 +20,7 @@ def share_one_heap() -> None:
     _call_glibc("mallopt", _M_ARENA_MAX, 1)
 
 
-def apart(count: int, kind: type) -> np.ndarray:
+def mapped_zeros(count: int, kind: type) -> np.ndarray:
     """Zeros outside the heaps, so that their memory is handed back with them."""
     if sys.platform != "linux":
         return np.zeros(count, kind)

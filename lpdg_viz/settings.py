@@ -14,7 +14,7 @@ from lpdg_viz.errors import InputError
 NAME = r"\w[\w-]{0,59}"  # of a function, as links, flags and saved runs hold it
 
 
-class Supplied(str):
+class NamedFunction(str):
     """A choice that is not on the list: the name of a function, with the function unless it came from a file."""
 
     function: Callable[..., Any] | None
@@ -54,10 +54,10 @@ class Spec:
 
     def check(self, name: str, value: Any) -> Any:
         """The value as a plain Python scalar, or an error that says what is allowed."""
-        if self.takes_function and isinstance(value, Supplied) and re.fullmatch(NAME, value):
+        if self.takes_function and isinstance(value, NamedFunction) and re.fullmatch(NAME, value):
             return value
         if self.takes_function and callable(value):
-            return Supplied(self._name_for(value), value)
+            return NamedFunction(self._name_for(value), value)
         if self.choices is not None:
             valid = isinstance(value, str) and value in self.choices
             allowed = f"one of {', '.join(self.choices)}"

@@ -18,7 +18,7 @@ class Stopped(Exception):
     """Raised between two slices, to give up the work."""
 
 
-def breathe() -> None:
+def allow_stop() -> None:
     """End a slice."""
     _BETWEEN.get()()
 
@@ -68,7 +68,7 @@ def slices(sizes: Ints, most: int) -> Iterator[slice]:
     ends, start = np.cumsum(sizes), 0
     while start < len(ends):
         if start:
-            breathe()
+            allow_stop()
         stop = max(int(np.searchsorted(ends, ends[start] - sizes[start] + most, side="right")), start + 1)
         yield slice(start, stop)
         start = stop

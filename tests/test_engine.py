@@ -75,7 +75,7 @@ def test_the_inspector_follows_the_solver_and_cannot_change_it():
 def test_a_copy_of_the_past_stays_as_it_was():
     run = Run(example("potts-grid").mrf, Options(), lambda run: bytes(run.step))
     run.seek(8)
-    picture, kept = run.picture(), run.record.copy()
+    picture, kept = run.packed_frame(), run.record.copy()
     run.retune(3, Options(batch=2))
     run.seek(12)
     assert (len(kept.trace), kept.events, kept.branches) == (9, {}, [])

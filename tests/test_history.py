@@ -10,19 +10,19 @@ from twins import Twin
 
 from lpdg_viz import InputError, Options, Problem, Solver, example
 from lpdg_viz.figures.inspection import Inspection
-from lpdg_viz.figures.payloads import picture_of, sketch_of, without_unseen
+from lpdg_viz.figures.payloads import packed_frame_of, partial_frame_of, without_unseen
 from lpdg_viz.figures.view import View
 from lpdg_viz.history.packing import decode_gaps, encode_gaps, pack, unpack
 from lpdg_viz.history.run import Run
-from lpdg_viz.history.shelf import Shelf
-from lpdg_viz.solver.inspect import Glance
+from lpdg_viz.history.step_store import StepStore
+from lpdg_viz.solver.inspect import GapCache
 
 OPTIONS = Options(batch=2, sweeps_per_round=4, first_sweeps=20, stopping="never")
 
 
 def start(budget=2**28):
     problem = Problem("grid", random_grid(0, 12, 12, 4).mrf())
-    return Run(problem.mrf, OPTIONS, partial(picture_of, problem), budget)
+    return Run(problem.mrf, OPTIONS, partial(packed_frame_of, problem), budget)
 
 
 def fingerprint(run):
@@ -46,7 +46,7 @@ def test_replay_is_bit_identical_across_changes_and_manual_clusters(budget, monk
     }
     for step in range(150):
         seen.append(fingerprint(run))
-        run.picture()
+        run.packed_frame()
         if step in changes:
             run.retune(step, replace(OPTIONS, **changes[step]))
         if step in (15, 33):
@@ -76,7 +76,7 @@ def test_a_change_in_the_past_branches_and_keeps_the_old_curve():
 
 def test_a_change_reopens_a_run_that_ended_and_replays():
     problem = example("triangle")
-    run = Run(problem.mrf, Options(tighten=False), partial(picture_of, problem))
+    run = Run(problem.mrf, Options(tighten=False), partial(packed_frame_of, problem))
     run.seek(1000)
     ended = run.step
     run.retune(ended, Options())
@@ -88,29 +88,29 @@ def test_a_change_reopens_a_run_that_ended_and_replays():
 
 def test_a_passing_frame_holds_the_same_values_as_the_whole_one():
     problem = example("motorcycle", scale=0.1)
-    run = Run(problem.mrf, Options(), partial(picture_of, problem))
+    run = Run(problem.mrf, Options(), partial(packed_frame_of, problem))
     run.seek(5)
-    header, whole = unpack(run.picture())
+    header, whole = unpack(run.packed_frame())
     assert header.pop("decoded") and whole["best.share"].any()
     truth = problem.truth_labelling(run.solver.frame().labelling)
     assert (whole["truth.share"] == encode_gaps(run.solver.gaps(truth).per_pixel)).all()
     layers = dict.fromkeys(["share", "errors", "candidates"], 1.0)
-    about, sketch = unpack(sketch_of(problem, run, View(layers, "best")))
+    about, sketch = unpack(partial_frame_of(problem, run, View(layers, "best")))
     assert not about.pop("isUnranked")
-    abridged = unpack(without_unseen(run.picture(), layers, "best"))[1]
+    abridged = unpack(without_unseen(run.packed_frame(), layers, "best"))[1]
     assert about == header and sketch.keys() == abridged.keys() and "best.errors" in sketch
     assert all((array == whole[name]).all() for part in (sketch, abridged) for name, array in part.items())
-    about, sketch = unpack(sketch_of(problem, run, View(None, "decoded")))
+    about, sketch = unpack(partial_frame_of(problem, run, View(None, "decoded")))
     assert about["isUnranked"] and (sketch["decoded.share"] == whole["decoded.share"]).all()
-    assert sketch_of(problem, run, View({"doubt": 1}, "best")) is None
-    assert {"margin", "decoded.share"} <= unpack(without_unseen(run.picture(), ["doubt"], "decoded"))[1].keys()
+    assert partial_frame_of(problem, run, View({"doubt": 1}, "best")) is None
+    assert {"margin", "decoded.share"} <= unpack(without_unseen(run.packed_frame(), ["doubt"], "decoded"))[1].keys()
 
 
 def test_a_glance_that_follows_the_focus_sees_the_same_gaps_as_a_fresh_look():
-    solver, glance, focused = Solver(example("motorcycle", scale=0.25), Options(elimination="never")), Glance(), 0
+    solver, gap_cache, focused = Solver(example("motorcycle", scale=0.25), Options(elimination="never")), GapCache(), 0
     while solver.status is None:
         solver.advance()
-        followed, fresh = (solver.inspect().frame(False, False, each).gaps for each in (glance, None))
+        followed, fresh = (solver.inspect().frame(False, False, each).gaps for each in (gap_cache, None))
         for name, gaps in vars(fresh).items():
             np.testing.assert_allclose(getattr(followed, name), gaps, atol=1e-9)
         focused += not solver._state.sweeper.is_everywhere
@@ -127,7 +127,7 @@ def test_no_checkpoint_is_kept_that_takes_longer_to_copy_than_to_replay(monkeypa
 
 
 def test_a_full_shelf_stays_spread_over_the_run():
-    shelf = Shelf(budget=500, most=1000)
+    shelf = StepStore(budget=500, most=1000)
     for step in range(5000):
         shelf.put(step, step, 10)
     assert (shelf.nbytes, shelf.steps[0], shelf.steps[-1]) == (500, 0, 4999)

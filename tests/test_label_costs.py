@@ -113,7 +113,7 @@ def test_a_saved_run_goes_on_to_the_bit(odd):
     problem, opened = reopened(content)
     assert_same_energies(problem.mrf, plain)
     run.seek(25), opened.seek(25)
-    assert (problem.warnings, opened.picture()) == ((), run.picture())
+    assert (problem.warnings, opened.packed_frame()) == ((), run.packed_frame())
 
 
 def test_a_saved_matrix_that_does_not_fit_is_refused():

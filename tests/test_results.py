@@ -10,7 +10,7 @@ from oracles import random_grid
 from test_soundness import awkward_model
 
 from lpdg_viz import MRF, Options, Problem, Solver, example, race, record, solve
-from lpdg_viz.slices import breathe
+from lpdg_viz.slices import allow_stop
 from lpdg_viz.solver.compiling.jit import kernel_named
 from lpdg_viz.solver.warmup import PARTS
 
@@ -41,7 +41,7 @@ def test_a_result_that_was_stopped_in_mid_step_can_be_pickled():
     def endless(_candidates):
         while True:
             time.sleep(0.01)
-            breathe()
+            allow_stop()
 
     result = solve(example("triangle"), Options(score=endless), time_limit=0.3)
     assert (result.status, result.has_frame) == ("time_limit", False)

@@ -32,7 +32,7 @@ from lpdg_viz import (
 )
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.saved import read_run, saved_run
-from lpdg_viz.figures.payloads import picture_of
+from lpdg_viz.figures.payloads import packed_frame_of
 from lpdg_viz.formats.files import File
 from lpdg_viz.history.events import Event
 from lpdg_viz.history.packing import pack, unpack
@@ -47,7 +47,7 @@ OPTIONS = Options(batch=2, sweeps_per_round=4, first_sweeps=20, stopping="never"
 
 
 def run_of(problem, start):
-    return Run(problem.mrf, start, partial(picture_of, problem))
+    return Run(problem.mrf, start, partial(packed_frame_of, problem))
 
 
 def reopened(content):
@@ -99,7 +99,7 @@ def test_a_saved_run_reopens_with_identical_frames(content):
     assert after.frames.steps == list(range(51))
     for step in after.frames.steps:
         before.seek(step)
-        assert after.frames[step] == before.picture()
+        assert after.frames[step] == before.packed_frame()
     for step in (49, 0, 34):
         before.seek(step), after.seek(step)
         assert after.solver.frame().gaps.per_pixel.tobytes() == before.solver.frame().gaps.per_pixel.tobytes()
@@ -169,7 +169,7 @@ def test_a_run_saved_at_any_step_goes_on_to_the_bit(name, monkeypatch):
         again, opened = reopened(saved_run(ExportRequest(problem, run)))
         noted |= traits_of(opened.solver)
         opened.seek(step + 15), unbroken.seek(step + 15)
-        assert (again.warnings, opened.picture()) == ((), unbroken.picture())
+        assert (again.warnings, opened.packed_frame()) == ((), unbroken.packed_frame())
         assert opened.solver.inspect().messages().tobytes() == unbroken.solver.inspect().messages().tobytes()
     expected = {"focus": "a focus", "narrowed": "narrowed_to", "paper": "listed"}
     assert expected.get(name, name if name in ("folded", "narrow") else "momentum") in noted
@@ -447,7 +447,7 @@ def test_a_forged_snapshot_keeps_a_true_bound_and_claims_nothing(monkeypatch):
         _, opened = reopened(forged(whole, partial(mutate, name, way)))
         dropped.append(opened.saved.snapshot is None)
         opened.retune(opened.head, replace(opened.solver.options, stopping="patient"))
-        opened.seek(opened.head + 7), opened.picture()
+        opened.seek(opened.head + 7), opened.packed_frame()
         assert opened.trace.rows["lower_bound"].max() - 1e-6 <= optimum <= opened.solver.energy + 1e-6
         assert opened.solver.status != "optimal" or opened.solver.energy == pytest.approx(optimum, abs=1e-4)
     assert 0.5 < np.mean(dropped) < 1
@@ -468,7 +468,7 @@ def test_a_stored_frame_cannot_claim_a_certificate(content):
         header, arrays = unpack(members["frames/50"])
         members["frames/50"] = pack(header | {"status": "optimal"}, arrays)
 
-    assert unpack(reopened(rewritten(content, forge))[1].picture())[0]["status"] is None
+    assert unpack(reopened(rewritten(content, forge))[1].packed_frame())[0]["status"] is None
 
 
 def test_killing_a_save_leaves_the_old_file_whole(content, tmp_path):

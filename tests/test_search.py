@@ -18,7 +18,7 @@ from oracles import Plain, random_model, random_on_matrix
 from lpdg_viz import MRF, InputWarning, Options, example, open_run, record, solve, write_uai
 from lpdg_viz.cli import main
 from lpdg_viz.exports import EXPORTS
-from lpdg_viz.figures.payloads import picture_of
+from lpdg_viz.figures.payloads import packed_frame_of
 from lpdg_viz.figures.view import View
 from lpdg_viz.formats.files import File
 from lpdg_viz.history.run import Run, RunRecord
@@ -198,7 +198,7 @@ def test_a_labelling_that_the_pursuit_has_overtaken_is_not_taken(monkeypatch):
 def test_other_methods_take_the_labelling_and_go_on_from_a_file(lpdg, tmp_path, method, is_stopped):
     asked = {"relaxation": method} if method == "semidefinite" else {"relaxation": "local", "elimination": "eager"}
     problem, options = Problem("Glass", mrf := glass(18)), Options(**asked, decoder="independent")
-    best, run, taken = solve(mrf, LOOSE, prove=True), Run(mrf, options, partial(picture_of, problem)), 0
+    best, run, taken = solve(mrf, LOOSE, prove=True), Run(mrf, options, partial(packed_frame_of, problem)), 0
     while not run.has_ended and taken < 4:
         run.advance()
         scheduler = run.solver.inspect().scheduler()

@@ -11,7 +11,7 @@ from headless import Tab
 
 from lpdg_viz import Options
 from lpdg_viz.exports import EXPORTS
-from lpdg_viz.figures.payloads import picture_of
+from lpdg_viz.figures.payloads import packed_frame_of
 from lpdg_viz.figures.view import View
 from lpdg_viz.formats.files import File, load
 from lpdg_viz.history.events import Event
@@ -47,7 +47,7 @@ def test_the_command_and_the_program_reproduce_the_run(name, lpdg, monkeypatch):
     recipe, options, events = RUNS[name]
     link = Link(recipe, options, events, View(), 0)
     problem = recipe.build()
-    run = Run(problem.mrf, RunRecord(options, dict(events)), partial(picture_of, problem))
+    run = Run(problem.mrf, RunRecord(options, dict(events)), partial(packed_frame_of, problem))
     run.seek(10**6)
     wanted = run.solver.frame()
     monkeypatch.chdir(DATA)

@@ -20,7 +20,7 @@ from lpdg_viz.cli.signals import interruptible
 from lpdg_viz.errors import InputError, PluginError, collecting_warnings
 from lpdg_viz.exports.saved import read_run
 from lpdg_viz.figures.outlook import FLAGS
-from lpdg_viz.figures.payloads import picture_of
+from lpdg_viz.figures.payloads import packed_frame_of
 from lpdg_viz.figures.words import PROOF_NAMES, caveat, error_words, number
 from lpdg_viz.formats.uai_writing import write_uai
 from lpdg_viz.history.events import parse_events
@@ -112,7 +112,7 @@ def _run(arguments: argparse.Namespace) -> None:
     problem, saving = _prepare(arguments, problem)
     # History costs time and memory, so it is kept only when something needs it.
     needs_history = saving.needs_history or record.events or arguments.stop_at_step < math.inf
-    run = Run(problem.mrf, record, partial(picture_of, problem)) if needs_history else None
+    run = Run(problem.mrf, record, partial(packed_frame_of, problem)) if needs_history else None
 
     def report(result: Result) -> None:
         deliver(saving.files_of(run or result), _text(arguments, problem, result, run.record if run else record))
@@ -139,7 +139,7 @@ def _replay(arguments: argparse.Namespace) -> None:
         raise InputError(f"with --changes, give {flag_of(flags[0])} there too, after the step that it follows")
     options, saved = replace(record.last_options, **changes), record.saved
     problem, saving = _prepare(arguments, problem)
-    run = Run(problem.mrf, record, partial(picture_of, problem), DEFAULT_BUDGET + 2 * record.frames.nbytes)
+    run = Run(problem.mrf, record, partial(packed_frame_of, problem), DEFAULT_BUDGET + 2 * record.frames.nbytes)
 
     def report(result: Result) -> None:
         deliver(saving.files_of(run), _text(arguments, problem, result, run.record))

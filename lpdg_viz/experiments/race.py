@@ -18,7 +18,7 @@ from lpdg_viz.arrays import Floats
 from lpdg_viz.errors import InputError, PluginError, as_sentence
 from lpdg_viz.model import MRF
 from lpdg_viz.running.loop import steps
-from lpdg_viz.slices import breathe
+from lpdg_viz.slices import allow_stop
 from lpdg_viz.solver.certificate import CERTIFICATE_GAP
 from lpdg_viz.solver.frame import Status, gap_between
 from lpdg_viz.solver.options import CLUSTERS_ONLY, Options, is_told_to_leave_clusters
@@ -176,7 +176,7 @@ class Race:
             except PluginError as error:
                 lane.error = error
                 lane.stop("interrupted")
-            breathe()
+            allow_stop()
         self.step += 1
 
     def standings(self) -> list[dict[str, Any]]:

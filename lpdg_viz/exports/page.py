@@ -9,11 +9,11 @@ from functools import partial
 from typing import Any
 
 from lpdg_viz.arrays import Floats
-from lpdg_viz.exports.reel import fitted, inspections
+from lpdg_viz.exports.page_frames import fitted, inspections
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.text import printable
 from lpdg_viz.figures.lesson_tables import lesson_tables
-from lpdg_viz.figures.payloads import picture_of, timeline_payload, without_unseen
+from lpdg_viz.figures.payloads import packed_frame_of, timeline_payload, without_unseen
 from lpdg_viz.history.pacing import start_times
 from lpdg_viz.history.packing import pack, unpack
 from lpdg_viz.history.recording import key_steps
@@ -57,7 +57,7 @@ def lesson_page() -> bytes:
     runs: dict[str, ExportRequest] = {}
     for name in _LESSON_EXAMPLES:
         problem, options = EXAMPLES[name].pose({}), lesson_options(name)
-        run = Run(problem.mrf, options, partial(picture_of, problem))
+        run = Run(problem.mrf, options, partial(packed_frame_of, problem))
         with stage("solving the examples", lambda: len(runs) / len(_LESSON_EXAMPLES)):
             while not run.has_ended:
                 run.seek(run.head + 1)

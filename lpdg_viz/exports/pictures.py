@@ -24,7 +24,7 @@ from lpdg_viz.figures.scene import Payload
 from lpdg_viz.history.pacing import start_times
 from lpdg_viz.history.packing import unpack
 from lpdg_viz.history.recording import key_steps, replaying
-from lpdg_viz.slices import breathe, tracked
+from lpdg_viz.slices import allow_stop, tracked
 
 _CALM = "tighten"  # the phase in which no layer comes forward
 _MOVIE_FRAMES, _MOVIE_DPI, _FEWEST_PIXELS = 70, 96, 640
@@ -100,7 +100,7 @@ class _Composition:
 
     def _captions_of(self, pair: tuple[int, int]) -> dict[str, Caption]:
         frames, names_step = self._shown(pair), pair[0] != pair[1] or "gaps" not in self._plates
-        breathe()
+        allow_stop()
         return {
             name: plate.caption(frames[name], place == 0, names_step)
             for place, (name, plate) in enumerate(self._plates.items())
@@ -154,7 +154,7 @@ def _camera(request: ExportRequest, steps: list[int]) -> Callable[[int], np.ndar
     canvas = FigureCanvasAgg(made.figure)
     made.show((steps[0], steps[0]))
     canvas.draw()
-    breathe()
+    allow_stop()
     # Ticks and labels take most of the time, so they are drawn once.
     for artist in made.moving:
         artist.set_animated(True)
@@ -166,7 +166,7 @@ def _camera(request: ExportRequest, steps: list[int]) -> Callable[[int], np.ndar
         canvas.restore_region(still)
         for artist in made.moving:
             made.figure.draw_artist(artist)
-        breathe()
+        allow_stop()
         return np.asarray(canvas.buffer_rgba())[..., :3].copy()
 
     return image_at
@@ -189,5 +189,5 @@ def _write_mp4(stream: io.BytesIO, images: Iterable[np.ndarray], seconds: np.nda
                 video.height, video.width = (side // 2 * 2 for side in image.shape[:2])
             for _ in range(repeats):
                 container.mux(video.encode(av.VideoFrame.from_ndarray(image[: video.height, : video.width].copy())))
-                breathe()
+                allow_stop()
         container.mux(video.encode())

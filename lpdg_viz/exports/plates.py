@@ -18,7 +18,7 @@ from lpdg_viz.exports.sheet import Sheet
 from lpdg_viz.figures.layers import LAYERS, REFINED, Layer
 from lpdg_viz.figures.scene import Payload
 from lpdg_viz.figures.words import labelling_on_show
-from lpdg_viz.slices import breathe
+from lpdg_viz.slices import allow_stop
 
 _PLAIN_WIDTH = 340  # points, of a picture on which the painter's lines have their plain widths
 _TALLEST = 34  # ems
@@ -65,7 +65,7 @@ class Plate:
         scrap = Figure().add_axes((0, 0, 1, 1))
         for frame in samples if self._name != "input" else ():
             self.painter.paint(scrap, frame, self._only(frame), phase)
-            breathe()
+            allow_stop()
 
     def measure(self, width: float) -> tuple[float, float]:
         em = self._sheet.em
@@ -104,7 +104,7 @@ class Plate:
                 self.painter.paint_input(axes)
             else:
                 self.painter.paint(axes, frame, self._only(frame), self._phase, self._scale, zoom)
-            breathe()
+            allow_stop()
         if self._inset:
             (left, top), side = self._spot.get_xy(), self._spot.get_width()
             self._axes[1].set(xlim=(left, left + side), ylim=(top + side, top))

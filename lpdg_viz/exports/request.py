@@ -43,7 +43,10 @@ class ExportRequest:
         if self.shown_step < self.run.head:
             return False
         self.run.fill_in([self.run.head])
-        return self.run.has_picture(self.run.head) and unpack(self.run.frames[self.run.head])[0]["status"] == "optimal"
+        return (
+            self.run.has_packed_frame(self.run.head)
+            and unpack(self.run.frames[self.run.head])[0]["status"] == "optimal"
+        )
 
     def frame(self) -> Frame:
         """The exact frame of the step or, where the solver does not retrace a saved run, the stored one."""

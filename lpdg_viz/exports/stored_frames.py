@@ -56,7 +56,7 @@ def beyond_in(header: dict[str, Any]) -> tuple[str, ...]:
 def stored_given_gaps(run: Run, step: int) -> Gaps | None:
     """Return the gaps against the run's given labelling in that same frame, or None with a warning if it lacks them."""
     kept = kept_step(run, step)
-    if run.has_picture(kept):
+    if run.has_packed_frame(kept):
         return _gaps(unpack(run.frames[kept])[1], "given")
     warn(f"the stored frame of step {kept} was made without your labelling, so the gaps against it are left out")
     return None

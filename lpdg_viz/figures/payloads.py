@@ -19,7 +19,7 @@ from lpdg_viz.history.trace import spread, with_inequalities
 from lpdg_viz.problems.given import standing_of
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.frame import PROOFS, Frame, Gaps
-from lpdg_viz.solver.inspect import Glance
+from lpdg_viz.solver.inspect import GapCache
 from lpdg_viz.solver.result import finite_or_none
 
 # Layers that hovering and the hot spots do not read.
@@ -97,7 +97,7 @@ def given_stamp(labelling: Ints | None) -> dict[str, int | None]:
     return {"given": None if labelling is None else 1 + zlib.crc32(labelling.tobytes())}
 
 
-def picture_of(problem: Problem, run: Run) -> bytes:
+def packed_frame_of(problem: Problem, run: Run) -> bytes:
     """The compact frame at a run's cursor, with the layers that need more than a `Frame`."""
     frame, margin, truth = run.solver.inspect().frame_and_more(problem.truth_labelling)
     header, arrays = frame_payload(problem, frame, _previous_bound(run))
@@ -127,15 +127,15 @@ def outlook_of(problem: Problem, run: Run, frame: Frame) -> str:
     return str(outlook(problem, run.solver.options, standing, CONTROLS))
 
 
-def sketch_of(problem: Problem, run: Run, view: View, glance: Glance | None = None) -> bytes | None:
-    """Like `without_unseen` of `picture_of`, at a third of the work. None if a `Frame` lacks what is on show."""
+def partial_frame_of(problem: Problem, run: Run, view: View, gap_cache: GapCache | None = None) -> bytes | None:
+    """Like `without_unseen` of `packed_frame_of`, at a third of the work. None if a `Frame` lacks what is on show."""
     solver, layers = run.solver, {*view.opacities}
     if view.against not in ("best", "decoded") or layers & {*_OPTIONAL} - {"errors", "residual"}:
         return None
     # Layers that follow the phases have candidates at a scoring alone.
     rank = solver.inspect().phase == "score" or (view.layers is not None and bool(layers & {"candidates", "sontag"}))
     decode = view.against == "decoded" or (rank and solver.options.score_against != "best")
-    frame = solver.inspect().frame(decode, rank, glance)
+    frame = solver.inspect().frame(decode, rank, gap_cache)
     header, arrays = frame_payload(problem, frame, _previous_bound(run), {"best", view.against})
     unseen = _unseen(arrays, layers, view.against)
     return pack(header | {"isUnranked": not rank}, {name: arrays[name] for name in arrays if name not in unseen}, 0)

@@ -34,7 +34,7 @@ def play_out(run: Run, time_limit: float, watch: Callable[[Row], bool], last_ste
     try:
         for _ in steps(run, reason_to_stop, mid_step=True) if run.step < last_step else ():
             if run.trace.seconds - pictured > _SECONDS_PER_FRAME:
-                run.picture()
+                run.packed_frame()
                 pictured = run.trace.seconds
             if run.step >= last_step:
                 break

@@ -23,10 +23,10 @@ from lpdg_viz.formats.files import File
 from lpdg_viz.history.cursor import Cursor
 from lpdg_viz.history.events import Event
 from lpdg_viz.history.packing import pack, unpack
-from lpdg_viz.history.shelf import Shelf
+from lpdg_viz.history.step_store import StepStore
 from lpdg_viz.history.trace import Trace
 from lpdg_viz.model import MRF
-from lpdg_viz.slices import between_slices, breathe
+from lpdg_viz.slices import allow_stop, between_slices
 from lpdg_viz.solver.frame import Status
 from lpdg_viz.solver.methods import check_methods
 from lpdg_viz.solver.options import Options
@@ -47,7 +47,7 @@ class RunRecord:
     first_options: Options
     events: dict[int, Event] = field(default_factory=dict)
     trace: Trace = field(default_factory=Trace)
-    frames: Shelf[bytes] = field(default_factory=lambda: Shelf(0, _MOST_FRAMES))
+    frames: StepStore[bytes] = field(default_factory=lambda: StepStore(0, _MOST_FRAMES))
     branches: list[Floats] = field(default_factory=list)  # the curves of abandoned futures
     saved: SavedSolver | None = None  # where a run from a file goes on
     saved_baseline: dict[str, Floats] | None = None  # the cursor's, there
@@ -94,16 +94,16 @@ class Run:
     """Events, trace, compact frames and checkpoints. The last two share a memory budget."""
 
     def __init__(
-        self, mrf: MRF, start: Options | RunRecord, picture: Callable[[Run], bytes], budget: int = DEFAULT_BUDGET
+        self, mrf: MRF, start: Options | RunRecord, pack_frame: Callable[[Run], bytes], budget: int = DEFAULT_BUDGET
     ) -> None:
         record = start if isinstance(start, RunRecord) else RunRecord(start)
         check_methods(mrf, (event.options for event in record.events.values()))
-        self.mrf, self._picture = mrf, picture
+        self.mrf, self._pack_frame = mrf, pack_frame
         self.first_options, self.events, self.trace = record.first_options, record.events, record.trace
         self.frames, self.branches, self.saved = record.frames, record.branches, record.saved
         self.initial, self.given = record.initial, record.given
         self._files, self._outdated = record.files, record.outdated
-        self.checkpoints: Shelf[Cursor] = Shelf(0, _MOST_CHECKPOINTS)
+        self.checkpoints: StepStore[Cursor] = StepStore(0, _MOST_CHECKPOINTS)
         self._saved_baseline, self._departs_at = record.saved_baseline, math.inf
         self.stopped_for: Status | None = None
         self._unstopped: Cursor | None = None
@@ -123,7 +123,7 @@ class Run:
         record = self.record.with_given(labelling, file)
         self.given, self.frames, self._files, self._outdated = labelling, record.frames, record.files, record.outdated
 
-    def has_picture(self, step: int) -> bool:
+    def has_packed_frame(self, step: int) -> bool:
         """Whether a step's frame is kept, with all that belongs in it."""
         return step in self.frames and step not in self._outdated
 
@@ -268,25 +268,25 @@ class Run:
     def fill_in(self, steps: Sequence[int]) -> None:
         """Make the frames of those of these ascending steps that have none."""
         if self.step in steps:
-            self.picture()
+            self.packed_frame()
         with self.excursion():
             for step in steps:
-                if not self.has_picture(step) and self.can_reach(step):
+                if not self.has_packed_frame(step) and self.can_reach(step):
                     self.seek(step)
-                    self.picture()
+                    self.packed_frame()
 
     def seek(self, step: int) -> None:
         """Put the cursor at a step, or at the end if that comes first."""
         self.approach(step)
         while self.step < step and not self.has_ended:
             self.advance()
-            breathe()
+            allow_stop()
 
-    def picture(self) -> bytes:
+    def packed_frame(self) -> bytes:
         """The compact frame of the cursor's step, which is kept for scrubbing."""
-        if self.has_picture(self.step):
+        if self.has_packed_frame(self.step):
             return self.frames[self.step]
-        frame = self._picture(self)
+        frame = self._pack_frame(self)
         self.frames.put(self.step, frame, len(frame))
         self._outdated -= {self.step}
         self.set_budget(self.budget)

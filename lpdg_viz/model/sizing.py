@@ -6,7 +6,7 @@ import numpy as np
 
 from lpdg_viz.arrays import Ints, starts_of
 from lpdg_viz.model import limits
-from lpdg_viz.slices import breathe
+from lpdg_viz.slices import allow_stop
 
 _CHUNK = 2**20  # pairs at a time
 _ADVICE = "reduce the number of variables, labels, edges or factors"
@@ -27,7 +27,7 @@ def check_pairs(
         first, second = chunk[chunk[:, 0] != chunk[:, 1]].T
         new = _distinct(np.minimum(first, second) * node_count + np.maximum(first, second))
         if len(keys):
-            breathe()
+            allow_stop()
             new = new[keys[np.searchsorted(keys, new).clip(max=len(keys) - 1)] != new]
         keys = np.insert(keys, np.searchsorted(keys, new), new)
         message_entries += int(label_counts[new // node_count].sum() + label_counts[new % node_count].sum())

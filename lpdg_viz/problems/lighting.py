@@ -12,7 +12,7 @@ from scipy import sparse
 from lpdg_viz.arrays import Floats
 from lpdg_viz.errors import InputError, warn
 from lpdg_viz.model.grid import neighbour_pairs
-from lpdg_viz.slices import breathe
+from lpdg_viz.slices import allow_stop
 
 LEVELS = {"full": "Black and white", "auto": "Estimated"}
 _STARTS = (1.0, 1.6, 2.6)  # contrasts to start from, over the one that the picture shows
@@ -140,7 +140,7 @@ class _Fitter:
     def refined(self, levels: Levels) -> Levels:
         ink = levels.ink_in(self._grey).clip(0, 1).astype(np.float32)
         for push in _PUSHES:
-            breathe()
+            allow_stop()
             ink = self._restored(ink, levels.ink_in(self._grey).astype(np.float32), push)
             levels = self._fitted(ink > 0.5) or levels
         return levels

@@ -21,7 +21,7 @@ from lpdg_viz.running.toulbar2.beside import with_search_beside
 from lpdg_viz.slices import Stopped, between_slices
 from lpdg_viz.solver.frame import Frame, Status
 from lpdg_viz.solver.options import Options
-from lpdg_viz.solver.result import Result, Row, result_of, standing
+from lpdg_viz.solver.result import Result, Row, result_fields, result_of
 from lpdg_viz.solver.solver import Solver
 from lpdg_viz.solver.warmup import warm_up
 
@@ -96,7 +96,7 @@ class TimedSolve:
 
     def stop(self, reason: Status) -> None:
         self.solver.interrupt(reason)
-        self._standing = standing(self.solver, self._standing)
+        self._standing = result_fields(self.solver, self._standing)
 
     @property
     def _seconds(self) -> float:
@@ -113,7 +113,7 @@ class TimedSolve:
         self._note()
 
     def _note(self) -> None:
-        self._standing = standing(self.solver, self._standing)
+        self._standing = result_fields(self.solver, self._standing)
         self._trace.append((self._seconds, self._standing["lower_bound"], self._standing["energy"]))
 
     def _finish(self) -> Result:

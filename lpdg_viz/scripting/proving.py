@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from lpdg_viz.arrays import Ints
-from lpdg_viz.figures.payloads import picture_of
+from lpdg_viz.figures.payloads import packed_frame_of
 from lpdg_viz.figures.words import VERDICTS
 from lpdg_viz.history.recording import play_out, result_at_head
 from lpdg_viz.history.run import Run
@@ -50,7 +50,7 @@ def improved(problem: Problem, run: Run, labelling: Ints) -> Run:
     saved = save(with_labelling(run.solver, labelling))
     record = replace(run.record.copy(), saved=saved, saved_baseline=run.cursor.baseline)
     record.frames.cut_after(run.head - 1)
-    better = Run(problem.mrf, record, partial(picture_of, problem), run.budget)
+    better = Run(problem.mrf, record, partial(packed_frame_of, problem), run.budget)
     better.trace.amend(better.solver)
     if reason:
         better.stop(reason)

@@ -16,7 +16,7 @@ from lpdg_viz.exports.design import Design
 from lpdg_viz.exports.page import page_of
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.saved import read_run
-from lpdg_viz.figures.payloads import picture_of
+from lpdg_viz.figures.payloads import packed_frame_of
 from lpdg_viz.figures.view import View
 from lpdg_viz.figures.words import number
 from lpdg_viz.formats.files import FilePath
@@ -145,7 +145,7 @@ def record(
         def watch(row: Row, who: str = "") -> bool:
             return bool(tell(f"bound {number(row[1])}   energy {number(row[2])}   {who}".rstrip()))
 
-        run = Run(problem.mrf, start, partial(picture_of, problem))
+        run = Run(problem.mrf, start, partial(packed_frame_of, problem))
         view = View() if against is None else _looking_against(View(), against, run)
         try:
             if prove:
@@ -163,7 +163,7 @@ def open_run(path: FilePath) -> RecordedRun:
     """A saved run. Nothing in the file is executed."""
     with progress():
         problem, saved = read_run(path)
-        run = Run(problem.mrf, saved, partial(picture_of, problem), DEFAULT_BUDGET + 2 * saved.frames.nbytes)
+        run = Run(problem.mrf, saved, partial(packed_frame_of, problem), DEFAULT_BUDGET + 2 * saved.frames.nbytes)
         if run.saved and run.saved.status in STOPPED:
             run.stop(run.saved.status)  # as it did when it was saved
     for sentence in problem.warnings:

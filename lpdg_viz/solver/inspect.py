@@ -37,7 +37,7 @@ class ClusterParts(NamedTuple):
     added_at: int | None
 
 
-class Glance:
+class GapCache:
     """The best labelling's gaps at the last look. While the sweeps keep their focus, only those within it change."""
 
     def __init__(self) -> None:
@@ -210,10 +210,10 @@ class Inspector:
         added_at = int(self._scheduler.clusters.pursuit.added_at(np.array([region]))[0]) if kind == "cluster" else None
         return ClusterParts(kind, ring, children, terms, sontag, added_at)
 
-    def frame(self, decode: bool = True, rank: bool = True, glance: Glance | None = None) -> Frame:
+    def frame(self, decode: bool = True, rank: bool = True, gap_cache: GapCache | None = None) -> Frame:
         """Of the latest step. Without `decode` the best labelling stands in; without `rank` there are no candidates."""
         best = self.labelling()
-        gaps = glance.renew(self._state, best) if glance else self.region_gaps(best)
+        gaps = gap_cache.renew(self._state, best) if gap_cache else self.region_gaps(best)
         return self._frame(best, gaps, self.labelling("decoded") if decode else None, rank)
 
     def frame_and_more(self, truth_near: Callable[[Ints], Ints | None]) -> tuple[Frame, Floats, Floats | None]:

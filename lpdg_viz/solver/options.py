@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from lpdg_viz.settings import Settings, Supplied, setting
+from lpdg_viz.settings import NamedFunction, Settings, setting
 from lpdg_viz.solver.certificate import CERTIFICATE_GAP
 from lpdg_viz.solver.strategies.families import FAMILY_LABELS
 from lpdg_viz.solver.strategies.own import is_own
@@ -130,7 +130,9 @@ def options_from_file(values: Mapping[str, Any]) -> Options:
     """A score or family that is not registered is kept as a bare name."""
     values = {**_AS_IN_VERSION_1, **values}
     names = {role: values[role] for role in _CHOICES if isinstance(values.get(role), str)}
-    return Options(**{**values, **{role: Supplied(name) for role, name in names.items() if name not in _CHOICES[role]}})
+    return Options(
+        **{**values, **{role: NamedFunction(name) for role, name in names.items() if name not in _CHOICES[role]}}
+    )
 
 
 def own_choices(used: Iterable[Options | None]) -> list[tuple[str, str]]:

@@ -85,7 +85,7 @@ def finite_or_none(value: float) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def standing(solver: Solver, before: Mapping[str, Any]) -> dict[str, Any]:
+def result_fields(solver: Solver, before: Mapping[str, Any]) -> dict[str, Any]:
     """The fields of a result that a solver knows. The labelling is copied only if it has changed since `before`."""
     energy, view = solver.energy, solver.inspect()
     is_same = before.get("energy") == energy < math.inf
@@ -106,6 +106,6 @@ def standing(solver: Solver, before: Mapping[str, Any]) -> dict[str, Any]:
 
 def result_of(solver: Solver, seconds: float, trace: list[Row]) -> Result:
     """The result of a solver that has ended. The trace gets its last row."""
-    frame, known = solver.frame(), standing(solver, {})  # the frame first, since making it is the peak of memory
+    frame, known = solver.frame(), result_fields(solver, {})  # the frame first, since making it is the peak of memory
     last = seconds, known["lower_bound"], known["energy"]
     return Result(**known, seconds=seconds, trace=(*trace, last), frame=frame)

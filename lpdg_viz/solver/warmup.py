@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from enum import IntEnum
 from typing import NamedTuple
 
-from lpdg_viz.solver.compiling.crew import Crew, Job
+from lpdg_viz.solver.compiling.compilers import Compilers, Job
 from lpdg_viz.solver.compiling.jit import can_cache, is_plain, kernel_named
 from lpdg_viz.solver.compiling.jit import without_compiling as without_compiling
 from lpdg_viz.solver.dual.threads import thread_count
@@ -95,7 +95,7 @@ PARTS = (
 )
 
 _lock = threading.Lock()
-_crew: Crew | None = None
+_compilers: Compilers | None = None
 _ready = len(PARTS) if is_plain() else 0  # parts
 _is_compiling = False
 _needed: ContextVar[Callable[[], Stage]] = ContextVar("needed", default=lambda: Stage.ALL)
@@ -110,7 +110,7 @@ def compiling_note() -> str:
 def start_compiling() -> None:
     """On a first start of the app, set the children to work before all else is imported."""
     if not _ready and kernel_named(PARTS[0].kernels[0]).is_new:
-        _hire(is_awaited=False)
+        _start_compilers(is_awaited=False)
 
 
 def warm_up(report: Callable[[float, str], None] = lambda _done, _what: None) -> None:
@@ -153,20 +153,20 @@ def _prepare(report: Callable[[float, str], None], is_awaited: bool) -> None:
         reported = ""
         for part in PARTS[_ready:]:
             kernels = [kernel_named(name) for name in part.kernels]
-            if _crew or not all(kernel.load() for kernel in kernels):
+            if _compilers or not all(kernel.load() for kernel in kernels):
                 _is_compiling = True
-                _hire(is_awaited)
+                _start_compilers(is_awaited)
                 if part.what != reported:
                     report(_ready / len(PARTS), reported := part.what)
-                if _crew:
-                    _crew.wait_for(part.kernels)
+                if _compilers:
+                    _compilers.wait_for(part.kernels)
                 for kernel in kernels:
                     kernel.compile()  # which only loads it, if a child did its job
             _ready += 1
 
 
-def _hire(is_awaited: bool) -> None:
-    global _crew
-    if not _crew and can_cache():
+def _start_compilers(is_awaited: bool) -> None:
+    global _compilers
+    if not _compilers and can_cache():
         jobs = {part.kernels: 0 if is_awaited else _NICENESS[part.stage] for part in PARTS[_ready:]}
-        _crew = Crew(jobs, min(thread_count(), _MOST_CHILDREN))
+        _compilers = Compilers(jobs, min(thread_count(), _MOST_CHILDREN))

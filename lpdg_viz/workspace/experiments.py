@@ -16,7 +16,7 @@ from lpdg_viz.figures.payloads import frame_payload
 from lpdg_viz.figures.scene import Payload, scene_payload
 from lpdg_viz.history.packing import pack
 from lpdg_viz.history.run import DEFAULT_BUDGET
-from lpdg_viz.history.shelf import Shelf
+from lpdg_viz.history.step_store import StepStore
 from lpdg_viz.history.trace import spread
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.problem import Problem
@@ -39,7 +39,7 @@ class Experiment:
         self.problem, self.scene = problem, pack(*scene_payload(problem, self.against))
         self.job: Iterator[None] | None = None
         self.report: dict[str, Any] = {"colours": LANE_COLOURS, "problem": problem.title}
-        self.frames: Shelf[list[bytes]] = Shelf(0, _MOST_FRAMES)  # by step, one for each lane
+        self.frames: StepStore[list[bytes]] = StepStore(0, _MOST_FRAMES)  # by step, one for each lane
         self.position: int | None = None  # None follows the job
         self.tell("Set it up in the sidebar, and press Start.", 0)
 

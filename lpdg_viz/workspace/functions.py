@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from lpdg_viz.history.run import RunRecord
-from lpdg_viz.settings import Supplied
+from lpdg_viz.settings import NamedFunction
 from lpdg_viz.solver.options import Options
 
 
@@ -12,12 +12,12 @@ class OwnFunctions:
     """Remembers each function that a page has met, so that menus, links and races can still name it."""
 
     def __init__(self) -> None:
-        self.by_option: dict[str, dict[str, Supplied]] = {"score": {}, "family": {}}
+        self.by_option: dict[str, dict[str, NamedFunction]] = {"score": {}, "family": {}}
 
     def note(self, options: Options) -> None:
         """Remember the functions in these options. Each replaces any earlier one of its name."""
         for option, functions in self.by_option.items():
-            if isinstance(value := getattr(options, option), Supplied) and value.function:
+            if isinstance(value := getattr(options, option), NamedFunction) and value.function:
                 functions[str(value)] = value
 
     def note_run(self, record: RunRecord) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from lpdg_viz.errors import InputError, PluginError
-from lpdg_viz.figures.payloads import outlook_of, picture_of
+from lpdg_viz.figures.payloads import outlook_of, packed_frame_of
 from lpdg_viz.history.pacing import SWEEPS_PER_SECOND, seconds_for
 from lpdg_viz.history.run import Run, RunRecord
 from lpdg_viz.problems.problem import Problem
@@ -45,7 +45,7 @@ class Playback:
         self.mode: Mode = "paused"
         self.position = 0
         self.frame: bytes | None = None
-        self._is_shown = self.is_sketch = False
+        self._is_shown = self.is_partial_frame = False
         self.held_back: Mode | None = None  # the mode in which the run was paused, for being out of reach
         self.outlook = ""  # at that pause; there is only one
         self._replay_start = 0
@@ -85,14 +85,14 @@ class Playback:
         return max((self.run.step - self._replay_start) / max(self.position - self._replay_start, 1), 0)
 
     def ready(self, budget: int) -> Run:
-        self.run = self.run or Run(self.problem.mrf, self._start, partial(picture_of, self.problem), budget)
+        self.run = self.run or Run(self.problem.mrf, self._start, partial(packed_frame_of, self.problem), budget)
         return self.run
 
     def start(self, mode: Mode) -> None:
         self.mode, self._next_step_at, self.held_back = mode, time.monotonic(), None
 
     def pause(self) -> None:
-        self.mode, self._is_shown = "paused", self._is_shown and not self.is_sketch
+        self.mode, self._is_shown = "paused", self._is_shown and not self.is_partial_frame
         if self.run and self.position > self.head + 1:
             self.go_to(self.run.step)
 
@@ -102,7 +102,7 @@ class Playback:
         self.held_back = None
         self.show_again()
         if self.position <= self.head and (kept := self.record.frames.at_or_before(self.position)) is not None:
-            self.frame, self.is_sketch = self.record.frames[kept], False
+            self.frame, self.is_partial_frame = self.record.frames[kept], False
 
     def scrub_to(self, step: int) -> None:
         self.go_to(min(step, self.head))
@@ -149,7 +149,7 @@ class Playback:
             raise
         if run.step == self.position:
             sketch = pace.sketch(run) if self.mode != "paused" else None
-            self.frame, self._is_shown, self.is_sketch = sketch or run.picture(), True, sketch is not None
+            self.frame, self._is_shown, self.is_partial_frame = sketch or run.packed_frame(), True, sketch is not None
             was_due = max(self._next_frame_at, start - _LAG_SECONDS)
             self._next_frame_at = was_due + _FRAME_SECONDS if self.mode == "play" else 0.0
 
@@ -170,7 +170,7 @@ class Playback:
             self.position = min({"play": [self.position + 1], "round": later, "end": []}[self.mode], default=run.head)
             self.mode = "play" if self.mode == "play" else "paused"
             self._next_step_at = time.monotonic() + self._seconds(run, pace)
-        self.is_sketch = False
+        self.is_partial_frame = False
         self.frame, self._is_shown = run.frames[run.frames.at_or_before(self.position) or run.frames.steps[0]], True
 
     def _seconds(self, run: Run, pace: Pace) -> float:
@@ -217,7 +217,7 @@ def _steps(run: Run, pace: Pace) -> Iterator[bool]:
         try:
             for _ in steps(run):
                 if run.solver.inspect().phase in ("score", "eliminate") and run.step == run.trace.first_stop:
-                    run.picture()  # a certified run ends beside this one, however quickly it was passed
+                    run.packed_frame()  # a certified run ends beside this one, however quickly it was passed
                 yield True
         except InputError as error:
             if isinstance(error, PluginError) or run.step == refused_at:

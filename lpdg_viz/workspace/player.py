@@ -5,13 +5,13 @@ from typing import Any
 
 from lpdg_viz.errors import InputError, as_sentence
 from lpdg_viz.exports.stored_frames import kept_step
-from lpdg_viz.figures.payloads import given_stamp, sketch_of, timeline_payload, without_unseen
+from lpdg_viz.figures.payloads import given_stamp, partial_frame_of, timeline_payload, without_unseen
 from lpdg_viz.figures.scene import first_reference, scene_payload
 from lpdg_viz.figures.view import View
 from lpdg_viz.formats.files import File
 from lpdg_viz.history.packing import pack
 from lpdg_viz.history.run import Run
-from lpdg_viz.solver.inspect import Glance
+from lpdg_viz.solver.inspect import GapCache
 from lpdg_viz.solver.warmup import warm_up_progress
 from lpdg_viz.workspace.page import Page, Request
 from lpdg_viz.workspace.playback import FRAMES_AHEAD, Pace, Playback
@@ -27,7 +27,7 @@ _KEPT_EVERY = ((25, 100_000), (10, 30_000), (5, 4000), (1, 0))
 def _stored_notice(run: Run, step: int) -> str:
     """Say what stands in for a step of a saved run that the solver does not retrace."""
     kept = kept_step(run, step)
-    given = "" if run.given is None or run.has_picture(kept) else " It has no gaps against your labelling."
+    given = "" if run.given is None or run.has_packed_frame(kept) else " It has no gaps against your labelling."
     return (
         f"This solver does not retrace the saved run here, so the picture and downloads use the stored frame of step "
         f"{kept:,}. Its labellings and bounds are exact, but its local gaps have three digits.{given}"
@@ -41,7 +41,7 @@ class Player(Page):
         self.view: View | None = None  # until a viewer has said what it shows, it gets whole frames
         self.speed = 1.0
         self.selection: Selection | None = None
-        self._glance = Glance()
+        self._gap_cache = GapCache()
         self._without_unseen = lru_cache(1)(without_unseen)
 
     @property
@@ -150,7 +150,7 @@ class Player(Page):
         if playback.mode == "paused" and (first := frames.at_or_before(playback.record.trace.first_stop)) is not None:
             self.publish(before=frames[first])
         if frame := playback.frame:
-            if self.view and len(frame) > _SMALL and not (playback.is_at_rest or playback.is_sketch):
+            if self.view and len(frame) > _SMALL and not (playback.is_at_rest or playback.is_partial_frame):
                 frame = self._without_unseen(frame, tuple(self.view.opacities), self.view.against)
             self.publish(frame=frame)
         self.publish(state=pack(self.state(playback) | timeline, arrays, level=0))
@@ -167,7 +167,7 @@ class Player(Page):
         kept = run.frames.at_or_before(run.step)
         every = next(steps for steps, edges in _KEPT_EVERY if len(run.mrf.edges) >= edges)
         if self.playback and self.view and kept is not None and 0 < run.step - kept < every:
-            return sketch_of(self.playback.problem, run, self.view, self._glance)
+            return partial_frame_of(self.playback.problem, run, self.view, self._gap_cache)
         return None
 
     def _tell(self, error: InputError) -> None:

@@ -33,7 +33,7 @@ class Selection:
             return pack(*refusal(run.solver, self.nodes, error))
         mrf = run.mrf
         affordable = np.clip(_PAST_BYTES // (8 * (mrf.node_count + len(mrf.edges))), _FEWEST_POINTS, _MOST_POINTS)
-        kept = np.array([step for step in run.frames.steps if against != "given" or run.has_picture(step)])
+        kept = np.array([step for step in run.frames.steps if against != "given" or run.has_packed_frame(step)])
         for step in [run.step] if self._past else spread(kept, affordable).tolist():
             if step in run.frames:
                 self._past[step] = self._gap_in(run, step, header)

@@ -18,7 +18,7 @@ from lpdg_viz.errors import InputError
 from lpdg_viz.model import limits
 from lpdg_viz.running.toulbar2 import child
 from lpdg_viz.running.toulbar2.rounding import Rounding
-from lpdg_viz.slices import breathe
+from lpdg_viz.slices import allow_stop
 
 
 def check_installed() -> Path:
@@ -65,7 +65,7 @@ def _read(stream: IO[bytes], lines: queue.SimpleQueue[bytes]) -> None:
 
 def _news(lines: queue.SimpleQueue[bytes]) -> Iterator[Ints | int]:
     while True:
-        breathe()
+        allow_stop()
         try:
             batch = [lines.get(timeout=0.02)]
         except queue.Empty:

@@ -11,7 +11,7 @@ import numpy as np
 
 from lpdg_viz.arrays import Bools, Floats, Ints, exact_sum, starts_of
 from lpdg_viz.model import MRF
-from lpdg_viz.slices import breathe
+from lpdg_viz.slices import allow_stop
 from lpdg_viz.solver.certificate.regions import Regions
 from lpdg_viz.solver.certificate.sums import ROUNDING, Term, least_sum, spread
 
@@ -68,7 +68,7 @@ def core_bound(regions: Regions, order: Ints, costs: Floats) -> tuple[Floats, fl
             tables[child] -= message + slack * np.abs(message)
         if parent in tables:
             tables[parent] += spread(message - slack * np.abs(message), scope, scopes[parent])
-    breathe()
+    allow_stop()
     is_allowed = {node: _table(mrf, node) < np.inf for scope in scopes.values() for node in scope}
     terms = [_projected(scopes[at], table, is_core, is_allowed) for at, table in tables.items()]
     if not _fits(terms, order.tolist()):

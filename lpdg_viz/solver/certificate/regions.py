@@ -21,7 +21,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from lpdg_viz.arrays import Bools, Floats, Ints, ranges, starts_of
 from lpdg_viz.model import MRF
 from lpdg_viz.model.parts import distance_table
-from lpdg_viz.slices import breathe, slices
+from lpdg_viz.slices import allow_stop, slices
 from lpdg_viz.solver.certificate.sums import CHUNK, ROUNDING, least_sum
 
 _TABLE, _DISTANCES, _MATRIX, _TURNED = range(4)  # how the model gives an edge's costs
@@ -192,7 +192,7 @@ class Regions:
             row = self._lowered(costs[:, None] * weights, least)
             row += second
             replies[label] = row.min(axis=0)
-            breathe()
+            allow_stop()
         return replies
 
     def _edge_tables(self, which: Ints, rows: int, columns: int) -> Floats:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lpdg_viz.arrays import Floats
-from lpdg_viz.slices import breathe
+from lpdg_viz.slices import allow_stop
 
 ROUNDING = 2.0**-53
 CHUNK = 2**16  # entries at a time, which fit the cache
@@ -36,7 +36,7 @@ def least_sum(terms: list[Term], order: Sequence[int]) -> Floats:
         for label in range(len(tables[0]) if tables else 0):
             least = np.minimum(least, _total([table[label] for table in tables]))
             if least.size > CHUNK:
-                breathe()
+                allow_stop()
         if tables:
             file((tuple(rest), least))
     return functools.reduce(np.add, (table for _, table in buckets[-1]))

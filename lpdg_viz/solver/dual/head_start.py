@@ -9,8 +9,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from lpdg_viz.arrays import Ints, starts_of
-from lpdg_viz.heaps import apart, trim_heaps
-from lpdg_viz.slices import breathe
+from lpdg_viz.heaps import mapped_zeros, trim_heaps
+from lpdg_viz.slices import allow_stop
 from lpdg_viz.solver import tuning
 from lpdg_viz.solver.compiling.shorts import WIDTH
 from lpdg_viz.solver.dual.kernels import diagonals
@@ -33,12 +33,12 @@ def take(relaxation: Relaxation, sweeps: int) -> Iterator[Ints]:
     unit = float(lattice.weights.max()) / (steps // 12 * 12 or steps)
     grid = _diagonals(relaxation, unit)
     trim_heaps()
-    volume, previous = apart(len(grid.messages) // 2, np.int16), apart(len(grid.messages), np.int16)
+    volume, previous = mapped_zeros(len(grid.messages) // 2, np.int16), mapped_zeros(len(grid.messages), np.int16)
     labelling, work = np.zeros(relaxation.mrf.node_count, np.int64), np.empty(4 * grid.rows, np.float32)
     diagonals.gather_costs(grid, graph.costs, graph.minima, 1 / unit, volume)
     for remaining in reversed(range(sweeps)):
         for forward in (True, False):
-            breathe()
+            allow_stop()
             diagonals.pass_messages(grid, volume, previous, forward)
         # Early decodings differ in many places, so merging several gains more than waiting for a better one.
         if remaining in tuning.HEAD_START_DECODINGS:
@@ -64,6 +64,6 @@ def _diagonals(relaxation: Relaxation, unit: float) -> diagonals.Diagonals:
     places = (second - first > 1) * starts[-1] + (starts[:-1] - first_rows + 1)[line + column] + line
     weights, ceilings = np.zeros((2, 2 * starts[-1]), np.int16)
     weights[places], ceilings[places] = (np.rint(lattice.weights * (times / unit)) for times in (1, lattice.cap))
-    messages = apart(2 * starts[-1] * lattice.labels, np.int16)
+    messages = mapped_zeros(2 * starts[-1] * lattice.labels, np.int16)
     work = np.zeros((2 * lattice.labels + 2) * cells.max(), np.int16)
     return diagonals.Diagonals(rows, columns, lattice.labels, starts, weights, ceilings, messages, work)

@@ -14,7 +14,7 @@ from functools import partial
 import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints
-from lpdg_viz.heaps import apart
+from lpdg_viz.heaps import mapped_zeros
 from lpdg_viz.solver import tuning
 from lpdg_viz.solver.dual import threads
 from lpdg_viz.solver.dual.focus import Focus
@@ -39,9 +39,8 @@ class Momentum:
     def accelerate(self, relaxation: Relaxation, focus: Focus, sweep: Callable[[], float], bound: float) -> float:
         """Repeat a part of the last move, then `sweep`. Returns the new bound, which is never below the given one."""
         if self.previous is None or self.segments is None:
-            zeros = (
-                apart if relaxation.is_large_grid else np.zeros
-            )  # each focus needs another size, which riddles a heap
+            # Each focus needs another size, which would riddle a heap.
+            zeros = mapped_zeros if relaxation.is_large_grid else np.zeros
             self.segments = _segments(relaxation, focus)
             self.previous = zeros(self.segments[:, 1].sum(), np.float64)
         factor = min(1 - 2 / (self.streak + tuning.MOMENTUM_OFFSET), tuning.MOST_MOMENTUM) if self.streak else 0.0

@@ -4,7 +4,7 @@ import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.model.limits import MAX_ARITY
-from lpdg_viz.slices import breathe
+from lpdg_viz.slices import allow_stop
 from lpdg_viz.solver.dual.candidates import Candidates
 from lpdg_viz.solver.dual.kernels.layout import ABSENT, CYCLE, TABLE
 from lpdg_viz.solver.dual.relaxation import Relaxation
@@ -46,7 +46,7 @@ def _grow(search: Search, kind: int, size: int, max_states: int, cliques: bool) 
     grown: Ints = np.empty((0, size), np.int32)
     # Many seeds lead to the same cluster, or to one that is there already: draw more until enough are new.
     for start in range(0, max(len(seeds), 1), search.count):
-        breathe()
+        allow_stop()
         batch = seeds[start : start + search.count]
         rows = np.full((len(batch), size), ABSENT, np.int32)
         grow_clusters(relaxation.graph, gaps, batch, max_states, cliques, gains, links, rows)

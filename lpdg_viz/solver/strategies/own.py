@@ -14,7 +14,7 @@ import numpy as np
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.errors import InputError, PluginError
 from lpdg_viz.model import MRF
-from lpdg_viz.settings import NAME, Supplied
+from lpdg_viz.settings import NAME, NamedFunction
 from lpdg_viz.slices import Stopped
 from lpdg_viz.solver.dual.candidates import NO_CANDIDATES, Candidates
 from lpdg_viz.solver.dual.gaps import split_gaps
@@ -97,7 +97,7 @@ def family_named(name: str) -> Family:
 
 
 def _function(name: str) -> Callable[..., Any] | None:
-    return name.function if isinstance(name, Supplied) else None
+    return name.function if isinstance(name, NamedFunction) else None
 
 
 def _registered(role: str, name: str, registry: Mapping[str, Any]) -> Any:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lpdg_viz.arrays import Floats
-from lpdg_viz.slices import breathe
+from lpdg_viz.slices import allow_stop
 from lpdg_viz.solver.certificate.core import MOST_ENTRIES, MOST_IN_ALL
 
 Table = tuple[list[int], Floats]  # variables, and an axis for each
@@ -69,7 +69,7 @@ def min_fill(counts: list[int], pairs: Iterable[tuple[int, int]], seed: int) -> 
                 current[other] = priority(other)
                 heapq.heappush(heap, current[other])
         if len(order) % 256 == 0:
-            breathe()
+            allow_stop()
     return Order(order, total, _PER_VISIT * visits)
 
 
@@ -103,7 +103,7 @@ def minimise(tables: list[Table], order: list[int]) -> tuple[float, dict[int, in
         bucket.clear()
         buckets[min(scope[1:], default=-1)].append((scope[1:], least))
         choices.append((rank, scope[1:], choice))
-        breathe()
+        allow_stop()
     chosen = [0] * len(order)
     for rank, scope, choice in reversed(choices):
         chosen[rank] = int(choice[tuple(chosen[other] for other in scope)])

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from lpdg_viz.arrays import Bools, Floats, Ints, ranges, starts_of
-from lpdg_viz.slices import breathe
+from lpdg_viz.slices import allow_stop
 from lpdg_viz.solver import tuning
 from lpdg_viz.solver.dual.candidates import scopes_of
 from lpdg_viz.solver.dual.gaps import region_gaps
@@ -63,7 +63,7 @@ def tables_of(relaxation: Relaxation, is_touched: Bools, is_inside: Bools) -> It
         table = tables.original(region) if is_whole else tables.reparameterised(region)
         yield tables.nodes(region), table + taken[starts[count] :][: table.size].reshape(table.shape)
         if count % 1024 == 0:
-            breathe()
+            allow_stop()
 
 
 def domain_of(relaxation: Relaxation, node: int, first: int) -> list[int]:

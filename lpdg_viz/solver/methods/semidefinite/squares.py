@@ -11,7 +11,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from lpdg_viz.arrays import Floats
-from lpdg_viz.slices import breathe
+from lpdg_viz.slices import allow_stop
 from lpdg_viz.solver.blas import one_thread
 from lpdg_viz.solver.methods.semidefinite.inequalities import Inequalities
 from lpdg_viz.solver.methods.semidefinite.spins import Spins
@@ -55,7 +55,7 @@ class Remainder:
         matrix[:, 0] = diagonal[spins.order]
         with one_thread():
             factor, failure = lapack.dpbtrf(matrix.T, lower=True, overwrite_ab=True)
-        breathe()
+        allow_stop()
         if failure:
             return None
         offsets = blas.dtbsv(spins.band, factor, fields, lower=True)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints, starts_of
-from lpdg_viz.slices import breathe
+from lpdg_viz.slices import allow_stop
 from lpdg_viz.solver import tuning
 from lpdg_viz.solver.certificate.spins import LARGEST_SET, SumOfSquares, is_well_formed
 from lpdg_viz.solver.methods.semidefinite.inequalities import Inequalities, most_violated
@@ -158,7 +158,7 @@ class Vectors:
             evaluations = descent.descend(problem, tuning.MOVES, 1 / curvatures, work, numbers)
             multipliers[:] = problem.pulls
             self.spent += evaluations * spins.operations(self.rows.shape[1], len(used), len(held.pairs))
-            breathe()
+            allow_stop()
         return multipliers
 
     def _displace(self, moves: Floats) -> None:

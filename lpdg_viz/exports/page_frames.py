@@ -15,7 +15,7 @@ from lpdg_viz.figures.words import labelling_on_show
 from lpdg_viz.history.packing import decode_gaps, pack, unpack
 from lpdg_viz.history.run import Run
 from lpdg_viz.history.trace import spread
-from lpdg_viz.slices import breathe, tracked
+from lpdg_viz.slices import allow_stop, tracked
 
 _FEWEST_FRAMES = 4
 _UNPACKED_BYTES = 100 * 2**20  # a page unpacks all its frames, on a phone too
@@ -58,7 +58,7 @@ def _chain(frames: Iterable[bytes]) -> Iterator[bytes]:
             now[: len(old)] ^= old[: len(now)]
         yield pack(header, changes, level=6)
         before = arrays
-        breathe()
+        allow_stop()
 
 
 def inspections(run: Run, steps: list[int], against: str, budget: float) -> list[bytes]:
@@ -70,7 +70,7 @@ def inspections(run: Run, steps: list[int], against: str, budget: float) -> list
             if step == run.step or (run.trace.rows["seconds"][step] < _REPLAY_SECONDS and run.can_reach(step)):
                 run.seek(step)
                 found[step] = _inspect_spots(run, against) if run.step == step else []
-                breathe()
+                allow_stop()
     most = _FEW_REGIONS
     while sum(map(len, blocks := [_block(found.get(step, [])[:most]) for step in steps])) > budget and most:
         most = 2 * min(most, _HOT_SPOTS) // 3

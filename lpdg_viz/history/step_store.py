@@ -8,7 +8,7 @@ import numpy as np
 Item = TypeVar("Item")
 
 
-class Shelf(Generic[Item]):
+class StepStore(Generic[Item]):
     """When full, it drops the item whose neighbours are closest, so what stays is spread evenly."""
 
     def __init__(self, budget: int, most: int) -> None:
@@ -23,9 +23,9 @@ class Shelf(Generic[Item]):
     def __getitem__(self, step: int) -> Item:
         return self._items[step][0]
 
-    def copy(self) -> "Shelf[Item]":
+    def copy(self) -> "StepStore[Item]":
         """Another shelf with the same items."""
-        twin: Shelf[Item] = Shelf(self.budget, self._most)
+        twin: StepStore[Item] = StepStore(self.budget, self._most)
         for step, item in self._items.copy().items():
             twin.put(step, *item)
         return twin

@@ -15,13 +15,13 @@ from lpdg_viz.solver.compiling import child
 Job = tuple[str, ...]  # the names of kernels that share helpers, which a process compiles only once
 
 
-class Crew:
+class Compilers:
     """Takes the jobs in order. Each has a niceness, which can only rise from one to the next."""
 
     def __init__(self, jobs: Mapping[Job, int], size: int) -> None:
         self._over = {job: threading.Event() for job in jobs}
         self._waiting = deque(jobs.items())
-        self._threads = [threading.Thread(target=self._lead, name="lpdg-crew", daemon=True) for _ in range(size)]
+        self._threads = [threading.Thread(target=self._lead, name="lpdg-compilers", daemon=True) for _ in range(size)]
         for thread in self._threads:
             thread.start()
 
