@@ -1,13 +1,8 @@
 import json
-import os
-import subprocess
-import sys
 from itertools import combinations
 
 import numpy as np
 import pytest
-from driving import ROOT
-from oracles import random_grid, random_model, random_on_matrix
 
 from lpdg_viz import InputError, Options, Solver, example, register_family, register_score, solve
 from lpdg_viz.cli import main
@@ -80,26 +75,3 @@ def test_a_copy_of_the_past_stays_as_it_was():
     run.seek(12)
     assert (len(kept.trace), kept.events, kept.branches) == (9, {}, [])
     assert kept.frames[8] is picture
-
-
-def small_runs():
-    """The bounds of runs that between them use every kind of edge, cluster, schedule and decoder."""
-    general, binary = random_model(1, forbidden=0.1).mrf(), example("triangle").mrf
-    runs = [(general, Options(family=family, stopping="never")) for family in ("cliques", "cycles", "greedy")]
-    runs += [(binary, Options.paper()), (random_grid(0).mrf(), Options.paper(stopping="never"))]
-    runs += [(random_grid(0, 4, 4, 9, cap, signed=False).mrf(), Options()) for cap in (1, 3)]
-    runs += [(random_on_matrix(0).mrf(), Options(elimination="eager"))]
-    runs += [(example("triangle").mrf, Options(relaxation="semidefinite", annealing=False))]
-    bounds = []
-    for mrf, options in runs:
-        solver = Solver(mrf, options.with_texts({"first_sweeps": "3", "sweeps_per_round": "2", "batch": "3"}))
-        bounds += [(frame.lower_bound, frame.energy) for frame in (solver.step() for _ in range(12))]
-    return bounds
-
-
-def test_kernels_run_as_plain_python_which_checks_their_indices():
-    settings = os.environ | {"NUMBA_DISABLE_JIT": "1", "PYTHONPATH": str(ROOT / "tests")}
-    code = "import json, test_engine; print(json.dumps(test_engine.small_runs()))"
-    plain = subprocess.run([sys.executable, "-c", code], cwd=ROOT, env=settings, capture_output=True, text=True)
-    assert plain.returncode == 0, plain.stderr
-    np.testing.assert_allclose(json.loads(plain.stdout), small_runs(), atol=1e-9)

@@ -9,7 +9,7 @@ import pytest
 from driving import ROOT
 
 WITH_METHOD = """
-plain = random_model(0, 5, higher=False)
+plain = Plain([2] * 5, [Potts(node, (node + 1) % 5, -1.0) for node in range(5)])
 run = record(plain.mrf())
 run.save("run.lpdg")
 for result in (run.result, open_run("run.lpdg").result):

@@ -51,7 +51,7 @@ def node_flags(relaxation: Any, value: np.ndarray) -> np.ndarray:
 
 def whole_numbers(_relaxation: Any, value: np.ndarray) -> np.ndarray:
     """A check for `checked`, of integers that only NumPy will use or that are checked later."""
-    return value.astype(np.int64)
+    return value.astype(np.int64, casting="same_kind")
 
 
 def write(parts: Mapping[str, Any]) -> Snapshot:

@@ -92,7 +92,7 @@ def either(declaration: Compiled, plain: Compiled) -> Compiled:
 
 
 prefetch = either(_prefetch, lambda pointer: None)  # start loading its cache line
-row = either(_row, lambda array, start: array[start:])  # a pointer to array[start]
+row = either(_row, lambda array, start: array.ravel()[start:])  # a pointer to array[start]
 after = either(_after, lambda pointer, count: pointer[count:])  # the pointer `count` entries further on
 stack_row = either(_stack_row, partial(np.empty, STACK_ROW))  # work space that lasts until the caller returns
 
