@@ -1,1 +1,1 @@
-"""A run that can be rewound: its events, trace, compact frames and checkpoints."""
+"""The history of a run, which lets it be rewound, replayed and changed from any step. Begin with `run.py`."""

@@ -1,4 +1,4 @@
-"""The solver that a run moves back and forth."""
+"""The cursor: the one live solver of a run, which is moved to whichever step is wanted."""
 
 import time
 
@@ -8,7 +8,10 @@ from lpdg_viz.solver.solver import Solver
 
 
 class Cursor:
-    """A solver, with each pixel's share of the gap when its latest round began."""
+    """A solver, and a `baseline` from which the viewer shows how the gaps have changed in this round.
+
+    The baseline holds each pixel's share of the gap when the round began, for the best and the decoded labelling.
+    """
 
     def __init__(self, solver: Solver, baseline: dict[str, Floats] | None = None) -> None:
         self.solver = solver

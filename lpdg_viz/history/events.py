@@ -1,4 +1,7 @@
-"""What a person did during a run, and its form in links and flags: `12:batch=7,score=lpdg;40:cluster=3-4-53`."""
+"""Events: the changes that a user makes during a run, namely new options and clusters added by hand.
+
+Links and command-line flags write them as text, such as `12:batch=7,score=lpdg;40:cluster=3-4-53`.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -9,14 +12,14 @@ from lpdg_viz.solver.options import Options
 
 @dataclass(frozen=True)
 class Event:
-    """What was done between a step and the next."""
+    """What the user changed between one step and the next."""
 
     options: Options | None = None
     cluster: tuple[int, ...] | None = None  # adding it is the next step
 
 
 def format_events(options: Options, events: Mapping[int, Event]) -> str:
-    """The text of events that follow these first options."""
+    """Write events, keyed by step, as text. `options` are the options that the run started with."""
     parts = []
     for step, event in sorted(events.items()):
         texts = (event.options or options).texts_unlike(options)
@@ -29,7 +32,7 @@ def format_events(options: Options, events: Mapping[int, Event]) -> str:
 def parse_events(
     options: Options, text: str, with_texts: Callable[[Options, Mapping[str, str]], Options] = Options.with_texts
 ) -> dict[int, Event]:
-    """The events that `format_events` wrote. `with_texts` applies each change to the options before it."""
+    """Read the text that `format_events` wrote. `with_texts` applies each change to the options before it."""
     events: dict[int, Event] = {}
     for part in filter(None, text.split(";")):
         try:

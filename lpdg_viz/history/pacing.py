@@ -1,17 +1,17 @@
-"""How long the eye is given for each step. The solver is faster, so playback waits for it."""
+"""How long playback shows each step. The solver is faster than a person can follow, so playback waits."""
 
 import numpy as np
 
 from lpdg_viz.arrays import Floats
 from lpdg_viz.history.trace import PHASES, with_inequalities
 
-SWEEPS_PER_SECOND = 60  # one for each refresh of a common display: any other rate judders
-_FIRST_SCORING, _DWELL = 0.7, 0.3
-_ELIMINATION, _DESCENT = 0.8, 0.6  # each changes the picture as much as a whole round of sweeps does
+SWEEPS_PER_SECOND = 60  # one for each refresh of a common display: any other rate looks jerky
+_FIRST_SCORING, _DWELL = 0.7, 0.3  # seconds for the first scoring, and for later steps that score or add clusters
+_ELIMINATION, _DESCENT = 0.8, 0.6  # seconds; each changes the picture as much as a whole round of sweeps does
 
 
 def seconds_for(rows: np.ndarray) -> Floats:
-    """The time to show each row of a trace at normal speed. Long runs quicken, so that they stay a story."""
+    """Return the seconds to show each row of a trace at normal speed. Later rounds go faster, to keep play short."""
     phase, sweeps, rounds = rows["phase"], rows["sweeps"].astype(float), rows["rounds"].astype(float)
     haste = np.maximum(rounds**0.5, rounds**2 / 100).clip(min=1)
     sweep, dwell = 1 / SWEEPS_PER_SECOND / (rounds**2 / 300).clip(min=1), _DWELL / np.maximum(haste, rounds)
@@ -25,5 +25,5 @@ def seconds_for(rows: np.ndarray) -> Floats:
 
 
 def start_times(rows: np.ndarray) -> Floats:
-    """When playback comes to each step."""
+    """Return the time, in seconds from the start, at which playback reaches each row of a trace."""
     return np.concatenate([[0], seconds_for(rows[:-1]).cumsum()])

@@ -1,4 +1,6 @@
-"""Named arrays and a JSON header as one block of bytes. viewer/packing.js reads it.
+"""The binary format in which data goes to the viewer: a JSON header and named arrays, packed as one block of bytes.
+
+viewer/src/packing.js reads it. A "packed frame" is such a block, holding what the viewer shows of one step.
 
 A block is a zlib stream of: the header's length (uint32), the header, and each array, padded to
 8 bytes. The header's `arrays` lists [name, type, length, stored]; if fewer entries are stored than the
@@ -16,7 +18,7 @@ from lpdg_viz.arrays import Floats
 
 # Larger blocks take longer to compress than to send.
 _WORTH_COMPRESSING = 2**17
-_LARGEST = 2**30  # blocks also come from files
+_LARGEST = 2**30  # bytes after decompression; blocks also come from files, which may be damaged
 
 # A gap is shown as a float32 with 10 bits of mantissa and exponents from 2^-30: 3 digits in 16 bits.
 _DROPPED_BITS = 13
@@ -25,27 +27,27 @@ INFINITE = 0xFFFF
 
 
 def encode_gaps(gaps: Floats) -> np.ndarray:
-    """16-bit codes that keep the order of gaps. 0 is no gap; finite ones saturate near 1.7e10."""
-    codes, some = np.zeros(len(gaps), np.uint16), np.flatnonzero(gaps > 2.0**-30)  # in a large model, a few
+    """Encode gaps in 16 bits each, keeping their order. Code 0 is no gap, and finite gaps saturate near 1.7e10."""
+    codes, some = np.zeros(len(gaps), np.uint16), np.flatnonzero(gaps > 2.0**-30)  # few, in a large model
     bits = (values := gaps[some]).astype(np.float32).view(np.int32) + (1 << _DROPPED_BITS - 1)
     codes[some] = np.where(values == np.inf, INFINITE, np.minimum((bits >> _DROPPED_BITS) - _FIRST_CODE, INFINITE - 1))
     return codes
 
 
 def encode_changes(changes: Floats) -> np.ndarray:
-    """Codes of signed gaps: the lowest bit gives way to the sign, and is set for a rise."""
+    """Encode changes of gaps like `encode_gaps`, but with the sign in the lowest bit, which is set for a rise."""
     codes = encode_gaps(np.abs(changes)) & 0xFFFE
     return codes | ((changes > 0) & (codes > 0))
 
 
 def decode_gaps(codes: np.ndarray) -> Floats:
-    """The gaps that `encode_gaps` stands for."""
+    """Return the gaps, to three digits, that codes from `encode_gaps` stand for."""
     values = ((codes.astype(np.int32) + _FIRST_CODE) << _DROPPED_BITS).view(np.float32)
     return np.select([codes == 0, codes == INFINITE], [0.0, np.inf], values.astype(np.float64))
 
 
 def pack(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray], level: int | None = None) -> bytes:
-    """One block. Mostly zero arrays are stored sparsely."""
+    """Pack a header and arrays into one block, with zlib at this `level`. Mostly zero arrays are stored sparsely."""
     entries, pieces = [], []
     for name, array in arrays.items():
         values = flat = array.ravel()
@@ -62,7 +64,7 @@ def pack(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray], level: int
 
 
 def unpack(packed: bytes) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    """The header and the flat arrays of a block."""
+    """Return the header and the flattened arrays of a block that `pack` made."""
     block = zlib.decompressobj().decompress(packed, _LARGEST)
     position = 4 + int.from_bytes(block[:4], "little")
     header = json.loads(block[4:position])

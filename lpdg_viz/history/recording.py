@@ -1,4 +1,4 @@
-"""Recording a run outside the app: against the clock, and with enough frames to be played again."""
+"""Recording a run from a script or the command line, with a time limit and enough packed frames to replay it."""
 
 import math
 import time
@@ -15,11 +15,15 @@ from lpdg_viz.slices import stage
 from lpdg_viz.solver.frame import Status
 from lpdg_viz.solver.result import Result, Row, result_of
 
-_SECONDS_PER_FRAME = 0.2  # of solving; a long run is thus recorded as it goes, and a short one by a replay
+_SECONDS_PER_FRAME = 0.2  # of solving; a long run thus gets its frames as it goes, and a short one by a replay
 
 
 def play_out(run: Run, time_limit: float, watch: Callable[[Row], bool], last_step: float = math.inf) -> None:
-    """Like `solve`, from the head on, and as far as `last_step`. Only the solver's own time counts."""
+    """Solve from the run's latest step until it ends, runs out of time or reaches `last_step`.
+
+    Only the solver's own time counts towards the limit. `watch` is given (seconds, lower bound, energy), and returns
+    True to stop.
+    """
     run.seek(run.head)
     start, step_began = run.trace.seconds, None
     pictured = start
@@ -28,7 +32,7 @@ def play_out(run: Run, time_limit: float, watch: Callable[[Row], bool], last_ste
         nonlocal step_began
         if watch((run.trace.seconds, run.solver.lower_bound, run.solver.energy)):
             return "interrupted"
-        step_began = step_began or time.perf_counter()  # the first question about a step comes just before it
+        step_began = step_began or time.perf_counter()  # the first call for a step comes just before that step
         return "time_limit" if run.trace.seconds - start + time.perf_counter() - step_began >= time_limit else None
 
     try:
@@ -46,7 +50,7 @@ def play_out(run: Run, time_limit: float, watch: Callable[[Row], bool], last_ste
 
 
 def result_at_head(run: Run) -> Result:
-    """How a run ended, or where it stood when it was saved."""
+    """Return the result at the run's latest step: how it ended, or where it stood when it was saved."""
     run.seek(run.head)
     solver = run.solver
     if solver.status is None:
@@ -57,12 +61,12 @@ def result_at_head(run: Run) -> Result:
 
 
 def replaying(run: Run, last_step: int) -> AbstractContextManager[None]:
-    """Report how far the cursor has come."""
+    """Return a context that reports the progress of a replay towards `last_step`."""
     return stage("replaying the run", lambda: run.step / max(last_step, 1))
 
 
 def key_steps(run: Run, most: int) -> list[int]:
-    """Steps with frames, evenly spread over the time of playback. Missing frames are made by replay."""
+    """Choose about `most` steps, evenly spread over the time of playback, and make their packed frames by replay."""
     times = start_times(run.trace.rows)
     wanted = np.searchsorted(times, np.linspace(0, times[-1], most), side="right") - 1
     kept = np.array([-1, *run.frames.steps])

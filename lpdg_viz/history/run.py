@@ -1,11 +1,13 @@
-"""A run as a function of its events.
+"""A run that can be rewound to any step, and changed from there.
 
-The solver is deterministic, so the first options and the events fix every step. One solver serves
-as a cursor: it goes back by restarting from a checkpoint, or from the start, and replaying.
+The solver is deterministic, so the first options and the user's changes (the events) fix every step. The head is the
+latest step that has been computed. One live solver, the cursor, moves between steps. It goes back by restarting from a
+checkpoint (a copy of the solver) or from step 0, and replaying. A change before the head starts a branch, which
+discards the later steps.
 
-A run from a file also has its last state, from which the cursor goes on. The kernels that made
-its earlier steps may have rounded differently; from the first step at which the replay departs from
-the trace, only the saved frames are shown.
+A run from a file also has the solver's last state, from which the cursor goes on. The kernels that made its earlier
+steps may have rounded differently. From the first step at which a replay departs from the saved trace, the cursor
+cannot be used, and only the packed frames in the file are shown.
 """
 
 from __future__ import annotations
@@ -36,7 +38,8 @@ from lpdg_viz.solver.solver import Solver
 DEFAULT_BUDGET = 256 * 2**20
 _MOST_FRAMES, _MOST_CHECKPOINTS = 1500, 24
 _CHECKPOINT_EVERY = 40
-_BYTES_PER_SECOND = 5e7  # of checkpoints, for each second of replay that they save: copying is about ten times as fast
+# A checkpoint must save a second of replay for this many of its bytes. Copying it is about ten times as fast.
+_BYTES_PER_SECOND = 5e7
 _MOST_BRANCHES = 6
 
 
@@ -48,28 +51,31 @@ class RunRecord:
     events: dict[int, Event] = field(default_factory=dict)
     trace: Trace = field(default_factory=Trace)
     frames: StepStore[bytes] = field(default_factory=lambda: StepStore(0, _MOST_FRAMES))
-    branches: list[Floats] = field(default_factory=list)  # the curves of abandoned futures
-    saved: SavedSolver | None = None  # where a run from a file goes on
-    saved_baseline: dict[str, Floats] | None = None  # the cursor's, there
+    branches: list[Floats] = field(default_factory=list)  # the `Trace.curve` of each discarded branch
+    saved: SavedSolver | None = None  # the solver's last state, if the run comes from a file
+    saved_baseline: dict[str, Floats] | None = None  # `Cursor.baseline` in that state
     initial: Ints | None = None  # the labelling that the solver starts from
-    given: Ints | None = None  # one to measure gaps against, which the solver never sees
-    files: Mapping[str, File] = field(default_factory=dict)  # those that "initial" and "given" were read from
-    outdated: frozenset[int] = frozenset()  # steps whose frames were made before `given` was
+    given: Ints | None = None  # the user's labelling to measure gaps against, which the solver never sees
+    files: Mapping[str, File] = field(default_factory=dict)  # the sources of "initial" and "given"
+    outdated: frozenset[int] = frozenset()  # steps whose frames were packed before `given` was set
 
     def copy(self) -> RunRecord:
-        """An independent snapshot, which shares the frames' bytes and the labellings: nothing writes to those."""
+        """Return an independent copy. It shares the packed frames and the labellings, which are never modified."""
         trace, frames = Trace(self.trace.rows), self.frames.copy()
         return replace(self, events=dict(self.events), trace=trace, frames=frames, branches=list(self.branches))
 
     def afresh(self, options: Options) -> RunRecord:
-        """A run yet to begin, with the same labellings."""
+        """Return a record with no steps yet, with these options and the same initial and given labellings."""
         return RunRecord(options, initial=self.initial, given=self.given, files=self.files)
 
     def files_with(self, role: str, file: File | None) -> dict[str, File]:
         return {name: each for name, each in {**self.files, role: file}.items() if each}
 
     def with_given(self, labelling: Ints | None, file: File | None = None) -> RunRecord:
-        """The same run with another given labelling. Frames stay without one, since not all can be made again."""
+        """Return the same run with another given labelling, or with none.
+
+        Packed frames lose their gaps against the old labelling but are kept, since not all can be made again.
+        """
         frames = self.frames.copy()
         for step in self.frames.steps if self.given is not None else ():
             if step not in self.outdated:
@@ -85,13 +91,16 @@ class RunRecord:
         return self.options_after(math.inf)
 
     def options_after(self, step: float) -> Options:
-        """The options of the step that follows this one."""
+        """Return the options in force for the step that follows `step`."""
         changes = [at for at, event in self.events.items() if at <= step and event.options]
         return (self.events[max(changes)].options if changes else None) or self.first_options
 
 
 class Run:
-    """Events, trace, compact frames and checkpoints. The last two share a memory budget."""
+    """A `RunRecord` with a live solver that can be moved to any of its steps.
+
+    `pack_frame` makes the packed frame of the cursor's step. Packed frames and checkpoints share `budget` bytes.
+    """
 
     def __init__(
         self, mrf: MRF, start: Options | RunRecord, pack_frame: Callable[[Run], bytes], budget: int = DEFAULT_BUDGET
@@ -119,16 +128,16 @@ class Run:
         return RunRecord(self.first_options, self.events, self.trace, self.frames, self.branches, *rest)
 
     def give(self, labelling: Ints | None, file: File | None = None) -> None:
-        """Measure gaps against this labelling too. The solver is not touched."""
+        """Set the user's labelling, against which gaps are also measured. The solver is not affected."""
         record = self.record.with_given(labelling, file)
         self.given, self.frames, self._files, self._outdated = labelling, record.frames, record.files, record.outdated
 
     def has_packed_frame(self, step: int) -> bool:
-        """Whether a step's frame is kept, with all that belongs in it."""
+        """Whether a step's packed frame is kept and is up to date with the given labelling."""
         return step in self.frames and step not in self._outdated
 
     def fork(self) -> Run:
-        """A run in the same state, which another thread may use."""
+        """Return a copy of the run, which another thread may use."""
         twin = copy.copy(self)
         twin.events, twin.trace, twin.cursor = dict(self.events), Trace(self.trace.rows), copy.deepcopy(self.cursor)
         twin.frames, twin.checkpoints = self.frames.copy(), self.checkpoints.copy()
@@ -141,7 +150,7 @@ class Run:
 
     @property
     def step(self) -> int:
-        """Where the cursor is."""
+        """The step at which the cursor stands."""
         return self.solver.inspect().step
 
     @property
@@ -151,7 +160,7 @@ class Run:
 
     @property
     def nbytes(self) -> int:
-        """The memory that history takes, beside the cursor."""
+        """The memory of the packed frames, checkpoints and trace. The cursor is not counted."""
         return self.frames.nbytes + self.checkpoints.nbytes + self.trace.rows.nbytes
 
     @property
@@ -162,7 +171,7 @@ class Run:
         return self.solver.status is not None and not is_reopened
 
     def set_budget(self, budget: int) -> None:
-        """Give half to checkpoints if one fits in that, and the rest to frames."""
+        """Limit the history to `budget` bytes: half for checkpoints if one fits in that, and the rest for frames."""
         self.budget = budget
         self.checkpoints.budget = budget // 2 if self.solver.nbytes < budget // 2 else 0
         self.frames.budget = budget - self.checkpoints.budget - self.trace.rows.nbytes
@@ -170,7 +179,7 @@ class Run:
         self.frames.thin()
 
     def options_after(self, step: int) -> Options:
-        """The options of the step that follows this one."""
+        """Return the options in force for the step that follows `step`."""
         return self.record.options_after(step)
 
     def can_reach(self, step: int) -> bool:
@@ -178,7 +187,10 @@ class Run:
         return self.saved is None or not self._departs_at <= step < self.saved.step
 
     def advance(self) -> None:
-        """Take the cursor one step on, whether that is new or a replay. It passes over what it cannot reach."""
+        """Move the cursor one step on, by solving or replaying.
+
+        If a replay departs from a saved run's trace, the cursor skips to the step at which that run was saved.
+        """
         saved_step = self.saved.step if self.saved else 0
         if self.has_ended:
             return
@@ -203,7 +215,10 @@ class Run:
             self._keep_checkpoint()
 
     def stop(self, reason: Status) -> None:
-        """End at the head, from outside. No replay does that, so only excursions may leave the head afterwards."""
+        """End the run at its head, for an outside reason such as a time limit.
+
+        A replay would not repeat the stop, so afterwards the cursor may leave the head only within `excursion`.
+        """
         self.stopped_for, self._unstopped = (
             reason,
             None if self.solver.inspect().is_in_mid_step else copy.deepcopy(self.cursor),
@@ -214,7 +229,7 @@ class Run:
         self.checkpoints.cut_after(self.step - 1)
 
     def before_stop(self) -> Run:
-        """The run as it was before a `stop` that proved nothing, from where it goes on as if unbroken."""
+        """Return the run as it was before `stop`, so that it can go on as if unbroken. A stop with a proof stands."""
         if not self.stopped_for or self.solver.status != self.stopped_for:
             return self
         twin = self.fork()
@@ -227,18 +242,18 @@ class Run:
         return twin
 
     def redo(self) -> None:
-        """Make the cursor's step again, by a replay."""
+        """Compute the cursor's step again, by a replay."""
         step = self.step
         self._restart(self._start_for(step))
         self.seek(step)
 
     def cut_at(self, step: int) -> None:
-        """Make an earlier step the head."""
+        """Discard all steps after `step`, which becomes the head."""
         self.seek_exactly(step)
         self._branch(step)
 
     def seek_exactly(self, step: int) -> None:
-        """Like `seek`, but refuses a step of which there is only a picture."""
+        """Like `seek`, but raise `InputError` for a step of a saved run that the solver cannot replay."""
         self.seek(step)
         if not self.can_reach(step):
             raise InputError(
@@ -247,7 +262,7 @@ class Run:
             )
 
     def approach(self, step: int) -> None:
-        """Put the cursor as near before a step as it can be without solving."""
+        """Move the cursor to the latest checkpoint or start at or before `step`, unless it is nearer already."""
         if self._start_for(step) <= self.step <= step:
             return
         if self.step == self.head:
@@ -256,7 +271,7 @@ class Run:
 
     @contextmanager
     def excursion(self) -> Iterator[None]:
-        """Let the cursor go back to earlier steps, and then be where it was."""
+        """Within this context the cursor may visit earlier steps. Afterwards it is back where it was."""
         cursor = self.cursor
         if self.step < self.head:
             self.cursor = copy.deepcopy(cursor)
@@ -266,7 +281,7 @@ class Run:
             self.cursor = cursor
 
     def fill_in(self, steps: Sequence[int]) -> None:
-        """Make the frames of those of these ascending steps that have none."""
+        """Make any missing packed frames for `steps`, which must be in ascending order."""
         if self.step in steps:
             self.packed_frame()
         with self.excursion():
@@ -283,7 +298,7 @@ class Run:
             allow_stop()
 
     def packed_frame(self) -> bytes:
-        """The compact frame of the cursor's step, which is kept for scrubbing."""
+        """Return the packed frame of the cursor's step, and keep it for when the user drags the timeline."""
         if self.has_packed_frame(self.step):
             return self.frames[self.step]
         frame = self._pack_frame(self)
@@ -303,7 +318,7 @@ class Run:
             self.events[step] = replace(self.events.get(step, Event()), options=options)
 
     def steer(self, events: Mapping[int, Event]) -> None:
-        """Let these events replace all from the first one's step on."""
+        """Replace the run's events with `events`, from the step of the earliest new one on."""
         check_methods(self.mrf, (event.options for event in events.values()))
         self.seek_exactly(first := min(*events, self.head))
         self._branch(first)
@@ -317,7 +332,7 @@ class Run:
         self.events[self.step] = Event(options if options != self.solver.options else None, tuple(sorted(set(nodes))))
 
     def _branch(self, step: int) -> None:
-        """Forget what followed a step, but for its curve. If memory runs out on the way, nothing is forgotten."""
+        """Discard all after `step`, keeping only a curve for the chart. If memory runs out, nothing is discarded."""
         events = {at: event for at, event in self.events.items() if at < step + (step == self.head)}
         if step < self.head:
             if self.step > step:
@@ -330,17 +345,18 @@ class Run:
         self.events = events
 
     def _start_for(self, step: int) -> int:
+        """Return the step from which a replay to `step` begins."""
         saved = self.saved.step if self.saved and (step >= self.saved.step or not self.can_reach(step)) else 0
         return max(self.checkpoints.at_or_before(step) or 0, saved)
 
     def _restart(self, step: int) -> None:
         del self.cursor  # so that two solvers never take memory at once
         kept = step in self.checkpoints
-        with between_slices(lambda: None):  # a run without a cursor can be neither watched nor left
+        with between_slices(lambda: None):  # no progress report or stop is safe while the run has no cursor
             self.cursor = copy.deepcopy(self.checkpoints[step]) if kept else self._cursor_at(step)
 
     def _cursor_at(self, step: int) -> Cursor:
-        """At the start, or where the run was saved."""
+        """Make a new cursor at the step where the run was saved, or else at step 0."""
         if self.saved and step == self.saved.step:
             return Cursor(restore(self.mrf, self.options_after(step - 1), self.saved), self._saved_baseline)
         return Cursor(Solver(self.mrf, self.first_options, self.initial))

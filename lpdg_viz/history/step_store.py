@@ -1,4 +1,4 @@
-"""Things kept by step, within a memory budget."""
+"""A store for a run's packed frames or checkpoints, keyed by step and held within a memory budget."""
 
 import bisect
 from typing import Generic, TypeVar
@@ -9,7 +9,10 @@ Item = TypeVar("Item")
 
 
 class StepStore(Generic[Item]):
-    """When full, it drops the item whose neighbours are closest, so what stays is spread evenly."""
+    """At most `most` items, of at most `budget` bytes together.
+
+    When full, it drops the item whose neighbours are closest, so the remaining steps are spread evenly.
+    """
 
     def __init__(self, budget: int, most: int) -> None:
         self.budget, self._most = budget, most
@@ -24,7 +27,7 @@ class StepStore(Generic[Item]):
         return self._items[step][0]
 
     def copy(self) -> "StepStore[Item]":
-        """Another shelf with the same items."""
+        """Return another store with the same items."""
         twin: StepStore[Item] = StepStore(self.budget, self._most)
         for step, item in self._items.copy().items():
             twin.put(step, *item)
@@ -41,7 +44,7 @@ class StepStore(Generic[Item]):
         self.thin()
 
     def thin(self) -> None:
-        """Come within the budget. The first and last items go last."""
+        """Drop items until the store is within its limits. The earliest and the latest are dropped last."""
         while self.steps and (self.nbytes > self.budget or len(self.steps) > self._most):
             steps = np.array(self.steps)
             self._drop(int(np.argmin(steps[2:] - steps[:-2])) + 1 if len(steps) > 2 else 0)
@@ -52,7 +55,7 @@ class StepStore(Generic[Item]):
         return self.steps[place - 1] if place else None
 
     def cut_after(self, step: int) -> None:
-        """Drop everything later."""
+        """Drop the items of all steps after `step`."""
         while self.steps and self.steps[-1] > step:
             self._drop(-1)
 

@@ -1,4 +1,4 @@
-"""The bounds at every step of a run."""
+"""The trace of a run: its lower bound, best energy, time and counts at every step."""
 
 from typing import get_args
 
@@ -20,7 +20,7 @@ ROW = np.dtype(
 
 
 class Trace:
-    """One row for each step, from step 0."""
+    """A growing table with one row of type `ROW` for each step, from step 0."""
 
     def __init__(self, rows: np.ndarray | None = None) -> None:
         self._rows = np.zeros(0, ROW) if rows is None else rows.copy()
@@ -39,7 +39,7 @@ class Trace:
         return float(self.rows["seconds"][-1]) if self._count else 0.0
 
     def append(self, solver: Solver, seconds: float) -> None:
-        """Record the solver's latest step, which took this long."""
+        """Add a row for the solver's latest step, which took `seconds`."""
         if self._count == len(self._rows):
             self._rows = np.concatenate([self._rows, np.zeros(self._count + 256, ROW)])
         view = solver.inspect()
@@ -54,7 +54,7 @@ class Trace:
         self._count += 1
 
     def amend(self, solver: Solver) -> None:
-        """Give the last row the solver's present bounds."""
+        """Overwrite the last row's lower bound and energy with the solver's present ones."""
         self.rows[["lower_bound", "energy"]][-1] = solver.lower_bound, solver.energy
 
     def agrees_with(self, solver: Solver) -> bool:
@@ -66,21 +66,21 @@ class Trace:
         return bound == solver.lower_bound and solver.energy <= energy + 1e-9 * abs(energy) + 1e-12
 
     def steps_of(self, *phases: Phase) -> np.ndarray:
-        """The steps that did any of this."""
+        """Return the steps that were in any of these phases."""
         return np.flatnonzero(np.isin(self.rows["phase"], [PHASES.index(phase) for phase in phases]))
 
     @property
     def stops(self) -> list[int]:
-        """The steps that show what a round has left: scorings and eliminations."""
+        """The steps that end a round and show the gaps that remain: scorings and eliminations."""
         return list(self.steps_of("score", "eliminate").tolist())
 
     @property
     def first_stop(self) -> int:
-        """The step that shows what the first relaxation leaves or, if that leaves nothing, the start."""
+        """The step that shows the gaps left by the first relaxation, or 0 if there is no such step."""
         return next(iter(self.stops), 0)
 
     def curve(self, most: int = 400) -> Floats:
-        """At most this many evenly spread columns of (step, lower bound, energy)."""
+        """Return at most `most` evenly spread columns of (step, lower bound, energy), for a chart."""
         steps = spread(np.arange(self._count), most)
         return np.stack([steps, self.rows["lower_bound"][steps], self.rows["energy"][steps]])
 
@@ -91,5 +91,5 @@ def with_inequalities(rows: np.ndarray) -> np.ndarray:
 
 
 def spread(values: np.ndarray, most: int) -> np.ndarray:
-    """At most this many of the values, evenly spaced, with the first and the last."""
+    """Return at most `most` of the values, evenly spaced, including the first and the last."""
     return values if len(values) <= most else values[np.linspace(0, len(values) - 1, most).round().astype(int)]

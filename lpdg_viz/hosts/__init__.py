@@ -1,1 +1,1 @@
-"""Hosts carry commands from the viewer to a workspace, and its states back."""
+"""The places where the viewer runs: a Streamlit app and a notebook. Each links it to the pages in `workspace`."""

@@ -1,4 +1,4 @@
-"""`explore`: the explorer on a problem of one's own, in whichever host suits the caller."""
+"""`explore`, which opens the viewer on a user's own problem: as a widget in a notebook, or else as a web app."""
 
 import inspect
 import sys

@@ -1,10 +1,10 @@
-"""The explorer as a notebook's widget. viewer/src/notebook.js is the other end.
+"""The explorer as a notebook widget. Its browser side is viewer/src/notebook.js.
 
-Colab delivers nothing that a background thread sends, so this module starts no thread. The browser asks, and each
-answer holds one slice of work and says when to ask again.
+Colab delivers nothing that a background thread sends, so this module starts no thread. Instead the browser polls. Each
+answer does one slice of work and says when to poll again.
 
-Most kernels pass on those questions only between cells. ipykernel 7 does so on a second thread, while a cell runs.
-Every use of the page therefore holds the viewer's lock.
+Most kernels deliver those polls only between cells. ipykernel 7 does so on a second thread, while a cell runs. Every
+use of the page therefore holds the viewer's lock.
 """
 
 import threading
@@ -29,8 +29,8 @@ from lpdg_viz.viewer import BUNDLE
 from lpdg_viz.workspace.explore import Explorer
 from lpdg_viz.workspace.page import news_of
 
-_MOST_VIEWS = 8  # a view that is closed says nothing, so the oldest are forgotten
-# Each question makes a notebook redraw its kernel's status, so in play one is answered with this much of the run.
+_MOST_VIEWS = 8  # the browser does not report a closed view, so the oldest are forgotten
+# Each poll makes a notebook redraw its kernel's status, so during play one poll is answered with frames for this long.
 _BURST_SECONDS = 0.4
 
 
@@ -53,7 +53,7 @@ class Viewer(anywidget.AnyWidget):
 
     @property
     def step(self) -> int:
-        """The step on show. One past the latest is solved for, as far as the run goes."""
+        """The step on show. Setting it past the latest step solves that far, or until the run ends."""
         with self._lock:
             return self._page.playback.position
 
@@ -70,7 +70,7 @@ class Viewer(anywidget.AnyWidget):
 
     @property
     def options(self) -> Options:
-        """The options in force at the step on show. New ones act from there on."""
+        """The options in force at the step on show. Setting them changes the run from that step on."""
         with self._lock:
             return self._page.playback.options
 
@@ -83,7 +83,7 @@ class Viewer(anywidget.AnyWidget):
 
     @property
     def frame(self) -> Frame:
-        """The exact frame of the step on show or, where a saved run is not retraced, the stored one."""
+        """The exact frame of the step on show. If a saved run cannot be replayed to it, the frame in the file."""
         with self._lock, self._surviving_lack_of_memory():
             run = self._page.playback.ready(self._page.run_budget)
             run.seek(self.step)
@@ -153,7 +153,7 @@ class Viewer(anywidget.AnyWidget):
             return wait if has_more else None
 
     def _subject(self) -> object:
-        """All that the still picture depends on, or None while the run is moving."""
+        """Return all that the still picture depends on, or None while the run is playing."""
         with self._lock:
             playback = self._page.playback
             if playback.mode != "paused":
@@ -161,7 +161,7 @@ class Viewer(anywidget.AnyWidget):
             return playback, playback.position, playback.head, dict(playback.record.events), self._page.view or View()
 
     def _draw(self) -> tuple[bytes, str]:
-        """The still picture as a PNG, and its description."""
+        """Return the still picture as a PNG, and its description."""
         with self._lock:
             request = self._page.export_request()
         description = f"{request.problem.title} at step {request.shown_step:,}"

@@ -17,7 +17,10 @@ from lpdg_viz.figures.still import image_element
 
 
 class StillPicture:
-    """`draw` returns a PNG and its description. It is called again after a cell, if `subject` has a new value."""
+    """A notebook output that keeps a picture of the viewer up to date.
+
+    `draw` returns a PNG and its description. It is called again after any cell that changed the value of `subject()`.
+    """
 
     def __init__(self, subject: Callable[[], object], draw: Callable[[], tuple[bytes, str]]) -> None:
         self.name = f"lpdg-still-{secrets.token_hex(8)}"  # both its CSS class and its name as an output

@@ -45,7 +45,7 @@ def steps(
             with between_slices(give_up_if_told) if mid_step else nullcontext():
                 run.advance()
         except Stopped:
-            if reason is None:  # the request came from further out, so it is not ours to answer
+            if reason is None:  # an outer caller raised it, and will handle it
                 raise
             return run.stop(reason)
         yield True

@@ -1,7 +1,7 @@
-"""Running a solver to its end, against the clock.
+"""Running a solver within a time limit, for `solve`.
 
-One step of a large model can outlast the caller's patience. So steps run on a thread of their own, and a
-caller whose time is up leaves with the last whole step. The thread then gives up after its present slice.
+One step of a large model can take longer than the limit. So steps run on a thread of their own, and when time is up the
+caller gets the result of the last whole step. The thread then stops at its next call of `allow_stop`.
 """
 
 import contextvars
@@ -30,7 +30,7 @@ Answer = TypeVar("Answer")
 
 
 class TimedSolve:
-    """One call of `solve`. `watch` sees the trace's last row many times a second, and returns True to stop."""
+    """One call of `solve`. `watch` gets (seconds, bound, energy) many times a second, and returns True to stop."""
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class TimedSolve:
         self._standing: dict[str, Any] = {}
         self._interrupted_at = np.inf
         self._is_abandoned = False
-        self._is_called_off = False  # by the callback, which the status hides if that step ended the run anyway
+        self._is_called_off = False  # the callback asked to stop; the status hides that if the run ended anyway
 
     def result(
         self, callback: Callable[[Solver], bool | None] | None = None, has_proof: Callable[[], bool] = lambda: False
@@ -60,7 +60,7 @@ class TimedSolve:
             self._wait_for(self._set_up)
             remaining = steps(self, lambda: self._reason)
             while not self.has_ended:
-                self._look()  # a quick step is over before any wait looks
+                self._look()  # a quick step ends before `_wait_for` makes its first check
                 if callback is None:
                     self._wait_for(lambda: all(remaining))
                 elif self._wait_for(lambda: next(remaining, False)) and callback(self.solver):
@@ -76,7 +76,7 @@ class TimedSolve:
     def proved(
         self, callback: Callable[[Solver], bool | None] | None = None, watch: Callable[[Row], bool] = lambda _: False
     ) -> Result:
-        """The result with toulbar2 beside the run. This `watch` takes over once the run has ended."""
+        """Like `result`, with toulbar2 searching in parallel. This `watch` takes over once our solver has ended."""
         result, finding = with_search_beside(
             lambda has_proof: self.result(callback, has_proof),
             self._mrf,
@@ -126,6 +126,7 @@ class TimedSolve:
             self._interrupted_at = min(self._interrupted_at, self._seconds)
 
     def _wait_for(self, work: Callable[[], Answer]) -> Answer:
+        """Run `work` on another thread and return its answer. Raise `Stopped` if it goes on too long past a stop."""
         answer: Future[Answer] = Future()
 
         def stop_if_abandoned() -> None:

@@ -1,1 +1,4 @@
-"""One visitor's state, and the commands on it. It knows neither Streamlit nor sockets."""
+"""One visitor's pages (Explore, Compare and Lesson) and the commands on them. Begin with `page.py`.
+
+Nothing here depends on Streamlit or on sockets; `hosts` connects these pages to a browser.
+"""

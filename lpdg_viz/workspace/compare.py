@@ -1,4 +1,4 @@
-"""The Compare page: its set-up, and the latest result of each experiment."""
+"""The Compare page, on which a visitor sets up experiments, runs them, and sees the latest result of each."""
 
 import time
 from collections.abc import Callable
@@ -36,7 +36,7 @@ _RELAXATIONS = (
     "model: try the wide blur or the spin glass"
 )
 _FILES = {"race.html": "Save the race as a page (HTML)", "race.csv": "Download the race (CSV)"}
-_EXPLORED = "explored/"  # no scene's name ends so
+_EXPLORED = "explored/"  # the source that means the Explore page's problem; no scene's name ends in a slash
 Explored = tuple[Recipe, Problem, str]  # a problem with its recipe, and the score in use
 
 
@@ -57,9 +57,10 @@ class Setup(Settings):
 
 
 class Comparison(Page):
-    """`explored` gives the problem and the score of the Explore page, if it has them.
+    """The state of the Compare page.
 
-    `opening` is the run that the server was started with. This page then opens on the explorer's problem too.
+    `explored` returns the recipe, problem and score of the Explore page, if it has any yet. `opening` is the run that
+    the server was started with; if there is one, this page starts on the Explore page's problem.
     """
 
     def __init__(self, explored: Callable[[], Explored | None] = lambda: None, opening: Snapshot | None = None) -> None:
@@ -68,7 +69,7 @@ class Comparison(Page):
         self._functions = OwnFunctions()
         if opening:
             self._functions.note_run(opening.record)
-        self.options: dict[str, Options] = {}  # A is also for the five scores and the other experiments
+        self.options: dict[str, Options] = {}  # by lane, "A" or "B"; everything but a duel uses only A
         self.results: dict[str, Experiment] = {}
         self._posed: dict[str, Recipe] = {}  # the problem of each result
         self._unstarted: Experiment | None = None
@@ -129,7 +130,7 @@ class Comparison(Page):
                     break
             else:
                 running.job = None
-        except InputError as error:  # or the result would say that it was cancelled
+        except InputError as error:  # otherwise `halt` would report it as cancelled
             running.job, running.report["text"] = None, as_sentence(str(error))
             raise
         running.end_slice()
@@ -163,7 +164,7 @@ class Comparison(Page):
         self.publish(state=pack(header, arrays, level=0))
 
     def _explored(self) -> Explored | None:
-        """What the Explore page shows or, until it is visited, what it will show."""
+        """Return what the Explore page shows or, until it is visited, what it will show."""
         opening = self._opening
         first = (opening.recipe, opening.problem, opening.record.last_options.score) if opening else None
         return self._on_explore_page() or first
@@ -184,7 +185,7 @@ class Comparison(Page):
         self._recipe = recipe
 
     def _first_options(self, recipe: Recipe, problem: Problem) -> Options:
-        """The paper's options with the problem's batch and K, and with any score or family that a program gave it."""
+        """Return the paper's options with the problem's batch and K, and any score or family that a program gave."""
         if not (self._opening and self._opening.problem.mrf is problem.mrf):
             pinned = Options(**recipe.kind.options)
             return replace(DEFAULTS, batch=pinned.batch, top_k=pinned.top_k)

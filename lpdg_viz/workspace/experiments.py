@@ -1,4 +1,7 @@
-"""The experiments of the Compare page. Each is a job that yields often, and leaves what it has found in `report`."""
+"""The experiments of the Compare page.
+
+Each has a generator, `job`, that yields often so that the page stays responsive, and writes its results to `report`.
+"""
 
 import colorsys
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -31,7 +34,7 @@ _TITLES = {"sontag": "Sontag's score"}
 
 
 class Experiment:
-    """By itself, one that has not begun."""
+    """The base class of experiments. A plain instance shows the problem before any experiment has begun."""
 
     against = "decoded"
 
@@ -40,14 +43,15 @@ class Experiment:
         self.job: Iterator[None] | None = None
         self.report: dict[str, Any] = {"colours": LANE_COLOURS, "problem": problem.title}
         self.frames: StepStore[list[bytes]] = StepStore(0, _MOST_FRAMES)  # by step, one for each lane
-        self.position: int | None = None  # None follows the job
+        self.position: int | None = None  # the step on show, or None for the latest
         self.tell("Set it up in the sidebar, and press Start.", 0)
 
     def tell(self, text: str, done: float) -> None:
+        """Set the status text, and the fraction of the work that is done."""
         self.report |= {"text": text, "done": done}
 
     def end_slice(self) -> None:
-        """Keep what is too dear to keep after every step."""
+        """Record, after a slice of work, whatever is too slow to record after every step."""
 
     def state(self) -> Payload:
         return self.report, {}
@@ -59,6 +63,8 @@ class Experiment:
 
 
 class Racing(Experiment):
+    """A race between several sets of options on one problem. Each set runs in its own lane."""
+
     kind = "race"
 
     def __init__(self, problem: Problem, entrants: Mapping[str, Options], time_limit: float) -> None:
@@ -69,14 +75,14 @@ class Racing(Experiment):
 
     @classmethod
     def of(cls, problem: Problem, race: Race) -> Self:
-        """For a race that the caller advances."""
+        """Wrap a race that the caller advances itself, to record its frames."""
         racing = cls(problem, {}, 0)
         racing.job, racing.race, racing.frames.budget = None, race, DEFAULT_BUDGET
         racing.end_slice()
         return racing
 
     def page(self) -> Callable[[], bytes]:
-        """What makes the race so far into a page, on any thread."""
+        """Return a function that exports the race so far as an HTML page. Any thread may call it."""
         steps, words = self.frames.steps, {"text": "Play the race, or drag its timeline."}
         if not steps:
             raise InputError("no race has been run")
@@ -129,6 +135,8 @@ def _lane_colours(count: int) -> list[str]:
 
 
 class RelaxationRacing(Racing):
+    """A race between the LP with clusters and the semidefinite relaxation."""
+
     against, kind = "best", "relaxations"
 
     def __init__(self, problem: Problem, time_limit: float) -> None:
@@ -140,6 +148,8 @@ class RelaxationRacing(Racing):
 
 
 class ScoreQuality(Experiment):
+    """Adds candidate clusters one at a time, to see how well each score predicts the rise of the bound."""
+
     def __init__(
         self, problem: Problem, options: Options, entrants: Mapping[str, Options], count: int, sweeps: int
     ) -> None:
@@ -175,6 +185,8 @@ def _plain(sample: quality.Sample) -> dict[str, Any]:
 
 
 class ParameterStudy(Experiment):
+    """Solves the problem for each value of one option and each seed."""
+
     def __init__(
         self, problem: Problem, build: Callable[[int], MRF], parameter: str, runs: list[Options], time_limit: float
     ) -> None:

@@ -1,6 +1,6 @@
-"""The Explore page: which problem, with which options, and every change to either.
+"""The Explore page, on which a visitor chooses a problem and options, plays the run, and edits or undoes either.
 
-A change builds its run first and then swaps it in, so one that fails leaves the run on show as it was.
+An edit builds its new run first and then swaps it in, so an edit that fails leaves the run on show as it was.
 """
 
 import secrets
@@ -50,18 +50,22 @@ SAVED = Kind(
     python=lambda _, run: f"open_run({run!r}).problem.mrf",
 )
 register(SAVED)
-_UNDO_PART = 8  # the runs that can be brought back keep one part in this many of the budget
+_UNDO_PART = 8  # the runs kept for undo and redo get 1/8 of the memory budget
 _MOST_FAULTS, _LONGEST_FAULT = 4, 240
 _EDITS = ("source", "setting", "file", "labelling", "initial", "option", "undo", "redo")
 
 
 def opening_of(recipe: Recipe, problem: Problem, record: RunRecord) -> Snapshot:
-    """A run to begin with, at its last step."""
+    """Return the opening, the run that a new visitor sees first, positioned at its last step."""
     return Snapshot("the opening", recipe, problem, record, max(len(record.trace) - 1, 0))
 
 
 class Explorer(Player):
-    """`recipe` made the problem on show. `draft` is another, for as long as it waits for files that fit."""
+    """The state of the Explore page.
+
+    `recipe` made the problem on show. `draft` is a recipe that the visitor has chosen but that still lacks usable
+    files.
+    """
 
     playback: Playback
     recipe: Recipe
@@ -74,8 +78,8 @@ class Explorer(Player):
             self._functions.note_run(opening.record)
         self.draft: Recipe | None = None
         self.undo = Undo()
-        self.faults: list[str] = []  # of the latest edit or link
-        self._remarks: list[str] = []  # on what the latest edit did with a labelling or a method
+        self.faults: list[str] = []  # error messages from the latest edit or link
+        self._remarks: list[str] = []  # warnings about what the latest edit did with a labelling or a method
         self._edits = 0
         self._described_options: Options | None = None
         self._opening = ""  # changes with each link, whose view the viewer then takes on
@@ -121,7 +125,7 @@ class Explorer(Player):
             self._replace("the reset", self.recipe, Playback(playback.problem, record))
 
     def export_request(self) -> ExportRequest:
-        """A copy of the run, for another thread to export."""
+        """Return an export request with a copy of the run, which another thread may use."""
         playback = self.playback
         return ExportRequest(
             playback.problem, playback.ready(self.run_budget).fork(), self.view or View(), playback.position
@@ -172,7 +176,10 @@ class Explorer(Player):
         super().announce()
 
     def _parameters(self) -> dict[str, str]:
-        """The parameters of a link to the run on show. A link to the opening starts from the opening's labelling."""
+        """Return the URL parameters of a link to the run on show.
+
+        A link to the opening implies the opening's initial labelling, so it is used only if this run starts from that.
+        """
         has_same_start = self._first and self._first.record.initial is self.playback.record.initial
         return parameters_of(self.link(), self._first if has_same_start else None)
 
@@ -202,7 +209,7 @@ class Explorer(Player):
             self._proving = None
 
     def _look_in(self, proving: Proving) -> None:
-        """Once the search is over, show the step that it was about, with any better labelling."""
+        """Check on toulbar2. Once it has ended, show the step that it started from, with any better labelling."""
         playback = self.playback
         if finding := proving.look():
             playback.go_to(playback.head)
@@ -251,7 +258,7 @@ class Explorer(Player):
         try:
             self._cook("the change of file", shown.with_file(role, file))
         except InputError:
-            # The first of a new pair may not fit the second of the old one, so it waits for its partner.
+            # The first of a new pair may not fit the second of the old one, so keep it until the other comes.
             if file and role in needed and len(needed) > 1:
                 self.draft = replace(shown, files=tuple((each, kept) for each in needed if (kept := files.get(each))))
             raise
@@ -280,7 +287,7 @@ class Explorer(Player):
             problem, chosen, pinned = recipe.build(), self.playback.options, self.recipe.kind.options.get("relaxation")
             check_methods(problem.mrf, [options])
             self._move_to(change, recipe, problem, RunRecord(options))
-            try:  # another kind of problem brings its own options, which hides that it could not take these
+            try:  # a new kind of problem brings its own options, so say if it could not use the chosen relaxation
                 check_methods(problem.mrf, [chosen] if chosen.relaxation != pinned else [])
             except InputError as error:
                 self._remarks.append(f"{error}, so this problem starts with its own relaxation")
@@ -302,6 +309,7 @@ class Explorer(Player):
         del self.faults[_MOST_FAULTS:]
 
     def retune(self, change: str, options: Options) -> None:
+        """Use `options` from the step on show onwards. `change` names the edit for the Undo button."""
         playback = self.playback
         if options != playback.options:
             run = playback.ready(self.run_budget)
@@ -312,7 +320,7 @@ class Explorer(Player):
             self._changed(before)
 
     def _add_cluster(self, nodes: list[int]) -> None:
-        """Add a cluster at the present step and run its round, beside a trial of the alternatives."""
+        """Add a cluster at the present step, play its round, and start to measure its gain against the alternatives."""
         run, before = self.playback.ready(self.run_budget), self._snapshot("your cluster")
         if run.step != self.playback.position:
             raise InputError("wait for the replay to reach this step, then add the cluster")
@@ -326,21 +334,23 @@ class Explorer(Player):
         return Snapshot(change, self.recipe, playback.problem, playback.record.copy(), playback.position, tables)
 
     def _changed(self, before: Snapshot) -> None:
-        """The run on show has another future from its position on."""
+        """Make an edit undoable, and discard what was known about the steps after the one on show."""
         self.undo.record(before)
-        self.faults, self.notice = [], ""  # they were about the future that is now gone
+        self.faults, self.notice = [], ""  # they were about steps that are now discarded
         self.economise()
         if self.selection:
             self.selection.forget_after(self.playback.position)
         self._trials.forget_after(self.playback.position)
 
     def _replace(self, change: str, recipe: Recipe, playback: Playback) -> None:
+        """Show another run, as an edit that can be undone."""
         before = self._snapshot(change) if self.playback else None
         self._swap(recipe, playback)
         if before:
             self._changed(before)
 
     def _bring_back(self, source: list[Snapshot], target: list[Snapshot]) -> None:
+        """Undo or redo: show the last snapshot of `source`, and push the present run on `target`."""
         if source:
             wanted = source[-1]
             present = self._snapshot(wanted.change)

@@ -1,4 +1,7 @@
-"""The sidebar's controls as plain values. viewer/src/form.js draws them, and sends back each one's `request`."""
+"""Descriptions of the sidebar's controls, as dicts.
+
+viewer/src/form.js draws each control, and sends its `request` back when the user changes it.
+"""
 
 import base64
 import io
@@ -23,7 +26,7 @@ _BEYOND = ("relaxation", "elimination", "annealing")
 
 
 def gallery(kinds: Mapping[str, Kind], value: str) -> Item:
-    """The choice of a problem, by its picture and what it teaches."""
+    """Return the control for choosing a problem, with a thumbnail and a description of each."""
     cards = [
         {"value": name, "title": kind.title, "line": kind.description, "isExample": kind.is_example}
         | {"thumbnail": f"{name}.webp" if kind is EXAMPLES.get(name) else None}
@@ -43,7 +46,7 @@ def group(label: str, items: list[Item], is_open: bool = False) -> list[Item]:
 def fields(
     settings: Settings, names: Iterable[str], functions: OwnFunctions | None = None, **request: str
 ) -> list[Item]:
-    """A control for each of these settings. The menus of scores and families also list the `functions`."""
+    """Return a control for each named setting. The menus of scores and families also list the `functions`."""
     items, specs = [], settings.inputs()
     for name in names:
         spec, value = specs[name], getattr(settings, name)
@@ -81,7 +84,7 @@ def options_form(options: Options, functions: OwnFunctions) -> list[Item]:
 
 
 def source_form(recipe: Recipe) -> list[Item]:
-    """The choice of a problem, and its files."""
+    """Return the controls for choosing a problem and uploading its files."""
     kind, files = recipe.kind, dict(recipe.files)
 
     def slots(labels: Mapping[str, str]) -> list[Item]:

@@ -25,7 +25,7 @@ class OwnFunctions:
             self.note(record.options_after(step))
 
     def value_of(self, option: str, text: str, label: str = "") -> Any:
-        """The value that a text gives an option. An error calls the option by `label`, if there is one."""
+        """Parse `text` as a value of `option`, or as a remembered function's name. Errors use `label`, if given."""
         return self.by_option.get(option, {}).get(text) or Options.specs()[option].parse(label or option, text)
 
     def with_texts(self, options: Options, texts: Mapping[str, str]) -> Options:

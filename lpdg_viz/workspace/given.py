@@ -1,4 +1,8 @@
-"""A visitor's own labelling: its controls, and what becomes of it when the problem changes."""
+"""A labelling that a visitor uploads: its controls, and what becomes of it when the problem changes.
+
+It has two possible roles: gaps are measured against the "given" labelling, and the solver starts from the "initial"
+one.
+"""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -28,13 +32,16 @@ def given_form(record: RunRecord) -> list[forms.Item]:
 
 
 def started(record: RunRecord, from_given: bool) -> RunRecord:
-    """A record with no steps yet, changed to start from its given labelling or from none."""
+    """Return a record that starts from its given labelling, or from none. `record` must have no steps yet."""
     file = record.files.get("given") if from_given else None
     return replace(record, initial=record.given if from_given else None, files=record.files_with("initial", file))
 
 
 def carried_over(before: RunRecord, problem: Problem, record: RunRecord) -> tuple[RunRecord, list[str]]:
-    """Another problem's record with those of the visitor's files that fit it, and a word on any that do not."""
+    """Copy the uploaded labellings of `before` into the `record` of a new problem, where they fit that problem.
+
+    Return the new record, and a warning for each file that was dropped.
+    """
     dropped: dict[File, str] = {}
     for role, file in before.files.items():
         if getattr(record, role) is not None or (role == "initial" and record.saved):

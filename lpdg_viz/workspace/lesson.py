@@ -1,4 +1,4 @@
-"""The Lesson page. viewer/src/scenes.js holds its words."""
+"""The Lesson page, a guided tour of the method. Its text is in viewer/src/scenes.js."""
 
 import json
 from typing import Any
@@ -14,7 +14,11 @@ from lpdg_viz.workspace.player import Player
 
 
 class Lesson(Player):
-    """A player whose viewer chooses the example. `place` is the viewer's scene and beat, and what its controls say."""
+    """Plays whichever example the lesson asks for.
+
+    `place` remembers how far the visitor has come: the scene, the beat (a stage within it), and the state of its
+    controls.
+    """
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,6 +1,6 @@
-"""A run as the parameters of a URL, and back. docs/sharing.md lists them.
+"""Writing a run as the parameters of a URL, and reading it back. docs/sharing.md lists the parameters.
 
-A link is to a built-in example, or to the opening: the problem that the server was started with.
+A link refers to a built-in example, or to the opening, which is the run that the server was started with.
 """
 
 from collections.abc import Mapping
@@ -29,6 +29,8 @@ _STEP = Spec(int, "Step", "the step to show", high=1_000_000)
 
 
 class Link(NamedTuple):
+    """All that is needed to make a run again and show it at one step."""
+
     recipe: Recipe
     options: Options  # at the first step
     events: dict[int, Event]
@@ -48,7 +50,10 @@ def link_of(recipe: Recipe, record: RunRecord, view: View, step: int) -> Link:
 
 
 def run_of(link: Link, opening: Snapshot | None) -> tuple[Problem, RunRecord]:
-    """The problem and the run that a link shows. One to the `opening` keeps its labellings, and its steps if it can."""
+    """Return the problem and the run that a link shows.
+
+    A link to the `opening` keeps the opening's labellings, and also its computed steps if the link agrees with them.
+    """
     if not (opening and link.recipe == opening.recipe):
         return link.recipe.build(), RunRecord(link.options, link.events)
     head, start = len(opening.record.trace) - 1, _link_to(opening)
@@ -64,7 +69,10 @@ def run_of(link: Link, opening: Snapshot | None) -> tuple[Problem, RunRecord]:
 
 
 def run_texts(link: Link, start: Link | None = None) -> dict[str, str]:
-    """Where a run departs from `start` or else from its kind's defaults, under the names that links and flags share."""
+    """Return the settings, options and events that differ from `start`, or else from the problem's defaults.
+
+    They are texts, under the names that links and command-line flags share.
+    """
     kind, settings = link.recipe.kind, link.recipe.settings
     usual = start.recipe.settings if start else kind.settings
     texts = settings.texts_unlike(usual)
@@ -80,7 +88,10 @@ def run_texts(link: Link, start: Link | None = None) -> dict[str, str]:
 
 
 def parameters_of(link: Link, opening: Snapshot | None = None) -> dict[str, str]:
-    """Empty for a visitor's own files, which no link can hold. The server's `opening` is there for every visitor."""
+    """Return a link's URL parameters, or none if the run needs uploaded files, which a URL cannot hold.
+
+    The server's `opening` can be linked to even if it came from files, since every visitor has it.
+    """
     if opening and replace(link.recipe, settings=opening.recipe.settings) == opening.recipe:
         start = _link_to(opening)
         texts, has_given = {"own": "1"}, link.labellings.get("given") == start.labellings.get("given")
@@ -98,9 +109,9 @@ def parameters_of(link: Link, opening: Snapshot | None = None) -> dict[str, str]
 def read_link(
     parameters: Mapping[str, str], opening: Snapshot | None = None, functions: OwnFunctions | None = None
 ) -> tuple[Link, list[str]]:
-    """What the parameters ask for, and why any of them was left at its default.
+    """Return the link that URL parameters describe, and a message for each part that was left at its default.
 
-    Parameters that name no example are about the `opening`, if the server has one.
+    Parameters that name no example refer to the `opening`, if the server has one.
     """
     start, faults = _link_to(opening) if opening else _link_to_defaults(Recipe.of(OPENING)), []
     if "own" in parameters and not opening:
@@ -140,7 +151,7 @@ def read_link(
 
 
 def _possible(options: Options) -> Options:
-    """On any model."""
+    """Return the options with a relaxation that works on any model."""
     return replace(options, relaxation="auto") if options.relaxation == "semidefinite" else options
 
 
@@ -153,6 +164,7 @@ def _link_to_defaults(recipe: Recipe) -> Link:
 
 
 def _with(link: Link, name: str, text: str, functions: OwnFunctions) -> Link:
+    """Return the link with one URL parameter applied."""
     if name in view.NAMES:
         return link._replace(view=link.view.with_text(name, text))
     if name == "step":

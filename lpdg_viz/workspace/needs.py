@@ -1,4 +1,4 @@
-"""Which kernels a page must wait for on a first start."""
+"""Which kernels must be compiled before a page can work. This matters on a first start, when none is cached."""
 
 from lpdg_viz.problems.examples import lesson_options
 from lpdg_viz.problems.kinds import KINDS
@@ -10,7 +10,7 @@ from lpdg_viz.workspace.player import Player
 
 
 def stage_for(page: Page) -> Stage:
-    """Only the opening example, as it comes, is known to do with less than all."""
+    """Return the stage of compilation that a page needs. Only the unchanged first example needs less than all."""
     if not (isinstance(page, Player) and (playback := page.playback)):
         return Stage.ALL
     record, opening = playback.record, Recipe.of(next(iter(KINDS)))

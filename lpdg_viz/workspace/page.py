@@ -1,4 +1,9 @@
-"""What every page of a workspace is to its host: commands go in, and named blocks of bytes come out."""
+"""The base class of the Explore, Compare and Lesson pages, and all that a host needs to know about them.
+
+A host passes the viewer's requests to `command`, and calls `take_turn` whenever `due` says that there is work. It then
+calls `announce`, and sends the viewer whichever of the page's `blocks` have changed. A block is a named message made by
+`history.packing.pack`, such as "scene", "frame" or "state".
+"""
 
 import logging
 import time
@@ -15,7 +20,7 @@ _LOGGER = logging.getLogger(__name__)
 
 
 def news_of(blocks: Mapping[str, bytes], sent: Mapping[str, bytes]) -> dict[str, bytes]:
-    """What a viewer that has been sent these blocks lacks. A new scene clears it, so all others follow that."""
+    """Return the blocks that differ from those already `sent`. A new scene clears the viewer, so then return all."""
     is_cleared = sent.get("scene") is not blocks.get("scene")
     return {name: block for name, block in blocks.items() if is_cleared or sent.get(name) is not block}
 
@@ -31,14 +36,17 @@ def explain(error: BaseException) -> str:
 
 
 class Page:
-    """Use it from one thread at a time. It starts none, so a notebook and a test can drive it as well as a server."""
+    """One page of one visitor. Use it from one thread at a time.
+
+    It starts no thread, so a notebook or a test can drive it as well as a server.
+    """
 
     def __init__(self) -> None:
         self.blocks: Mapping[str, bytes] = {}  # the latest of each name, in the order in which a viewer needs them
         self.notice = ""
         self.budget = DEFAULT_BUDGET  # bytes of history
         self.is_interrupted: Callable[[], bool] = lambda: False  # whether `work` should return as soon as it can
-        self.waited = 0.0  # seconds, for a core, before this turn
+        self.waited = 0.0  # seconds spent waiting for a core before this turn
         self._described: dict[str, Any] = {}
 
     @property
@@ -50,7 +58,7 @@ class Page:
         """Act on a viewer's request. If that fails, `notice` says why and all else is as it was."""
         try:
             self.handle(request, file)
-        except MemoryError as error:  # it may have cost the run its solver
+        except MemoryError as error:  # a rewind may have freed the run's solver and failed to make the next
             self.give_up(error)
         except Exception as error:
             self.notice = explain(error)
@@ -75,10 +83,11 @@ class Page:
         self.announce()
 
     def handle(self, request: Request, file: File | None) -> None:
+        """Carry out one request, or raise `InputError`. Subclasses pass on the requests that they do not know."""
         raise InputError("the viewer sent a request that this server does not know; reload the page")
 
     def due(self) -> float | None:
-        """The `time.monotonic` at which there is work to do, if any."""
+        """Return the `time.monotonic` at which there is next work to do, or None if there is none."""
         raise NotImplementedError
 
     def work(self) -> None:
@@ -92,7 +101,7 @@ class Page:
         """End any work that goes on outside the page's turns."""
 
     def economise(self) -> None:
-        """Come within the budget."""
+        """Drop history until the page's memory is within `budget`."""
         raise NotImplementedError
 
     def announce(self) -> None:
@@ -103,7 +112,7 @@ class Page:
         self.blocks = {**self.blocks, **blocks}
 
     def describe(self, name: str, header: dict[str, Any]) -> None:
-        """Publish plain values, unless the viewer has them already."""
+        """Publish `header` as a block with no arrays, unless it is unchanged."""
         if name not in self.blocks or header != self._described[name]:
             self._described[name] = header
             self.publish(**{name: pack(header, {})})

@@ -1,4 +1,7 @@
-"""One run on show: the step that was asked for, and the cursor's way there at the pace of the eye."""
+"""Playing, pausing and seeking in one run, at a speed that a person can follow.
+
+A request only sets the wanted step or the mode. `Playback.work` then moves the run's solver there, a slice at a time.
+"""
 
 import math
 import time
@@ -14,19 +17,19 @@ from lpdg_viz.problems.problem import Problem
 from lpdg_viz.running.loop import steps
 from lpdg_viz.solver.options import Options
 
-Mode = Literal["paused", "play", "round", "end"]
+Mode = Literal["paused", "play", "round", "end"]  # the last two run at full speed, to the end of the round or run
 
 _FRAME_SECONDS = 1 / SWEEPS_PER_SECOND
-FRAMES_AHEAD = 4  # that may wait in the viewer, so that a slow step or a slow drawing neither shows nor costs a frame
-_LAG_SECONDS = FRAMES_AHEAD * _FRAME_SECONDS  # that play makes up with no step skipped
-SLICE_SECONDS = 0.12  # also between the frames of a run to the end
-_SETTLE_SECONDS = 0.15  # a replay begins once scrubbing has rested this long
-# Of the solver's time: a run is judged after the first, and paused if its gap would outlast the second.
+FRAMES_AHEAD = 4  # the viewer buffers this many frames, so that one slow step or drawing causes no stutter
+_LAG_SECONDS = FRAMES_AHEAD * _FRAME_SECONDS  # play catches up on this much delay without skipping a step
+SLICE_SECONDS = 0.12  # the length of one turn of work, and the time between frames at full speed
+_SETTLE_SECONDS = 0.15  # a replay begins once the user has stopped dragging the timeline for this long
+# After 10 s of solving, a run is paused if its gap looks likely to take over 600 s more to close.
 _FAIR_TRY_SECONDS, _PATIENCE_SECONDS = 10, 600
 
 
 class Pace(NamedTuple):
-    """What the page around a playback decides."""
+    """The settings and callbacks that a page gives to `Playback.work`."""
 
     speed: float
     budget: int
@@ -37,7 +40,10 @@ class Pace(NamedTuple):
 
 
 class Playback:
-    """`position` is the step on show. The solver is set up with the first work, so that the picture comes first."""
+    """A run being shown, whose `position` is the step on show.
+
+    The solver is not set up until the first call of `work`, so that the viewer can draw the problem first.
+    """
 
     def __init__(self, problem: Problem, record: RunRecord, step: int = 0) -> None:
         self.problem, self._start = problem, record
@@ -46,8 +52,8 @@ class Playback:
         self.position = 0
         self.frame: bytes | None = None
         self._is_shown = self.is_partial_frame = False
-        self.held_back: Mode | None = None  # the mode in which the run was paused, for being out of reach
-        self.outlook = ""  # at that pause; there is only one
+        self.held_back: Mode | None = None  # the mode to resume, after a pause for slow progress
+        self.outlook = ""  # the text shown at that pause, which happens at most once
         self._replay_start = 0
         self._next_step_at = self._next_frame_at = 0.0
         self.go_to(step)
@@ -62,11 +68,12 @@ class Playback:
 
     @property
     def options(self) -> Options:
-        """Those of the step after the one on show."""
+        """The options in force for the step after the one on show."""
         return self.record.options_after(self.position)
 
     @property
     def is_exact(self) -> bool:
+        """Whether the solver is at the step on show, and that step's own frame has been made."""
         return self.run is not None and self.run.step == self.position and self._is_shown
 
     @property
@@ -79,12 +86,13 @@ class Playback:
 
     @property
     def replayed(self) -> float | None:
-        """How much of a replay to the position is done, if one is under way."""
+        """The fraction of a replay to `position` that is done, or None if none is under way."""
         if self.run is None or self.run.step >= self.position - 1:
             return None
         return max((self.run.step - self._replay_start) / max(self.position - self._replay_start, 1), 0)
 
     def ready(self, budget: int) -> Run:
+        """Return the run, setting up its solver if that has not been done."""
         self.run = self.run or Run(self.problem.mrf, self._start, partial(packed_frame_of, self.problem), budget)
         return self.run
 
@@ -112,7 +120,7 @@ class Playback:
         self._is_shown, self._next_frame_at = False, 0.0
 
     def halt(self) -> None:
-        """Come to rest after a failure. A solver that it destroyed is set up again by the next request."""
+        """Pause after a failure. If the failure destroyed the solver, the next request sets it up again."""
         if self.run and not hasattr(self.run, "cursor"):  # a rewind frees one solver before it makes the next
             self._drop_solver()
         frames = self.record.frames
@@ -164,7 +172,7 @@ class Playback:
                 self.position = run.step
 
     def _leaf_on(self, run: Run, pace: Pace) -> None:
-        """Play from the saved frames, where the cursor cannot go."""
+        """Play from the frames of a saved run, at steps that the solver cannot replay."""
         if self._is_shown and self.mode != "paused":
             later = [step for step in run.trace.stops if step > self.position]
             self.position = min({"play": [self.position + 1], "round": later, "end": []}[self.mode], default=run.head)
@@ -174,12 +182,12 @@ class Playback:
         self.frame, self._is_shown = run.frames[run.frames.at_or_before(self.position) or run.frames.steps[0]], True
 
     def _seconds(self, run: Run, pace: Pace) -> float:
-        """How long the present step stays on show."""
+        """Return how long the present step stays on show."""
         return seconds_for(run.trace.rows[self.position]).item() / pace.speed if self.mode == "play" else 0.0
 
     def _play_on(self, run: Run, pace: Pace, deadline: float) -> None:
         # A slow machine plays for longer, and skips no step. Time lost to other visitors is made up by skipping,
-        # since a step is far cheaper than its frame, and a class would otherwise crawl.
+        # since a step is far cheaper than its frame, and a crowded server would otherwise crawl.
         began = time.monotonic()
         self._next_step_at = max(self._next_step_at, began - _LAG_SECONDS - pace.waited)
         # Just under a frame, so that rounding never lets a frame take two sweeps.
@@ -211,13 +219,13 @@ def _is_out_of_reach(run: Run) -> bool:
 
 
 def _steps(run: Run, pace: Pace) -> Iterator[bool]:
-    """The run's steps. A link may name a cluster that cannot be added; the run then drops it, and the user is told."""
+    """Take the run's steps. If a link names a cluster that cannot be added, drop it, tell the user and go on."""
     refused_at = None
     while not run.has_ended:
         try:
             for _ in steps(run):
                 if run.solver.inspect().phase in ("score", "eliminate") and run.step == run.trace.first_stop:
-                    run.packed_frame()  # a certified run ends beside this one, however quickly it was passed
+                    run.packed_frame()  # always keep it: a certified run's last step is shown beside it
                 yield True
         except InputError as error:
             if isinstance(error, PluginError) or run.step == refused_at:

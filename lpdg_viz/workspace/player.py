@@ -1,4 +1,4 @@
-"""A page that shows a run: its transport, how it is looked at, and the inspector."""
+"""What the Explore and Lesson pages share: playing a run, choosing what to show of it, and inspecting a place."""
 
 from functools import lru_cache
 from typing import Any
@@ -19,13 +19,13 @@ from lpdg_viz.workspace.selection import Selection
 
 _OUT_OF_REACH = "Paused: at its present pace, this gap would take more than ten minutes to close, if it ever does."
 _NOTHING = pack({}, {})
-_SMALL = 2**15  # bytes of a frame that is not worth abridging
-# For scrubbing, play keeps a whole frame once in so many steps, if the model has at least this many edges.
+_SMALL = 2**15  # a frame of at most this many bytes is sent whole, hidden layers included
+# (n, edges): on a model with at least that many edges, play keeps a whole frame every n steps, for the timeline.
 _KEPT_EVERY = ((25, 100_000), (10, 30_000), (5, 4000), (1, 0))
 
 
 def _stored_notice(run: Run, step: int) -> str:
-    """Say what stands in for a step of a saved run that the solver does not retrace."""
+    """Return the notice for a step of a saved run that the solver cannot replay."""
     kept = kept_step(run, step)
     given = "" if run.given is None or run.has_packed_frame(kept) else " It has no gaps against your labelling."
     return (
@@ -121,6 +121,7 @@ class Player(Page):
             self.playback.run.set_budget(self.run_budget)
 
     def state(self, playback: Playback) -> dict[str, Any]:
+        """Return the header of the "state" block: the position, mode, progress and any notice."""
         run, busy = playback.run, warm_up_progress()
         if not busy and run is None and not playback.is_at_rest:
             busy = 0, "Setting up the solver"
@@ -156,7 +157,7 @@ class Player(Page):
         self.publish(state=pack(self.state(playback) | timeline, arrays, level=0))
 
     def _play_again(self, playback: Playback) -> None:
-        """Options that were changed after the end had no step to act on, so they get a run of their own."""
+        """Play from the start. If options were changed after the last step, start a new run with them."""
         if playback.options == playback.record.options_after(playback.position - 1):
             playback.go_to(0)
         else:
@@ -164,6 +165,7 @@ class Player(Page):
         (self.playback or playback).start("play")
 
     def _sketch(self, run: Run) -> bytes | None:
+        """Return a cheaper frame of only the layers on show, or None if this step should keep a whole frame."""
         kept = run.frames.at_or_before(run.step)
         every = next(steps for steps, edges in _KEPT_EVERY if len(run.mrf.edges) >= edges)
         if self.playback and self.view and kept is not None and 0 < run.step - kept < every:

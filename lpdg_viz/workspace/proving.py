@@ -1,4 +1,4 @@
-"""The explorer's search by toulbar2, and its proof. A thread waits for the search; the page looks in now and then."""
+"""Proving the explorer's best labelling optimal with toulbar2. The search runs in the background and is polled."""
 
 import os
 import threading
@@ -21,7 +21,7 @@ PLACES = threading.Semaphore(max((os.cpu_count() or 1) // 2, 1))
 
 
 def is_open(playback: Playback) -> bool:
-    """Whether the run rests at its latest step, with something left to prove."""
+    """Whether toulbar2 can be offered: the run is paused at its latest step, and a gap remains."""
     if not (playback.run and playback.is_exact and playback.is_at_rest and 0 < playback.position == playback.head):
         return False
     solver = playback.run.solver
@@ -36,7 +36,7 @@ class Proof:
         self._is_least: dict[float, bool] = {}  # for each best energy that a run's trace has shown
 
     def state(self, playback: Playback) -> dict[str, Any]:
-        """For the viewer. `isReached` is false while the timeline looks back at steps before the search."""
+        """Return what the viewer shows of the proof. `isReached` is false at steps before the search."""
         run, position = playback.run, playback.position
         status = run.solver.status if run and run.step == position else None
         if status in PROOFS or not self._holds_at_position(playback):
@@ -59,7 +59,7 @@ class Proof:
 
 
 class Proving:
-    """One search, from the head of one run."""
+    """One search by toulbar2, started from the best labelling at a run's latest step."""
 
     def __init__(self, playback: Playback) -> None:
         check_installed()
@@ -68,24 +68,25 @@ class Proving:
         assert playback.run is not None
         self._playback, self._head, self._events = playback, playback.head, dict(playback.record.events)
         self.finding: Finding | None = None
-        self.due: float | None = 0.0  # when to look in; None once it is over
+        self.due: float | None = 0.0  # when to poll next; None once the search is over
         self._energy, self._search = playback.run.solver.energy, Search(playback.problem.mrf, _SECONDS, PLACES)
         self._search.start(playback.run.solver.inspect().labelling())
 
     def is_about(self, playback: Playback) -> bool:
+        """Whether `playback` is still the run that the search started from, with no new steps or events."""
         return (playback, playback.head, playback.record.events) == (self._playback, self._head, self._events)
 
     def cancel(self) -> None:
         self._search.cancel()
 
     def look(self) -> Finding | None:
-        """The finding, if it has just come."""
+        """Return the finding if the search has ended. Otherwise schedule the next poll and return None."""
         self.due = None if self._search.is_over else time.monotonic() + _LOOK_SECONDS
         self.finding = self._search.poll() if self.due is None else None
         return self.finding
 
     def state(self) -> dict[str, Any]:
-        """For the viewer: the progress, or why the search from this step gave no proof."""
+        """Return what the viewer shows of the search: its progress, or why it gave no proof."""
         if self.due is not None:
             if self._search.began_at is None:
                 return {"isWorking": True, "done": 0, "text": "Waiting for another visitor's search to end"}

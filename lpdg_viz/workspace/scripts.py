@@ -1,4 +1,7 @@
-"""A run as a command line, and as a Python program. Both go as far as the step on show, or from step 0 to the end."""
+"""The command line and the Python program that reproduce a run, for the Share tab.
+
+Both stop at the step on show. If that is step 0, they run to the end.
+"""
 
 import ast
 import re
@@ -21,7 +24,10 @@ _PRINT = "print(frame.status, frame.energy, frame.lower_bound)"
 
 
 def command_of(link: Link) -> str:
-    """Files are named as they were uploaded, in the present folder. Empty for a kind that has no command."""
+    """Return the `lpdg` command for a run, or "" if its kind of problem has none.
+
+    The command expects uploaded files in the present folder, under the names that they were uploaded with.
+    """
     link, (names, note) = _so_far(link), _file_names(link)
     kind, flags = link.recipe.kind, {role: f"./{name}" for role, name in names.items()}
     flags = {"against" if role == "given" else role: path for role, path in flags.items()}
@@ -49,21 +55,21 @@ def command_of(link: Link) -> str:
 
 
 def _plugins(link: Link) -> tuple[list[str], list[str]]:
-    """The files that register the run's own scores and families, and the call that each of the others needs."""
+    """Return the plugin files for the run's own scores and families, and a `register_` call for any with no file."""
     used = own_choices([link.options, *(event.options for event in link.events.values())])
     unknown = [f"register_{role}({name!r}, ...)" for role, name in used if (role, name) not in PLUGIN_FILES]
     return list(dict.fromkeys(PLUGIN_FILES[each] for each in used if each in PLUGIN_FILES)), unknown
 
 
 def _so_far(link: Link) -> Link:
-    """Without the events that come after the step on show."""
+    """Return the link without the events that come after the step on show."""
     return link._replace(
         events={step: event for step, event in link.events.items() if step < link.step or not link.step}
     )
 
 
 def _since_saving(link: Link) -> list[str]:
-    """The flags that take a saved run from its file to the run on show."""
+    """Return the flags that repeat what has been done to a saved run since it was opened."""
     saved, head = steering_in(dict(link.recipe.files)["run"])
     now = RunRecord(link.options, link.events)
     for first in sorted({0, *saved.events, *now.events}):
@@ -80,7 +86,7 @@ def _since_saving(link: Link) -> list[str]:
 
 
 def _file_names(link: Link) -> tuple[dict[str, str], list[str]]:
-    """What to call each role's file, and a comment that says so if that is not its own name."""
+    """Return a file name for each role, and a comment that explains any renaming of files that share a name."""
     files = [*link.recipe.files, *link.labellings.items()]
     names, renamed = {role: file.name for role, file in files}, []
     for role, file in files:
@@ -91,14 +97,14 @@ def _file_names(link: Link) -> tuple[dict[str, str], list[str]]:
 
 
 def _quoted(word: str) -> str:
-    """A word as sh, cmd.exe and PowerShell all read it or, where there is no such spelling, as sh does."""
+    """Quote a word so that sh, cmd.exe and PowerShell all read it alike or, if that is impossible, for sh."""
     if re.fullmatch(r"[\w+=:./-]+", word, re.ASCII):
         return word
     return shlex.quote(word) if _SPECIAL_IN_QUOTES.search(word) else f'"{word}"'
 
 
 def python_of(link: Link) -> str:
-    """A program that leaves the frame in `frame`."""
+    """Return a Python program that repeats the run, and leaves its last frame in the variable `frame`."""
     link, (files, note) = _so_far(link), _file_names(link)
     own = {role: f"labelling_for(problem, {files.pop(role)!r})" for role in link.labellings}
     plugins, unknown = _plugins(link)

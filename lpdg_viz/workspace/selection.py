@@ -1,4 +1,4 @@
-"""The place that a visitor is inspecting, with its gap over time."""
+"""The node, edge or cluster that a visitor has selected for the inspector, and the history of its gap."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from lpdg_viz.history.packing import decode_gaps, pack, unpack
 from lpdg_viz.history.run import Run
 from lpdg_viz.history.trace import spread
 
-# Each point of the past costs unpacking a frame, so there are fewer of them for large models.
+# Each point of the history costs unpacking a frame, so there are fewer of them for large models.
 _PAST_BYTES, _FEWEST_POINTS, _MOST_POINTS = 2**24, 8, 120
 
 
@@ -24,7 +24,7 @@ class Selection:
         self._past = {at: gap for at, gap in self._past.items() if at <= step}
 
     def message(self, run: Run) -> bytes:
-        """The inspection at the run's cursor."""
+        """Return the "inspection" block: the selection's details at the run's cursor, and its gap at earlier steps."""
         asked = "best" if self.against == "given" and run.given is None else self.against
         against = labelling_on_show(run.solver.status, asked)[0]
         try:
@@ -42,7 +42,7 @@ class Selection:
         return pack(header, arrays | {"past": np.array([steps, list(self._past.values())], float)})
 
     def _gap_in(self, run: Run, step: int, inspection: dict[str, Any]) -> float:
-        """From a compact frame: a node's share, an edge's gap, or all the gaps within a cluster."""
+        """Read the selection's gap from a packed frame: a node's share, an edge's gap, or a cluster's total."""
         header, arrays = unpack(run.frames[step])
         against = labelling_on_show(header["status"], self.against, header)[0]
         nodes, view = inspection["nodes"], run.solver.inspect()

@@ -1,4 +1,4 @@
-"""What each hand-chosen cluster gained, beside the gains of the score's own pick and of no cluster."""
+"""Measuring how much a cluster that the user adds raises the bound, against the score's own pick and no cluster."""
 
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ class GainTable:
 
 
 class Trials:
-    """The tables of the run on show. Undo's snapshots share them, so a table comes back with its run."""
+    """The gain tables of the run on show. Undo's snapshots share them, so a table comes back with its run."""
 
     def __init__(self) -> None:
         self.tables: tuple[GainTable, ...] = ()
@@ -50,7 +50,7 @@ class Trials:
         self.tables = tuple(table for table in self.tables if table.step <= step)
 
     def state(self, selected: Sequence[int]) -> dict[str, Any] | None:
-        """For the viewer: the table of the selected nodes, or else the latest one."""
+        """Return the gain table for the viewer: that of the selected nodes, or else the latest one."""
         under_way = self._measuring[0] if self._measuring else None
         tables = [table for table in reversed(self.tables) if table.gains or table is under_way]
         if not tables:

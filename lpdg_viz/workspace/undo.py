@@ -1,4 +1,4 @@
-"""Undo and redo: the runs that changes have replaced or shortened."""
+"""Undo and redo on the Explore page, by keeping a snapshot of the run from before each edit."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,9 @@ _MOST_CHANGES, _MOST_PROBLEMS = 100, 6
 
 
 class Snapshot(NamedTuple):
-    change: str  # what was done to it, as in "Undo the change of Batch"
+    """A run with its problem and the step on show, from which the Explore page can be restored."""
+
+    change: str  # names the edit, as in "Undo the change of Batch"
     recipe: Recipe
     problem: Problem
     record: RunRecord
@@ -21,7 +23,7 @@ class Snapshot(NamedTuple):
 
 class Undo:
     def __init__(self) -> None:
-        self.earlier: list[Snapshot] = []  # both have the nearest last
+        self.earlier: list[Snapshot] = []  # both lists are stacks: the next to restore is last
         self.later: list[Snapshot] = []
 
     @property
@@ -34,7 +36,7 @@ class Undo:
             del self.earlier[0]
 
     def thin(self, budget: int) -> None:
-        """Frames can be made again by replay, so the nearest snapshots keep most."""
+        """Drop packed frames to fit in `budget` bytes. A replay can remake them, so older snapshots keep fewer."""
         for snapshots in (self.earlier, self.later):
             for distance, snapshot in enumerate(reversed(snapshots), 2):
                 # A saved run that this solver does not retrace has nothing but its frames.

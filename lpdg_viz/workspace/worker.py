@@ -1,4 +1,4 @@
-"""A thread that serves one page of one visitor, and the turns that such threads take on the cores."""
+"""The thread that serves one page of one visitor, and the queue in which such threads take turns on the cores."""
 
 import os
 import threading
@@ -19,7 +19,8 @@ from lpdg_viz.workspace.page import Page
 Answer = TypeVar("Answer")
 Served = TypeVar("Served", bound=Page)
 _SLICE_SECONDS = 0.1
-# At full pace, play would starve the children of the cores, and then stall for the kernels of its first scoring.
+# While child processes compile kernels, turns start at least this far apart. At full speed, play would take
+# the cores from them, and then stall when its first scoring needs their kernels.
 _EARLY_TURN_SECONDS = 1 / 24
 
 
@@ -32,7 +33,7 @@ class Turns:
         self._lock = threading.Lock()
 
     def is_up(self, bell: threading.Event) -> bool:
-        """Join the line if need be, and say whether this place has a core. The bell rings when it gets one."""
+        """Join the queue if need be, and return whether it is the caller's turn. `wakeup` is set when its turn comes."""
         with self._lock:
             if bell not in self._line:
                 self._line.append(bell)
@@ -47,7 +48,7 @@ class Turns:
 
     @contextmanager
     def taken(self, bell: threading.Event) -> Iterator[None]:
-        """Work on a core, and go to the back of the line after each slice."""
+        """Hold a core within this context, but go to the back of the queue after each slice of work."""
 
         def wait() -> float:
             while not self.is_up(bell):
@@ -100,7 +101,7 @@ class Worker(Generic[Served]):
         return answer
 
     def allow(self, budget: int) -> None:
-        """Change the page's budget, from any thread."""
+        """Set the page's memory budget in bytes, from any thread."""
         before, self.page.budget = self.page.budget, budget
         if budget != before and self._is_started:
             self.ask(self.page.economise)
@@ -129,7 +130,7 @@ class Worker(Generic[Served]):
                     self._act_or_wait()
                 except BaseException as error:  # a user's score may even call sys.exit
                     self._recover(error)
-                self._bell.clear()  # before the state is read, so that a later change rings it again
+                self._bell.clear()  # before the state is read, so that a later change sets it again
         TURNS.leave(self._bell)
         self.page.close()
 

@@ -1,4 +1,4 @@
-"""All that one visitor has: three pages, each served by a thread of its own."""
+"""One visitor's workspace: three pages, each served by a thread of its own, and the visitor's downloads."""
 
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -21,9 +21,9 @@ from lpdg_viz.workspace.lesson import Lesson
 from lpdg_viz.workspace.undo import Snapshot
 from lpdg_viz.workspace.worker import TURNS, Worker
 
-_PARTS = {"explore": 4, "compare": 1, "lesson": 1}  # of the budget
-# Each export copies a solver, so a class waits in line for them, holding no core. matplotlib draws one figure at a
-# time, and figures are slow, so they have a line of their own.
+_PARTS = {"explore": 4, "compare": 1, "lesson": 1}  # each page's share of the memory budget
+# Each export copies a solver, so visitors queue for exports, holding no core. matplotlib draws one figure at a
+# time, and figures are slow, so they have a queue of their own.
 _FIGURES, _DATA = threading.Lock(), threading.Lock()
 _LOOK_SECONDS = 0.1  # how often a waiting export looks whether it was cancelled
 _Answer = TypeVar("_Answer")
@@ -59,7 +59,7 @@ class Workspace:
         self._cancellations: set[threading.Event] = set()  # one for each download under way
 
     def allow(self, budget: int) -> None:
-        """Share out this many bytes of history."""
+        """Divide a memory budget for history, in bytes, among the pages."""
         part = min(budget // sum(_PARTS.values()), DEFAULT_BUDGET // _PARTS["explore"])
         for name, worker in self.workers.items():
             worker.allow(_PARTS[name] * part)
@@ -72,7 +72,7 @@ class Workspace:
     def export(
         self, name: str, choices: Mapping[str, str] | None = None, cancelled: threading.Event | None = None
     ) -> bytes:
-        """The content of a download, made on the caller's thread from a copy of the run.
+        """Return the content of a download, made on the caller's thread from a copy of the run.
 
         `choices` are the settings of a `Design`. Setting `cancelled` ends the export with an `InputError`.
         """
@@ -115,7 +115,7 @@ class Workspace:
             check_available(name, request.problem)
             design.check(request.problem, request.view)
             with TURNS.taken(threading.Event()):
-                # A certified step has no gaps left, so the screen sets the first beside its labelling.
+                # A certified step has no gaps left, so the figure shows the first ones too, as the screen does.
                 if is_drawn(name) and request.view.layers is None and request.is_certified:
                     request = replace(request, step=None)
                 return EXPORTS[name].make(replace(request, design=design))

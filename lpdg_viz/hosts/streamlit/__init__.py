@@ -1,1 +1,1 @@
-"""The app: Streamlit's pages round the viewer, and a socket to each visitor's workspace."""
+"""The web app. Streamlit provides the pages, and a WebSocket links the viewer to each visitor's workspace."""

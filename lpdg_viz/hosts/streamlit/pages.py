@@ -1,4 +1,4 @@
-"""The script that Streamlit runs. It holds no state: it gives the viewer a page and a sidebar to live in."""
+"""The script that Streamlit runs. It holds no state, and only mounts the viewer in the page and the sidebar."""
 
 from collections.abc import Callable
 from functools import cache, partial

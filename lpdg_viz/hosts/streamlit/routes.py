@@ -63,14 +63,18 @@ async def _download(request: Request) -> Response:
 
 
 async def _progress(request: Request) -> Response:
-    """A download's stage and the fraction of it that is done, or null."""
+    """Answer with a download's stage and the fraction of it that is done, or null."""
     visitor = VISITORS.find(request.headers.get("lpdg-token", ""))
     progress = visitor.workspace.progress.get(request.path_params["name"]) if visitor else None
     return JSONResponse(progress, headers={"Cache-Control": "no-store"})
 
 
 async def _socket(socket: WebSocket) -> None:
-    """The tab says who it was, and is told its token. Then "ready" asks for news, and anything else is a request."""
+    """Serve one page of one browser tab over a WebSocket.
+
+    The tab first sends any token that it had, and receives the token to use. After that, the message "ready" asks for
+    the blocks that have changed, and any other message is a request to the page.
+    """
     if not is_own_origin(socket.headers):
         return await socket.close()
     await socket.accept()
@@ -100,7 +104,7 @@ async def _socket(socket: WebSocket) -> None:
                 if request.get("confirm"):
                     await socket.send_text("received")
         except WebSocketDisconnect as closing:
-            if closing.code == _SERVER_STOPS:  # it would otherwise wait for the downloads
+            if closing.code == _SERVER_STOPS:  # the server would otherwise wait for the downloads
                 visitor.workspace.cancel_exports()
         finally:
             visitor.last_seen = time.monotonic()
@@ -109,7 +113,7 @@ async def _socket(socket: WebSocket) -> None:
 
 
 class _Courier:
-    """Sends what is new, as a line of names and sizes, then the blocks. A viewer that falls behind skips frames."""
+    """Sends a page's changed blocks, after a line of their names and sizes. A viewer that falls behind skips frames."""
 
     def __init__(self, socket: WebSocket, page: Page) -> None:
         self._socket, self._page, self.bell = socket, page, asyncio.Event()
@@ -150,7 +154,7 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
 
 @contextlib.asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
-    """Prepare the kernels, and look after absent visitors for as long as the server runs."""
+    """Compile the kernels in the background, and check for absent visitors for as long as the server runs."""
 
     async def tidy() -> None:
         while True:

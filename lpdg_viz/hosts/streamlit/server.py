@@ -1,4 +1,4 @@
-"""Starting the explorer."""
+"""Starting the app's web server, in the foreground or on a background thread."""
 
 import socket
 import threading
@@ -108,7 +108,7 @@ def _free_port(host: str, wanted: int | None) -> int:
 
 
 def _announce(server: threading.Thread, host: str, port: int, base_url: str, open_browser: bool, stop: str) -> None:
-    """Say where the app is, once it answers, and that `stop` stops it."""
+    """Wait until the server answers, then print its address and how to stop it, and open a browser if asked."""
     is_public, host = host in EVERY_NETWORK, EVERY_NETWORK.get(host, host)
     while True:
         if not server.is_alive():

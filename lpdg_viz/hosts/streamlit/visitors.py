@@ -1,4 +1,4 @@
-"""Who is here. Each browser tab has a secret token, and nothing is reached without it."""
+"""The app's visitors. Each browser tab is one visitor, whose workspace can be reached only with its secret token."""
 
 import gc
 import secrets
@@ -13,12 +13,12 @@ from lpdg_viz.workspace.workspace import Workspace
 
 GRACE_SECONDS = 30.0  # before a disconnected tab counts as absent, so that a reload never costs its place
 MOST_VISITORS = 40
-SHARED_BUDGET = 2**30
+SHARED_BUDGET = 2**30  # bytes of history, for all visitors together
 
 
 @dataclass(eq=False)
 class Visitor:
-    load: str  # names the loading of the page that holds the place
+    load: str  # an ID that the browser makes anew each time it loads the page
     workspace: Workspace
     token: str = field(default_factory=lambda: secrets.token_urlsafe(24))
     last_seen: float = field(default_factory=time.monotonic)
@@ -50,9 +50,9 @@ class Visitors:
         return self._by_token.get(token)
 
     def admit(self, token: str, load: str, is_reload: bool = False) -> Visitor | None:
-        """The place that this tab had, or a new one unless the room is full.
+        """Return the visitor that this tab was before, or a new one, or None if the server is full.
 
-        A copy of a tab inherits its token, but not its place: the original is still connected.
+        A duplicated tab inherits the token, but becomes a new visitor, since the original is still connected.
         """
         with self._lock:
             visitor = next((each for each in self._by_token.values() if each.load == load), None)
@@ -72,7 +72,7 @@ class Visitors:
         if self._has_litter:
             self._has_litter = False
             gc.collect()
-        trim_heaps()  # thinning a long history leaves holes too
+        trim_heaps()  # dropping frames from a long history also leaves free memory to hand back
         with self._lock:
             for visitor in self._by_token.values():
                 if visitor.is_connected:
@@ -87,7 +87,7 @@ class Visitors:
                 self._by_token.popitem()[1].workspace.close()
 
     def _dismiss_longest_absent(self) -> bool:
-        """Return whether anybody was absent."""
+        """Close the workspace of the visitor who has been absent longest. Return False if nobody is absent."""
         absent = [visitor for visitor in self._by_token.values() if visitor.is_absent]
         if absent:
             longest = min(absent, key=lambda visitor: visitor.last_seen)

@@ -1,1 +1,1 @@
-"""Handing what the pursuit leaves open to toulbar2's branch and bound. docs/method.md says what that proves."""
+"""Closing the gap that our solver leaves with toulbar2's branch and bound. docs/method.md says what that proves."""

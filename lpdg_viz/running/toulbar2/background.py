@@ -11,14 +11,14 @@ from lpdg_viz.running.toulbar2.finding import Finding, search
 
 
 class Search:
-    """One search of at most `seconds`. If it is given `places`, it waits until one of them is free."""
+    """One search of at most `seconds`. The semaphore `places`, if given, limits how many searches run at once."""
 
     def __init__(self, mrf: MRF, seconds: float = math.inf, places: threading.Semaphore | None = None) -> None:
         self._mrf, self._seconds, self._places = mrf, seconds, places or threading.Semaphore()
         self._cancelled = threading.Event()
         self._answer: Future[Finding | None] = Future()
         self.is_started = False
-        self.began_at: float | None = None  # by `time.monotonic`, once it has a place
+        self.began_at: float | None = None  # by `time.monotonic`, once it has acquired the semaphore
         self.energy = math.inf  # the best so far
 
     @property

@@ -1,4 +1,4 @@
-"""toulbar2 beside a run of our solver, which loses no time to it. The first proof ends both."""
+"""Running toulbar2 in parallel with our solver, which keeps all of its time. The first proof ends both."""
 
 import math
 import time
@@ -50,6 +50,7 @@ def with_search_beside(
 
 
 def _search_alone(search: Search, result: Result, seconds: float, watch: Callable[[Row], bool]) -> Finding:
+    """Let toulbar2 go on for at most `seconds` after our solver has ended, and return its finding."""
     start = time.perf_counter()
     if not search.is_started:
         search.start(result.labelling)
@@ -58,10 +59,10 @@ def _search_alone(search: Search, result: Result, seconds: float, watch: Callabl
             break
     search.cancel()
     finding = search.poll(None)
-    assert finding is not None  # it never waits for a place
+    assert finding is not None  # only a search that shares a semaphore can end without a finding
     return replace(
         finding,
         outcome="time_limit" if finding.outcome == "interrupted" and not is_told else finding.outcome,
         is_better=finding.is_better and finding.energy < result.energy,  # the solver may have caught up
-        seconds=time.perf_counter() - start,  # those that the result has not counted
+        seconds=time.perf_counter() - start,  # only the time that `result` has not counted
     )

@@ -1,7 +1,8 @@
 """A script that runs toulbar2. It imports nothing of this package, so it starts at once.
 
 toulbar2 keeps the interpreter's lock while it searches, so no thread beside it could notice that the caller has gone.
-Hence two processes: a guard, which lives until its standard input ends or says more, and the searcher under it.
+So there are two processes. The guard reads the model from standard input and starts the searcher. It kills the
+searcher as soon as that input ends or brings one more byte.
 """
 
 import contextlib
@@ -32,7 +33,7 @@ def guard(arguments: list[str]) -> None:
 
 
 def search(folder: str, memory: str) -> None:
-    """toulbar2 prints each better labelling as a line that begins with a space. The last line has the least cost."""
+    """Run toulbar2. It prints each better labelling on a line that begins with a space; we add the least cost last."""
     sys.path.append(folder)
     import pytoulbar2
 

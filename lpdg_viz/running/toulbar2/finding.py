@@ -1,4 +1,4 @@
-"""A search from a run's best labelling, and what may be said after it."""
+"""Searching with toulbar2 from a run's best labelling, and judging what the search has proved."""
 
 import math
 import time
@@ -29,10 +29,12 @@ _SENTENCES = {
 
 @dataclass
 class Finding:
+    """What a search by toulbar2 found: its best labelling, how it ended, and the gap that it left."""
+
     labelling: Ints
-    energy: float  # on our model
+    energy: float  # on the original model, not the rounded one
     outcome: Outcome = "failed"
-    is_better: bool = False  # than the labelling that it was given
+    is_better: bool = False  # whether it beats the labelling that the search started from
     gap: float = math.inf
     seconds: float = 0.0
     refusal: str | None = None
@@ -45,7 +47,10 @@ class Finding:
         )
 
     def applied_to(self, result: Result) -> Result:
-        """Without a proof the bound stays ours. A certificate of our own comes before toulbar2's proof."""
+        """Return `result` with this finding merged in.
+
+        The lower bound changes only if toulbar2 has a proof. A certificate of our own takes precedence over that proof.
+        """
         best = self if self.energy <= result.energy else result
         bound, status, proof = min(result.lower_bound, best.energy), result.status, result.proof
         if status not in PROOFS and self.outcome in (*PROOFS, *STOPPED):
@@ -63,12 +68,12 @@ class Finding:
             lower_bound=bound,
             seconds=seconds,
             trace=(*result.trace, (seconds, bound, best.energy)),
-            frame=vars(result)["frame"],  # which may be yet to be made
+            frame=vars(result)["frame"],  # read without making it, since it is made lazily
         )
 
 
 def warn_if_refused(mrf: MRF) -> None:
-    """Say at the start if the pursuit will be on its own."""
+    """Warn if toulbar2 is not installed or the model is too large for it, so that our solver will run alone."""
     if refusal := _refusal(mrf):
         warn(refusal)
 
@@ -82,7 +87,10 @@ def _refusal(mrf: MRF) -> str | None:
 
 
 def search(mrf: MRF, labelling: Ints, seconds: float, watch: Callable[[float], bool]) -> Finding:
-    """`watch` is shown the best energy many times a second, and interrupts by returning True."""
+    """Search for at most `seconds` for a labelling better than `labelling`, or a proof that there is none.
+
+    `watch` is given the best energy many times a second, and returns True to stop.
+    """
     start, finding = time.perf_counter(), Finding(labelling, mrf.energy(labelling), refusal=_refusal(mrf))
 
     def check_time() -> None:
@@ -103,7 +111,7 @@ def search(mrf: MRF, labelling: Ints, seconds: float, watch: Callable[[float], b
 
 
 def _search_once(rounding: Rounding, finding: Finding) -> Rounding | None:
-    """Returns a finer rounding to search again with, if a better labelling calls for one."""
+    """Search one rounded model and update `finding`. Return a finer rounding if another search is needed."""
     mrf, least = rounding.mrf, float(rounding.top)
     with searching(rounding) as news:
         for new in news:
@@ -111,7 +119,7 @@ def _search_once(rounding: Rounding, finding: Finding) -> Rounding | None:
                 # Where toulbar2's cost is not that of its labelling, it has not solved this model.
                 return _conclude(rounding, finding, least) if new == least else None
             least = min(least, rounding.cost(new))
-            # Beside a huge offset, a better labelling may have the same energy.
+            # With a huge constant term, a better labelling may round to the same energy.
             if (energy := mrf.energy(new)) <= finding.energy and energy < math.inf:
                 finding.is_better |= energy < finding.energy
                 finding.labelling, finding.energy = new, energy
@@ -121,7 +129,7 @@ def _search_once(rounding: Rounding, finding: Finding) -> Rounding | None:
 
 
 def _conclude(rounding: Rounding, finding: Finding, least: float) -> Rounding | None:
-    """After a whole search, which found nothing that costs less than `least`."""
+    """Set the outcome of a finished search, in which nothing cost less than `least`, or return a finer rounding."""
     if finding.energy == math.inf:
         if least == rounding.top:
             finding.outcome, finding.gap = "infeasible", 0.0

@@ -1,4 +1,4 @@
-"""toulbar2 in a process of its own: it has global state, cannot be interrupted, prints, and may crash."""
+"""Running toulbar2 in its own process, since it has global state, cannot be interrupted, prints, and may crash."""
 
 import pickle
 import queue
@@ -22,7 +22,7 @@ from lpdg_viz.slices import allow_stop
 
 
 def check_installed() -> Path:
-    """The folder that holds pytoulbar2."""
+    """Return the folder that holds pytoulbar2, or raise `InputError` if it is not installed."""
     if not ((spec := find_spec("pytoulbar2")) and spec.origin):
         raise InputError('a proof by toulbar2 needs the exact extra: run pip install ".[exact]" in the clone')
     return Path(spec.origin).parents[1]
@@ -30,7 +30,10 @@ def check_installed() -> Path:
 
 @contextmanager
 def searching(rounding: Rounding) -> Iterator[Iterator[Ints | int]]:
-    """Ever better labellings and then, if the search finishes, the least cost. No process outlives the block."""
+    """Start toulbar2, and give an iterator of ever better labellings and then, if it finishes, the least cost.
+
+    Its processes end with the `with` block.
+    """
     model = pickle.dumps((rounding.mrf.label_counts.tolist(), rounding.top, list(rounding.tables())))
     guard = subprocess.Popen(
         [sys.executable, "-P", child.__file__, "guard", str(check_installed()), str(limits.MAX_MEMORY)],

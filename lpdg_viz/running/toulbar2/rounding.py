@@ -1,7 +1,8 @@
-"""A model in the whole numbers that toulbar2 needs.
+"""Rounding a model's costs to the whole numbers that toulbar2 needs.
 
-Each cost's excess over its table's least is multiplied by a power of two and rounded down. No labelling becomes
-dearer, so a bound on the rounded model is a bound on ours, however coarse the rounding.
+A cost's excess is that cost minus the least cost in its table. Each excess is multiplied by a power of two and rounded
+down. No labelling becomes more costly, so a lower bound on the rounded model is a lower bound on ours, however coarse
+the rounding.
 """
 
 import itertools
@@ -24,7 +25,7 @@ Table = tuple[list[int], bytes]  # nodes, and whole numbers as float64
 
 
 def refusal_of(mrf: MRF) -> str | None:
-    """Why a model is too large to hand over, if it is."""
+    """Return a sentence that says why a model is too large for toulbar2, or None if it is not."""
     for count, most, what in (
         (len(mrf.least_costs), _MOST_TABLES, "tables"),
         (_sizes(mrf).sum(), _MOST_ENTRIES, "table entries"),
@@ -36,13 +37,15 @@ def refusal_of(mrf: MRF) -> str | None:
 
 @dataclass(frozen=True, eq=False)
 class Rounding:
+    """A model whose excess costs are multiplied by 2**exponent and rounded down."""
+
     mrf: MRF
-    exponent: int  # of the power of two
+    exponent: int
     top: int  # only labellings that cost less are sought
 
     @classmethod
     def below(cls, mrf: MRF, labelling: Ints) -> "Rounding":
-        """Fine enough to prove this labelling optimal, if the numbers then fit."""
+        """Choose a rounding fine enough to prove `labelling` optimal, or else the finest whose numbers fit."""
         excess = _excess(mrf, labelling)
         is_allowed, allowed = excess.max() < np.inf, excess[excess < np.inf]
         most = exact_sum(excess) if is_allowed else _dearest(mrf)
@@ -52,7 +55,7 @@ class Rounding:
         return cls(mrf, exponent, int(top))
 
     def tables(self) -> Iterator[Table]:
-        """Nodes come last, as when toulbar2 reads a file. Like its readers, this forbids with three times the top."""
+        """Yield the rounded tables. As in toulbar2's own file readers, nodes come last and `3 * top` forbids."""
         mrf, counts = self.mrf, self.mrf.label_counts.tolist()
         pairs = (
             (ends, mrf.edges.table(edge, counts[ends[0]], counts[ends[1]]))
@@ -73,7 +76,10 @@ class Rounding:
         return float(_whole(_excess(self.mrf, labelling), self.exponent).sum())
 
     def gap(self, labelling: Ints, least: float) -> tuple[float, bool]:
-        """An allowed labelling's gap if none costs less than `least`, and whether a certificate would accept that."""
+        """Return an allowed labelling's gap, and whether it is small enough for a certificate.
+
+        `least` is a lower bound on the rounded cost of every labelling.
+        """
         excess = _excess(self.mrf, labelling)
         # Each excess, and their sum, was rounded once.
         gap = max(exact_sum(excess) * (1 + 2.0**-51) - math.ldexp(least, -self.exponent), 0.0)
@@ -91,13 +97,13 @@ def _whole(excess: Floats, exponent: int) -> Floats:
 
 
 def _sizes(mrf: MRF) -> Ints:
-    """Of all tables, in the order of `MRF.costs`."""
+    """Return the number of entries in each table, in the order of `MRF.costs`."""
     larger = np.array([factor.table.size for factor in mrf.factors], np.int64)
     return np.concatenate([mrf.label_counts, mrf.label_counts[mrf.edges.ends].prod(axis=1), larger])
 
 
 def _dearest(mrf: MRF) -> float:
-    """At least the excess of every allowed labelling, but for rounding."""
+    """Return an upper bound on the total excess of any allowed labelling, up to floating-point error."""
     values, starts, places = mrf.tables()
     edges = mrf.edges
     stored = np.maximum.reduceat(np.where(values < np.inf, values, -np.inf), starts) - mrf.least_costs[places]
