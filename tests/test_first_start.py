@@ -13,7 +13,7 @@ from lpdg_viz.solver.warmup import PARTS, Stage
 from lpdg_viz.workspace import worker as workers
 from lpdg_viz.workspace.explore import Explorer
 from lpdg_viz.workspace.lesson import Lesson
-from lpdg_viz.workspace.needs import stage_for
+from lpdg_viz.workspace.needed_kernels import stage_for
 
 ARRIVE = {"do": "arrive", "query": "", "isLink": False}
 

@@ -13,13 +13,13 @@ _ELIMINATION, _DESCENT = 0.8, 0.6  # seconds; each changes the picture as much a
 def seconds_for(rows: np.ndarray) -> Floats:
     """Return the seconds to show each row of a trace at normal speed. Later rounds go faster, to keep play short."""
     phase, sweeps, rounds = rows["phase"], rows["sweeps"].astype(float), rows["rounds"].astype(float)
-    haste = np.maximum(rounds**0.5, rounds**2 / 100).clip(min=1)
-    sweep, dwell = 1 / SWEEPS_PER_SECOND / (rounds**2 / 300).clip(min=1), _DWELL / np.maximum(haste, rounds)
+    speedup = np.maximum(rounds**0.5, rounds**2 / 100).clip(min=1)
+    sweep, dwell = 1 / SWEEPS_PER_SECOND / (rounds**2 / 300).clip(min=1), _DWELL / np.maximum(speedup, rounds)
     later = np.where(phase == PHASES.index("tighten"), sweep, dwell)
     first = 1 / np.maximum(SWEEPS_PER_SECOND, sweeps**2 / 600)
     seconds = np.where(phase <= PHASES.index("relax"), first, np.where(rounds == 0, _FIRST_SCORING, later))
     is_sweep = (phase == PHASES.index("relax")) | (phase == PHASES.index("tighten"))
-    descent = _DESCENT / np.maximum(haste, np.where(rounds == 0, sweeps**2 / 25, 1))
+    descent = _DESCENT / np.maximum(speedup, np.where(rounds == 0, sweeps**2 / 25, 1))
     seconds = np.where(is_sweep & with_inequalities(rows), descent, seconds)
     return np.where(phase == PHASES.index("eliminate"), _ELIMINATION, seconds)
 

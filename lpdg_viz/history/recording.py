@@ -26,7 +26,7 @@ def play_out(run: Run, time_limit: float, watch: Callable[[Row], bool], last_ste
     """
     run.seek(run.head)
     start, step_began = run.trace.seconds, None
-    pictured = start
+    last_packed_at = start
 
     def reason_to_stop() -> Status | None:
         nonlocal step_began
@@ -37,9 +37,9 @@ def play_out(run: Run, time_limit: float, watch: Callable[[Row], bool], last_ste
 
     try:
         for _ in steps(run, reason_to_stop, mid_step=True) if run.step < last_step else ():
-            if run.trace.seconds - pictured > _SECONDS_PER_FRAME:
+            if run.trace.seconds - last_packed_at > _SECONDS_PER_FRAME:
                 run.packed_frame()
-                pictured = run.trace.seconds
+                last_packed_at = run.trace.seconds
             if run.step >= last_step:
                 break
             step_began = None

@@ -115,7 +115,7 @@ class Run:
         self.checkpoints: StepStore[Cursor] = StepStore(0, _MOST_CHECKPOINTS)
         self._saved_baseline, self._departs_at = record.saved_baseline, math.inf
         self.stopped_for: Status | None = None
-        self._unstopped: Cursor | None = None
+        self._cursor_before_stop: Cursor | None = None
         began = time.perf_counter()
         self.cursor = self._cursor_at(self.saved.step if self.saved else 0)
         if not len(self.trace):
@@ -219,7 +219,7 @@ class Run:
 
         A replay would not repeat the stop, so afterwards the cursor may leave the head only within `excursion`.
         """
-        self.stopped_for, self._unstopped = (
+        self.stopped_for, self._cursor_before_stop = (
             reason,
             None if self.solver.inspect().is_in_mid_step else copy.deepcopy(self.cursor),
         )
@@ -233,8 +233,8 @@ class Run:
         if not self.stopped_for or self.solver.status != self.stopped_for:
             return self
         twin = self.fork()
-        if self._unstopped:
-            twin.cursor = self._unstopped
+        if self._cursor_before_stop:
+            twin.cursor = self._cursor_before_stop
         else:
             twin.redo()
         twin.trace.amend(twin.solver)

@@ -27,7 +27,7 @@ from lpdg_viz.solver.frame import Frame
 from lpdg_viz.solver.options import Options
 from lpdg_viz.viewer import BUNDLE
 from lpdg_viz.workspace.explore import Explorer
-from lpdg_viz.workspace.page import news_of
+from lpdg_viz.workspace.page import unsent_blocks
 
 _MOST_VIEWS = 8  # the browser does not report a closed view, so the oldest are forgotten
 # Each poll makes a notebook redraw its kernel's status, so during play one poll is answered with frames for this long.
@@ -144,12 +144,12 @@ class Viewer(anywidget.AnyWidget):
             if (due := page.due()) is not None and due <= time.monotonic():
                 page.take_turn()
             page.announce()
-            news = news_of(page.blocks, self._sent.pop(view, {}))
+            unsent = unsent_blocks(page.blocks, self._sent.pop(view, {}))
             self._sent = dict([*self._sent.items(), (view, page.blocks)][-_MOST_VIEWS:])
             wait = None if (due := page.due()) is None else max(due - time.monotonic(), 0)
             has_more = page.playback.mode == "play" and wait is not None and time.monotonic() + wait < deadline
-            answer = {"view": view, "names": list(news), "wait": wait and 1000 * wait, "hasMore": has_more}
-            self.send(answer | {"isStir": was_commanded and not has_more}, [*news.values()])
+            answer = {"view": view, "names": list(unsent), "wait": wait and 1000 * wait, "hasMore": has_more}
+            self.send(answer | {"isStir": was_commanded and not has_more}, [*unsent.values()])
             return wait if has_more else None
 
     def _subject(self) -> object:

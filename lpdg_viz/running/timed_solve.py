@@ -46,7 +46,7 @@ class TimedSolve:
         self._mrf, self._options, self._time_limit, self._watch = mrf, options, time_limit, watch
         self._start = time.perf_counter()
         self._trace: list[Row] = []
-        self._standing: dict[str, Any] = {}
+        self._result_fields: dict[str, Any] = {}
         self._interrupted_at = np.inf
         self._is_abandoned = False
         self._is_called_off = False  # the callback asked to stop; the status hides that if the run ended anyway
@@ -60,7 +60,7 @@ class TimedSolve:
             self._wait_for(self._set_up)
             remaining = steps(self, lambda: self._reason)
             while not self.has_ended:
-                self._look()  # a quick step ends before `_wait_for` makes its first check
+                self._check_for_interrupt()  # a quick step ends before `_wait_for` makes its first check
                 if callback is None:
                     self._wait_for(lambda: all(remaining))
                 elif self._wait_for(lambda: next(remaining, False)) and callback(self.solver):
@@ -80,7 +80,7 @@ class TimedSolve:
         result, finding = with_search_beside(
             lambda has_proof: self.result(callback, has_proof),
             self._mrf,
-            lambda: self._standing.get("labelling"),
+            lambda: self._result_fields.get("labelling"),
             self._time_limit,
             lambda row: self._is_called_off or watch(row),
         )
@@ -92,11 +92,11 @@ class TimedSolve:
 
     def advance(self) -> None:
         self.solver.advance()
-        self._note()
+        self._record_step()
 
     def stop(self, reason: Status) -> None:
         self.solver.interrupt(reason)
-        self._standing = result_fields(self.solver, self._standing)
+        self._result_fields = result_fields(self.solver, self._result_fields)
 
     @property
     def _seconds(self) -> float:
@@ -110,17 +110,17 @@ class TimedSolve:
 
     def _set_up(self) -> None:
         self.solver = Solver(self._mrf, self._options, self._initial)
-        self._note()
+        self._record_step()
 
-    def _note(self) -> None:
-        self._standing = result_fields(self.solver, self._standing)
-        self._trace.append((self._seconds, self._standing["lower_bound"], self._standing["energy"]))
+    def _record_step(self) -> None:
+        self._result_fields = result_fields(self.solver, self._result_fields)
+        self._trace.append((self._seconds, self._result_fields["lower_bound"], self._result_fields["energy"]))
 
     def _finish(self) -> Result:
         self.stop(self._reason or "interrupted")
         return result_of(self.solver, self._seconds, self._trace[:-1])
 
-    def _look(self) -> None:
+    def _check_for_interrupt(self) -> None:
         row = self._trace[-1] if self._trace else (0, -np.inf, np.inf)
         if self._watch(row) or self._has_proof():
             self._interrupted_at = min(self._interrupted_at, self._seconds)
@@ -144,7 +144,7 @@ class TimedSolve:
         self._thread.start()
         try:
             while not wait([answer], 0.02).done:
-                self._look()
+                self._check_for_interrupt()
                 if self._seconds > min(self._time_limit, self._interrupted_at) + _GRACE_SECONDS:
                     raise Stopped
         except BaseException:  # Ctrl-C too
@@ -153,7 +153,7 @@ class TimedSolve:
         return answer.result()
 
     def _last_whole_step(self) -> Result:
-        known = self._standing or self._before_set_up()
+        known = self._result_fields or self._before_set_up()
         known = known | {"status": known["status"] or self._reason}
         trace = (*self._trace[:-1], (self._seconds, known["lower_bound"], known["energy"]))
         return Result(**known, seconds=trace[-1][0], trace=trace, frame=self._frame)  # type: ignore[arg-type]

@@ -19,7 +19,7 @@ from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.warmup import warm_up_progress
 from lpdg_viz.workspace import forms
 from lpdg_viz.workspace.experiments import Experiment, ParameterStudy, Racing, RelaxationRacing, ScoreQuality
-from lpdg_viz.workspace.functions import OwnFunctions
+from lpdg_viz.workspace.own_functions import OwnFunctions
 from lpdg_viz.workspace.page import Page, Request
 from lpdg_viz.workspace.playback import SLICE_SECONDS
 from lpdg_viz.workspace.undo import Snapshot
@@ -71,7 +71,7 @@ class Comparison(Page):
             self._functions.note_run(opening.record)
         self.options: dict[str, Options] = {}  # by lane, "A" or "B"; everything but a duel uses only A
         self.results: dict[str, Experiment] = {}
-        self._posed: dict[str, Recipe] = {}  # the problem of each result
+        self._result_recipes: dict[str, Recipe] = {}  # the problem of each result
         self._unstarted: Experiment | None = None
         self._recipe = Recipe.of(next(iter(KINDS)))
         self._edits = 0
@@ -97,8 +97,8 @@ class Comparison(Page):
             case {"do": "start"}:
                 started = self._begin()
                 self.halt()
-                self.results[self.setup.experiment], self._posed[self.setup.experiment] = started, self._recipe
-                self.economise()
+                self.results[self.setup.experiment], self._result_recipes[self.setup.experiment] = started, self._recipe
+                self.fit_budget()
             case {"do": "cancel"}:
                 self.halt()
             case {"do": "seek", "step": int(step)} if shown := self.shown:
@@ -140,7 +140,7 @@ class Comparison(Page):
             if result.job:
                 result.job, result.report["text"] = None, "Cancelled."
 
-    def economise(self) -> None:
+    def fit_budget(self) -> None:
         for result in self.results.values():
             result.frames.budget = self.budget
             result.frames.thin()
@@ -158,7 +158,7 @@ class Comparison(Page):
         self.describe("form", {"items": self._form(), "edits": self._edits})
         header, arrays = shown.state()
         header = header | {"kind": self.setup.experiment, "isRunning": bool(shown.job), "notice": self.notice}
-        header["isOfAnother"] = self._posed.get(self.setup.experiment, self._recipe) != self._recipe
+        header["isOfAnother"] = self._result_recipes.get(self.setup.experiment, self._recipe) != self._recipe
         if preparing := warm_up_progress():
             header["text"] = f"{preparing[1]}."
         self.publish(state=pack(header, arrays, level=0))

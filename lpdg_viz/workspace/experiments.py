@@ -44,9 +44,9 @@ class Experiment:
         self.report: dict[str, Any] = {"colours": LANE_COLOURS, "problem": problem.title}
         self.frames: StepStore[list[bytes]] = StepStore(0, _MOST_FRAMES)  # by step, one for each lane
         self.position: int | None = None  # the step on show, or None for the latest
-        self.tell("Set it up in the sidebar, and press Start.", 0)
+        self.set_status("Set it up in the sidebar, and press Start.", 0)
 
-    def tell(self, text: str, done: float) -> None:
+    def set_status(self, text: str, done: float) -> None:
         """Set the status text, and the fraction of the work that is done."""
         self.report |= {"text": text, "done": done}
 
@@ -111,7 +111,9 @@ class Racing(Experiment):
 
     def _run(self, entrants: Mapping[str, Options], time_limit: float) -> Iterator[None]:
         for start in relax(self.problem.mrf, next(iter(entrants.values()))):
-            self.tell(f"Solving the pairwise relaxation that all start from: sweep {start.inspect().sweeps:,}.", 0)
+            self.set_status(
+                f"Solving the pairwise relaxation that all start from: sweep {start.inspect().sweeps:,}.", 0
+            )
             yield
         yield from self._follow(Race(start, entrants, time_limit), time_limit)
 
@@ -121,9 +123,9 @@ class Racing(Experiment):
         while not race.has_ended:
             race.advance()
             done = np.mean([1 if lane.solver.status else lane.seconds / time_limit for lane in race.lanes.values()])
-            self.tell(f"Racing. Each run has {time_limit:g} s of its own CPU time.", min(float(done), 1))
+            self.set_status(f"Racing. Each run has {time_limit:g} s of its own CPU time.", min(float(done), 1))
             yield
-        self.tell("Every run has ended. Drag the timeline to look back.", 1)
+        self.set_status("Every run has ended. Drag the timeline to look back.", 1)
 
 
 def _lane_colours(count: int) -> list[str]:
@@ -157,7 +159,7 @@ class ScoreQuality(Experiment):
         self.job = self._run(options, entrants, count, sweeps)
 
     def _run(self, options: Options, entrants: Mapping[str, Options], count: int, sweeps: int) -> Iterator[None]:
-        self.tell("Solving the pairwise relaxation.", 0)
+        self.set_status("Solving the pairwise relaxation.", 0)
         for solver in quality.converge(self.problem.mrf, options):  # noqa: B007
             yield
         self.keep_frames(0, [solver])
@@ -174,10 +176,14 @@ class ScoreQuality(Experiment):
                     name: quality.rank_correlation(values, gains, is_exact=True) for name, values in scores.items()
                 }
                 self.report |= {"samples": list(map(_plain, found)), "correlations": correlations}
-            self.tell(f"Adding candidate {len(found) + 1} of {count} alone, for {sweeps} sweeps.", len(found) / count)
+            self.set_status(
+                f"Adding candidate {len(found) + 1} of {count} alone, for {sweeps} sweeps.", len(found) / count
+            )
             yield
         summary = f"{len(found)} candidates tried. Click a point to see its place."
-        self.tell(with_errors(summary if found else "This model has no such candidates.", sampling.errors.values()), 1)
+        self.set_status(
+            with_errors(summary if found else "This model has no such candidates.", sampling.errors.values()), 1
+        )
 
 
 def _plain(sample: quality.Sample) -> dict[str, Any]:
@@ -191,7 +197,7 @@ class ParameterStudy(Experiment):
         self, problem: Problem, build: Callable[[int], MRF], parameter: str, runs: list[Options], time_limit: float
     ) -> None:
         super().__init__(problem)
-        self.tell("Solving the first run.", 0)
+        self.set_status("Solving the first run.", 0)
         self.job = self._run(build, parameter, runs, time_limit)
 
     def _run(
@@ -210,4 +216,4 @@ class ParameterStudy(Experiment):
                 text += f" {late} ran out of time, at {time_limit:g} s of CPU time."
             if not any(row["clusters"] for row in rows):
                 text += " None added a cluster, so the parameter played no part."
-            self.tell(f"{text} {caveat}." if caveat else text, len(rows) / len(runs))
+            self.set_status(f"{text} {caveat}." if caveat else text, len(rows) / len(runs))

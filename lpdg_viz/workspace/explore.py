@@ -29,13 +29,13 @@ from lpdg_viz.solver.frame import PROOFS
 from lpdg_viz.solver.methods import check_methods
 from lpdg_viz.solver.options import Options
 from lpdg_viz.workspace import forms
-from lpdg_viz.workspace.functions import OwnFunctions
-from lpdg_viz.workspace.given import carried_over, given_form, started
+from lpdg_viz.workspace.given_labelling import carried_over, given_form, started
 from lpdg_viz.workspace.links import Link, link_of, parameters_of, read_link, run_of
+from lpdg_viz.workspace.own_functions import OwnFunctions
 from lpdg_viz.workspace.page import Request
 from lpdg_viz.workspace.playback import SLICE_SECONDS, Playback
 from lpdg_viz.workspace.player import Player
-from lpdg_viz.workspace.proving import Proof, Proving, is_open
+from lpdg_viz.workspace.proving import Proof, ProofSearch, can_search
 from lpdg_viz.workspace.scripts import command_of, python_of
 from lpdg_viz.workspace.trials import Trials
 from lpdg_viz.workspace.undo import Snapshot, Undo
@@ -72,7 +72,7 @@ class Explorer(Player):
 
     def __init__(self, opening: Snapshot | None = None) -> None:
         super().__init__()
-        self._first = opening  # shown to a visitor who comes with no link
+        self._opening = opening  # shown to a visitor who comes with no link
         self._functions = OwnFunctions()
         if opening:
             self._functions.note_run(opening.record)
@@ -82,11 +82,11 @@ class Explorer(Player):
         self._remarks: list[str] = []  # warnings about what the latest edit did with a labelling or a method
         self._edits = 0
         self._described_options: Options | None = None
-        self._opening = ""  # changes with each link, whose view the viewer then takes on
-        self._about: list[forms.Item] = []
-        self._offers: list[dict[str, str]] = []
+        self._link_id = ""  # changes with each link, whose view the viewer then takes on
+        self._problem_notes: list[forms.Item] = []
+        self._downloads: list[dict[str, str]] = []
         self._trials = Trials()
-        self._proving: Proving | None = None
+        self._search: ProofSearch | None = None
         self._proofs: WeakKeyDictionary[MRF, Proof] = WeakKeyDictionary()
 
     @property
@@ -98,16 +98,16 @@ class Explorer(Player):
         match request:
             case {"do": "arrive", "query": str(query), "isLink": bool(is_link)}:
                 parameters = dict(parse_qsl(query.removeprefix("?"), keep_blank_values=True))
-                if not self.playback and self._first and not parameters:
-                    self._open(self._first)
+                if not self.playback and self._opening and not parameters:
+                    self._open(self._opening)
                 elif not self.playback or (is_link and parameters and parameters != self._parameters()):
                     self._open_link(parameters)
             case {"do": "add", "nodes": list(nodes)}:
                 self._add_cluster(nodes)
             case {"do": "prove"}:
                 self.notice = ""
-                if self.playback and is_open(self.playback) and not (self._proving and self._proving.due is not None):
-                    self._proving, self.playback.held_back = Proving(self.playback), None
+                if self.playback and can_search(self.playback) and not (self._search and self._search.due is not None):
+                    self._search, self.playback.mode_to_resume = ProofSearch(self.playback), None
             case {"do": "cancel"}:
                 self.close()
             case {"do": str(action)} if action in _EDITS:
@@ -135,13 +135,13 @@ class Explorer(Player):
         return link_of(self.recipe, self.playback.record, self.view or View(), self.playback.position)
 
     def due(self) -> float | None:
-        dues = 0.0 if self._trials.has_work else super().due(), self._proving.due if self._proving else None
+        dues = 0.0 if self._trials.has_work else super().due(), self._search.due if self._search else None
         return min((due for due in dues if due is not None), default=None)
 
     def work(self) -> None:
         self._drop_outdated_search()
-        if self._proving and self._proving.due is not None and self._proving.due <= time.monotonic():
-            return self._look_in(self._proving)
+        if self._search and self._search.due is not None and self._search.due <= time.monotonic():
+            return self._poll_search(self._search)
         if not (self._trials.has_work and self.playback.is_exact):
             return super().work()
         deadline = time.monotonic() + SLICE_SECONDS
@@ -153,18 +153,18 @@ class Explorer(Player):
         super().halt()
 
     def close(self) -> None:
-        if self._proving:
-            self._proving.cancel()
+        if self._search:
+            self._search.cancel()
 
-    def economise(self) -> None:
+    def fit_budget(self) -> None:
         self.undo.thin(self.budget // _UNDO_PART)
-        super().economise()
+        super().fit_budget()
 
     def state(self, playback: Playback) -> dict[str, Any]:
         proof = self._proofs.get(playback.problem.mrf)
-        search = (proof.state(playback) if proof else {}) | (self._proving.state() if self._proving else {})
+        search = (proof.state(playback) if proof else {}) | (self._search.state() if self._search else {})
         trial = self._trials.state(self.selection.nodes if self.selection else [])
-        return super().state(playback) | {"trial": trial, "search": search | {"isOffered": is_open(playback)}}
+        return super().state(playback) | {"trial": trial, "search": search | {"isOffered": can_search(playback)}}
 
     def announce(self) -> None:
         if not self.playback:
@@ -180,62 +180,66 @@ class Explorer(Player):
 
         A link to the opening implies the opening's initial labelling, so it is used only if this run starts from that.
         """
-        has_same_start = self._first and self._first.record.initial is self.playback.record.initial
-        return parameters_of(self.link(), self._first if has_same_start else None)
+        has_same_start = self._opening and self._opening.record.initial is self.playback.record.initial
+        return parameters_of(self.link(), self._opening if has_same_start else None)
 
     def _describe_sidebar(self) -> None:
         self._described_options = self.playback.options
         link, shown = self.link(), self.draft or self.recipe
         faults = [forms.note(fault, "error") for fault in self.faults]
         waiting = [forms.note(f"{self.playback.problem.title} stays on show until the files are there")]
-        about = (waiting if shown.missing else []) if self.draft else self._about
+        problem_notes = (waiting if shown.missing else []) if self.draft else self._problem_notes
         settings = [] if shown.missing else forms.settings_form(shown)
         given = [*(forms.note(remark, "warning") for remark in self._remarks), *given_form(self.playback.record)]
         stacks = {"undo": self.undo.earlier, "redo": self.undo.later}
         form = {
-            "problem": [*forms.source_form(shown), *faults, *about, *([] if self.draft else given), *settings],
+            "problem": [*forms.source_form(shown), *faults, *problem_notes, *([] if self.draft else given), *settings],
             "pursuit": [*faults, *forms.options_form(self.playback.options, self._functions)],
-            "exports": self._offers,
+            "exports": self._downloads,
             "edits": self._edits,  # a refused value is taken out of its field, though nothing else has changed
         }
         self.describe("form", form | {name: stack[-1].change if stack else None for name, stack in stacks.items()})
-        share: dict[str, Any] = {"query": urlencode(self._parameters(), safe=",:"), "opening": self._opening}
+        share: dict[str, Any] = {"query": urlencode(self._parameters(), safe=",:"), "opening": self._link_id}
         share |= {"command": command_of(link), "python": python_of(link), "view": asdict(self.view or View())}
         self.describe("share", share)
 
     def _drop_outdated_search(self) -> None:
-        if self._proving and not self._proving.is_about(self.playback):
+        if self._search and not self._search.is_about(self.playback):
             self.close()
-            self._proving = None
+            self._search = None
 
-    def _look_in(self, proving: Proving) -> None:
+    def _poll_search(self, proving: ProofSearch) -> None:
         """Check on toulbar2. Once it has ended, show the step that it started from, with any better labelling."""
         playback = self.playback
-        if finding := proving.look():
+        if finding := proving.poll():
             playback.go_to(playback.head)
             if finding.outcome in PROOFS:
                 self._proofs[playback.problem.mrf] = Proof(finding, playback.head)
             if finding.is_better:
                 before = self._snapshot("toulbar2's labelling")
                 playback.run = improved(playback.problem, playback.ready(self.run_budget), finding.labelling)
-                self._changed(before)
+                self._record_edit(before)
                 if self.selection:
                     self.selection.forget_after(playback.head - 1)
 
     def _edit(self, request: Request, file: File | None) -> None:
         shown = self.draft or self.recipe
         match request:
-            case {"do": "source", "text": "held"} if self._first and self.recipe.source != "held":
-                self._open(self._first)
+            case {"do": "source", "text": "held"} if self._opening and self.recipe.source != "held":
+                self._open(self._opening)
             case {"do": "source", "text": str(source)}:
-                self._cook("the change of problem", self.recipe if source == self.recipe.source else Recipe.of(source))
+                self._build_and_show(
+                    "the change of problem", self.recipe if source == self.recipe.source else Recipe.of(source)
+                )
             case {"do": "setting", "name": str(name)} if spec := shown.settings.inputs().get(name):
                 text = spec.from_file(file) if file and spec.from_file else str(request.get("text"))
-                self._cook(f"the change of {spec.label}", shown.with_settings(**{name: spec.parse(spec.label, text)}))
+                self._build_and_show(
+                    f"the change of {spec.label}", shown.with_settings(**{name: spec.parse(spec.label, text)})
+                )
             case {"do": "file", "role": str(role)} if role in (*shown.kind.needed, *shown.kind.optional):
                 self._use_file(shown, role, file)
             case {"do": "labelling"}:
-                self._give(file)
+                self._set_given_labelling(file)
             case {"do": "initial", "text": "true" | "false" as text}:
                 record = started(self.playback.record.afresh(self.playback.options), text == "true")
                 self._replace("the change of start", self.recipe, Playback(self.playback.problem, record))
@@ -243,9 +247,9 @@ class Explorer(Player):
                 options = replace(self.playback.options, **{name: self._functions.value_of(name, text, spec.label)})
                 self.retune(f"the change of {spec.label}", options)
             case {"do": "undo"}:
-                self._bring_back(self.undo.earlier, self.undo.later)
+                self._restore(self.undo.earlier, self.undo.later)
             case {"do": "redo"}:
-                self._bring_back(self.undo.later, self.undo.earlier)
+                self._restore(self.undo.later, self.undo.earlier)
             case _:
                 raise InputError("this problem has no such setting or file")
 
@@ -256,14 +260,14 @@ class Explorer(Player):
             self.draft = None
             return
         try:
-            self._cook("the change of file", shown.with_file(role, file))
+            self._build_and_show("the change of file", shown.with_file(role, file))
         except InputError:
             # The first of a new pair may not fit the second of the old one, so keep it until the other comes.
             if file and role in needed and len(needed) > 1:
                 self.draft = replace(shown, files=tuple((each, kept) for each in needed if (kept := files.get(each))))
             raise
 
-    def _give(self, file: File | None) -> None:
+    def _set_given_labelling(self, file: File | None) -> None:
         playback = self.playback
         with collecting_warnings() as self._remarks:
             labelling = labelling_for(playback.problem, file) if file else None
@@ -271,11 +275,11 @@ class Explorer(Player):
             self.undo.record(self._snapshot("the change of your labelling"))
             playback.ready(self.run_budget).give(labelling, file)
             playback.show_again()
-            self.economise()
+            self.fit_budget()
             if self.selection:
                 self.selection.forget_after(-1)
 
-    def _cook(self, change: str, recipe: Recipe) -> None:
+    def _build_and_show(self, change: str, recipe: Recipe) -> None:
         """Build a recipe's problem and show it, unless it lacks files or is on show already."""
         if recipe.missing or (recipe is self.recipe if recipe.kind is SAVED else recipe == self.recipe):
             self.draft = recipe if recipe.missing else None
@@ -302,9 +306,9 @@ class Explorer(Player):
         )
 
     def _open_link(self, parameters: Mapping[str, str]) -> None:
-        link, faults = read_link(parameters, self._first, self._functions)
-        self._replace("the link", link.recipe, Playback(*run_of(link, self._first), link.step))
-        self.view, self._opening = link.view, secrets.token_hex(4)
+        link, faults = read_link(parameters, self._opening, self._functions)
+        self._replace("the link", link.recipe, Playback(*run_of(link, self._opening), link.step))
+        self.view, self._link_id = link.view, secrets.token_hex(4)
         self.faults = [f"Part of the link is left at its default: {fault[:_LONGEST_FAULT]}" for fault in faults]
         del self.faults[_MOST_FAULTS:]
 
@@ -317,7 +321,7 @@ class Explorer(Player):
             before = self._snapshot(change)
             run.retune(playback.position, options)
             self._functions.note(options)
-            self._changed(before)
+            self._record_edit(before)
 
     def _add_cluster(self, nodes: list[int]) -> None:
         """Add a cluster at the present step, play its round, and start to measure its gain against the alternatives."""
@@ -325,7 +329,7 @@ class Explorer(Player):
         if run.step != self.playback.position:
             raise InputError("wait for the replay to reach this step, then add the cluster")
         run.add_cluster(nodes)
-        self._changed(before)
+        self._record_edit(before)
         self._trials.begin(run, nodes)
         self.playback.start("round")
 
@@ -333,11 +337,11 @@ class Explorer(Player):
         playback, tables = self.playback, self._trials.tables
         return Snapshot(change, self.recipe, playback.problem, playback.record.copy(), playback.position, tables)
 
-    def _changed(self, before: Snapshot) -> None:
+    def _record_edit(self, before: Snapshot) -> None:
         """Make an edit undoable, and discard what was known about the steps after the one on show."""
         self.undo.record(before)
         self.faults, self.notice = [], ""  # they were about steps that are now discarded
-        self.economise()
+        self.fit_budget()
         if self.selection:
             self.selection.forget_after(self.playback.position)
         self._trials.forget_after(self.playback.position)
@@ -347,9 +351,9 @@ class Explorer(Player):
         before = self._snapshot(change) if self.playback else None
         self._swap(recipe, playback)
         if before:
-            self._changed(before)
+            self._record_edit(before)
 
-    def _bring_back(self, source: list[Snapshot], target: list[Snapshot]) -> None:
+    def _restore(self, source: list[Snapshot], target: list[Snapshot]) -> None:
         """Undo or redo: show the last snapshot of `source`, and push the present run on `target`."""
         if source:
             wanted = source[-1]
@@ -358,15 +362,15 @@ class Explorer(Player):
             self._trials.tables = wanted.gain_tables
             source.pop()
             target.append(present)
-            self.economise()
+            self.fit_budget()
 
     def _swap(self, recipe: Recipe, playback: Playback) -> None:
-        about, exports, problem = self._about, self._offers, playback.problem
+        problem_notes, exports, problem = self._problem_notes, self._downloads, playback.problem
         if not self.playback or problem is not self.playback.problem:
-            about = [forms.note(warning, "warning") for warning in problem.warnings]
-            about += [forms.picture(*preview)] if (preview := recipe.preview()) else []
+            problem_notes = [forms.note(warning, "warning") for warning in problem.warnings]
+            problem_notes += [forms.picture(*preview)] if (preview := recipe.preview()) else []
             exports = offers(problem)
         self.show(playback)
         self._functions.note_run(playback.record)
-        self.recipe, self.draft, self._about, self._offers = recipe, None, about, exports
+        self.recipe, self.draft, self._problem_notes, self._downloads = recipe, None, problem_notes, exports
         self._trials.tables = ()

@@ -21,7 +21,7 @@ from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.settings import Spec
 from lpdg_viz.solver.methods import check_methods
 from lpdg_viz.solver.options import Options
-from lpdg_viz.workspace.functions import OwnFunctions
+from lpdg_viz.workspace.own_functions import OwnFunctions
 from lpdg_viz.workspace.undo import Snapshot
 
 OPENING = "deconv-text"
@@ -129,7 +129,7 @@ def read_link(
         (name for name in parameters if name not in ("example", "own")), key=lambda name: order.get(name, 0)
     ):
         try:
-            link = _with(link, name, parameters[name], functions or OwnFunctions())
+            link = _with_parameter(link, name, parameters[name], functions or OwnFunctions())
         except InputError as error:
             faults.append(str(error))
     try:
@@ -143,14 +143,14 @@ def read_link(
     except InputError as error:
         faults.append(str(error))
         events = {
-            step: replace(event, options=event.options and _possible(event.options))
+            step: replace(event, options=event.options and _valid_on_any_model(event.options))
             for step, event in link.events.items()
         }
-        link = link._replace(options=_possible(link.options), events=events)
+        link = link._replace(options=_valid_on_any_model(link.options), events=events)
     return link, faults
 
 
-def _possible(options: Options) -> Options:
+def _valid_on_any_model(options: Options) -> Options:
     """Return the options with a relaxation that works on any model."""
     return replace(options, relaxation="auto") if options.relaxation == "semidefinite" else options
 
@@ -163,7 +163,7 @@ def _link_to_defaults(recipe: Recipe) -> Link:
     return Link(replace(recipe, settings=recipe.kind.settings), Options(**recipe.kind.options), {}, View(), 0)
 
 
-def _with(link: Link, name: str, text: str, functions: OwnFunctions) -> Link:
+def _with_parameter(link: Link, name: str, text: str, functions: OwnFunctions) -> Link:
     """Return the link with one URL parameter applied."""
     if name in view.NAMES:
         return link._replace(view=link.view.with_text(name, text))

@@ -19,7 +19,7 @@ Request = Mapping[str, Any]
 _LOGGER = logging.getLogger(__name__)
 
 
-def news_of(blocks: Mapping[str, bytes], sent: Mapping[str, bytes]) -> dict[str, bytes]:
+def unsent_blocks(blocks: Mapping[str, bytes], sent: Mapping[str, bytes]) -> dict[str, bytes]:
     """Return the blocks that differ from those already `sent`. A new scene clears the viewer, so then return all."""
     is_cleared = sent.get("scene") is not blocks.get("scene")
     return {name: block for name, block in blocks.items() if is_cleared or sent.get(name) is not block}
@@ -100,7 +100,7 @@ class Page:
     def close(self) -> None:
         """End any work that goes on outside the page's turns."""
 
-    def economise(self) -> None:
+    def fit_budget(self) -> None:
         """Drop history until the page's memory is within `budget`."""
         raise NotImplementedError
 

@@ -28,15 +28,17 @@ _SETTLE_SECONDS = 0.15  # a replay begins once the user has stopped dragging the
 _FAIR_TRY_SECONDS, _PATIENCE_SECONDS = 10, 600
 
 
-class Pace(NamedTuple):
+class PlaybackContext(NamedTuple):
     """The settings and callbacks that a page gives to `Playback.work`."""
 
     speed: float
     budget: int
     waited: float  # seconds that went to other visitors
     is_interrupted: Callable[[], bool]
-    sketch: Callable[[Run], bytes | None]  # a cheaper frame for a step that is only passed through, if one will do
-    tell: Callable[[InputError], None]
+    partial_frame: Callable[
+        [Run], bytes | None
+    ]  # a cheaper frame for a step that is only passed through, if one will do
+    report_error: Callable[[InputError], None]
 
 
 class Playback:
@@ -52,7 +54,7 @@ class Playback:
         self.position = 0
         self.frame: bytes | None = None
         self._is_shown = self.is_partial_frame = False
-        self.held_back: Mode | None = None  # the mode to resume, after a pause for slow progress
+        self.mode_to_resume: Mode | None = None  # the mode to resume, after a pause for slow progress
         self.outlook = ""  # the text shown at that pause, which happens at most once
         self._replay_start = 0
         self._next_step_at = self._next_frame_at = 0.0
@@ -97,7 +99,7 @@ class Playback:
         return self.run
 
     def start(self, mode: Mode) -> None:
-        self.mode, self._next_step_at, self.held_back = mode, time.monotonic(), None
+        self.mode, self._next_step_at, self.mode_to_resume = mode, time.monotonic(), None
 
     def pause(self) -> None:
         self.mode, self._is_shown = "paused", self._is_shown and not self.is_partial_frame
@@ -107,7 +109,7 @@ class Playback:
     def go_to(self, step: int) -> None:
         """Pause at a step, showing the nearest kept frame until the exact one is there."""
         self.mode, self.position = "paused", max(step, 0)
-        self.held_back = None
+        self.mode_to_resume = None
         self.show_again()
         if self.position <= self.head and (kept := self.record.frames.at_or_before(self.position)) is not None:
             self.frame, self.is_partial_frame = self.record.frames[kept], False
@@ -140,75 +142,79 @@ class Playback:
             return max(self._next_step_at, self._next_frame_at)
         return None if self.mode == "paused" else 0.0
 
-    def work(self, pace: Pace) -> None:
-        start, run = time.monotonic(), self.ready(pace.budget)
+    def work(self, context: PlaybackContext) -> None:
+        start, run = time.monotonic(), self.ready(context.budget)
         try:
             if not run.can_reach(self.position):
-                self._leaf_on(run, pace)
+                self._play_stored_frames(run, context)
             elif run.step != self.position:
-                self._catch_up(run, pace, start + SLICE_SECONDS)
+                self._catch_up(run, context, start + SLICE_SECONDS)
             elif self._is_shown:
-                self._play_on(run, pace, start + (_FRAME_SECONDS if self.mode == "play" else SLICE_SECONDS))
+                self._play_on(run, context, start + (_FRAME_SECONDS if self.mode == "play" else SLICE_SECONDS))
         except PluginError as error:
-            pace.tell(error)
+            context.report_error(error)
             self.go_to(run.step)
         except BaseException:
             self._drop_solver()  # it may be halfway through a step
             raise
         if run.step == self.position:
-            sketch = pace.sketch(run) if self.mode != "paused" else None
-            self.frame, self._is_shown, self.is_partial_frame = sketch or run.packed_frame(), True, sketch is not None
+            partial_frame = context.partial_frame(run) if self.mode != "paused" else None
+            self.frame, self._is_shown, self.is_partial_frame = (
+                partial_frame or run.packed_frame(),
+                True,
+                partial_frame is not None,
+            )
             was_due = max(self._next_frame_at, start - _LAG_SECONDS)
             self._next_frame_at = was_due + _FRAME_SECONDS if self.mode == "play" else 0.0
 
-    def _catch_up(self, run: Run, pace: Pace, deadline: float) -> None:
+    def _catch_up(self, run: Run, context: PlaybackContext, deadline: float) -> None:
         before = run.step
         run.approach(self.position)
         if run.step != before or self._replay_start > before:
             self._replay_start = run.step
-        remaining = _steps(run, pace)
-        while run.step < self.position and time.monotonic() < deadline and not pace.is_interrupted():
+        remaining = _steps(run, context)
+        while run.step < self.position and time.monotonic() < deadline and not context.is_interrupted():
             if not next(remaining, False):
                 self.position = run.step
 
-    def _leaf_on(self, run: Run, pace: Pace) -> None:
+    def _play_stored_frames(self, run: Run, context: PlaybackContext) -> None:
         """Play from the frames of a saved run, at steps that the solver cannot replay."""
         if self._is_shown and self.mode != "paused":
             later = [step for step in run.trace.stops if step > self.position]
             self.position = min({"play": [self.position + 1], "round": later, "end": []}[self.mode], default=run.head)
             self.mode = "play" if self.mode == "play" else "paused"
-            self._next_step_at = time.monotonic() + self._seconds(run, pace)
+            self._next_step_at = time.monotonic() + self._seconds(run, context)
         self.is_partial_frame = False
         self.frame, self._is_shown = run.frames[run.frames.at_or_before(self.position) or run.frames.steps[0]], True
 
-    def _seconds(self, run: Run, pace: Pace) -> float:
+    def _seconds(self, run: Run, context: PlaybackContext) -> float:
         """Return how long the present step stays on show."""
-        return seconds_for(run.trace.rows[self.position]).item() / pace.speed if self.mode == "play" else 0.0
+        return seconds_for(run.trace.rows[self.position]).item() / context.speed if self.mode == "play" else 0.0
 
-    def _play_on(self, run: Run, pace: Pace, deadline: float) -> None:
+    def _play_on(self, run: Run, context: PlaybackContext, deadline: float) -> None:
         # A slow machine plays for longer, and skips no step. Time lost to other visitors is made up by skipping,
         # since a step is far cheaper than its frame, and a crowded server would otherwise crawl.
         began = time.monotonic()
-        self._next_step_at = max(self._next_step_at, began - _LAG_SECONDS - pace.waited)
+        self._next_step_at = max(self._next_step_at, began - _LAG_SECONDS - context.waited)
         # Just under a frame, so that rounding never lets a frame take two sweeps.
-        shown_until = min(began, self._next_step_at + 0.9 * _FRAME_SECONDS + pace.waited)
-        remaining = _steps(run, pace)
+        shown_until = min(began, self._next_step_at + 0.9 * _FRAME_SECONDS + context.waited)
+        remaining = _steps(run, context)
         while self.mode != "paused" and next(remaining, False):
             self.position += 1
-            self._next_step_at += self._seconds(run, pace)
+            self._next_step_at += self._seconds(run, context)
             if run.step != self.position:
                 return
             if run.solver.inspect().phase in ("score", "eliminate"):
-                if self.mode != "round" and not self.outlook and _is_out_of_reach(run):
-                    self.held_back, self.outlook = self.mode, outlook_of(self.problem, run, run.solver.frame())
-                self.mode = "paused" if self.mode == "round" or self.held_back else self.mode
-            if time.monotonic() > deadline or pace.is_interrupted() or self._next_step_at > shown_until:
+                if self.mode != "round" and not self.outlook and _is_too_slow(run):
+                    self.mode_to_resume, self.outlook = self.mode, outlook_of(self.problem, run, run.solver.frame())
+                self.mode = "paused" if self.mode == "round" or self.mode_to_resume else self.mode
+            if time.monotonic() > deadline or context.is_interrupted() or self._next_step_at > shown_until:
                 break
         if run.has_ended:
             self.mode = "paused"
 
 
-def _is_out_of_reach(run: Run) -> bool:
+def _is_too_slow(run: Run) -> bool:
     """Whether the gap would take too long to close, at the pace of the last third of the run's time."""
     rows, seconds = run.trace.rows, run.trace.seconds
     if run.step < run.head or seconds < _FAIR_TRY_SECONDS or run.solver.options.stopping == "never":
@@ -218,7 +224,7 @@ def _is_out_of_reach(run: Run) -> bool:
     return now == math.inf == before or now * (seconds - earlier["seconds"]) > _PATIENCE_SECONDS * (before - now)
 
 
-def _steps(run: Run, pace: Pace) -> Iterator[bool]:
+def _steps(run: Run, context: PlaybackContext) -> Iterator[bool]:
     """Take the run's steps. If a link names a cluster that cannot be added, drop it, tell the user and go on."""
     refused_at = None
     while not run.has_ended:
@@ -231,4 +237,4 @@ def _steps(run: Run, pace: Pace) -> Iterator[bool]:
             if isinstance(error, PluginError) or run.step == refused_at:
                 raise
             refused_at = run.step
-            pace.tell(error)
+            context.report_error(error)

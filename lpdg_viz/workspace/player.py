@@ -14,12 +14,12 @@ from lpdg_viz.history.run import Run
 from lpdg_viz.solver.inspect import GapCache
 from lpdg_viz.solver.warmup import warm_up_progress
 from lpdg_viz.workspace.page import Page, Request
-from lpdg_viz.workspace.playback import FRAMES_AHEAD, Pace, Playback
+from lpdg_viz.workspace.playback import FRAMES_AHEAD, Playback, PlaybackContext
 from lpdg_viz.workspace.selection import Selection
 
-_OUT_OF_REACH = "Paused: at its present pace, this gap would take more than ten minutes to close, if it ever does."
-_NOTHING = pack({}, {})
-_SMALL = 2**15  # a frame of at most this many bytes is sent whole, hidden layers included
+_TOO_SLOW = "Paused: at its present pace, this gap would take more than ten minutes to close, if it ever does."
+_EMPTY_BLOCK = pack({}, {})
+_SMALL_FRAME_BYTES = 2**15  # a frame of at most this many bytes is sent whole, hidden layers included
 # (n, edges): on a model with at least that many edges, play keeps a whole frame every n steps, for the timeline.
 _KEPT_EVERY = ((25, 100_000), (10, 30_000), (5, 4000), (1, 0))
 
@@ -59,7 +59,7 @@ class Player(Page):
             scene = pack(*scene_payload(problem, first_reference(playback.record.options_after(0))))
             if before is None or before.mrf.node_count != problem.mrf.node_count:
                 self.selection = None
-            self.blocks = {"scene": scene, "inspection": _NOTHING}
+            self.blocks = {"scene": scene, "inspection": _EMPTY_BLOCK}
         self.playback = playback
         if self.selection:
             self.selection.forget_after(-1)
@@ -96,7 +96,7 @@ class Player(Page):
                 playback.start(playback.mode)
             case {"do": "select", "nodes": list(nodes), "against": "best" | "decoded" | "given" as against}:
                 self.selection = Selection(nodes, against) if nodes else None
-                self.publish(**{} if nodes else {"inspection": _NOTHING})
+                self.publish(**{} if nodes else {"inspection": _EMPTY_BLOCK})
                 playback.show_again()
             case _:
                 super().handle(request, file)
@@ -107,7 +107,9 @@ class Player(Page):
     def work(self) -> None:
         assert self.playback is not None
         self.playback.work(
-            Pace(self.speed, self.run_budget, self.waited, self.is_interrupted, self._sketch, self._tell)
+            PlaybackContext(
+                self.speed, self.run_budget, self.waited, self.is_interrupted, self._partial_frame, self._report_error
+            )
         )
         if self.selection and self.playback.run and self.playback.is_exact:
             self.publish(inspection=self.selection.message(self.playback.run))
@@ -116,7 +118,7 @@ class Player(Page):
         if self.playback:
             self.playback.halt()
 
-    def economise(self) -> None:
+    def fit_budget(self) -> None:
         if self.playback and self.playback.run:
             self.playback.run.set_budget(self.run_budget)
 
@@ -127,12 +129,12 @@ class Player(Page):
             busy = 0, "Setting up the solver"
         elif not busy and (done := playback.replayed) is not None:
             busy = done, f"Replaying to step {playback.position:,} for exact values"
-        notice = self.notice or (f"{_OUT_OF_REACH} {playback.outlook}" if playback.held_back else "")
+        notice = self.notice or (f"{_TOO_SLOW} {playback.outlook}" if playback.mode_to_resume else "")
         if not notice and run and not run.can_reach(playback.position):
             notice = _stored_notice(run, playback.position)
         return {
             **given_stamp(playback.record.given),
-            "goOn": playback.held_back,
+            "goOn": playback.mode_to_resume,
             "mode": playback.mode,
             "position": playback.position,
             "speed": self.speed,
@@ -151,7 +153,7 @@ class Player(Page):
         if playback.mode == "paused" and (first := frames.at_or_before(playback.record.trace.first_stop)) is not None:
             self.publish(before=frames[first])
         if frame := playback.frame:
-            if self.view and len(frame) > _SMALL and not (playback.is_at_rest or playback.is_partial_frame):
+            if self.view and len(frame) > _SMALL_FRAME_BYTES and not (playback.is_at_rest or playback.is_partial_frame):
                 frame = self._without_unseen(frame, tuple(self.view.opacities), self.view.against)
             self.publish(frame=frame)
         self.publish(state=pack(self.state(playback) | timeline, arrays, level=0))
@@ -164,7 +166,7 @@ class Player(Page):
             self.reset(playback)
         (self.playback or playback).start("play")
 
-    def _sketch(self, run: Run) -> bytes | None:
+    def _partial_frame(self, run: Run) -> bytes | None:
         """Return a cheaper frame of only the layers on show, or None if this step should keep a whole frame."""
         kept = run.frames.at_or_before(run.step)
         every = next(steps for steps, edges in _KEPT_EVERY if len(run.mrf.edges) >= edges)
@@ -172,5 +174,5 @@ class Player(Page):
             return partial_frame_of(self.playback.problem, run, self.view, self._gap_cache)
         return None
 
-    def _tell(self, error: InputError) -> None:
+    def _report_error(self, error: InputError) -> None:
         self.notice = as_sentence(str(error))

@@ -15,12 +15,12 @@ from lpdg_viz.running.toulbar2.rounding import refusal_of
 from lpdg_viz.solver.frame import PROOFS
 from lpdg_viz.workspace.playback import Playback
 
-_SECONDS, _LOOK_SECONDS = 60, 0.1
+_SECONDS, _POLL_SECONDS = 60, 0.1
 # A search cannot take turns as workers do, so all visitors' searches together get half of the cores.
 PLACES = threading.Semaphore(max((os.cpu_count() or 1) // 2, 1))
 
 
-def is_open(playback: Playback) -> bool:
+def can_search(playback: Playback) -> bool:
     """Whether toulbar2 can be offered: the run is paused at its latest step, and a gap remains."""
     if not (playback.run and playback.is_exact and playback.is_at_rest and 0 < playback.position == playback.head):
         return False
@@ -58,7 +58,7 @@ class Proof:
         return self._is_least.get(energy, False)
 
 
-class Proving:
+class ProofSearch:
     """One search by toulbar2, started from the best labelling at a run's latest step."""
 
     def __init__(self, playback: Playback) -> None:
@@ -79,9 +79,9 @@ class Proving:
     def cancel(self) -> None:
         self._search.cancel()
 
-    def look(self) -> Finding | None:
+    def poll(self) -> Finding | None:
         """Return the finding if the search has ended. Otherwise schedule the next poll and return None."""
-        self.due = None if self._search.is_over else time.monotonic() + _LOOK_SECONDS
+        self.due = None if self._search.is_over else time.monotonic() + _POLL_SECONDS
         self.finding = self._search.poll() if self.due is None else None
         return self.finding
 

@@ -13,13 +13,13 @@ from typing import Any, Generic, TypeVar
 from lpdg_viz.errors import InputError
 from lpdg_viz.slices import between_slices
 from lpdg_viz.solver.warmup import Stage, is_ready, needing, warm_up_in_background, warm_up_progress
-from lpdg_viz.workspace.needs import stage_for
+from lpdg_viz.workspace.needed_kernels import stage_for
 from lpdg_viz.workspace.page import Page
 
 Answer = TypeVar("Answer")
 Served = TypeVar("Served", bound=Page)
 _SLICE_SECONDS = 0.1
-# While child processes compile kernels, turns start at least this far apart. At full speed, play would take
+# While child processes compile kernels, turns are at least this far apart. Faster play would take
 # the cores from them, and then stall when its first scoring needs their kernels.
 _EARLY_TURN_SECONDS = 1 / 24
 
@@ -29,31 +29,31 @@ class Turns:
 
     def __init__(self, cores: int) -> None:
         self._cores = cores
-        self._line: list[threading.Event] = []
+        self._queue: list[threading.Event] = []
         self._lock = threading.Lock()
 
-    def is_up(self, bell: threading.Event) -> bool:
-        """Join the queue if need be, and return whether it is the caller's turn. `wakeup` is set when its turn comes."""
+    def is_up(self, wakeup: threading.Event) -> bool:
+        """Join the queue if need be, and return whether the caller has a core. `wakeup` is set when it gets one."""
         with self._lock:
-            if bell not in self._line:
-                self._line.append(bell)
-            return self._line.index(bell) < self._cores
+            if wakeup not in self._queue:
+                self._queue.append(wakeup)
+            return self._queue.index(wakeup) < self._cores
 
-    def leave(self, bell: threading.Event) -> None:
+    def leave(self, wakeup: threading.Event) -> None:
         with self._lock:
-            if bell in self._line:
-                self._line.remove(bell)
-            for waiting in self._line[: self._cores]:
+            if wakeup in self._queue:
+                self._queue.remove(wakeup)
+            for waiting in self._queue[: self._cores]:
                 waiting.set()
 
     @contextmanager
-    def taken(self, bell: threading.Event) -> Iterator[None]:
+    def taken(self, wakeup: threading.Event) -> Iterator[None]:
         """Hold a core within this context, but go to the back of the queue after each slice of work."""
 
         def wait() -> float:
-            while not self.is_up(bell):
-                bell.wait()
-                bell.clear()
+            while not self.is_up(wakeup):
+                wakeup.wait()
+                wakeup.clear()
             return time.monotonic()
 
         since = wait()
@@ -61,14 +61,14 @@ class Turns:
         def give_way() -> None:
             nonlocal since
             if time.monotonic() - since > _SLICE_SECONDS:
-                self.leave(bell)
+                self.leave(wakeup)
                 since = wait()
 
         try:
             with between_slices(give_way):
                 yield
         finally:
-            self.leave(bell)
+            self.leave(wakeup)
 
 
 TURNS = Turns(os.cpu_count() or 1)
@@ -81,7 +81,7 @@ class Worker(Generic[Served]):
         self.page = page
         self.listeners: set[Callable[[], None]] = set()
         self._commands: deque[tuple[Callable[[], object], Future[Any]]] = deque()
-        self._bell = threading.Event()
+        self._wakeup = threading.Event()
         self._is_started = self._is_suspended = self._is_closed = False
         self._lock = threading.Lock()  # so that no command joins the queue after `close` has emptied it
         self._announced_progress: tuple[float, str] | None = None
@@ -97,26 +97,26 @@ class Worker(Generic[Served]):
                 self._is_started = True
             self._commands.append((partial(action, *arguments), answer))
             self._refuse_commands_if_closed()
-        self._bell.set()
+        self._wakeup.set()
         return answer
 
     def allow(self, budget: int) -> None:
         """Set the page's memory budget in bytes, from any thread."""
         before, self.page.budget = self.page.budget, budget
         if budget != before and self._is_started:
-            self.ask(self.page.economise)
+            self.ask(self.page.fit_budget)
 
     def suspend(self, is_suspended: bool) -> None:
         """Stop or resume the page's turns, from any thread. Commands are run either way."""
         if is_suspended != self._is_suspended:
             self._is_suspended = is_suspended
-            self._bell.set()
+            self._wakeup.set()
 
     def close(self) -> None:
         with self._lock:
             self._is_closed = True
             self._refuse_commands_if_closed()
-        self._bell.set()
+        self._wakeup.set()
 
     def _refuse_commands_if_closed(self) -> None:
         while self._is_closed and self._commands:
@@ -130,19 +130,19 @@ class Worker(Generic[Served]):
                     self._act_or_wait()
                 except BaseException as error:  # a user's score may even call sys.exit
                     self._recover(error)
-                self._bell.clear()  # before the state is read, so that a later change sets it again
-        TURNS.leave(self._bell)
+                self._wakeup.clear()  # before the state is read, so that a later change sets it again
+        TURNS.leave(self._wakeup)
         self.page.close()
 
     def _recover(self, error: BaseException) -> None:
         """Tell the viewer if that is possible, and then rest until the next command, since the failure may repeat."""
-        TURNS.leave(self._bell)
+        TURNS.leave(self._wakeup)
         with suppress(Exception):
             self.page.give_up(error)
             self._announce()
-        self._bell.clear()
+        self._wakeup.clear()
         if not (self._commands or self._is_closed):
-            self._bell.wait()
+            self._wakeup.wait()
 
     def _run_commands(self) -> None:
         while True:
@@ -163,22 +163,22 @@ class Worker(Generic[Served]):
         if (progress := warm_up_progress()) != self._announced_progress:
             self._announce()
         elif progress:
-            TURNS.leave(self._bell)
-            self._bell.wait(0.05)
+            TURNS.leave(self._wakeup)
+            self._wakeup.wait(0.05)
         elif due is None or due > time.monotonic():
-            TURNS.leave(self._bell)
-            self._bell.wait(None if due is None else due - time.monotonic())
-        elif TURNS.is_up(self._bell):
+            TURNS.leave(self._wakeup)
+            self._wakeup.wait(None if due is None else due - time.monotonic())
+        elif TURNS.is_up(self._wakeup):
             start = time.monotonic()
-            with TURNS.taken(self._bell):
+            with TURNS.taken(self._wakeup):
                 self.page.take_turn()
             self.page.waited = 0.0
             self._announce()
             if not is_ready(Stage.TRIPLETS):
-                self._bell.wait(start + _EARLY_TURN_SECONDS - time.monotonic())
+                self._wakeup.wait(start + _EARLY_TURN_SECONDS - time.monotonic())
         else:
             start = time.monotonic()
-            self._bell.wait()
+            self._wakeup.wait()
             self.page.waited += time.monotonic() - start
 
     def _announce(self) -> None:

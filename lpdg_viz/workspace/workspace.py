@@ -25,13 +25,13 @@ _PARTS = {"explore": 4, "compare": 1, "lesson": 1}  # each page's share of the m
 # Each export copies a solver, so visitors queue for exports, holding no core. matplotlib draws one figure at a
 # time, and figures are slow, so they have a queue of their own.
 _FIGURES, _DATA = threading.Lock(), threading.Lock()
-_LOOK_SECONDS = 0.1  # how often a waiting export looks whether it was cancelled
+_POLL_SECONDS = 0.1  # how often a waiting export looks whether it was cancelled
 _Answer = TypeVar("_Answer")
 
 
 def _result_of(answer: Future[_Answer], check: Callable[[], None]) -> _Answer:
     """Wait for a page's answer. `check` is called meanwhile, and may raise."""
-    while not wait([answer], _LOOK_SECONDS).done:
+    while not wait([answer], _POLL_SECONDS).done:
         check()
     return answer.result()
 
@@ -39,7 +39,7 @@ def _result_of(answer: Future[_Answer], check: Callable[[], None]) -> _Answer:
 @contextmanager
 def _holding(lock: threading.Lock, check: Callable[[], None]) -> Iterator[None]:
     """Wait for a lock and hold it. `check` is called meanwhile, and may raise."""
-    while not lock.acquire(timeout=_LOOK_SECONDS):
+    while not lock.acquire(timeout=_POLL_SECONDS):
         check()
     try:
         yield

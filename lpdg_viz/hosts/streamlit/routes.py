@@ -26,10 +26,10 @@ from lpdg_viz.hosts.streamlit.pieces import receive_message, send_message
 from lpdg_viz.hosts.streamlit.visitors import VISITORS
 from lpdg_viz.solver.warmup import warm_up_in_background
 from lpdg_viz.viewer import BUNDLE, THUMBNAILS
-from lpdg_viz.workspace.page import Page, explain, news_of
+from lpdg_viz.workspace.page import Page, explain, unsent_blocks
 
 _FILES = {path.name: path for path in (BUNDLE, *THUMBNAILS.glob("*.webp"))}
-_SERVER_STOPS, _ROOM_IS_FULL = 1012, 4429  # codes with which a socket closes
+_SERVER_STOPS, _SERVER_IS_FULL = 1012, 4429  # codes with which a socket closes
 
 
 async def _file(request: Request) -> Response:
@@ -82,20 +82,20 @@ async def _socket(socket: WebSocket) -> None:
         hello = await socket.receive_json()
         visitor = VISITORS.admit(str(hello["token"]), str(hello["load"]), bool(hello["isReload"]))
         if visitor is None:
-            return await socket.close(_ROOM_IS_FULL, str(VISITORS.most))
+            return await socket.close(_SERVER_IS_FULL, str(VISITORS.most))
         worker = visitor.workspace.workers[socket.path_params["page"]]
-        courier, loop = _Courier(socket, worker.page), asyncio.get_running_loop()
+        block_sender, loop = _BlockSender(socket, worker.page), asyncio.get_running_loop()
 
         def listener() -> None:
-            loop.call_soon_threadsafe(courier.bell.set)
+            loop.call_soon_threadsafe(block_sender.wakeup.set)
 
         worker.listeners.add(listener)
-        sender = asyncio.create_task(courier.run())
+        sender = asyncio.create_task(block_sender.run())
         try:
             await socket.send_text(visitor.token)
             while True:
                 if (message := await receive_message(socket)) == b"ready":
-                    courier.note_ready()
+                    block_sender.note_ready()
                     continue
                 # A file comes in one message with its request, after a line's end.
                 line, has_file, content = message.partition(b"\n")
@@ -112,28 +112,28 @@ async def _socket(socket: WebSocket) -> None:
             sender.cancel()
 
 
-class _Courier:
+class _BlockSender:
     """Sends a page's changed blocks, after a line of their names and sizes. A viewer that falls behind skips frames."""
 
     def __init__(self, socket: WebSocket, page: Page) -> None:
-        self._socket, self._page, self.bell = socket, page, asyncio.Event()
+        self._socket, self._page, self.wakeup = socket, page, asyncio.Event()
         self._asked = self._answered = 0
 
     def note_ready(self) -> None:
         self._asked += 1
-        self.bell.set()
+        self.wakeup.set()
 
     async def run(self) -> None:
         sent: Mapping[str, bytes] = {}
         with contextlib.suppress(WebSocketDisconnect, RuntimeError):
-            while await self.bell.wait():
-                self.bell.clear()
-                is_welcome = self._asked and self._answered < self._asked + self._page.lead
-                if is_welcome and (news := news_of(blocks := self._page.blocks, sent)):
+            while await self.wakeup.wait():
+                self.wakeup.clear()
+                may_send = self._asked and self._answered < self._asked + self._page.lead
+                if may_send and (unsent := unsent_blocks(blocks := self._page.blocks, sent)):
                     sent, self._answered = blocks, self._answered + 1
                     # One write: a second would wait 40 ms for the acknowledgement of the first (Nagle's algorithm).
-                    index = json.dumps({name: len(block) for name, block in news.items()}).encode()
-                    await send_message(self._socket, b"".join([index, b"\n", *news.values()]))
+                    index = json.dumps({name: len(block) for name, block in unsent.items()}).encode()
+                    await send_message(self._socket, b"".join([index, b"\n", *unsent.values()]))
 
 
 # Streamlit does not put its base path before these, so they answer under any.

@@ -44,7 +44,7 @@ class Visitors:
         self.opening: Snapshot | None = None
         self._by_token: dict[str, Visitor] = {}
         self._lock = threading.Lock()
-        self._has_litter = False
+        self._needs_gc = False
 
     def find(self, token: str) -> Visitor | None:
         return self._by_token.get(token)
@@ -69,8 +69,8 @@ class Visitors:
 
     def tidy(self) -> None:
         """Note who is absent, and dismiss one of them if memory is short. The next call frees that one's memory."""
-        if self._has_litter:
-            self._has_litter = False
+        if self._needs_gc:
+            self._needs_gc = False
             gc.collect()
         trim_heaps()  # dropping frames from a long history also leaves free memory to hand back
         with self._lock:
@@ -92,7 +92,7 @@ class Visitors:
         if absent:
             longest = min(absent, key=lambda visitor: visitor.last_seen)
             self._by_token.pop(longest.token).workspace.close()
-            self._has_litter = True
+            self._needs_gc = True
         return bool(absent)
 
     def _share_out(self) -> None:

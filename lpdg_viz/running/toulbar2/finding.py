@@ -54,7 +54,7 @@ class Finding:
         best = self if self.energy <= result.energy else result
         bound, status, proof = min(result.lower_bound, best.energy), result.status, result.proof
         if status not in PROOFS and self.outcome in (*PROOFS, *STOPPED):
-            status = self.outcome  # type: ignore[assignment]
+            status = self.outcome
             if status in PROOFS:
                 proof, bound = "search", min(max(bound, self.energy - self.gap), best.energy)
         seconds = result.seconds + self.seconds
@@ -113,8 +113,8 @@ def search(mrf: MRF, labelling: Ints, seconds: float, watch: Callable[[float], b
 def _search_once(rounding: Rounding, finding: Finding) -> Rounding | None:
     """Search one rounded model and update `finding`. Return a finer rounding if another search is needed."""
     mrf, least = rounding.mrf, float(rounding.top)
-    with searching(rounding) as news:
-        for new in news:
+    with searching(rounding) as output:
+        for new in output:
             if isinstance(new, int):
                 # Where toulbar2's cost is not that of its labelling, it has not solved this model.
                 return _conclude(rounding, finding, least) if new == least else None

@@ -51,7 +51,7 @@ def searching(rounding: Rounding) -> Iterator[Iterator[Ints | int]]:
         guard.stdin.writelines([b"%d\n" % len(model), model])
         guard.stdin.flush()
         del model
-        yield _news(lines)
+        yield _parsed_output(lines)
     finally:
         with suppress(OSError), guard.stdin:
             guard.stdin.write(b"\n")  # closing would not do, if a fork of this process holds the pipe too
@@ -66,7 +66,7 @@ def _read(stream: IO[bytes], lines: queue.SimpleQueue[bytes]) -> None:
     lines.put(b"")
 
 
-def _news(lines: queue.SimpleQueue[bytes]) -> Iterator[Ints | int]:
+def _parsed_output(lines: queue.SimpleQueue[bytes]) -> Iterator[Ints | int]:
     while True:
         allow_stop()
         try:

@@ -48,7 +48,7 @@ class Rounding:
         """Choose a rounding fine enough to prove `labelling` optimal, or else the finest whose numbers fit."""
         excess = _excess(mrf, labelling)
         is_allowed, allowed = excess.max() < np.inf, excess[excess < np.inf]
-        most = exact_sum(excess) if is_allowed else _dearest(mrf)
+        most = exact_sum(excess) if is_allowed else _largest_excess(mrf)
         fine = math.ceil(math.log2(len(excess) / CERTIFICATE_GAP) - math.log2(unit_of(allowed) or 1)) + SPARE_BITS
         exponent = min(fine, _BITS - math.frexp(most)[1])
         top = _whole(excess, exponent).sum() if is_allowed else 1.001 * math.ldexp(most, exponent) + 1
@@ -102,7 +102,7 @@ def _sizes(mrf: MRF) -> Ints:
     return np.concatenate([mrf.label_counts, mrf.label_counts[mrf.edges.ends].prod(axis=1), larger])
 
 
-def _dearest(mrf: MRF) -> float:
+def _largest_excess(mrf: MRF) -> float:
     """Return an upper bound on the total excess of any allowed labelling, up to floating-point error."""
     values, starts, places = mrf.tables()
     edges = mrf.edges
