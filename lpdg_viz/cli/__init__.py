@@ -46,7 +46,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _run(words: list[str]) -> int:
     if words[0] == "app":
         start_compiling()
-    # The commands take seconds to import, in which a first start is compiling already.
+    # The commands take seconds to import. On the app's first start, the kernels compile meanwhile.
     with importing():
         from lpdg_viz.cli.plugins import load_plugin
         from lpdg_viz.cli.saving import NotSaved

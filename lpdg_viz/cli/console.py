@@ -1,4 +1,4 @@
-"""Standard output and standard error, whose faults must never cost a result."""
+"""Writing to standard output and standard error, in such a way that a failed write never loses a result."""
 
 import gc
 import io
@@ -13,7 +13,7 @@ from lpdg_viz.errors import InputError
 
 @contextmanager
 def importing() -> Iterator[None]:
-    """Imports make many objects and no garbage, so looking for some would only slow them."""
+    """Pause the garbage collector during imports, which make many objects and no garbage, to speed them up."""
     gc.disable()
     try:
         yield
@@ -22,19 +22,19 @@ def importing() -> Iterator[None]:
 
 
 def escape_unencodable() -> None:
-    """Treat a character that the console lacks as Python does on standard error."""
+    """Make standard output escape characters that the console cannot encode, as standard error does."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def say(text: str) -> None:
-    """Progress goes to standard error, so that standard output stays a result."""
+    """Print progress or a warning on standard error, so that standard output holds only the result."""
     with suppress(OSError):
         _write(sys.stderr, text)
 
 
 def show(text: str) -> None:
-    """Print a result. A reader that has left, as `head` does, is no fault."""
+    """Print a result on standard output. A pipe that its reader has closed, as `head` does, is not an error."""
     try:
         with suppress(BrokenPipeError):
             _write(sys.stdout, text)

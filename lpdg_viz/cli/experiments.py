@@ -33,7 +33,7 @@ from lpdg_viz.solver.options import Options
 from lpdg_viz.workspace.experiments import Racing
 
 _FULL, _QUICK = (3.0, 5), (1.0, 1)  # seconds for each run, and seeds
-_KEPT_STEPS = 25  # a page gets every one of a race's first so many steps, and ever fewer after
+_KEPT_STEPS = 25  # a saved page keeps this many first steps of a race, and ever fewer of the later ones
 
 
 def register(commands: Any) -> None:

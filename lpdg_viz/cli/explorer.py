@@ -1,4 +1,4 @@
-"""`lpdg app`."""
+"""The command `lpdg app`, which serves the explorer."""
 
 import argparse
 import re

@@ -1,4 +1,4 @@
-"""Flags generated from settings."""
+"""Generates command-line flags from `Settings` classes, and reads their values back."""
 
 import argparse
 import os
@@ -40,7 +40,7 @@ def add_flags(parser: argparse.ArgumentParser, title: str, defaults: Settings, s
 
 
 def given(namespace: argparse.Namespace, kind: type[Settings]) -> dict[str, Any]:
-    """The settings of this kind that were given as flags."""
+    """Return the values of the settings of this class that the user gave as flags."""
     specs = kind.inputs()
     return {
         name: _value(specs[name], flag_of(name), str(text)) for name, text in vars(namespace).items() if name in specs

@@ -14,7 +14,10 @@ from lpdg_viz.solver.result import Result
 
 
 def with_labellings(arguments: argparse.Namespace, problem: Problem, record: RunRecord) -> tuple[Problem, RunRecord]:
-    """The record with what the flags name. With another start, a saved run begins again."""
+    """Add the labellings of --initial and --against to a run's record, and their warnings to the problem.
+
+    With --initial, a saved run begins again.
+    """
     against = arguments.against
     is_file = against is not None and against not in REFERENCES
     if (is_file and format_of(against) not in SUFFIXES) or (against == "given" and record.given is None):

@@ -1,4 +1,4 @@
-"""The arguments that name a problem, derived from its kind, and the problem that they describe."""
+"""Defines the arguments that describe each kind of problem, and builds the problem from them."""
 
 import argparse
 from collections.abc import Iterator, Mapping
@@ -13,7 +13,7 @@ from lpdg_viz.formats.files import load
 from lpdg_viz.problems.kinds import KINDS, Kind, examples, find_example
 from lpdg_viz.problems.problem import Problem
 
-# A problem, and where it departs from the solver's default options.
+# A problem, and the solver's options that it sets to other values than the defaults.
 Posed = tuple[Problem, Mapping[str, Any]]
 
 
@@ -24,7 +24,10 @@ def _list_examples(arguments: argparse.Namespace) -> None:
 
 
 def problem_parsers(commands: Any) -> Iterator[argparse.ArgumentParser]:
-    """Add `example`, and each kind's own command. Each leaves a function `pose` among its arguments."""
+    """Add and yield the parsers of `example` and of each kind of problem.
+
+    Each sets `pose` in the parsed arguments to a function that builds the problem.
+    """
     parser = commands.add_parser("example", help="solve a built-in problem", description="Solve a built-in problem.")
     parser.add_argument("name", nargs="?", metavar="NAME", help=", ".join(examples()))
     parser.add_argument(
@@ -54,7 +57,7 @@ def problem_parsers(commands: Any) -> Iterator[argparse.ArgumentParser]:
 
 
 def add_example_settings(parser: argparse.ArgumentParser) -> None:
-    """The settings of all examples. The solver's --seed also seeds the problem."""
+    """Add flags for the settings of all examples. The solver's --seed also seeds the problem."""
     parser.add_argument("--data", type=Path, metavar="DIR", help="a folder of Middlebury scenes, which become examples")
     _add_problem_seed(parser)
     taken = {"seed"}
@@ -65,7 +68,7 @@ def add_example_settings(parser: argparse.ArgumentParser) -> None:
 
 
 def pose_example(name: str | None, arguments: argparse.Namespace) -> Posed:
-    """An example, changed by the flags of `add_example_settings`."""
+    """Build an example, with the settings given by the flags of `add_example_settings`."""
     if name is None:
         raise InputError("give the NAME of an example; --list describes them")
     example = find_example(name, arguments.data)

@@ -18,7 +18,7 @@ def add_plugin_flag(parser: argparse.ArgumentParser) -> None:
 
 
 def load_plugin(path: Path) -> None:
-    """Import a file, which may import its neighbours."""
+    """Import a plugin file, which may itself import the files in its folder."""
     with naming(path):
         path.open("rb").close()
         loader, before = SourceFileLoader(f"lpdg_plugin_{path.stem}", str(path)), registered()

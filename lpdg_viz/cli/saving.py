@@ -25,7 +25,7 @@ from lpdg_viz.slices import watching
 from lpdg_viz.solver.result import Result
 
 _SECONDS_PER_LINE = 1
-# In the order of writing: all else can be made again from the run, and figures take longest.
+# Files are written in this order: the run first, since all else can be made from it, and the slow figures last.
 _KINDS = {
     "run": (f"FILE{SUFFIX}", "the run, for lpdg replay and the app"),
     "labelling": ("FILE", "the best labelling (.png, .npy)"),
@@ -54,7 +54,7 @@ class NotSaved(Exception):
 
 
 def showing_progress(path: Path) -> AbstractContextManager[None]:
-    """Say once a second how far a file has come."""
+    """Report the progress of saving a file, once a second."""
     last = time.monotonic()
 
     def watch(what: str, done: float) -> None:
@@ -68,7 +68,7 @@ def showing_progress(path: Path) -> AbstractContextManager[None]:
 
 @contextmanager
 def naming_unsaved(paths: Iterable[FilePath]) -> Iterator[list[FilePath]]:
-    """Tell the user which files an interruption has cost. The caller takes finished ones off the list."""
+    """On an interruption, tell the user which files were not saved. The caller takes finished ones off the list."""
     waiting = list(paths)
     try:
         yield waiting
@@ -123,7 +123,7 @@ def add_saving_flags(parser: argparse.ArgumentParser) -> None:
 
 
 class Saving:
-    """What is to be saved. All is checked at once, so that no solving is lost to a slip."""
+    """The files that the flags ask for. They are checked before solving, so that a mistake wastes no solving time."""
 
     def __init__(self, arguments: argparse.Namespace, problem: Problem) -> None:
         self.files = [(export_for(path, kind), path) for kind in _KINDS for path in getattr(arguments, f"save_{kind}")]
@@ -151,7 +151,7 @@ class Saving:
         return any(self._step is not None or not EXPORTS[name].encode for name, _ in self.files)
 
     def files_of(self, run: Run | Result) -> list[tuple[Path, Callable[[], bytes]]]:
-        """Each path, and what makes its content. A result will do unless it `needs_history`."""
+        """Return each path with a function that makes its content. A `Result` is enough unless `needs_history`."""
         if isinstance(run, Result):
             encoders = [(path, EXPORTS[name].encode) for name, path in self.files]
             return [(path, partial(labelling_file, encode, self._problem, run)) for path, encode in encoders if encode]

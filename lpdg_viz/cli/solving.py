@@ -161,6 +161,7 @@ def _replay(arguments: argparse.Namespace) -> None:
 def _concluded(
     arguments: argparse.Namespace, problem: Problem, run: Run, watch: Callable[..., bool], last_step: float
 ) -> tuple[Run, Result]:
+    """Run to the end, with toulbar2 if --prove was given, and return the run and its result."""
     if arguments.prove:
         return proved(problem, run, arguments.time_limit, watch, last_step)
     play_out(run, arguments.time_limit, watch, last_step)
@@ -169,7 +170,7 @@ def _concluded(
 
 @contextmanager
 def _reporting_first(report: Callable[[Result], None]) -> Iterator[None]:
-    """A function of the user's that fails does not cost the run so far."""
+    """If a plugin's function fails, report and save the run so far before passing the error on."""
     try:
         yield
     except PluginError as error:
@@ -194,7 +195,7 @@ def _prepare(arguments: argparse.Namespace, problem: Problem) -> tuple[Problem, 
 
 @contextmanager
 def _watching() -> Iterator[Callable[..., bool]]:
-    """A callback that reports once a second, and interrupts on a request to stop."""
+    """Yield a callback that prints progress once a second, and returns True once the user has asked to stop."""
     start = last = time.monotonic()
 
     def watch(row: Row, who: str = "") -> bool:

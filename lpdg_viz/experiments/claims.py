@@ -11,7 +11,7 @@ from lpdg_viz.solver.strategies.scores import PAPER_SCORES
 Outcomes = dict[str, list[Outcome]]  # by experiment, one for each seed
 Finding = tuple[list[bool], str]  # whether each part of a claim held, and the figures
 _TIE = 1e-4
-_MOST = 0.8  # of the seeds
+_MOST = 0.8  # a claim must hold for this fraction of the seeds
 
 
 def _final(outcome: Outcome, lane: str) -> float:

@@ -1,4 +1,4 @@
-"""Both scores beside a triplet's exact gain, from linear programs on small complete graphs."""
+"""Compares LPDG and Sontag's score with a triplet's exact gain, by solving linear programs on small complete graphs."""
 
 import itertools
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _NODES, _LABELS = 6, 3
 
 
 def exact_samples(seed: int, models: int) -> Iterator[Sample]:
-    """Every loose triplet of random models. A model on which message passing stops short of the LP is left out."""
+    """Yield a sample for every loose triplet of random models, skipping models whose LP the messages do not solve."""
     random = np.random.default_rng(seed)
     for _ in range(models):
         scopes = [scope for arity in (1, 2) for scope in itertools.combinations(range(_NODES), arity)]
@@ -29,7 +29,7 @@ def exact_samples(seed: int, models: int) -> Iterator[Sample]:
 
 
 def _lp_optimum(costs: dict[tuple[int, ...], Floats]) -> float:
-    """Equation 4: each table's marginals agree with the tables that have one node fewer."""
+    """Solve the LP of the paper's Equation 4: each table's marginals agree with the tables of one node fewer."""
     objective = np.concatenate([table.ravel() for table in costs.values()])
     pieces = np.split(np.eye(len(objective)), np.cumsum([table.size for table in costs.values()])[:-1])
     beliefs = {scope: piece.reshape(*costs[scope].shape, -1) for scope, piece in zip(costs, pieces, strict=True)}

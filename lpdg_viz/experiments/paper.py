@@ -27,6 +27,8 @@ RESTORATION_BUDGETS = 8  # Figure 8 runs to its end, for up to this many budgets
 
 @dataclass(frozen=True)
 class Plan:
+    """The time and the number of seeds that the experiments get, and the Tsukuba scene if the user has it."""
+
     seconds: float  # of CPU time for each run, after the pairwise relaxation
     seeds: int
     tsukuba: Kind | None = None
@@ -37,7 +39,7 @@ class Plan:
 
 
 def _stereo(plan: Plan, seed: int) -> MRF:
-    """A Potts model of the paper's size, on a crop that the seed places."""
+    """Build a Potts stereo model of the paper's size, on a crop whose position depends on the seed."""
     motorcycle = EXAMPLES["motorcycle"]
     scale, shape = (1, (288, 384)) if plan.tsukuba else (0.25, (125, 185))
     top, left = np.random.default_rng(seed).integers(np.subtract(shape, _STEREO_SHAPE))
@@ -48,7 +50,10 @@ def _stereo(plan: Plan, seed: int) -> MRF:
 
 
 def _loose(build: Callable[[Plan, int], MRF], plan: Plan, seed: int) -> tuple[MRF, int]:
-    """The first draw whose pairwise relaxation is loose, and how many it took. A tight one leaves nothing to race."""
+    """Draw models until one has a loose pairwise relaxation, since a tight one leaves nothing to race.
+
+    Return that model and the number of draws.
+    """
     for draw in range(_MOST_DRAWS):
         mrf = build(plan, seed + _DRAW_STRIDE * draw)
         if TimedSolve(mrf, Options(tighten=False, first_sweeps=300), np.inf).result().gap > _LOOSE:

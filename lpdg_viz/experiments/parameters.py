@@ -1,4 +1,4 @@
-"""Sweeping one parameter of the pursuit over several seeds."""
+"""Runs the solver for several values of one parameter of cluster pursuit, over several seeds."""
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -46,7 +46,7 @@ def sweep_parameter(
 
 
 def plan(parameter: str, values: Sequence[int], seeds: Sequence[int], options: Options) -> list[Options]:
-    """The options of each run. The parameters are those of clusters, so no other method takes over unasked."""
+    """Return the options of each run. The parameters concern clusters, so other methods are off unless asked for."""
     options = options if is_told_to_leave_clusters(options) else replace(options, **CLUSTERS_ONLY)
     if parameter not in PARAMETERS:
         raise InputError(f"the parameter must be one of {', '.join(PARAMETERS)}, not {parameter!r}")
@@ -55,7 +55,7 @@ def plan(parameter: str, values: Sequence[int], seeds: Sequence[int], options: O
 
 
 def caveat(parameter: str, runs: Sequence[Options]) -> str:
-    """Why these runs differ otherwise than their values suggest, if they do."""
+    """Return a warning if the parameter will not have the effect that its values suggest, or else ""."""
     if runs and runs[0].relaxation == "semidefinite":
         return "the semidefinite relaxation makes no use of this parameter, so every value gives the same run"
     if parameter == "top_k" and any(run.score in _WITHOUT_K and run.family == "dictionary" for run in runs):

@@ -1,4 +1,4 @@
-"""Is the score any good? Each score beside what a cluster really gains."""
+"""Measures how well each score predicts the gain in the bound that a cluster really brings."""
 
 from collections.abc import Iterator, Mapping
 from itertools import chain, islice
@@ -21,19 +21,19 @@ _GAINS = 1e-7  # gains and built-in scores below this are ties
 
 
 def converge(mrf: MRF, options: Options) -> Iterator[Solver]:
-    """The start of a race, and last a copy of it whose candidates are scored."""
+    """Solve the pairwise relaxation, yielding the solver after each sweep and last a copy with scored candidates."""
     for solver in relax(mrf, options):
         yield solver
     yield scored(solver)
 
 
 def own_among(entrants: Mapping[str, Options]) -> dict[str, Options]:
-    """The entrants whose score is the user's own."""
+    """Return the entrants whose score was written by the user."""
     return {name: options for name, options in entrants.items() if is_own("score", options.score)}
 
 
 class Sampling:
-    """Iterates as `samples` does, for LPDG, Sontag's score and the entrants' scores.
+    """An iterator like `samples`, over the true gains of candidates and their LPDG, Sontag's and entrants' scores.
 
     A score that fails drops out, as in a race: `scores` holds those that are judged, and `errors` the rest.
     """
@@ -63,7 +63,10 @@ class Sampling:
 
 
 def rank_correlation(scores: ArrayLike, gains: ArrayLike, is_exact: bool = False) -> float | None:
-    """Spearman's, or None where one side is constant. With `is_exact` no score is rounded, so any scale will do."""
+    """Return Spearman's rank correlation of scores and gains, or None if either is constant.
+
+    Tiny values count as zero. With `is_exact` the scores are left as they are, so they may have any scale.
+    """
     scores = scores if is_exact else np.where(np.asarray(scores) > _GAINS, scores, 0.0)
     columns = [np.asarray(scores), np.where(np.asarray(gains) > _GAINS, gains, 0.0)]
     if len(columns[0]) < 3 or not all(column.min() < column.max() for column in columns):

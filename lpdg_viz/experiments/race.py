@@ -1,6 +1,7 @@
 """A fair race: several sets of options, from one solved pairwise relaxation.
 
-Each lane is charged the CPU time of its own steps only, so neither drawing nor another lane counts.
+A lane is the run of one set of options. It is charged the CPU time of its own steps only, so neither drawing nor
+another lane counts.
 Windows counts CPU time in ticks of 15.6 ms, longer than most steps, so there a step is charged its wall time.
 """
 
@@ -36,17 +37,17 @@ _SETTLING_SWEEPS = 50
 
 
 def clock() -> float:
-    """The seconds that this thread has been charged."""
+    """Return the clock that lanes are timed by: this thread's CPU seconds, or wall time on Windows."""
     return time.perf_counter() if sys.platform == "win32" else time.thread_time()
 
 
 def all_scores(options: Options, others: Iterable[str] = ()) -> dict[str, Options]:
-    """The paper's five, any that were registered since, the `others`, and the function that the options may hold."""
+    """Return options for each score to race: the paper's five, registered ones, `others`, and `options.score`."""
     return {str(score): replace(options, score=score) for score in (*SCORES, *others, options.score)}
 
 
 def fair(options: Options) -> Options:
-    """The paper's stopping rules and ties, with no repair and no escalation."""
+    """Return the options with the paper's stopping rules and tie-breaking, and with no repair or other methods."""
     if options.family == "auto":
         raise InputError("a race needs one fixed family of clusters, not auto")
     if is_told_to_leave_clusters(options):
@@ -64,7 +65,7 @@ def relax(mrf: MRF, options: Options) -> Iterator[Solver]:
     solver = Solver(mrf, replace(options, schedule="trws", tighten=False))
     yield solver
     yield from _to_the_end(solver)
-    if solver.status not in PROVEN and mrf.label_counts.max() > 2:  # with two labels, sweeps do not jam
+    if solver.status not in PROVEN and mrf.label_counts.max() > 2:  # with two labels, sweeps do not get stuck
         yield from _to_the_end(again := with_halved_messages(solver))
         solver = max(solver, again, key=lambda each: each.lower_bound)
     solver.options = replace(options, schedule="mplp", tighten=False, stopping="never")
@@ -83,13 +84,13 @@ def _to_the_end(solver: Solver) -> Iterator[Solver]:
 
 
 def relaxed(mrf: MRF, options: Options) -> Solver:
-    """The starting point of a race."""
+    """Return a solver that has solved the pairwise relaxation, as the starting point of a race."""
     *_, solver = relax(mrf, options)
     return solver
 
 
 class Lane:
-    """A solver that may spend `time_limit` seconds from now on."""
+    """One run of a race: a solver that may spend `time_limit` seconds from now on, and the record of its steps."""
 
     def __init__(self, solver: Solver, time_limit: float) -> None:
         self.solver, self.time_limit = solver, time_limit
@@ -139,7 +140,7 @@ class Lane:
         return result_of(self.solver, self.seconds, [row[1:] for row in self.rows[:-1]])
 
     def summary(self) -> dict[str, Any]:
-        """Where its time went."""
+        """Return the time spent on searching and on message passing, and the number of searches."""
         return {
             "search_seconds": self.search_seconds,
             "message_passing_seconds": self.passing_seconds,
@@ -158,7 +159,10 @@ class Race:
 
     @classmethod
     def of_relaxations(cls, mrf: MRF, time_limit: float) -> Self:
-        """They share no starting point, so each begins from nothing and does the best that it can alone."""
+        """Set up a race of the LP with clusters against the semidefinite relaxation.
+
+        The two share no starting point, so each begins from nothing and does the best that it can alone.
+        """
         solvers = {name: Solver(mrf, options) for name, options in RELAXATIONS.items()}
         race = cls(next(iter(solvers.values())), {}, time_limit)
         race.lanes = {name: Lane(solver, time_limit) for name, solver in solvers.items()}
@@ -169,7 +173,7 @@ class Race:
         return all(lane.has_ended for lane in self.lanes.values())
 
     def advance(self) -> None:
-        """A lane whose score fails drops out, and the others go on."""
+        """Take one step in every lane. A lane whose score fails drops out, and the others go on."""
         for lane in self.lanes.values():
             try:
                 next(lane.steps(), None)
@@ -180,7 +184,7 @@ class Race:
         self.step += 1
 
     def standings(self) -> list[dict[str, Any]]:
-        """Where each lane is now, in JSON values. The quickest proof leads or, with none, the highest bound."""
+        """Return each lane's state as JSON values. The quickest proof leads or, if there is none, the highest bound."""
         lanes = self.lanes.values()
         quickest = min((lane.seconds for lane in lanes if lane.solver.status in PROVEN), default=None)
         highest = max(lane.solver.lower_bound for lane in lanes)
@@ -204,7 +208,7 @@ class Race:
         ]
 
     def csv(self) -> str:
-        """A row for each step of each lane."""
+        """Return CSV text with a row for each step of each lane."""
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(["run", *COLUMNS])
@@ -213,7 +217,7 @@ class Race:
 
 
 def verdict(standings: list[dict[str, Any]]) -> str:
-    """Who has won, or is ahead, and why any has dropped out."""
+    """Say which lane has won or is ahead, and why any lane has dropped out."""
     return with_errors(_lead(standings), (lane["error"] for lane in standings if lane.get("error")))
 
 

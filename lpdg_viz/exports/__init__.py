@@ -25,10 +25,12 @@ _REFINED = "At the size and in the pixels of the original, after any filling and
 
 
 class Export(NamedTuple):
+    """One kind of file that can be saved: its menu entry, and the function that makes its content."""
+
     title: str
     make: Callable[[ExportRequest], bytes]
     note: str = _USUAL
-    encode: data.Encoder | None = None  # where a labelling is all that it takes
+    encode: data.Encoder | None = None  # set if the file can be made from a labelling alone, without a recorded run
 
 
 def _of_labelling(title: str, encode: data.Encoder, note: str = _USUAL) -> Export:
@@ -83,7 +85,7 @@ def is_drawn(name: str) -> bool:
 
 
 def export_for(path: Path, kind: str | None = None) -> str:
-    """The first export that fits a file's suffix. A kind with one format takes any name."""
+    """Return the name of the first export that fits a file's suffix. A kind with one format accepts any suffix."""
     names = [name for name in EXPORTS if kind in (None, name.partition(".")[0])]
     if not names:
         kinds = dict.fromkeys(name.partition(".")[0] for name in EXPORTS)
@@ -97,7 +99,7 @@ def export_for(path: Path, kind: str | None = None) -> str:
 
 
 def offers(problem: Problem) -> list[dict[str, Any]]:
-    """The exports as a menu shows them, each with its file's name and a note, or the reason why it cannot be made."""
+    """List the exports for the download menu, each with a file name, a note and any reason why it cannot be made."""
     listed: list[dict[str, Any]] = []
     panels = {name: title for name, title in PANELS.items() if name != "input" or problem.image is not None}
     design = {"titles": panels, "widths": [NARROWEST, WIDEST], **asdict(Design())}

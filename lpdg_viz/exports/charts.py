@@ -10,11 +10,11 @@ from lpdg_viz.exports.sheet import Sheet
 from lpdg_viz.figures.layers import COLOURS
 from lpdg_viz.history.trace import Trace
 
-_ROUNDING = 1e-12  # of an energy; a difference below this says nothing
+_ROUNDING = 1e-12  # a difference below this fraction of the energy is rounding error
 
 
 class Chart:
-    """The bounds, or the gap between them. `mark` puts a line at a step."""
+    """A panel that plots the bound and the energy, or the gap between them. `mark` puts a line at a step."""
 
     is_picture = False
 
@@ -87,7 +87,7 @@ class Chart:
 
 
 def _energy_limits(bound: Floats, energy: Floats) -> tuple[float, float] | None:
-    """The first sweeps start far away and would flatten all that follows."""
+    """Choose the range of the energy axis, ignoring the first steps, whose distant values would flatten the rest."""
     for start in (len(bound) // 3 if len(bound) > 12 else 0, 0):
         values = np.concatenate([bound[start:], energy[start:]])
         values = values[np.isfinite(values)]
@@ -100,9 +100,9 @@ def _energy_limits(bound: Floats, energy: Floats) -> tuple[float, float] | None:
 
 
 def _gap_limits(gap: Floats, energy: Floats) -> tuple[float, float] | None:
-    """Whole decades. A gap that closes leaves the chart at the bottom."""
+    """Choose the range of the gap axis, in powers of ten. A gap that closes leaves the chart at the bottom."""
     is_open = gap > _ROUNDING * np.abs(energy)
-    if is_open[:-1].any():  # a proof leaves its allowance for rounding
+    if is_open[:-1].any():  # a certified run ends with a tiny gap, its allowance for rounding, which is not plotted
         is_open[-1] &= gap[-1] > 1e3 * _ROUNDING * abs(energy[-1])
     open_gaps = gap[is_open]
     if not len(open_gaps):

@@ -1,4 +1,4 @@
-"""What a figure or a movie holds and how wide it is, and the text of that in flags."""
+"""The options of a saved figure or movie (panels, width, x axis and inset), and how flags spell them."""
 
 from dataclasses import dataclass, replace
 from typing import Literal, Self
@@ -28,7 +28,7 @@ class Design:
     inset: tuple[float, ...] | Literal["auto"] | None = None  # the magnification, and the x and y at its centre
 
     def with_text(self, name: str, text: str) -> Self:
-        """With one field changed."""
+        """Return a copy in which the field `name` is parsed from `text`."""
         words = tuple(word.strip() for word in text.split(","))
         try:
             match name:
@@ -49,7 +49,7 @@ class Design:
         raise InputError(f"{name} must be {_FORMS.get(name, 'left out')}, not {text!r}")
 
     def check(self, problem: Problem, view: View) -> None:
-        """Refuse what cannot be drawn of this problem."""
+        """Raise `InputError` if these panels or this inset cannot be drawn for the problem."""
         if "input" in self.panels and problem.image is None:
             raise InputError("this model has no picture, so there is no input panel")
         if self.inset and not PICTURES.keys() & self.panels:

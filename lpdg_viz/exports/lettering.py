@@ -1,4 +1,4 @@
-"""Type for figures: fonts that have the glyphs, and lines that fit. Lengths are in points."""
+"""Text for figures: finds fonts that have the needed glyphs, and wraps lines to fit. Lengths are in points."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -15,7 +15,7 @@ _LONGEST = 300  # characters; more fit in no heading
 
 
 class Lettering:
-    """`families` are the fonts that some texts need, as far as this machine has them."""
+    """Measures and wraps text at one font size. `families` lists the installed fonts that `texts` need."""
 
     def __init__(self, size: float, texts: Iterable[str]) -> None:
         self.size, self.line, self.families = size, 1.3 * size, list[str]()
@@ -32,7 +32,7 @@ class Lettering:
                 break
 
     def legible(self, text: str) -> str:
-        """One of the texts, with U+FFFD for what no font has."""
+        """Return one of the constructor's texts, with U+FFFD in place of characters that no font has."""
         return "".join("\ufffd" if sign in self._lacking else sign for sign in printable(text)[:_LONGEST])
 
     def width(self, text: str) -> float:
@@ -42,7 +42,7 @@ class Lettering:
         return text if self.width(text) <= width else f"{self._head(text, width - self.width('…')).rstrip()}…"
 
     def wrap(self, text: str, width: float) -> list[str]:
-        """Lines end at spaces, unless a word is too long."""
+        """Break text into lines that fit the width. Lines end at spaces, unless a word is too long."""
         lines = []
         while text:
             line = self._head(text, width)
@@ -53,7 +53,7 @@ class Lettering:
         return lines
 
     def balanced(self, text: str, width: float) -> list[str]:
-        """As many lines as `wrap` makes, with no word left alone on the last if that can be helped."""
+        """Wrap text into as many lines as `wrap` does, but avoid a single word on the last line."""
         lines = self.wrap(text, width)
         if len(lines) > 1 and " " not in lines[-1]:
             start, _, word = lines[-2].rpartition(" ")
@@ -62,7 +62,7 @@ class Lettering:
         return lines
 
     def shortened(self, text: str, ending: str, width: float, most: int) -> list[str]:
-        """At most this many lines. The text gives way to its ending."""
+        """Wrap `text + ending` into at most `most` lines. If it is too long, cut the text and keep the ending."""
         lines = self.wrap(text + ending, width)
         if len(lines) > most:
             lines = self.wrap(text, width)
@@ -85,7 +85,10 @@ def _is_truetype(profile: object) -> bool:
 
 
 def _families() -> Iterator[str]:
-    """Sans-serif ones first. matplotlib's others hold mathematics in the places of letters."""
+    """Yield the font families to try, sans-serif first.
+
+    The other fonts that come with matplotlib are skipped, since they hold mathematical symbols in place of letters.
+    """
     yield _FAMILY
     regular = [font for font in fontManager.ttflist if (font.style, font.weight) == ("normal", 400)]
     names = {font.name for font in regular if not font.fname.startswith(get_data_path())}
@@ -94,7 +97,10 @@ def _families() -> Iterator[str]:
 
 @lru_cache(4096)
 def _ems(text: str, families: tuple[str, ...]) -> float:
-    """With a little to spare, since hinting widens small type. Bars on both sides make spaces count."""
+    """Return a text's width in ems, with a little to spare, since hinting widens small type.
+
+    The text is measured between two bars, so that spaces at its ends count.
+    """
     font = FontProperties(family=list(families), size=100)
     whole, bars = (text_to_path.get_text_width_height_descent(each, font, False)[0] for each in (f"|{text}|", "||"))
     return 1.02 * (whole - bars) / 100

@@ -22,8 +22,8 @@ from lpdg_viz.problems.examples import EXAMPLES, lesson_options
 from lpdg_viz.slices import stage
 from lpdg_viz.viewer import BUNDLE, VIEWER
 
-_REEL_BYTES = 2_700_000  # with the viewer and in base64, a page of one reel then stays under 4 MB
-_INSPECTED_PART = 0.2  # of those, at most
+_REEL_BYTES = 2_700_000  # with the viewer and in base64, a page of one run then stays under 4 MB
+_INSPECTED_PART = 0.2  # the largest fraction of those bytes that the inspector's tables may take
 _MOST_FRAMES, _MOST_IN_LESSON, _MOST_IN_RACE = 240, 600, 100
 _LESSON_EXAMPLES = ("deconv-text", "motorcycle")  # as viewer/src/scenes.js names them
 _PAGE = """<!doctype html>
@@ -70,7 +70,7 @@ def lesson_page() -> bytes:
 def race_page(
     scene: bytes, frames: Mapping[int, Sequence[bytes]], states: Mapping[int, Any], curves: Mapping[str, Floats]
 ) -> bytes:
-    """Each step has a frame for every lane, and the state of the Compare page."""
+    """Return a page that replays a race. For each step it takes every lane's frame and the Compare page's state."""
     header, arrays = unpack(scene)
 
     def frames_at(step: int) -> list[bytes]:
@@ -85,7 +85,10 @@ def race_page(
 
 
 def _reel_of(request: ExportRequest, most: int, is_whole: bool) -> dict[str, Any]:
-    """Unless it `is_whole`, it has the layers on show alone, and nothing for the inspector."""
+    """Return the data with which a page replays one run, in at most `most` frames.
+
+    Unless `is_whole`, it holds only the visible layers, and nothing for the inspector.
+    """
     run, scene, against = request.run, pack(*request.scene, level=6), request.against
 
     def frames_at(step: int) -> list[bytes]:
@@ -105,7 +108,7 @@ def _reel_of(request: ExportRequest, most: int, is_whole: bool) -> dict[str, Any
 
 
 def _page(title: str, content: Mapping[str, Any]) -> bytes:
-    """Users' texts are all within blocks, which become base64, so none can end the script."""
+    """Fill in the HTML template. Users' text in `content` is inside base64 blocks, so it cannot end the script tag."""
     return _PAGE.format(
         title=html.escape(printable(title)),
         icon=_text((VIEWER / "icon.svg").read_bytes()),

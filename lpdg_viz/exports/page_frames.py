@@ -1,4 +1,7 @@
-"""Frames for a page that has no solver: as many as fit, as differences. viewer/src/reel.js reads them."""
+"""Selects and compresses the frames and inspector's tables of a saved page, which has no solver to compute them.
+
+viewer/src/page_frames.js reads the result.
+"""
 
 import itertools
 import zlib
@@ -20,15 +23,18 @@ from lpdg_viz.slices import allow_stop, tracked
 _FEWEST_FRAMES = 4
 _UNPACKED_BYTES = 100 * 2**20  # a page unpacks all its frames, on a phone too
 _HOT_SPOTS, _LEAST_GAP = 10, 1e-6  # as viewer/src/hotspots.js lists them
-_FEW_REGIONS = 40  # a model this small is inspected whole
+_FEW_REGIONS = 40  # for a model this small, the tables of every region are stored
 _LARGEST_TABLE = 64 * 64
-_REPLAY_SECONDS = 15  # of the solver's time, within which steps are made again for their tables
+_REPLAY_SECONDS = 15  # only steps within this much solving time are recomputed to get their tables
 
 
 def fitted(
     frames_at: Callable[[int], Sequence[bytes]], steps: list[int], landmarks: Iterable[int], budget: float
 ) -> tuple[list[int], list[list[bytes]]]:
-    """The steps that fit in a budget of bytes, evenly thinned, and for each lane the chain of its frames."""
+    """Thin the steps evenly until their frames fit in `budget` bytes, always keeping the `landmarks` among them.
+
+    Return the kept steps and, for each lane, its frames as encoded by `_chain`.
+    """
     unpacked = sum(len(zlib.decompress(frame)) for frame in frames_at(steps[0]))
     count, needed = min(len(steps), _UNPACKED_BYTES // unpacked), {*landmarks} & {*steps}
     while True:
@@ -41,7 +47,7 @@ def fitted(
 
 
 def _chains(steps: Iterable[Sequence[bytes]]) -> list[list[bytes]]:
-    """The chain of each lane. They grow together, so that each step is asked for as it is needed."""
+    """Apply `_chain` to every lane. The lanes advance together, so that each step is fetched only when needed."""
     first, again = itertools.tee(steps)
     lanes = itertools.tee(again, len(next(first)))
     links = [_chain(map(itemgetter(place), lane)) for place, lane in enumerate(lanes)]
@@ -49,7 +55,11 @@ def _chains(steps: Iterable[Sequence[bytes]]) -> list[list[bytes]]:
 
 
 def _chain(frames: Iterable[bytes]) -> Iterator[bytes]:
-    """Each array is XORed with its namesake in the frame before, as far as both go. What has not changed is then 0."""
+    """Encode frames as differences, which compress well.
+
+    Each array is XORed with the array of that name in the previous frame, over their common length, so what has not
+    changed becomes 0.
+    """
     before = dict[str, np.ndarray]()
     for header, arrays in map(unpack, frames):
         changes = {name: array.copy() for name, array in arrays.items()}
@@ -62,7 +72,10 @@ def _chain(frames: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def inspections(run: Run, steps: list[int], against: str, budget: float) -> list[bytes]:
-    """For each step, a block of what the inspector says of its hot spots. The least hot give way to the budget."""
+    """Return, for each step, a packed block of the inspector's data for the regions with the largest gaps.
+
+    Regions with smaller gaps are dropped until the blocks fit in `budget` bytes.
+    """
     found: dict[int, list[Payload]] = {}
     with run.excursion():
         # A run that was stopped can be read at its head only before the cursor leaves it.

@@ -1,4 +1,4 @@
-"""A compact frame's layers on matplotlib's axes, as viewer/src/paint.js draws them on a canvas."""
+"""Draws a packed frame's layers on matplotlib axes, as viewer/src/paint.js draws them on a canvas."""
 
 from functools import cache
 from typing import Any
@@ -25,7 +25,7 @@ from lpdg_viz.solver.methods import uses_inequalities
 
 
 class Painter:
-    """Paints the frames of one scene. `bars` and `swatches` gather the key to what it has painted."""
+    """Paints the frames of one scene. `bars` and `swatches` collect the legend's entries for what it has painted."""
 
     def __init__(self, scene: Payload, view: View) -> None:
         self.scene, self._arrays = scene
@@ -49,9 +49,10 @@ class Painter:
         size: float = 1,
         magnified: float = 1,
     ) -> None:
-        """The view's layers over the picture, or one by itself. Unless they were set, `phase` says which recede.
+        """Draw the view's layers over the picture, or the layer `only` by itself.
 
-        Lines and marks grow with the panel's `size`, and for an inset that is `magnified`.
+        Unless the user chose the layers, `phase` decides which are dimmed. Lines and marks grow with the panel's
+        `size`, and with an inset's zoom, `magnified`.
         """
         self._zoom = magnified * (self.view.camera or (1,))[0]
         self._size, self._pen = size, size * min(magnified, 4) ** 0.5
@@ -77,13 +78,13 @@ class Painter:
         self._frame_view()
 
     def paint_input(self, axes: Axes) -> None:
-        """The problem's picture in its own colours."""
+        """Draw the problem's picture in its own colours."""
         self._axes, image = axes, self._arrays["image"]
         self._photograph(np.broadcast_to(image, (*image.shape[:2], 3)) / 255)
         self._frame_view()
 
     def hot_spots(self, frame: Payload) -> tuple[Floats, Floats]:
-        """Where gaps are drawn, and how large they are."""
+        """Return the points at which gaps are drawn, and the gap at each."""
         header, arrays = frame
         against, _ = labelling_on_show(header["status"], self.scene["against"], header)
         ends = self._arrays["ends"]
@@ -100,7 +101,7 @@ class Painter:
         self._show(pixels, is_smooth=pixels.shape[:2] != (self.scene["height"], self.scene["width"]))
 
     def totals(self, frame: Payload) -> list[str]:
-        """What the layers' gaps are measured against, and their total."""
+        """Return caption lines that give the total gap against each labelling that the layers use."""
         (header, arrays), lines = frame, []
         reference, name = labelling_on_show(header["status"], self.scene["against"], header)
         shows_truth = "truth" in self.view.opacities and "truth.share" in arrays
@@ -109,7 +110,7 @@ class Painter:
             if reference != "best":
                 gap = None if energy is None else max(energy - header["bound"], 0)
             lines.append(gap_against(name, np.inf if gap is None else gap))
-        if shows_truth:  # a compact frame holds three digits
+        if shows_truth:  # a packed frame holds three digits
             lines.append(gap_against("truth", float(f"{decode_gaps(arrays['truth.share']).sum():.3g}")))
         return lines
 
@@ -149,7 +150,7 @@ class Painter:
         self._axes.scatter(x, y, s=self._disc_area, c=colours, linewidths=rim, zorder=3)
 
     def _colours(self, scale: str, codes: np.ndarray, opacity: float) -> Floats:
-        """RGBA for each value. The scale's bar or swatch joins the key."""
+        """Return RGBA for each encoded value, and add the scale's colour bar or swatch to the legend."""
         low, high, count = self._low, self._high, self.scene["labelCount"]
         if scale in ("error", "differs", "occluded"):
             self.swatches[KEYS[scale]] = Patch(color=COLOURS[scale])
@@ -169,7 +170,7 @@ class Painter:
         return self.table(scale)[codes] * [1, 1, 1, opacity]
 
     def _strongest(self, codes: np.ndarray, most: int) -> Ints:
-        """The largest gaps that can be seen, the weakest first."""
+        """Return the indices of up to `most` of the largest gaps that are visible, in ascending order of gap."""
         visible = np.flatnonzero(codes)
         visible = visible[decode_gaps(codes[visible]) > self._low * self.scene["faintest"]]
         return visible[np.argsort(codes[visible], kind="stable")][-most:]
@@ -235,7 +236,7 @@ class Painter:
                 self.swatches[KEYS[kind]] = Patch(fill=False, edgecolor=COLOURS[kind], linewidth=1.5)
 
     def _inequalities(self, key: str, opacity: float, of_chosen: float, phase: str | None) -> None:
-        """A few of thousands: the loosest, and the most violated of a round's while they are news."""
+        """Draw a few of the thousands of inequalities: the loosest, and the most violated of the current round's."""
         most, groups = self._most["inequalities"], []
         first = np.arange(len(self._frame["chosen.cycle"]))[:most]
         if key == "clusters":
@@ -250,7 +251,7 @@ class Painter:
             self.swatches[self.scene["spinKeys"][kind]] = Patch(fill=False, color=colour, linewidth=1.5, linestyle=dash)
 
     def _core(self, layer: Layer, is_inside: np.ndarray, opacity: float) -> None:
-        """A line round its areas, or a ring round each of its discs."""
+        """Outline the core's nodes: a line round their areas, or a ring round each disc."""
         colour, casing = to_rgba(COLOURS[layer.scale], opacity), [withStroke(linewidth=2.4, foreground="0.15")]
         style: dict[str, Any] = {"linewidths": 1.2 * self._pen, "zorder": 4}
         style["path_effects"] = [withStroke(linewidth=2.4 * self._pen, foreground="0.15")]

@@ -26,7 +26,7 @@ from lpdg_viz.history.packing import unpack
 from lpdg_viz.history.recording import key_steps, replaying
 from lpdg_viz.slices import allow_stop, tracked
 
-_CALM = "tighten"  # the phase in which no layer comes forward
+_CALM = "tighten"  # a phase whose style emphasises no layer
 _MOVIE_FRAMES, _MOVIE_DPI, _FEWEST_PIXELS = 70, 96, 640
 _LONGEST_MOVIE, _LAST_FRAME_SECONDS = 14, 2.5
 _MP4_RATE = 20
@@ -36,7 +36,7 @@ _LOCK = threading.Lock()  # matplotlib's settings are global
 
 @contextmanager
 def _styled(size: float) -> Iterator[None]:
-    """Text is never read as mathematics, and fonts are embedded in the form that publishers ask for.
+    """Apply our matplotlib settings: text is never read as mathematics, and fonts are embedded as publishers ask.
 
     The user's matplotlibrc is set aside, since it could crop the page or change the type.
     """
@@ -49,7 +49,10 @@ def _styled(size: float) -> Iterator[None]:
 
 
 class _Composition:
-    """The panels asked for, laid out once for some pairs of steps: that of the gaps, and that of the labelling."""
+    """A figure whose panels are laid out once, and can then show any of `pairs`.
+
+    A pair holds the step whose gaps are shown and the step whose labelling is shown.
+    """
 
     def __init__(self, request: ExportRequest, pairs: Sequence[tuple[int, int]], phase: str, margin: float) -> None:
         self._frames, design, (header, arrays) = request.run.frames, request.design, request.scene
@@ -70,13 +73,13 @@ class _Composition:
             name: Chart(sheet, name, request.run.trace, design.x) for name in design.panels if name not in PICTURES
         }
         self._captions = {pair: self._captions_of(pair) for pair in pairs}
-        # Eliminations are few, and the key must not miss them.
+        # The legend is built from a sample of steps. Eliminations are rare, so one is always included.
         rare = [pair for pair in pairs if pair[0] in request.run.trace.steps_of("eliminate")][:1]
         samples = [*map(self._shown, dict.fromkeys([*pairs[:: max(len(pairs) // 6, 1)], *rare, pairs[-1]]))]
         for name, plate in tracked("laying out panels", [*self._plates.items()]):
             captions = (each[name] for each in self._captions.values())
             plate.prepare(captions, (frames[name] for frames in samples), phase)
-        if {"gaps", "labelling"} <= self._plates.keys():  # one key serves both
+        if {"gaps", "labelling"} <= self._plates.keys():  # one legend serves both
             gaps, labelling = self._plates["gaps"].painter, self._plates["labelling"].painter
             gaps.bars, gaps.names = {name: bar for name, bar in gaps.bars.items() if name not in labelling.bars}, []
         panels: dict[str, Panel] = {**self._plates, **self._charts}
@@ -108,9 +111,9 @@ class _Composition:
 
 
 def figure(request: ExportRequest, suffix: str) -> bytes:
-    """One step or, if none is named, the gaps that the first relaxation leaves beside the last labelling."""
+    """Return a figure of the requested step. By default it shows the first relaxation's gaps and the last labelling."""
     run, design, last = request.run, request.design, request.shown_step
-    # A given labelling's gaps are most its own at the end, when least of them is the relaxation's.
+    # Gaps against the user's labelling are shown at the last step, where the relaxation's looseness adds least to them.
     is_paired = request.step is None and request.against != "given"
     with replaying(run, last):
         first = run.trace.first_stop if is_paired and (run.trace.stops or request.is_certified) else last
@@ -132,7 +135,7 @@ def figure(request: ExportRequest, suffix: str) -> bytes:
 
 
 def movie(request: ExportRequest, suffix: str) -> bytes:
-    """The whole run, at the pace of the app or quicker."""
+    """Return a movie of the whole run, at the pace of the app or quicker."""
     steps, stream = key_steps(request.run, _MOVIE_FRAMES), io.BytesIO()
     seconds = np.diff(start_times(request.run.trace.rows)[steps])
     seconds = np.append(seconds * _LONGEST_MOVIE / max(seconds.sum(), _LONGEST_MOVIE), _LAST_FRAME_SECONDS).clip(
@@ -149,6 +152,7 @@ def movie(request: ExportRequest, suffix: str) -> bytes:
 
 
 def _camera(request: ExportRequest, steps: list[int]) -> Callable[[int], np.ndarray]:
+    """Lay out a movie, and return a function that renders any of its steps as an RGB image."""
     made = _Composition(request, [(step, step) for step in steps], _CALM, _MOVIE_MARGIN)
     made.figure.set_dpi(max(_MOVIE_DPI, _FEWEST_PIXELS / request.design.width))
     canvas = FigureCanvasAgg(made.figure)
@@ -173,7 +177,7 @@ def _camera(request: ExportRequest, steps: list[int]) -> Callable[[int], np.ndar
 
 
 def _write_gif(stream: io.BytesIO, images: Iterable[np.ndarray], seconds: np.ndarray, some: list[np.ndarray]) -> None:
-    """`some` images give one palette to all, or the colour bars would flicker."""
+    """Write a GIF with one palette, made from the sample images `some`, so that the colour bars do not flicker."""
     palette = Image.fromarray(np.vstack(some)).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2)
     indexed = (Image.fromarray(image).quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
     next(indexed).save(stream, "gif", save_all=True, append_images=indexed, duration=(1000 * seconds).tolist(), loop=0)

@@ -32,7 +32,10 @@ class Caption(NamedTuple):
 
 
 class Plate:
-    """Its layout holds still in a movie, since `prepare` is told of all that it will show."""
+    """A panel that shows a picture, with a heading above it and a legend below.
+
+    Its layout stays fixed throughout a movie, because `prepare` sees every caption beforehand.
+    """
 
     is_picture = True
 
@@ -43,7 +46,7 @@ class Plate:
         self.moving: list[Artist] = []
 
     def caption(self, frame: Payload, is_first: bool, names_step: bool) -> Caption:
-        """The first picture bears the problem's title."""
+        """Return the panel's caption for a frame. The figure's first picture carries the problem's title."""
         header, scene = frame[0], self.painter.scene
         step = f", step {header['step']:,}"
         if self._name == "input":
@@ -60,7 +63,7 @@ class Plate:
         return Caption(scene["title"], "", [words], caveat) if is_first else Caption("", "", [words], caveat)
 
     def prepare(self, captions: Iterable[Caption], samples: Iterable[Payload], phase: str) -> None:
-        """Gather the key, by painting."""
+        """Keep the captions, and collect the legend's entries by painting sample frames on scratch axes."""
         self._captions, self._phase = list(captions), phase
         scrap = Figure().add_axes((0, 0, 1, 1))
         for frame in samples if self._name != "input" else ():
@@ -112,7 +115,7 @@ class Plate:
         self._sheet.write(self._below, self._sheet.lettering.wrap(caption.caveat, self._width))
 
     def _place_inset(self, inset: tuple[float, ...], left: float, top: float, across: float) -> None:
-        """A square in the corner farthest from its spot, which is framed likewise."""
+        """Put a square inset in the corner farthest from the spot that it magnifies, and frame both alike."""
         (zoom, x, y), scene = inset, self.painter.scene
         x0, x1, y0, y1 = window(scene["width"], scene["height"], self.painter.view)
         side, rim = inset_side(across, self._height), max(1.3 * self._scale, 0.7)
@@ -154,7 +157,7 @@ def inset_side(width: float, height: float) -> float:
 
 
 def hottest(painter: Painter, frame: Payload) -> tuple[float, ...]:
-    """An inset of about a dozen nodes across, on the part of the view that holds the most gap."""
+    """Return (zoom, x, y) for an inset about a dozen nodes across, on the part of the view with the most gap."""
     left, right, top, bottom = window(painter.scene["width"], painter.scene["height"], painter.view)
     side = inset_side(right - left, bottom - top)
     zoom = float(np.clip(side / 12, 2, 6))

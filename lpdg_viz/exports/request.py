@@ -14,7 +14,7 @@ from lpdg_viz.solver.frame import Frame, Gaps
 
 @dataclass(frozen=True)
 class ExportRequest:
-    """A run that no other thread uses, and how it is looked at."""
+    """The run to export, with the display settings to use. No other thread may use the run meanwhile."""
 
     problem: Problem
     run: Run
@@ -49,13 +49,13 @@ class ExportRequest:
         )
 
     def frame(self) -> Frame:
-        """The exact frame of the step or, where the solver does not retrace a saved run, the stored one."""
+        """Return the step's exact frame, or the stored one if the solver cannot reproduce this step of a saved run."""
         with self.run.excursion():
             self.run.seek(step := self.shown_step)
             return self.run.solver.frame() if self.run.can_reach(step) else stored_frame(self.run, step)
 
     def given_gaps(self) -> Gaps | None:
-        """The gaps of that frame against the run's given labelling, if they can be had."""
+        """Return the gaps of `frame()` against the user's labelling, or None if they are not available."""
         if self.run.given is None:
             return None
         with self.run.excursion():

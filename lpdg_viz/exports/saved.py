@@ -1,4 +1,4 @@
-"""Saved runs: a ZIP of JSON, NumPy arrays and display frames. docs/saved-runs.md defines the format."""
+"""Saved runs: a ZIP of JSON, NumPy arrays and packed frames. docs/saved-runs.md defines the format."""
 
 import io
 import json
@@ -47,7 +47,7 @@ class SavedRun(NamedTuple):
 
 
 def saved_run(request: ExportRequest) -> bytes:
-    """The file's content."""
+    """Return the content of the .lpdg file for a run."""
     problem, run, mrf = request.problem, request.run.before_stop(), request.problem.mrf
     key_steps(run, _FEWEST_FRAMES)
     run.seek(run.head)
@@ -100,7 +100,7 @@ def saved_run(request: ExportRequest) -> bytes:
 
 
 def read_run(source: File | FilePath) -> SavedRun:
-    """A saved run, checked through. A path is read in place, so it may be larger than other files."""
+    """Read and validate a saved run. A path is read in place, so the file may be larger than other inputs."""
     name, stream = (source.name, io.BytesIO(source.content)) if isinstance(source, File) else (source, None)
     with naming(name), stream or Path(name).open("rb") as opened:
         if opened.read(2) != b"PK":
@@ -117,7 +117,7 @@ def read_run(source: File | FilePath) -> SavedRun:
 
 
 def steering_in(file: File) -> tuple[RunRecord, int]:
-    """The options, the events and the last step of a file that `read_run` has accepted."""
+    """Return the options and the user's changes, and the last step, of a file that `read_run` has accepted."""
     with zipfile.ZipFile(io.BytesIO(file.content)) as archive:
         header = _header(archive)
     return _steering(header), int(header["final"]["step"])
@@ -197,7 +197,7 @@ def _read(archive: zipfile.ZipFile, header: dict[str, Any]) -> SavedRun:
             raise InputError("a frame does not belong to the run")
         if record.given is not None and "given" not in about:
             record.outdated |= {about["step"]}
-        # A frame is only a picture: it may not claim what the messages do not prove.
+        # A stored frame is no evidence: drop one that claims a proof which the saved messages do not give.
         if about["status"] not in PROOFS or (about["status"], about["step"]) == (proven, final.step):
             record.frames.put(about["step"], frame, len(frame))
     return SavedRun(problem, record)
@@ -219,7 +219,10 @@ def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
 
 
 def _tried(mrf: MRF, options: Options, final: SavedSolver) -> tuple[SavedSolver, Status | None, list[str]]:
-    """As much of the last state as holds, its status, and a warning for each part that does not."""
+    """Check a saved solver by restoring it.
+
+    Return the part of its state that holds, the status that this proves, and a warning for each part that failed.
+    """
     doubts = []
     if final.snapshot:
         try:

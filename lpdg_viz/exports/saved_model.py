@@ -15,7 +15,7 @@ _OPTIONAL = {"matrix": np.float64, "on_matrix": np.int64, "is_turned": np.bool_}
 
 
 def model_members(mrf: MRF) -> dict[str, np.ndarray]:
-    """The arrays to store, by name."""
+    """Return the arrays that store a model, keyed by their names in the archive."""
     return {
         "model/constant": np.array([mrf.constant]),
         "model/label_counts": mrf.label_counts,
@@ -32,7 +32,7 @@ def model_members(mrf: MRF) -> dict[str, np.ndarray]:
 
 
 def read_model(read: Reader, names: list[str], shape: list[int] | None) -> MRF:
-    """The model, checked through. `names` are those of the archive's members."""
+    """Read and validate a saved run's model. `names` lists the archive's members."""
     counts = read("model/label_counts", np.int64)
     shared = {
         name: read(f"model/edge_{name}", kind) for name, kind in _OPTIONAL.items() if f"model/edge_{name}.npy" in names

@@ -1,4 +1,4 @@
-"""A page of panels in rows. Lengths are in points, from the top left, and type keeps its size whatever the width."""
+"""Lays out a figure's panels in rows. Lengths are in points from the top left, and text is not scaled to fit."""
 
 import itertools
 from collections.abc import Sequence
@@ -21,6 +21,7 @@ _HANDLE, _PAD, _SPACING = 1.2, 0.4, 1.1  # ems, in a legend
 
 
 def type_size(inches: float) -> float:
+    """Return the font size in points for a figure of this width."""
     return float(np.interp(inches, [3.3, 7, 10, 20], [7, 8, 10, 18]))
 
 
@@ -36,7 +37,7 @@ class Panel(Protocol):
 
 
 class Sheet:
-    """The page grows downwards, so what has been placed stays where it is."""
+    """The page on which panels are placed. It grows downwards, so what has been placed stays where it is."""
 
     def __init__(self, inches: float, lettering: Lettering, margin: float) -> None:
         self._margin = margin
@@ -61,7 +62,10 @@ class Sheet:
         self._flip.translate(0, height)
 
     def _rows(self, panels: Sequence[Panel], gutter: float) -> list[Sequence[Panel]]:
-        """As few as fit, in order. They are even, and keep pictures apart from charts, where that costs no row."""
+        """Split the panels, in order, into as few rows as fit.
+
+        Among such splits, prefer rows of equal length that keep pictures apart from charts.
+        """
 
         def cost(row: Sequence[Panel]) -> float:
             room = (self._width + gutter) / len(row) - gutter
@@ -83,7 +87,7 @@ class Sheet:
         return axes
 
     def lines(self, left: float, bottom: float, count: int, color: str = "black") -> list[Text]:
-        """Room for some lines of text, which `write` fills."""
+        """Reserve `count` empty lines of text above `bottom`, for `write` to fill."""
         baselines = bottom - 0.4 * self.em - self.lettering.line * np.arange(count)[::-1]
         return [self.figure.text(left, y, "", transform=self._points, color=color) for y in baselines]
 
@@ -92,7 +96,7 @@ class Sheet:
             text.set_text(line)
 
     def legend_rows(self, names: Sequence[str], width: float) -> int:
-        """As few as fit."""
+        """Return the fewest rows in which a legend of these names fits the width."""
         widths = np.array([self.lettering.width(name) + (_HANDLE + _PAD + _SPACING) * self.em for name in names])
         for rows in range(1, len(names)):
             columns = np.array_split(widths, -(-len(names) // rows))
@@ -101,7 +105,7 @@ class Sheet:
         return len(names)
 
     def legend(self, handles: Sequence[Artist], names: Sequence[str], left: float, top: float, width: float) -> float:
-        """Return where it ends."""
+        """Draw a legend below `top`, and return the position of its lower edge."""
         names = [self.lettering.cut(name, min(width - (_HANDLE + _PAD) * self.em, 16 * self.em)) for name in names]
         key = self.figure.legend(
             handles,
@@ -122,7 +126,10 @@ class Sheet:
         return top + 0.4 * self.em + key.get_window_extent().height * POINTS / self.figure.dpi
 
     def bar(self, scale: ScalarMappable, name: str, ticks: Ticks, left: float, top: float, width: float) -> float:
-        """A colour bar with its name before it or, if that leaves little room, under it. Return where it ends."""
+        """Draw a colour bar with its name before it or, if room is short, under it.
+
+        Return its lower edge's position.
+        """
         em, name = self.em, self.lettering.cut(name, width)
         first, last = (self.lettering.width(ticks.labels[end]) / 2 for end in (0, -1))
         before = self.lettering.width(name) + 0.6 * em

@@ -1,4 +1,4 @@
-"""The numbers of a step that the solver does not retrace, as far as a saved run stores them.
+"""Rebuilds a step from a saved run's packed frames, for when the solver cannot reproduce that step.
 
 Labellings, energies and bounds are stored exactly, and local gaps and scores to three digits.
 """
@@ -54,7 +54,7 @@ def beyond_in(header: dict[str, Any]) -> tuple[str, ...]:
 
 
 def stored_given_gaps(run: Run, step: int) -> Gaps | None:
-    """Return the gaps against the run's given labelling in that same frame, or None with a warning if it lacks them."""
+    """Return a stored frame's gaps against the user's labelling, or None with a warning if it lacks them."""
     kept = kept_step(run, step)
     if run.has_packed_frame(kept):
         return _gaps(unpack(run.frames[kept])[1], "given")
@@ -80,7 +80,10 @@ def _scopes(arrays: _Arrays, name: str) -> Scopes:
 
 
 def _added_at(run: Run, clusters: Scopes, step: int) -> Ints:
-    """The file knows this only of the clusters that were still there at its end. The others get -1."""
+    """Return the step at which each cluster was added.
+
+    The file records this only for clusters that were still there at the end, so the others get -1.
+    """
     assert run.saved is not None
     known = dict(zip(run.saved.clusters, run.saved.added_at.tolist(), strict=True))
     steps = np.array([known.get(nodes, -1) for nodes in clusters], np.int64)

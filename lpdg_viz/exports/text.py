@@ -1,9 +1,9 @@
-"""Users' text as a file can hold it."""
+"""Makes users' text safe to write into an exported file."""
 
 import unicodedata
 
 
 def printable(text: str) -> str:
-    """One line. Control characters, lone surrogates and non-characters, which XML and UTF-8 refuse, become U+FFFD."""
+    """Return text on one line, with U+FFFD for what XML or UTF-8 refuse: controls, lone surrogates, non-characters."""
     line = " ".join(text.split())
     return "".join("\ufffd" if unicodedata.category(sign) in ("Cc", "Cs", "Cn") else sign for sign in line)

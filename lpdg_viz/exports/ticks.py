@@ -22,12 +22,12 @@ def power(exponent: int) -> str:
 
 
 def typeset(text: str) -> str:
-    """With powers of ten in place of exponents such as e+14."""
+    """Rewrite exponents such as e+14 in a text as powers of ten."""
     return re.sub(r"(?<=\d)e([+-]\d+)", lambda found: f"×{power(int(found[1]))}", text)
 
 
 def linear(low: float, high: float, most: int, is_whole: bool = False) -> Ticks:
-    """Round numbers. Where they would be long, what they share goes to the unit."""
+    """Return ticks at round numbers. If labels would be long, their common offset or factor moves to `unit`."""
     span = 10.0 ** math.floor(math.log10(high - low))
     origin = math.floor(low / span / 100) * 100 * span  # the locator takes a narrow range far from 0 for an empty one
     locator = MaxNLocator(max(most - 1, 2), steps=[1, 2, 5, 10], integer=is_whole and span == 1, min_n_ticks=2)
@@ -49,7 +49,7 @@ def linear(low: float, high: float, most: int, is_whole: bool = False) -> Ticks:
 
 
 def logarithmic(low: float, high: float, most: int) -> Ticks:
-    """Powers of ten or, where the range holds fewer than two, its ends."""
+    """Return ticks at powers of ten or, if the range holds fewer than two, at its ends."""
     first, last = math.ceil(math.log10(low) - 1e-9), math.floor(math.log10(high) + 1e-9)
     if last <= first:
         return Ticks([low, high], ends(low, high))
@@ -62,7 +62,7 @@ def logarithmic(low: float, high: float, most: int) -> Ticks:
 
 
 def ends(*values: float) -> list[str]:
-    """Three digits of each."""
+    """Format the values at the ends of a scale, to three significant digits."""
     if all(not value or 1e-3 <= abs(value) < 1e4 for value in values):
         return [f"{float(f'{value:.3g}'):,g}".replace("-", "−") for value in values]
     parts = [f"{value:.2e}".split("e") for value in values]

@@ -1,4 +1,7 @@
-"""A scene's nodes, edges and clusters as pixels, lines and outlines. viewer/src/geometry.js finds the same."""
+"""The geometry that turns a scene's nodes, edges and clusters into pixels, lines and outlines.
+
+viewer/src/geometry.js computes the same geometry for the browser.
+"""
 
 import itertools
 
@@ -10,7 +13,10 @@ from lpdg_viz.figures.scene import Payload
 
 
 class Drawing:
-    """`points` holds each node's (x, y). `cells` holds each pixel's node, or -1, where nodes are areas."""
+    """Where everything in one scene is drawn.
+
+    `points` holds each node's (x, y). If nodes are drawn as areas, `cells` holds each pixel's node, or -1.
+    """
 
     def __init__(self, scene: Payload) -> None:
         self._scene, self._arrays = header, arrays = scene
@@ -26,22 +32,22 @@ class Drawing:
             self.points = arrays["positions"]
 
     def spread(self, values: np.ndarray, blank: float = 0) -> np.ndarray:
-        """The nodes' values at their pixels."""
+        """Return an image in which each pixel has its node's value, or `blank` if it has no node."""
         return np.concatenate([values, np.full_like(values[:1], blank)])[self.cells]
 
     def photograph(self) -> Floats | None:
-        """RGB from 0 to 1, muted so that the layers stand out."""
+        """Return the problem's picture as RGB from 0 to 1, muted so that the layers stand out."""
         if (image := self._arrays.get("image")) is None:
             return None
         return np.broadcast_to(12 + 0.5 * image.mean(2, keepdims=True) + 0.25 * image, (*image.shape[:2], 3)) / 255
 
     def seams(self) -> np.ndarray:
-        """Whether each pixel's segment differs from that on its left or above it."""
+        """Return a mask of the pixels whose segment differs from the one to the left or above."""
         cells = self._arrays["segments"]
         return (np.diff(cells, axis=0, prepend=cells[:1]) != 0) | (np.diff(cells, axis=1, prepend=cells[:, :1]) != 0)
 
     def rim(self, is_inside: np.ndarray) -> Floats:
-        """The straight lines round some nodes that are areas."""
+        """Return the line segments that enclose the marked nodes, in a layout whose nodes are areas."""
         inside = np.pad(self.spread(is_inside) != 0, 1)
         lines = []
         for axis, along in ((0, [1, 0]), (1, [0, 1])):
@@ -50,7 +56,10 @@ class Drawing:
         return np.concatenate(lines) * np.divide(self.size, np.subtract(inside.shape[::-1], 2))
 
     def lines(self, edges: Ints, ends: Ints) -> list[Floats]:
-        """A path for each of these rows of `ends`, broken by NaN: the border of its nodes, or a line between them."""
+        """Return a path for each of `edges`, which are row numbers of `ends`.
+
+        A path is the border between the edge's two nodes, or a line that joins them. NaN separates its pieces.
+        """
         lines = self.points[ends[edges]]
         if self._scene["isFourConnected"]:
             middles = lines.mean(axis=1, keepdims=True)
@@ -66,13 +75,13 @@ class Drawing:
         return [path if len(path) else line for path, line in zip(paths, lines, strict=True)]
 
     def matrix(self, ends: Ints, values: np.ndarray, blank: float = 0) -> np.ndarray:
-        """The edges' values in their cells below the diagonal. Those above it are left clear for clusters."""
+        """Return an adjacency matrix with the edges' values below the diagonal. The upper half is kept for clusters."""
         cells = np.full((len(self.points), len(self.points), *values.shape[1:]), blank, values.dtype)
         cells[ends[:, 1], ends[:, 0]] = values
         return cells
 
     def outline(self, nodes: Ints, is_cycle: bool) -> Floats:
-        """A cluster goes round its nodes or, in a matrix, round its edges' cells above the diagonal."""
+        """Return a cluster's polygon: round its nodes or, in a matrix, round its edges' cells above the diagonal."""
         if self.layout != "matrix":
             return outline(self.points[nodes], is_cycle)
         pairs = zip(nodes, np.roll(nodes, -1), strict=True) if is_cycle else itertools.combinations(nodes, 2)

@@ -1,4 +1,4 @@
-"""Why it is loose here: the exact numbers of one node, edge or cluster."""
+"""The exact tables and gaps of one node, edge or cluster, with which the inspector explains why it is loose."""
 
 import math
 from collections.abc import Sequence
@@ -18,7 +18,11 @@ _TIE = 1e-7
 
 
 class Inspection:
-    """Of a solver as it stands. `against` is "best" or "decoded", unless it names a `given` labelling."""
+    """Supplies the inspector's data from a solver's current state.
+
+    Gaps are measured against the labelling that `against` names, "best" or "decoded", or against `given` if one is
+    passed.
+    """
 
     def __init__(self, solver: Solver, against: str, given: Ints | None = None) -> None:
         self._view, self._against = (view := solver.inspect()), against
@@ -26,7 +30,10 @@ class Inspection:
         self._gaps, self._shrinkage = view.shown_gaps(self._labelling), view.shrinkage(self._labelling)
 
     def of(self, nodes: Sequence[int]) -> Payload:
-        """The region on these nodes or else the cluster that could be added on them. Says why if there can be none."""
+        """Describe the region on these nodes or, if there is none, the cluster that could be added on them.
+
+        Raises `InputError` with the reason if no cluster could be added.
+        """
         view, labelling = self._view, self._labelling
         tables, scope = view.tables(), view.checked_nodes(nodes)
         header: dict[str, Any] = {
@@ -61,7 +68,7 @@ def _cluster(view: Inspector, region: int | None, scope: list[int], labelling: I
         header["addedAt"] = added_at
     costs = {child: tables.reparameterised(child) for child in children}
     if ring:
-        # An added cycle has settled its edges' quarrel. Handing back its messages shows what that was.
+        # An added cycle's messages hide the conflict between its edges. Undo them to show that conflict.
         sent = {} if region is None else tables.messages(region)
         header["preferences"] = _follow_round(ring, [costs[edge] + sent.get(edge, 0) for edge in children], labelling)
     if math.prod(view.mrf.label_counts[scope].tolist()) > _MOST_STATES:
@@ -80,9 +87,9 @@ def _cluster(view: Inspector, region: int | None, scope: list[int], labelling: I
 
 
 def _follow_round(ring: list[int], tables: list[Floats], labelling: Ints) -> list[dict[str, Any]]:
-    """The labels round a cycle that suit its edges best, and what each edge would rather have.
+    """Find the labels round a cycle that cost its edges least, and compare them with each edge's own minimiser.
 
-    An edge `objects` if it is not at its minimum. If any does, no labelling pleases them all.
+    An edge `objects` if it is not at its minimum. If any does, no labelling minimises all the edges at once.
     """
     pairs = list(zip(ring, [*ring[1:], ring[0]], strict=True))
     steps = [
@@ -116,5 +123,5 @@ def _follow_round(ring: list[int], tables: list[Floats], labelling: Ints) -> lis
 
 
 def refusal(solver: Solver, nodes: Sequence[int], error: InputError) -> Payload:
-    """What to show where there is nothing to inspect."""
+    """Return the inspector's message for nodes that cannot be inspected."""
     return {"kind": "refused", "step": solver.inspect().step, "nodes": list(nodes), "reason": str(error)}, {}

@@ -1,4 +1,4 @@
-"""The layers and their colours, defined once for every renderer."""
+"""The layers that can be drawn over a problem's picture, and their colours, defined once for every renderer."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -48,7 +48,7 @@ class Layer:
     help: str
     kind: Literal["nodes", "edges", "shapes", "outline"]
     scale: str  # a key of RAMPS, or of COLOURS for a flat colour
-    plane: str = ""  # the frame's array; "{}" stands for the labelling that gaps are measured against
+    plane: str = ""  # the name of its array in a frame; "{}" stands for the labelling that gaps are measured against
     visible: bool = False
     opacity: float = 0.9
     needs_truth: bool = False
@@ -57,13 +57,13 @@ class Layer:
     with_vectors: tuple[str, str] | None = None  # its title and help under the semidefinite relaxation
 
     def worded_for(self, layout: str) -> "Layer":
-        """With the layout's own word for a node."""
+        """Return a copy whose title and help say pixel, segment or node, as suits the layout."""
         word = {"pixels": "pixel", "segments": "segment"}.get(layout, "node")
         title, help = (text.replace("pixel", word).replace("Pixel", word.title()) for text in (self.title, self.help))
         return replace(self, title=title, help=help)
 
 
-# In place of the labelling, once a run has ended. Its plane counts in parts of a label.
+# The refined disparity map replaces the labelling once a run has ended. Its values are in sixteenths of a label.
 REFINED = Layer("refined", "Refined map", "", "nodes", "refined", "best.refined", opacity=1)
 PARTS_OF_A_LABEL = 16
 

@@ -12,11 +12,11 @@ from lpdg_viz.problems.problem import Problem
 
 _LONGEST_SIDE = 1400  # of a photograph or a map of segments, as it is sent to a painter
 _FEWEST_IN_MATRIX = 12
-_FEWEST_CELLS = 150  # a few nodes over a picture get no more room each than this many would
+_FEWEST_CELLS = 150  # a picture is divided among at least this many nodes, so that a few are not drawn huge
 
 
 def layout_of(problem: Problem) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    """The part of a scene's header and arrays that says where everything lies."""
+    """Choose a problem's layout, and return the entries of the scene's header and arrays that describe it."""
     mrf, image, count = problem.mrf, problem.image, problem.mrf.node_count
     arrays: dict[str, np.ndarray] = {}
     if problem.segments is not None:
@@ -53,11 +53,12 @@ def layout_of(problem: Problem) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
 
 
 def _unit(shape: tuple[int, ...], count: int) -> float:
+    """Return the typical distance between nodes, in pixels of a picture of this shape."""
     return math.sqrt(shape[0] * shape[1] / max(count, _FEWEST_CELLS))
 
 
 def _centres(segments: np.ndarray, count: int) -> Floats:
-    """Each segment's own pixel nearest to its centroid. A node of no pixel is at the corner."""
+    """Return, for each segment, its pixel nearest to its centroid. A node without pixels is put at the corner."""
     rows, columns = np.nonzero(segments >= 0)
     nodes = segments[rows, columns]
     sizes = np.bincount(nodes, minlength=count)
@@ -72,7 +73,10 @@ def _centres(segments: np.ndarray, count: int) -> Floats:
 
 
 def _borders(segments: np.ndarray, ends: Ints, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Where each edge's lines start, and the straight lines (x0, y0, x1, y1), in pixels, between its two segments."""
+    """Return the border between the two segments of each edge, as `starts` and `lines`.
+
+    Edge e has the rows `lines[starts[e] : starts[e + 1]]`, each a straight line (x0, y0, x1, y1) in pixels.
+    """
     lines, pairs = [], []
     for is_upright, nodes in ((False, segments), (True, segments.T)):
         low, high = np.minimum(nodes[:-1], nodes[1:]).astype(np.int64), np.maximum(nodes[:-1], nodes[1:])

@@ -12,7 +12,7 @@ from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.solver import Solver
 from lpdg_viz.solver.warmup import without_compiling
 
-State = dict[str, list[float]]  # each region's flat table, under the digits of its nodes
+State = dict[str, list[float]]  # each region's flattened table, keyed by its nodes, such as "01"
 _SWEEPS = 30
 _OPTIONS = Options.paper(tighten=False, stopping="never")
 
@@ -20,7 +20,7 @@ _OPTIONS = Options.paper(tighten=False, stopping="never")
 @cache
 @without_compiling()
 def lesson_tables() -> dict[str, Any]:
-    """For each model, the states of its first relaxation, and of the sweeps after each triplet that could be added."""
+    """Return each model's tables, sweep by sweep: on the pairwise relaxation, and after adding each triplet."""
     triangle = frustrated_triangle().mrf
     own = [((node,), costs) for node, costs in enumerate(triangle.unary.reshape(3, 2))]
     own += zip(map(tuple, triangle.edges.ends), triangle.edges.tables.reshape(3, 2, 2), strict=True)
@@ -41,7 +41,7 @@ def _tables_of(mrf: MRF, triplets: list[str]) -> dict[str, list[State]]:
 
 
 def _sweep(solver: Solver) -> list[State]:
-    """The states until nothing changes in the digits that are shown."""
+    """Run sweeps and return the state after each, leaving out those too close to the last to look different."""
     states = [_state(solver)]
     for _ in range(_SWEEPS):
         solver.advance()

@@ -90,7 +90,7 @@ def plot(
 
 
 def _reference(problem: Problem, frame: Frame, solver: Solver | None, against: Any) -> tuple[str, Ints, Gaps, float]:
-    """A labelling's name, labels, local gaps and whole gap."""
+    """Return the name, labels, local gaps and total gap of the labelling that `against` stands for."""
     if isinstance(against, str):
         if against not in ("best", "decoded"):
             raise InputError(f"against must be best, decoded or a labelling, not {against!r}")
@@ -109,7 +109,7 @@ def _reference(problem: Problem, frame: Frame, solver: Solver | None, against: A
 
 
 class _Sheet:
-    """Two linked panels, with the picture or else a faint labelling under the first."""
+    """Builds a figure of two panels that zoom together. The first has the picture, or a faint labelling, behind it."""
 
     def __init__(self, problem: Problem, titles: list[str], labelling: Ints) -> None:
         from plotly.subplots import make_subplots  # slow to import, and only notebooks need it
@@ -196,7 +196,7 @@ class _Sheet:
         self._paths(rings, COLOURS["cluster"], opacity * np.clip(room / (len(scopes) + 1), faintest, 1))
 
     def inequalities(self, key: str, frame: Frame, gaps: Gaps, opacity: float) -> None:
-        """A few of thousands: the loosest, or the most violated. They have no score of Sontag's."""
+        """Draw the loosest or the most violated few of the thousands of inequalities. They have no Sontag score."""
         if key == "clusters":
             loosest = self._strongest(gaps.per_cluster, "inequalities")
             self._paths(self._rings(frame.clusters.nodes, loosest), COLOURS["cluster"], opacity)
@@ -209,6 +209,7 @@ class _Sheet:
         self._shaded(self._rings(scopes, shown), scores[shown], opacity, dash="dot")
 
     def _decades(self, gaps: Floats) -> Floats:
+        """Return log10 of the gaps, clipped to the colour scale, with NaN for those too small to draw."""
         return np.where(gaps > 10**self._low * FAINTEST, np.log10(gaps.clip(10**self._low, 10**self._high)), np.nan)
 
     def _strongest(self, gaps: Floats, kind: str) -> Ints:

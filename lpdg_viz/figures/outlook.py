@@ -1,4 +1,7 @@
-"""What is said of a run that stays uncertified, on the command line and in the app alike."""
+"""Advice for a run that ends without a certificate: how good it is, where the gap lies, and what to try next.
+
+The command line, the Python functions and the app all use it.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -16,7 +19,7 @@ from lpdg_viz.solver.frame import Frame, gap_between
 from lpdg_viz.solver.methods import allowed_methods
 from lpdg_viz.solver.options import CLUSTERS_ONLY, Options
 
-# How each remedy is asked for.
+# The wording of each remedy on the command line (FLAGS), in Python (ARGUMENTS) and in the app (CONTROLS).
 FLAGS = {
     "tolerance": "a lower --tolerance",
     "tighten": "leaving out --no-tighten",
@@ -42,23 +45,25 @@ CONTROLS = {
     "states": "raising Largest cluster",
 }
 TOO_LARGE = "The loose core is too large to eliminate."
-_MOST = 0.9  # of the gap
-_WIDE = 0.25  # of the nodes
+_MOST = 0.9  # the advice says where this fraction of the gap lies
+_WIDE = 0.25  # a gap that takes more than this fraction of the nodes is "spread widely"
 _BRISK, _RISING = 0.25, 0.01  # the bound's gain over the last third of the steps, as parts of the gap that is left
-_FEWEST_STEPS = 6  # to judge that by
+_FEWEST_STEPS = 6  # a shorter run says too little about how fast the bound rises
 
 
 class Standing(NamedTuple):
+    """The state of a run, as far as the advice depends on it."""
+
     status: str | None  # None if the run is only paused
     energy: float
     lower_bound: float
     bounds: Sequence[float] | Floats  # at each step
-    frame: Frame | None  # a run that was left in mid-step has none at hand
+    frame: Frame | None  # None if the run was abandoned in the middle of a step
     was_searched: bool = False
 
 
 class Outlook(NamedTuple):
-    """Each is a sentence or two, or empty."""
+    """The three parts of the advice. Each is a sentence or two, or empty."""
 
     known: str
     where: str
@@ -69,7 +74,7 @@ class Outlook(NamedTuple):
 
 
 def outlook(problem: Problem, options: Options, standing: Standing, remedies: Mapping[str, str]) -> Outlook:
-    """How good the labelling is known to be, where the gap lies, and the one thing most worth trying."""
+    """Say how good the labelling is known to be, where the gap lies, and which one thing is most worth trying."""
     frame, (remedy, reason) = standing.frame, _remedy(problem.mrf, options, standing)
     names = _restricting(options)
     flags, labels = (", ".join(each) for each in ([f"--{n}" for n in names], [options.specs()[n].label for n in names]))
@@ -82,7 +87,10 @@ def outlook(problem: Problem, options: Options, standing: Standing, remedies: Ma
 
 
 def is_core_too_large(options: Options, frame: Frame) -> bool:
-    """Asked for by name, elimination gives way to clusters, or stalls short of the whole model, for no other reason."""
+    """Return whether the user asked for elimination, but the core was too large for it.
+
+    There is no other reason for eager elimination to give way to clusters, or to stall short of the whole model.
+    """
     if frame.method == "elimination":
         has_given_way = frame.status in ("stalled", "relaxed") and len(frame.core) < len(frame.labelling)
     else:
@@ -96,14 +104,15 @@ def _known(energy: float, bound: float) -> str:
     gap = gap_between(energy, bound)
     if gap == math.inf:
         return "No bound is known yet."
-    # The optimum lies between the two, so it is no nearer to zero than this. Across zero no percentage holds.
+    # The optimum lies between the bound and the energy, so its magnitude is at least `least`.
+    # If the two differ in sign, no percentage can be given.
     least = max(bound, -energy)
     percent = f" ({_rounded_up(max(100 * gap / least, 0.001), 2)}%)" if gap < least else ""
     return f"The best labelling is at most {_rounded_up(gap, 4)}{percent} above the optimum."
 
 
 def _rounded_up(value: float, digits: int) -> str:
-    """Rounding must not make a claim stronger. Digits past the seventh are noise, and do not count."""
+    """Format a value rounded up, so that rounding never strengthens a claim. Digits past the seventh are noise."""
     rounded = Context(digits, ROUND_CEILING).create_decimal(f"{value:.7g}").normalize()
     return f"{rounded:,f}" if 1e-6 <= value < 1e12 else f"{rounded:g}"
 
@@ -125,12 +134,12 @@ def _where(problem: Problem, shares: Floats) -> str:
 
 
 def _restricting(options: Options) -> list[str]:
-    """The options that keep the solver from choosing its own methods."""
+    """Return the names of the options whose values keep the solver from choosing its own methods."""
     return [name for name in (*CLUSTERS_ONLY, "family", "stopping") if getattr(options, name) != getattr(Options, name)]
 
 
 def _remedy(mrf: MRF, options: Options, standing: Standing) -> tuple[str, str]:
-    """A key of the remedies, and the reason for it."""
+    """Choose the remedy to suggest. Return its key in `FLAGS`, and the reason for it as the end of a sentence."""
     if standing.status in ("within_tolerance", "relaxed"):
         return "tighten" if standing.status == "relaxed" else "tolerance", ""
     bounds, gap = standing.bounds, gap_between(standing.energy, standing.lower_bound)

@@ -14,7 +14,7 @@ def draw_experiment(name: str, seeds: list[Outcome]) -> Figure:
 
 
 def _race(title: str, seeds: list[Outcome]) -> Figure:
-    """The first seed in full colour, and the others faint. Bounds are measured from each seed's start."""
+    """Plot a race, with the first seed in full colour and the others faint. Bounds are relative to their start."""
     figure = Figure((13, 4.2), layout="constrained")
     panels = figure.subplots(1, 3)
     for seed, outcome in enumerate(seeds):

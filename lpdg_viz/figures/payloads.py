@@ -1,4 +1,7 @@
-"""A run's frames as the headers and arrays that renderers draw from."""
+"""Turns the steps of a run into payloads, which renderers draw from.
+
+A payload is a JSON header and a dictionary of arrays. A packed frame is one step's payload, as bytes.
+"""
 
 import zlib
 from collections.abc import Collection, Iterable
@@ -22,14 +25,14 @@ from lpdg_viz.solver.frame import PROOFS, Frame, Gaps
 from lpdg_viz.solver.inspect import GapCache
 from lpdg_viz.solver.result import finite_or_none
 
-# Layers that hovering and the hot spots do not read.
+# Layers whose arrays can be left out while they are hidden, since neither tooltips nor hot spots read them.
 _OPTIONAL = ("errors", "residual", "occluded", "doubt", "truth", "change", "differs")
 
 
 def frame_payload(
     problem: Problem, frame: Frame, previous_bound: float, against: Iterable[str] = ("decoded", "best")
 ) -> Payload:
-    """One step, with gaps against the best labelling, the relaxation's own decoding, or both."""
+    """Return one step's payload, with gaps against the best labelling, the relaxation's own decoding, or both."""
     arrays: dict[str, np.ndarray] = {}
     header: dict[str, Any] = {
         "step": frame.step,
@@ -85,7 +88,7 @@ def _reference(problem: Problem, name: str, labelling: Ints, energy: float, gaps
 
 
 def given_payload(problem: Problem, frame: Frame, labelling: Ints, gaps: Gaps) -> Payload:
-    """What a frame gains by a given labelling with these gaps."""
+    """Return the entries that the user's own labelling, with these gaps, adds to a frame's payload."""
     standing = standing_of(problem, labelling, frame)
     about, arrays = _reference(problem, "given", labelling, standing.energy, gaps)
     about |= {"aboveBest": finite_or_none(standing.above_best), "differing": standing.differing}
@@ -93,12 +96,12 @@ def given_payload(problem: Problem, frame: Frame, labelling: Ints, gaps: Gaps) -
 
 
 def given_stamp(labelling: Ints | None) -> dict[str, int | None]:
-    """What tells a viewer that there is a given labelling, and when it is another."""
+    """Return a checksum of the user's labelling, or None, by which a viewer notices that it has changed."""
     return {"given": None if labelling is None else 1 + zlib.crc32(labelling.tobytes())}
 
 
 def packed_frame_of(problem: Problem, run: Run) -> bytes:
-    """The compact frame at a run's cursor, with the layers that need more than a `Frame`."""
+    """Return the packed frame at a run's cursor, including the layers that need more than a `Frame`."""
     frame, margin, truth = run.solver.inspect().frame_and_more(problem.truth_labelling)
     header, arrays = frame_payload(problem, frame, _previous_bound(run))
     if frame.status and frame.status not in PROOFS:
@@ -121,18 +124,21 @@ def packed_frame_of(problem: Problem, run: Run) -> bytes:
 
 
 def outlook_of(problem: Problem, run: Run, frame: Frame) -> str:
-    """For the frame at a run's cursor."""
+    """Return the advice for an uncertified run, given the frame at its cursor."""
     bounds = run.trace.rows["lower_bound"][: run.step + 1]
     standing = Standing(frame.status, frame.energy, frame.lower_bound, bounds, frame)
     return str(outlook(problem, run.solver.options, standing, CONTROLS))
 
 
 def partial_frame_of(problem: Problem, run: Run, view: View, gap_cache: GapCache | None = None) -> bytes | None:
-    """Like `without_unseen` of `packed_frame_of`, at a third of the work. None if a `Frame` lacks what is on show."""
+    """Return a packed frame with only what the view shows, at a third of the work of `packed_frame_of`.
+
+    The result is like that of `without_unseen`. It is None if the view shows something that a `Frame` lacks.
+    """
     solver, layers = run.solver, {*view.opacities}
     if view.against not in ("best", "decoded") or layers & {*_OPTIONAL} - {"errors", "residual"}:
         return None
-    # Layers that follow the phases have candidates at a scoring alone.
+    # Unless the user has chosen the layers, candidates are shown only in the phase "score".
     rank = solver.inspect().phase == "score" or (view.layers is not None and bool(layers & {"candidates", "sontag"}))
     decode = view.against == "decoded" or (rank and solver.options.score_against != "best")
     frame = solver.inspect().frame(decode, rank, gap_cache)
@@ -145,9 +151,9 @@ def _previous_bound(run: Run) -> float:
     return float(run.trace.rows["lower_bound"][max(run.step - 1, 0)])
 
 
-def without_unseen(picture: bytes, layers: Collection[str], against: str | None) -> bytes:
-    """A compact frame less the large arrays that these layers do not need. The best labelling's gaps always stay."""
-    header, arrays = unpack(picture)
+def without_unseen(packed_frame: bytes, layers: Collection[str], against: str | None) -> bytes:
+    """Drop the large arrays that these layers do not need from a packed frame. The best labelling's gaps stay."""
+    header, arrays = unpack(packed_frame)
     unseen = _unseen(arrays, layers, against)
     return pack(header, {name: array for name, array in arrays.items() if name not in unseen}, level=0)
 
@@ -160,13 +166,13 @@ def _unseen(names: Iterable[str], layers: Collection[str], against: str | None) 
 
 
 def timeline_payload(run: Run) -> Payload:
-    """What the chart and the timeline show."""
+    """Return the curves and the marked steps that the chart and the timeline show."""
     rounds, clusters = run.trace.steps_of("add"), run.trace.rows["clusters"]
     has_vectors = with_inequalities(run.trace.rows)
     additions = rounds[(clusters[rounds] > clusters[rounds - 1]) | has_vectors[rounds]]
     marks = {"rounds": rounds, "additions": additions, "eliminations": run.trace.steps_of("eliminate")}
     arrays: dict[str, np.ndarray] = {name: spread(steps, 200).astype(np.int32) for name, steps in marks.items()}
-    # The step before each stretch of the semidefinite relaxation, and its last.
+    # For each stretch of steps on the semidefinite relaxation: the step before it, and its last step.
     arrays["semidefinite"] = np.flatnonzero(np.diff(has_vectors, append=False)).astype(np.int32)
     arrays |= {"curve": run.trace.curve()} | {f"branch.{index}": curve for index, curve in enumerate(run.branches)}
     return {"head": run.head, "changes": sorted(run.events)} | given_stamp(run.given), arrays

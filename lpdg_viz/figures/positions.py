@@ -10,7 +10,7 @@ from lpdg_viz.model import MRF
 
 _PIVOTS = 24
 _MOST_TO_RELAX = 1000
-_ASPECT = 1.45  # of the picture's panel
+_ASPECT = 1.45  # width over height of the panel in which a graph is drawn
 
 
 def is_dense(node_count: int, edge_count: int) -> bool:
@@ -19,14 +19,14 @@ def is_dense(node_count: int, edge_count: int) -> bool:
 
 
 def outline(points: Floats, is_cycle: bool) -> Floats:
-    """A cycle is drawn round its nodes, and any other cluster as its convex hull."""
+    """Return a cluster's polygon: a cycle's points in order, or the convex hull of any other cluster."""
     return (
         points if is_cycle or len(points) < 4 else points[scipy.spatial.ConvexHull(points, qhull_options="QJ").vertices]
     )
 
 
 def graph_positions(mrf: MRF) -> Floats:
-    """(x, y) for each node, about one unit apart, such that distances follow those in the graph."""
+    """Return (x, y) for each node, about one unit apart, such that distances follow those in the graph."""
     count = mrf.node_count
     pairs = [pair for factor in mrf.factors for pair in itertools.combinations(factor.scope, 2)]
     ends = np.concatenate([mrf.edges.ends, np.array(pairs, np.int64).reshape(-1, 2)])
@@ -54,7 +54,7 @@ def _pivot_scaling(distances: Floats) -> Floats:
 
 
 def _lower_stress(points: Floats, distances: Floats) -> Floats:
-    """Stress majorisation, which pulls apart the nodes that scaling stacks up."""
+    """Improve a layout by stress majorisation, which separates nodes that classical scaling puts in one place."""
     weights = np.divide(1, distances**2, out=np.zeros_like(distances), where=distances > 0)
     for _ in range(60):
         lengths = np.hypot(*(axis[:, None] - axis for axis in points.T))

@@ -1,4 +1,4 @@
-"""A problem as the header and arrays that renderers draw from: what stays the same throughout a run."""
+"""The scene: all that renderers need of a problem and that stays fixed during a run, such as its layout and colours."""
 
 from dataclasses import asdict, replace
 from typing import Any
@@ -21,12 +21,12 @@ _DECADES = 4
 
 
 def first_reference(options: Options) -> str:
-    """The labelling to show first. Under the paper's method, its own decoding tells the story."""
+    """Name the labelling to show first. The paper's method scores against its own decoding, so it shows that."""
     return "decoded" if options.score_against == "current" or options.schedule == "mplp" else "best"
 
 
 def scene_payload(problem: Problem, against: str = "best") -> Payload:
-    """What stays the same throughout a run. `against` is the labelling to show first: best or decoded."""
+    """Return a problem's scene as a header and arrays. `against` is the labelling to show first: best or decoded."""
     mrf = problem.mrf
     layout, arrays = layout_of(problem)
     arrays["ends"] = mrf.edges.ends.astype(np.int32)
@@ -84,7 +84,10 @@ def scope_arrays(name: str, scopes: Scopes) -> dict[str, np.ndarray]:
 
 
 def gap_range(mrf: MRF) -> list[float]:
-    """Whole decades below the model's larger interactions. It is fixed for the run, so colours compare."""
+    """Return the ends of the gaps' colour scale: powers of ten, the upper just above the model's larger interactions.
+
+    The scale is fixed for a run, so that colours can be compared between steps.
+    """
     weights = np.abs(mrf.edges.weights)
     weights[mrf.edges.on_matrix] = np.abs(mrf.edges.matrix_range()).max(axis=0)
     tables = [mrf.edges.tables, weights, *(factor.table.ravel() for factor in mrf.factors)]

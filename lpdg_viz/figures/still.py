@@ -107,7 +107,7 @@ def _draw_scatter(axes: Any, trace: go.Scatter, scale: Any, style: dict[str, Any
 
 
 def _colouring(scale: Any) -> dict[str, Any]:
-    """Plotly's colour scale and its range, as matplotlib's arguments."""
+    """Convert a Plotly colour scale and its range to matplotlib's arguments."""
     from matplotlib.colors import LinearSegmentedColormap
 
     stops = [(place, _colour(colour)) for place, colour in scale.colorscale or ((0, "black"), (1, "white"))]

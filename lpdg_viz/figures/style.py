@@ -1,4 +1,4 @@
-"""What every painter needs to agree on. A scene's header carries it to the canvas."""
+"""Drawing settings that the Python renderers and the browser share. They reach the browser in the scene's header."""
 
 from typing import Any
 
@@ -26,20 +26,20 @@ KEYS = {
 }
 _SPIN_KEYS = KEYS | {"cluster": "Loose inequality", "chosen": "Just added", "candidates": "Most violated"}
 
-RESIDUAL_RANGE = 0.3  # of the contrast, either way
-FAINTEST = 1 / 3  # of the range's low end; a gap up to this is drawn as none
+RESIDUAL_RANGE = 0.3  # the residual's colour scale runs to plus and minus this fraction of the contrast
+FAINTEST = 1 / 3  # a gap up to this fraction of the colour scale's low end is not drawn
 
-# Places in the range, which runs from 0 to 1 on a log scale, and the opacity at each. It is linear between them.
+# Positions on the logarithmic colour scale, from 0 to 1, and the opacity at each. Opacity is linear between them.
 _FADE_IN = ([-0.1375, 0, 0.45], [0, 0.55, 1])
 _FADES = {"gap": _FADE_IN, "change": _FADE_IN, "doubt": ([0.52, 0.85], [1, 0])}
 
 # How many of each are drawn: the strongest gaps, the newest clusters, the first of a graph's links, and names.
 MOST = {"edges": 1500, "factors": 500, "candidates": 100, "clusters": 4000, "links": 20000, "halos": 240, "names": 24}
-MOST["inequalities"] = 12  # of thousands: the loosest, and the most violated
+MOST["inequalities"] = 12  # only the loosest and the most violated are drawn, out of thousands
 _MOST_CROSSING_EDGES = 120
 _MOST_IN_MATRIX = {"edges": MOST["links"], "candidates": 20, "inequalities": 8}
 
-# Until the layers are set, each phase brings its own forward. These are parts of a layer's opacity, and 1 where none is
+# Until the user sets the layers, each phase dims the less relevant ones. These factors scale opacity, and are 1 if not
 # given. "chosen" is the part of `clusters` that the latest round picked.
 _WHILE_PASSING = {"clusters": 0.35, "chosen": 0.4, "candidates": 0}
 STORY = dict.fromkeys(("start", "relax", "tighten", "eliminate"), _WHILE_PASSING) | {
@@ -49,7 +49,7 @@ STORY = dict.fromkeys(("start", "relax", "tighten", "eliminate"), _WHILE_PASSING
 
 
 def style_of(node_count: int, layout: str, has_crossing_edges: bool) -> dict[str, Any]:
-    """The part of a scene's header that says how it is drawn."""
+    """Return the entries of a scene's header that say how it is drawn."""
     is_tiny = node_count < 20 and layout in ("pixels", "graph")
     most = _MOST_IN_MATRIX if layout == "matrix" else {"edges": _MOST_CROSSING_EDGES} if has_crossing_edges else {}
     return {
@@ -61,21 +61,21 @@ def style_of(node_count: int, layout: str, has_crossing_edges: bool) -> dict[str
         "most": MOST | most,
         "story": STORY,
         "faintLabels": 0.22,  # the opacity of the labelling that stands in for a picture
-        "seams": 0.3,  # and that of the black lines between segments
+        "seams": 0.3,  # the opacity of the black lines between segments
         "isTiny": is_tiny,
-        "inset": 0.72 if is_tiny else 1,  # a large cluster stands clear of its edges
+        "inset": 0.72 if is_tiny else 1,  # shrinks a cluster's outline, so that it does not cover its edges
         # Thousands of outlines would hide the picture, so past this many they fade, down to this opacity.
         "crowd": [0.25 * node_count + 10, 0.3],
     }
 
 
 def encode_residual(residual: np.ndarray) -> np.ndarray:
-    """Bytes that run evenly over the range."""
+    """Quantise a residual to bytes, evenly from -RESIDUAL_RANGE to RESIDUAL_RANGE."""
     return np.rint(127.5 * (1 + (residual / RESIDUAL_RANGE).clip(-1, 1))).astype(np.uint8)
 
 
 def colour_table(scene: dict[str, Any], scale: str, low: float, high: float) -> np.ndarray:
-    """RGBA bytes for each value that a plane of this scale can hold. viewer/src/colours.js builds the same."""
+    """Return RGBA bytes for each value that an array on this scale can hold. viewer/src/colours.js does the same."""
     if scale in ("label", "refined"):
         parts = scene["labelParts"] if scale == "refined" else 1
         return _along(scene["ramps"]["label"], np.linspace(0, 1, parts * (scene["labelCount"] - 1) + 1))
@@ -100,6 +100,7 @@ def colour_table(scene: dict[str, Any], scale: str, low: float, high: float) -> 
 
 
 def _along(ramp: list[str], shades: np.ndarray) -> np.ndarray:
+    """Return the opaque RGBA colours at positions from 0 to 1 along a colour ramp."""
     stops = np.array(convert_colors_to_same_type(list(ramp), "tuple")[0])
     channels = [np.interp(shades, np.linspace(0, 1, len(stops)), channel) for channel in stops.T]
     return np.rint(255 * np.stack([*channels, np.ones(len(shades))], axis=1)).astype(np.uint8)

@@ -1,4 +1,4 @@
-"""How a frame is looked at, and the text of that in links and flags."""
+"""The display settings (layers, zoom and colour range), and how links and flags spell them."""
 
 import math
 from collections.abc import Mapping
@@ -15,16 +15,16 @@ _OPACITIES = {layer.key: layer.opacity for layer in LAYERS}
 
 @dataclass(frozen=True)
 class View:
-    """None stands for the scene's own choice."""
+    """The user's display settings. A field that is None takes the scene's default."""
 
-    layers: Mapping[str, float] | None = None  # the opacity of each that is on
+    layers: Mapping[str, float] | None = None  # the opacity of each layer that is on
     against: str | None = None
     camera: tuple[float, ...] | None = None  # zoom, and the x and y at the centre
     gap_range: tuple[float, ...] | None = None
     present: bool = False
 
     def with_text(self, name: str, text: str) -> Self:
-        """With one of `NAMES` changed."""
+        """Return a copy in which the setting `name`, one of `NAMES`, is parsed from `text`."""
         changes: dict[str, Any]
         match name:
             case "layers":
@@ -48,7 +48,7 @@ class View:
         return replace(self, **changes)
 
     def texts(self) -> dict[str, str]:
-        """What `with_text` takes, for all that is not the default."""
+        """Return each setting that differs from its default, as the text that `with_text` parses."""
         texts = {
             "against": self.against,
             "view": ",".join(f"{value:.6g}" for value in self.camera or ()),
@@ -62,7 +62,7 @@ class View:
 
     @property
     def opacities(self) -> Mapping[str, float]:
-        """Of the layers that are on."""
+        """The opacity of each layer that is on."""
         return {layer.key: layer.opacity for layer in LAYERS if layer.visible} if self.layers is None else self.layers
 
 

@@ -31,9 +31,9 @@ SETTLED = {"optimal": ("best", "Optimal labelling")}
 
 
 def labelling_on_show(status: str | None, against: str, held: Container[str] = REFERENCES) -> tuple[str, str]:
-    """The key and the name of the labelling that a frame shows and measures its gaps against.
+    """Return the key and the name of the labelling that a frame shows and measures its gaps against.
 
-    `held` is its header. A frame from before a labelling was given shows the best one in its place.
+    `held` is the frame's header. A frame made before the user gave a labelling shows the best one in its place.
     """
     asked = against if against in held else "best"
     return (asked != "given" and SETTLED.get(status or "")) or (asked, REFERENCES[asked])
@@ -49,7 +49,7 @@ def number(value: float, decimals: int = 4) -> str:
 
 
 def gap_against(name: str, gap: float) -> str:
-    """A picture's total, with the labelling that it belongs to."""
+    """Return a caption that states the total gap and the labelling that it is measured against."""
     article = "" if name == REFERENCES["given"] else "the "
     return f"Gap {number(gap, 3 if gap < 1000 else 1)} against {article}{name.lower()}"
 
@@ -60,7 +60,7 @@ def error_threshold(problem: Problem) -> float:
 
 
 def error_words(problem: Problem) -> str:
-    """What follows a percentage of errors: "wrong", or the threshold where there is one."""
+    """Return the words that follow a percentage of errors: "wrong", or the threshold where there is one."""
     if not problem.error_threshold:
         return "wrong"
     words = f"off by over {error_threshold(problem):.3g}"
@@ -70,7 +70,7 @@ def error_words(problem: Problem) -> str:
 
 
 def caveat(problem: Problem, status: str) -> str:
-    """What must be said beside a refined map."""
+    """Return the note for a refined disparity map, which says that the bound or certificate does not cover it."""
     claim = "certificate" if status == "optimal" else "bound"
     return f"The {claim} is for the labelling before {problem.disparities and problem.disparities.refinements}."
 
@@ -82,7 +82,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def beyond_the_paper(methods: Sequence[str]) -> str:
-    """Empty for a run that has kept to it."""
+    """Return a note that names the methods used which the paper lacks, or "" if there are none."""
     return f"Beyond the paper: {', '.join(methods)}" if methods else ""
 
 
@@ -135,6 +135,7 @@ def _proof(frame: Frame) -> str:
 
 
 def _narrate_vectors(frame: Frame, gap: str, effect: str) -> str:
+    """Describe a step of the semidefinite relaxation."""
     found = frame.candidates.open_count
     new = counted(found, "inequality")
     if frame.phase == "score":

@@ -1,4 +1,4 @@
-// The bounds and the gap over the steps of a run.
+// The chart of the lower bound, the energy and the gap over the steps of a run.
 import { keyOf, Plot } from "./plots.js";
 
 export const SMALLEST_GAP = 1e-5;

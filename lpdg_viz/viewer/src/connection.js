@@ -1,5 +1,6 @@
 // @ts-check
-// The transport to a server: a socket to one page of the visitor's workspace. hosts/streamlit/routes.py is the other end.
+// Connects the viewer to a server, by a WebSocket to one page of the visitor's workspace. hosts/streamlit/routes.py is
+// the other end.
 import { unpack } from "./packing.js";
 import { receiveMessages, sendMessage } from "./pieces.js";
 

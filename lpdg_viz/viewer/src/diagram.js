@@ -1,4 +1,5 @@
-// A small binary model drawn with all its numbers. A state maps each region's digits, such as "01", to its flat table.
+// The lesson's diagram of a small binary model with all its costs. A state maps each region's nodes, such as "01", to
+// its flattened table.
 import { drawn, h, number } from "./dom.js";
 
 // By the number of nodes: where nodes and clusters stand, in percent. An edge stands between its ends.

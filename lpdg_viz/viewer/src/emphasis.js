@@ -1,5 +1,6 @@
 // @ts-check
-// Which layers stand forward while nobody has set them. figures/style.py has the strengths for each phase.
+// Dims the layers that matter less in the current phase, until the user sets the layers. figures/style.py has the
+// factors for each phase.
 
 const EASE_MS = 120;
 const GAP_LAYERS = { share: 1, edge: 1 };

@@ -1,4 +1,4 @@
-// The explorer's screen.
+// Assembles the Explore page from its panels and controls.
 import { boundsChart } from "./chart.js";
 import { h, number, once, setText } from "./dom.js";
 import { header } from "./header.js";

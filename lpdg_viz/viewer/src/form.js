@@ -1,5 +1,5 @@
 // @ts-check
-// Draws the controls that workspace/forms.py describes. They remember nothing: each shows a value and sends a request.
+// Draws the controls that workspace/forms.py describes. They keep no state: each shows a value and sends a request.
 import { h } from "./dom.js";
 import { gallery } from "./gallery.js";
 

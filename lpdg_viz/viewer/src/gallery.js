@@ -1,5 +1,5 @@
 // @ts-check
-// The choice of a problem: a button that opens the examples, each with its picture and what it teaches.
+// The gallery of examples, each with its picture and what it teaches, and the button that opens it.
 import { h, setText } from "./dom.js";
 
 /** @returns {import("./form.js").Control} */

@@ -1,4 +1,5 @@
-// Where nodes, edges and clusters lie. Nodes are about one unit apart. figures/drawing.py finds the same.
+// Computes where nodes, edges and clusters are drawn. Nodes are about one unit apart. figures/drawing.py does the same
+// in Python.
 
 export class Geometry {
   constructor(scene, frame) {

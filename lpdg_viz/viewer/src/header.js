@@ -1,4 +1,4 @@
-// The stages of the algorithm, and the four numbers that matter.
+// The strip above the picture, which shows the algorithm's current stage and the run's main numbers.
 import { gapText, h, number, setText } from "./dom.js";
 
 const STAGES = { relax: "Relax", score: "Score", tighten: "Tighten", eliminate: "Eliminate", end: "Certified" };

@@ -1,5 +1,5 @@
 // @ts-check
-// Living in a notebook's page: following its theme, and sharing the keyboard with it.
+// Fits the viewer into a notebook's page: it follows the page's theme, and shares the keyboard with it.
 
 const THEME_CHECK_MS = 200;
 

@@ -1,4 +1,4 @@
-// The largest gaps as a ranked table, and how all gaps are spread.
+// A ranked table of the regions with the largest gaps, and a summary of how all gaps are distributed.
 import { h, number, rough, setText } from "./dom.js";
 import { strongest } from "./geometry.js";
 import { GAPS, INFINITE } from "./packing.js";

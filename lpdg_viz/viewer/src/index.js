@@ -1,5 +1,5 @@
 // @ts-check
-// What the bundle offers to its hosts.
+// The bundle's entry point: the functions that Streamlit, notebooks and saved pages import.
 export { mount } from "./mount.js";
 export { default } from "./notebook.js";
 export { replay } from "./replay.js";

@@ -1,5 +1,5 @@
 // @ts-check
-// The viewer's one door. It knows no host, only a transport.
+// Creates the viewer inside an element. Every host calls this, and supplies the transport that carries its messages.
 import compareStyle from "./compare.css";
 import { compare, Comparison } from "./compare.js";
 import galleryStyle from "./gallery.css";

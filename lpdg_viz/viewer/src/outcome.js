@@ -1,5 +1,6 @@
 // @ts-check
-// Before and after: the gaps that the first relaxation left, over one side of the certified labelling.
+// The before-and-after view of a certified run: the first relaxation's gaps on one side, and the optimal labelling on
+// the other.
 import { h, number, setText } from "./dom.js";
 import { chosenLayers, Panel } from "./panel.js";
 import { Store } from "./store.js";

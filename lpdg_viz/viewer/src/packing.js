@@ -1,4 +1,4 @@
-// Reads the blocks that lpdg_viz/history/packing.py writes.
+// Unpacks frames and other blocks of a header and arrays, as lpdg_viz/history/packing.py packs them.
 
 const TYPES = {
   uint8: Uint8Array,

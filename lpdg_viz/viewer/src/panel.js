@@ -1,4 +1,4 @@
-// A canvas that shows some layers under the shared camera.
+// A canvas that shows some of the layers. All panels share one zoom and position.
 import { h } from "./dom.js";
 import { attachGestures } from "./gestures.js";
 import { Painter } from "./paint.js";

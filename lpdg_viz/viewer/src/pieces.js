@@ -1,5 +1,6 @@
 // @ts-check
-// Messages of any size over a WebSocket. hosts/streamlit/pieces.py is the other end, and describes the format.
+// Sends messages of any size over a WebSocket, in pieces. hosts/streamlit/pieces.py is the other end, and describes the
+// format.
 const PIECE_BYTES = 4 * 2 ** 20;
 
 /**

@@ -1,4 +1,4 @@
-// The race: a heatmap for each lane, the paper's three plots, and where the time went.
+// Shows a race between solver runs (lanes): a heatmap for each, the paper's three plots, and how each spent its time.
 import { SMALLEST_GAP } from "./chart.js";
 import { fill, h, number, once, setText } from "./dom.js";
 import { legend } from "./legend.js";

@@ -1,4 +1,5 @@
-// What a saved page's inspector can say: the exact tables that it kept for hot spots, or else what the frames hold.
+// The inspector's data in a saved page, which has no solver: the exact tables stored for the largest gaps, or else the
+// gaps in the frames.
 import { Geometry } from "./geometry.js";
 import { GAPS } from "./packing.js";
 

@@ -1,5 +1,5 @@
 // @ts-check
-// The frames of a saved page, as lpdg_viz/exports/reel.py writes them.
+// Decodes the frames of a saved page, which lpdg_viz/exports/page_frames.py encodes.
 import { unpack } from "./packing.js";
 
 /** @param {string} text A block in base64. */

@@ -1,5 +1,5 @@
 // @ts-check
-// A chart's axis: its range, its ticks and their words.
+// Chooses the range, the ticks and the tick labels of a chart's axis.
 import { number } from "./dom.js";
 
 /**

@@ -1,4 +1,4 @@
-// Keeping the address in step with the picture, and the Share tab's texts.
+// Keeps the page's URL up to date with what is shown, and fills the Share tab.
 import { fill, h, setText } from "./dom.js";
 import { downloadButton } from "./form.js";
 import { presenter } from "./presenter.js";

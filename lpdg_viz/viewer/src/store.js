@@ -1,4 +1,4 @@
-// What the viewer knows. Parts subscribe to it, and none of them talks to another.
+// The viewer's shared state. Components subscribe to it, and never call one another.
 import { Palette } from "./colours.js";
 import { gapText, rough } from "./dom.js";
 import { Emphasis } from "./emphasis.js";

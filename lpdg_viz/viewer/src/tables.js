@@ -1,4 +1,4 @@
-// The inspector's numbers and tables.
+// Helpers that format the inspector's numbers and tables.
 import { h, number } from "./dom.js";
 
 export const value = (name, amount) => h("b", { "data-name": name, "data-value": amount }, number(amount, 4));

@@ -1,4 +1,4 @@
-// The values under the pointer. They follow the run as it plays.
+// The tooltip with the values under the pointer, which updates as the run plays.
 import { capitalised, fill, h, number, rough } from "./dom.js";
 import { contains, strongest } from "./geometry.js";
 import { GAPS } from "./packing.js";

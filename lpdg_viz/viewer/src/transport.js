@@ -1,4 +1,4 @@
-// Play, step and the timeline, with the sentence that narrates each step.
+// The playback controls: play, step and the timeline, with the sentence that describes each step.
 import { fill, h, icon, number, once, setText } from "./dom.js";
 
 const ICONS = {

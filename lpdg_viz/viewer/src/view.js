@@ -1,4 +1,4 @@
-// How the picture is looked at, in the forms of lpdg_viz/figures/view.py.
+// The menu of named views, and the display settings (layers, zoom, colour range) of lpdg_viz/figures/view.py.
 import { h } from "./dom.js";
 import { isPresenting, setPresenting } from "./presenter.js";
 
