@@ -11,7 +11,7 @@ from lpdg_viz.solver.strategies.scores import PAPER_SCORES
 Outcomes = dict[str, list[Outcome]]  # by experiment, one for each seed
 Finding = tuple[list[bool], str]  # whether each part of a claim held, and the figures
 _TIE = 1e-4
-_MOST = 0.8  # a claim must hold for this fraction of the seeds
+_MOST_SEEDS = 0.8  # a claim must hold for this fraction of the seeds
 
 
 def _final(outcome: Outcome, lane: str) -> float:
@@ -21,13 +21,13 @@ def _final(outcome: Outcome, lane: str) -> float:
 def _by_race(outcomes: Outcomes, test: Callable[[Outcome], bool], what: str) -> Finding:
     held = {title: [test(outcome) for outcome in outcomes[name]] for name, title in RACES.items()}
     counts = ", ".join(f"{title} {sum(seeds)}/{len(seeds)}" for title, seeds in held.items())
-    return [bool(np.mean(seeds) >= _MOST) for seeds in held.values()], f"{what}: {counts}"
+    return [bool(np.mean(seeds) >= _MOST_SEEDS) for seeds in held.values()], f"{what}: {counts}"
 
 
 def _beats(seeds: list[Outcome], lane: str, others: Iterable[str]) -> tuple[bool, str]:
     leads = [_final(outcome, lane) - max(_final(outcome, other) for other in others) for outcome in seeds]
     wins = sum(lead > _TIE for lead in leads)
-    return wins >= _MOST * len(seeds), f"{wins}/{len(seeds)} seeds, median lead {median(leads):+.3g}"
+    return wins >= _MOST_SEEDS * len(seeds), f"{wins}/{len(seeds)} seeds, median lead {median(leads):+.3g}"
 
 
 def _hybrid_is_best(outcomes: Outcomes) -> Finding:

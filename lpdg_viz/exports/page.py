@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from lpdg_viz.arrays import Floats
-from lpdg_viz.exports.page_frames import fitted, inspections
+from lpdg_viz.exports.page_frames import frames_within_budget, inspections
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.text import printable
 from lpdg_viz.figures.lesson_tables import lesson_tables
@@ -22,7 +22,7 @@ from lpdg_viz.problems.examples import EXAMPLES, lesson_options
 from lpdg_viz.slices import stage
 from lpdg_viz.viewer import BUNDLE, VIEWER
 
-_REEL_BYTES = 2_700_000  # with the viewer and in base64, a page of one run then stays under 4 MB
+_REPLAY_BYTES = 2_700_000  # with the viewer and in base64, a page of one run then stays under 4 MB
 _INSPECTED_PART = 0.2  # the largest fraction of those bytes that the inspector's tables may take
 _MOST_FRAMES, _MOST_IN_LESSON, _MOST_IN_RACE = 240, 600, 100
 _LESSON_EXAMPLES = ("deconv-text", "motorcycle")  # as viewer/src/scenes.js names them
@@ -48,9 +48,9 @@ replay(document.querySelector("main"), JSON.parse(document.getElementById("run")
 
 
 def page_of(request: ExportRequest) -> bytes:
-    reel = _reel_of(request, _MOST_FRAMES, is_whole=True)
+    replay = _replay_data(request, _MOST_FRAMES, is_whole=True)
     view = asdict(request.view) | {"against": request.against}
-    return _page(request.problem.title, {"page": "explore", "reels": {"": reel}, "view": view})
+    return _page(request.problem.title, {"page": "explore", "reels": {"": replay}, "view": view})
 
 
 def lesson_page() -> bytes:
@@ -62,8 +62,8 @@ def lesson_page() -> bytes:
             while not run.has_ended:
                 run.seek(run.head + 1)
         runs[name] = ExportRequest(problem, run)
-    reels = {name: _reel_of(request, _MOST_IN_LESSON, is_whole=False) for name, request in runs.items()}
-    content = {"page": "lesson", "reels": reels, "lesson": pack({"tables": lesson_tables()}, {}, level=6)}
+    replays = {name: _replay_data(request, _MOST_IN_LESSON, is_whole=False) for name, request in runs.items()}
+    content = {"page": "lesson", "reels": replays, "lesson": pack({"tables": lesson_tables()}, {}, level=6)}
     return _page("Where is the relaxation loose? A lesson", content)
 
 
@@ -78,13 +78,13 @@ def race_page(
 
     scene, every = pack(header, arrays, level=6), sorted(frames)
     some = sorted({*every[:: 1 + len(every) // _MOST_IN_RACE], every[-1]})
-    steps, lanes = fitted(frames_at, some, (), _REEL_BYTES - len(scene))
+    steps, lanes = frames_within_budget(frames_at, some, (), _REPLAY_BYTES - len(scene))
     standings = pack({"states": [states[step] for step in steps]}, curves, level=6)
     content = {"page": "compare", "scene": scene, "steps": steps, "lanes": lanes, "standings": standings}
     return _page(f"A race on {header['title']}", content)
 
 
-def _reel_of(request: ExportRequest, most: int, is_whole: bool) -> dict[str, Any]:
+def _replay_data(request: ExportRequest, most: int, is_whole: bool) -> dict[str, Any]:
     """Return the data with which a page replays one run, in at most `most` frames.
 
     Unless `is_whole`, it holds only the visible layers, and nothing for the inspector.
@@ -94,8 +94,8 @@ def _reel_of(request: ExportRequest, most: int, is_whole: bool) -> dict[str, Any
     def frames_at(step: int) -> list[bytes]:
         return [run.frames[step] if is_whole else without_unseen(run.frames[step], request.view.opacities, against)]
 
-    budget = (1 - is_whole * _INSPECTED_PART) * _REEL_BYTES - len(scene)
-    steps, (frames,) = fitted(frames_at, key_steps(run, most), [run.trace.first_stop], budget)
+    budget = (1 - is_whole * _INSPECTED_PART) * _REPLAY_BYTES - len(scene)
+    steps, (frames,) = frames_within_budget(frames_at, key_steps(run, most), [run.trace.first_stop], budget)
     return {
         "scene": scene,
         "timeline": pack(*timeline_payload(run), level=6),
@@ -103,7 +103,7 @@ def _reel_of(request: ExportRequest, most: int, is_whole: bool) -> dict[str, Any
         "times": start_times(run.trace.rows)[steps].tolist(),
         "firstStop": run.trace.first_stop,
         "frames": frames,
-        "spots": inspections(run, steps, against, _INSPECTED_PART * _REEL_BYTES) if is_whole else [],
+        "spots": inspections(run, steps, against, _INSPECTED_PART * _REPLAY_BYTES) if is_whole else [],
     }
 
 

@@ -28,7 +28,7 @@ _LARGEST_TABLE = 64 * 64
 _REPLAY_SECONDS = 15  # only steps within this much solving time are recomputed to get their tables
 
 
-def fitted(
+def frames_within_budget(
     frames_at: Callable[[int], Sequence[bytes]], steps: list[int], landmarks: Iterable[int], budget: float
 ) -> tuple[list[int], list[list[bytes]]]:
     """Thin the steps evenly until their frames fit in `budget` bytes, always keeping the `landmarks` among them.

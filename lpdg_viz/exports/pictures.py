@@ -16,7 +16,7 @@ from lpdg_viz.exports.charts import Chart
 from lpdg_viz.exports.design import PICTURES
 from lpdg_viz.exports.lettering import Lettering
 from lpdg_viz.exports.painter import Painter
-from lpdg_viz.exports.plates import Caption, Plate, hottest
+from lpdg_viz.exports.picture_panel import Caption, PicturePanel, inset_on_largest_gap
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.sheet import Panel, Sheet, type_size
 from lpdg_viz.exports.stored_frames import kept_step
@@ -26,7 +26,7 @@ from lpdg_viz.history.packing import unpack
 from lpdg_viz.history.recording import key_steps, replaying
 from lpdg_viz.slices import allow_stop, tracked
 
-_CALM = "tighten"  # a phase whose style emphasises no layer
+_NEUTRAL_PHASE = "tighten"  # a phase whose style emphasises no layer
 _MOVIE_FRAMES, _MOVIE_DPI, _FEWEST_PIXELS = 70, 96, 640
 _LONGEST_MOVIE, _LAST_FRAME_SECONDS = 14, 2.5
 _MP4_RATE = 20
@@ -65,10 +65,10 @@ class _Composition:
         self.figure, steps = sheet.figure, [step for step, _ in pairs]
         inset = design.inset
         if inset == "auto":
-            telling = request.run.trace.first_stop if request.run.trace.first_stop in steps else steps[0]
-            inset = hottest(Painter(scene, request.view), unpack(self._frames[telling]))
+            inset_step = request.run.trace.first_stop if request.run.trace.first_stop in steps else steps[0]
+            inset = inset_on_largest_gap(Painter(scene, request.view), unpack(self._frames[inset_step]))
         pictures = [name for name in design.panels if name in PICTURES]
-        self._plates = {name: Plate(sheet, name, Painter(scene, request.view), inset) for name in pictures}
+        self._pictures = {name: PicturePanel(sheet, name, Painter(scene, request.view), inset) for name in pictures}
         self._charts = {
             name: Chart(sheet, name, request.run.trace, design.x) for name in design.panels if name not in PICTURES
         }
@@ -76,37 +76,37 @@ class _Composition:
         # The legend is built from a sample of steps. Eliminations are rare, so one is always included.
         rare = [pair for pair in pairs if pair[0] in request.run.trace.steps_of("eliminate")][:1]
         samples = [*map(self._shown, dict.fromkeys([*pairs[:: max(len(pairs) // 6, 1)], *rare, pairs[-1]]))]
-        for name, plate in tracked("laying out panels", [*self._plates.items()]):
+        for name, panel in tracked("laying out panels", [*self._pictures.items()]):
             captions = (each[name] for each in self._captions.values())
-            plate.prepare(captions, (frames[name] for frames in samples), phase)
-        if {"gaps", "labelling"} <= self._plates.keys():  # one legend serves both
-            gaps, labelling = self._plates["gaps"].painter, self._plates["labelling"].painter
+            panel.prepare(captions, (frames[name] for frames in samples), phase)
+        if {"gaps", "labelling"} <= self._pictures.keys():  # one legend serves both
+            gaps, labelling = self._pictures["gaps"].painter, self._pictures["labelling"].painter
             gaps.bars, gaps.names = {name: bar for name, bar in gaps.bars.items() if name not in labelling.bars}, []
-        panels: dict[str, Panel] = {**self._plates, **self._charts}
+        panels: dict[str, Panel] = {**self._pictures, **self._charts}
         sheet.arrange([panels[name] for name in design.panels], samples[-1]["labelling"][0].get("beyond", ""))
 
     @property
     def moving(self) -> list[Artist]:
-        pictures = [artist for plate in self._plates.values() for artist in plate.moving]
+        pictures = [artist for panel in self._pictures.values() for artist in panel.moving]
         return [*pictures, *(chart.cursor for chart in self._charts.values())]
 
     def show(self, pair: tuple[int, int], is_marked: bool = True) -> None:
         frames = self._shown(pair)
-        for name, plate in self._plates.items():
-            plate.show(frames[name], self._captions[pair][name])
+        for name, panel in self._pictures.items():
+            panel.show(frames[name], self._captions[pair][name])
         for chart in self._charts.values() if is_marked else ():
-            chart.mark(pair[0] if "gaps" in self._plates else pair[1])
+            chart.mark(pair[0] if "gaps" in self._pictures else pair[1])
 
     def _shown(self, pair: tuple[int, int]) -> dict[str, Payload]:
         frames = {step: unpack(self._frames[step]) for step in {*pair}}
         return {name: frames[pair[name != "gaps"]] for name in PICTURES}
 
     def _captions_of(self, pair: tuple[int, int]) -> dict[str, Caption]:
-        frames, names_step = self._shown(pair), pair[0] != pair[1] or "gaps" not in self._plates
+        frames, names_step = self._shown(pair), pair[0] != pair[1] or "gaps" not in self._pictures
         allow_stop()
         return {
-            name: plate.caption(frames[name], place == 0, names_step)
-            for place, (name, plate) in enumerate(self._plates.items())
+            name: panel.caption(frames[name], place == 0, names_step)
+            for place, (name, panel) in enumerate(self._pictures.items())
         }
 
 
@@ -125,7 +125,7 @@ def figure(request: ExportRequest, suffix: str) -> bytes:
             f"so the figure shows the nearest stored frame, that of step {last}"
         )
     header = unpack(run.frames[last])[0]
-    phase = _CALM if request.step is None or header["status"] else header["phase"]
+    phase = _NEUTRAL_PHASE if request.step is None or header["status"] else header["phase"]
     with _styled(type_size(design.width)):
         made = _Composition(request, [(first, last)], phase, _FIGURE_MARGIN)
         made.show((first, last), request.step is not None or bool(PICTURES.keys() & design.panels))
@@ -142,7 +142,7 @@ def movie(request: ExportRequest, suffix: str) -> bytes:
         min=0.05
     )
     with _styled(type_size(request.design.width)):
-        image_at = _camera(request, steps)
+        image_at = _movie_renderer(request, steps)
         images = map(image_at, tracked("drawing frames", steps))
         if suffix == "gif":
             _write_gif(stream, images, seconds, [*map(image_at, [*steps[:: max(len(steps) // 5, 1)], steps[-1]])])
@@ -151,9 +151,9 @@ def movie(request: ExportRequest, suffix: str) -> bytes:
     return stream.getvalue()
 
 
-def _camera(request: ExportRequest, steps: list[int]) -> Callable[[int], np.ndarray]:
+def _movie_renderer(request: ExportRequest, steps: list[int]) -> Callable[[int], np.ndarray]:
     """Lay out a movie, and return a function that renders any of its steps as an RGB image."""
-    made = _Composition(request, [(step, step) for step in steps], _CALM, _MOVIE_MARGIN)
+    made = _Composition(request, [(step, step) for step in steps], _NEUTRAL_PHASE, _MOVIE_MARGIN)
     made.figure.set_dpi(max(_MOVIE_DPI, _FEWEST_PIXELS / request.design.width))
     canvas = FigureCanvasAgg(made.figure)
     made.show((steps[0], steps[0]))

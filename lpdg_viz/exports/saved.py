@@ -185,7 +185,7 @@ def _read(archive: zipfile.ZipFile, header: dict[str, Any]) -> SavedRun:
     if "beyond" not in header["final"] and f"frames/{final.step}" in names:  # before version 3, only frames say so
         final.progress.beyond = beyond_in(unpack(archive.read(f"frames/{final.step}"))[0])
     options = record.options_after(final.step - 1)
-    record.saved, proven, doubts = _tried(mrf, options, final)
+    record.saved, proven, doubts = _verified(mrf, options, final)
     used = own_choices([record.first_options, *(event.options for event in record.events.values())])
     doubts += [f"the {role} {name!r} {_ABSENT}" for role, name in used if (role, name) not in registered()]
     stored = (sentence for sentence in problem.warnings if not sentence.endswith(_ABSENT))
@@ -218,7 +218,7 @@ def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
         return np.lib.format.read_array(member)
 
 
-def _tried(mrf: MRF, options: Options, final: SavedSolver) -> tuple[SavedSolver, Status | None, list[str]]:
+def _verified(mrf: MRF, options: Options, final: SavedSolver) -> tuple[SavedSolver, Status | None, list[str]]:
     """Check a saved solver by restoring it.
 
     Return the part of its state that holds, the status that this proves, and a warning for each part that failed.

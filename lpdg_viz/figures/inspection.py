@@ -70,7 +70,9 @@ def _cluster(view: Inspector, region: int | None, scope: list[int], labelling: I
     if ring:
         # An added cycle's messages hide the conflict between its edges. Undo them to show that conflict.
         sent = {} if region is None else tables.messages(region)
-        header["preferences"] = _follow_round(ring, [costs[edge] + sent.get(edge, 0) for edge in children], labelling)
+        header["preferences"] = _preferences_round_cycle(
+            ring, [costs[edge] + sent.get(edge, 0) for edge in children], labelling
+        )
     if math.prod(view.mrf.label_counts[scope].tolist()) > _MOST_STATES:
         return header, {}
     joint = tables.summed(costs, scope) if region is None else tables.reparameterised(region)
@@ -86,7 +88,7 @@ def _cluster(view: Inspector, region: int | None, scope: list[int], labelling: I
     return header, {"original": original.ravel()[shown], "reparameterised": joint.ravel()[shown]}
 
 
-def _follow_round(ring: list[int], tables: list[Floats], labelling: Ints) -> list[dict[str, Any]]:
+def _preferences_round_cycle(ring: list[int], tables: list[Floats], labelling: Ints) -> list[dict[str, Any]]:
     """Find the labels round a cycle that cost its edges least, and compare them with each edge's own minimiser.
 
     An edge `objects` if it is not at its minimum. If any does, no labelling minimises all the edges at once.

@@ -44,7 +44,7 @@ def plot(
     name, labelling, gaps, gap = _reference(problem, frame, solver, "best" if against is None else against)
     words = "share,clusters" if layers is None else layers if isinstance(layers, str) else ",".join(map(str, layers))
     opacities = View().with_text("layers", words).opacities
-    sheet = _Sheet(problem, [gap_against(name, gap), name], labelling)
+    sheet = _PanelPair(problem, [gap_against(name, gap), name], labelling)
     for layer in (layer for layer in LAYERS if layer.key in opacities):
         opacity = opacities[layer.key]
         match layer.key:
@@ -108,7 +108,7 @@ def _reference(problem: Problem, frame: Frame, solver: Solver | None, against: A
     raise InputError("gaps against your own labelling need the messages, so pass plot a Solver, not a Frame or Result")
 
 
-class _Sheet:
+class _PanelPair:
     """Builds a figure of two panels that zoom together. The first has the picture, or a faint labelling, behind it."""
 
     def __init__(self, problem: Problem, titles: list[str], labelling: Ints) -> None:

@@ -45,9 +45,12 @@ CONTROLS = {
     "states": "raising Largest cluster",
 }
 TOO_LARGE = "The loose core is too large to eliminate."
-_MOST = 0.9  # the advice says where this fraction of the gap lies
+_MOST_OF_GAP = 0.9  # the advice says where this fraction of the gap lies
 _WIDE = 0.25  # a gap that takes more than this fraction of the nodes is "spread widely"
-_BRISK, _RISING = 0.25, 0.01  # the bound's gain over the last third of the steps, as parts of the gap that is left
+_RISING_FAST, _RISING = (
+    0.25,
+    0.01,
+)  # the bound's gain over the last third of the steps, as parts of the gap that is left
 _FEWEST_STEPS = 6  # a shorter run says too little about how fast the bound rises
 
 
@@ -126,11 +129,11 @@ def _where(problem: Problem, shares: Floats) -> str:
     if not shares[worst] > 0:
         return ""
     sums = np.sort(shares)[::-1].cumsum()
-    count = int(sums.searchsorted(_MOST * sums[-1])) + 1
+    count = int(sums.searchsorted(_MOST_OF_GAP * sums[-1])) + 1
     among = f"{count:,} of {counted(len(shares), noun)}"
     if count > _WIDE * len(shares):
-        return f"The gap is spread widely: {_MOST:.0%} of it takes {among}."
-    return f"{_MOST:.0%} of the gap lies at {among}, most at {place}."
+        return f"The gap is spread widely: {_MOST_OF_GAP:.0%} of it takes {among}."
+    return f"{_MOST_OF_GAP:.0%} of the gap lies at {among}, most at {place}."
 
 
 def _restricting(options: Options) -> list[str]:
@@ -148,7 +151,7 @@ def _remedy(mrf: MRF, options: Options, standing: Standing) -> tuple[str, str]:
         return "time", ": the run has hardly begun"
     gain = float(bounds[-1]) - float(bounds[2 * len(bounds) // 3]) if is_stopped else 0.0
     rising = "time", f": the bound still rises, by {number(gain, 3)} in the last third of the steps"
-    if gain > _BRISK * gap:
+    if gain > _RISING_FAST * gap:
         return rising
     if not options.tighten:
         return "tighten", ""

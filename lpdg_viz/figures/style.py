@@ -42,7 +42,7 @@ _MOST_IN_MATRIX = {"edges": MOST["links"], "candidates": 20, "inequalities": 8}
 # Until the user sets the layers, each phase dims the less relevant ones. These factors scale opacity, and are 1 if not
 # given. "chosen" is the part of `clusters` that the latest round picked.
 _WHILE_PASSING = {"clusters": 0.35, "chosen": 0.4, "candidates": 0}
-STORY = dict.fromkeys(("start", "relax", "tighten", "eliminate"), _WHILE_PASSING) | {
+PHASE_OPACITIES = dict.fromkeys(("start", "relax", "tighten", "eliminate"), _WHILE_PASSING) | {
     "score": {"share": 0.55, "edge": 0.55, "clusters": 0.2, "chosen": 0},
     "add": {"share": 0.55, "edge": 0.55, "clusters": 0.4, "candidates": 0},
 }
@@ -59,7 +59,7 @@ def style_of(node_count: int, layout: str, has_crossing_edges: bool) -> dict[str
         "residualRange": RESIDUAL_RANGE,
         "fades": _FADES,
         "most": MOST | most,
-        "story": STORY,
+        "story": PHASE_OPACITIES,
         "faintLabels": 0.22,  # the opacity of the labelling that stands in for a picture
         "seams": 0.3,  # the opacity of the black lines between segments
         "isTiny": is_tiny,

@@ -9,10 +9,10 @@ import { labelBar, legend } from "./legend.js";
 import { chosenLayers, Panel } from "./panel.js";
 import { attachPicking } from "./picking.js";
 import { presentButton } from "./presenter.js";
-import { attachOutcome } from "./outcome.js";
+import { attachOutcome } from "./before_after.js";
 import { viewMenu } from "./view.js";
 import { attachTooltip } from "./tooltip.js";
-import { narration, transport } from "./transport.js";
+import { narration, transport } from "./playback.js";
 
 // A picture wider than this has its labelling beneath it, not beside it.
 const WIDE = 1.9;

@@ -2,7 +2,7 @@
 import { fill, h, once } from "./dom.js";
 import { focusCell } from "./host.js";
 import { embedding, isPresenting, setPresenting } from "./presenter.js";
-import { togglePlay } from "./transport.js";
+import { togglePlay } from "./playback.js";
 
 const LAYER_KEYS = "1234567890-=";
 

@@ -4,12 +4,12 @@ import { fill, h, number, setText } from "./dom.js";
 import { downloadButton } from "./form.js";
 import { onKey } from "./keys.js";
 import { labelBar, legend } from "./legend.js";
-import { attachOutcome } from "./outcome.js";
+import { attachOutcome } from "./before_after.js";
 import { chosenLayers, Panel } from "./panel.js";
 import { embedding, isPresenting, presentButton, setPresenting } from "./presenter.js";
 import { SCENES } from "./scenes.js";
 import { attachTooltip } from "./tooltip.js";
-import { narration, togglePlay, transport } from "./transport.js";
+import { narration, togglePlay, transport } from "./playback.js";
 
 const GLIDE_MS = 1400;
 const MOVES = { PageDown: 1, ArrowRight: 1, ArrowDown: 1, PageUp: -1, ArrowLeft: -1, ArrowUp: -1 };

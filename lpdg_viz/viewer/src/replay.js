@@ -2,8 +2,8 @@
 // A saved page: the viewer, driven by recorded frames in place of a server. lpdg_viz/exports/page.py writes them.
 import { passKeysOutOfFrame } from "./host.js";
 import { mount } from "./mount.js";
-import { recollect } from "./recollection.js";
-import { opened, reelOf, unchained } from "./reel.js";
+import { recollect } from "./saved_inspection.js";
+import { opened, reelOf, unchained } from "./page_frames.js";
 import { applyView } from "./view.js";
 
 /** Plays one of some reels, and answers what a server would. */

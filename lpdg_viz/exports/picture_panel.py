@@ -31,7 +31,7 @@ class Caption(NamedTuple):
     caveat: str = ""
 
 
-class Plate:
+class PicturePanel:
     """A panel that shows a picture, with a heading above it and a legend below.
 
     Its layout stays fixed throughout a movie, because `prepare` sees every caption beforehand.
@@ -156,7 +156,7 @@ def inset_side(width: float, height: float) -> float:
     return min(0.55 * min(width, height), 0.4 * max(width, height))
 
 
-def hottest(painter: Painter, frame: Payload) -> tuple[float, ...]:
+def inset_on_largest_gap(painter: Painter, frame: Payload) -> tuple[float, ...]:
     """Return (zoom, x, y) for an inset about a dozen nodes across, on the part of the view with the most gap."""
     left, right, top, bottom = window(painter.scene["width"], painter.scene["height"], painter.view)
     side = inset_side(right - left, bottom - top)
