@@ -29,11 +29,40 @@ def sweep_parameter(
     time_limit: float = 10.0,
     should_stop: Callable[[], bool] | None = None,
 ) -> Iterator[dict[str, Any]]:
-    """Solve `build(seed)` for each value and seed, and yield a row for each run.
+    """Measure the effect of one option, by solving a model for each of its values and each seed.
 
-    Each run has `time_limit` seconds of CPU time. The runs are joblib tasks, so `joblib.parallel_config` decides
-    where they go. `should_stop` is asked after every step, wherever that runs; once it returns True, no further
-    row comes.
+    The runs are joblib tasks, so `joblib.parallel_config` can send them to other processes or to a cluster.
+
+    Parameters
+    ----------
+    build : callable
+        `build(seed)` returns the `MRF` or `Problem` to solve.
+    parameter : {"batch", "top_k", "sweeps_per_round"}
+        The field of `Options` to vary.
+    values : sequence of int
+        The values to try. A `top_k` below the batch counts as the batch, with a warning.
+    seeds : sequence of int
+        The seeds to try with each value. Each is passed to `build` and also seeds the solver.
+    options : Options, optional
+        The other options of every run.
+    time_limit : float, default 10
+        The seconds of CPU time for each run.
+    should_stop : callable, optional
+        Called without arguments after every step, in the process that takes the step. Once it returns True, no further
+        row is yielded.
+
+    Yields
+    ------
+    dict
+        One row for each run: "value", "seed", and the scalars of `Result.to_json()`. "seconds" is CPU time.
+
+    Examples
+    --------
+    >>> from lpdg_viz import example, sweep_parameter
+    >>> for row in sweep_parameter(lambda seed: example("triangle"), "batch", [1, 2], seeds=[0]):
+    ...     print(row["value"], row["status"])
+    1 optimal
+    2 optimal
     """
     import joblib  # slow to import, and only parameter sweeps need it
 

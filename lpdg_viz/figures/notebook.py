@@ -35,7 +35,33 @@ def plot(
     layers: Iterable[str] | str | None = None,
     against: ArrayLike | None = None,
 ) -> Any:
-    """A `plotly.graph_objects.Figure`: layers of gaps over the picture, beside the labelling that they are against."""
+    """Draw where the relaxation is loose: the local gaps, beside the labelling that they are measured against.
+
+    Parameters
+    ----------
+    model : Problem or MRF
+        The model that was solved. A `Problem` supplies the picture under the gaps.
+    frame : Frame, Result or Solver
+        The step to draw. A result or a solver stands for its latest step.
+    layers : list of str, optional
+        The layers to draw, such as "share", "edge", "clusters" and "candidates". The default is "share" (each node's
+        share of the gap) and "clusters", and also "edge" if the model is drawn as a matrix.
+    against : "best", "decoded" or array_like, optional
+        The labelling that gaps are measured against, by default the best. A labelling of your own, like the layer
+        "truth", needs a `Solver` as `frame`, since only a solver holds the messages.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        The figure. End a notebook cell with it, or call its `show()`.
+
+    Examples
+    --------
+    >>> from lpdg_viz import Options, example, plot, solve
+    >>> problem = example("triangle")
+    >>> figure = plot(problem, solve(problem, Options(tighten=False)), layers=["edge"])
+    >>> figure.write_html("gaps.html")
+    """
     problem = model if isinstance(model, Problem) else Problem("Model", model)
     solver = frame if isinstance(frame, Solver) else None
     frame = frame.frame() if isinstance(frame, Solver) else frame.frame if isinstance(frame, Result) else frame

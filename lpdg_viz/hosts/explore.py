@@ -26,11 +26,40 @@ def explore(
     port: int | None = None,
     open_browser: bool = True,
 ) -> Any:
-    """Open a `Problem`, an `MRF` or a recorded run, with gaps `against` a labelling or starting from an `initial` one.
+    """Open the interactive explorer, to watch a model being solved step by step.
 
-    A notebook gets the live viewer, `height` pixels high. A script serves the whole app until Ctrl-C, and then goes on.
-    Under `%run` in a notebook the viewer is shown at once. In Spyder, or under `%run` with a `port`, the app is served
-    in the background and the console stays free.
+    A notebook gets the live viewer. A script serves the whole app until Ctrl-C, and then goes on. Under `%run` in a
+    notebook the viewer is shown at once. In Spyder, or under `%run` with a `port`, the app is served in the background
+    and the console stays free.
+
+    Parameters
+    ----------
+    problem : Problem, MRF or RecordedRun
+        The model to explore, or a run from `record` or `open_run`.
+    options : Options, optional
+        How to solve. Not allowed with a recorded run, which has its own.
+    initial : array_like or path, optional
+        A labelling to start from. Not allowed with a recorded run.
+    against : array_like or path, optional
+        A labelling to measure the local gaps against.
+    height : int, default 600
+        The height of the viewer in a notebook, in pixels.
+    port : int, optional
+        The port on which to serve the app. By default a free one is chosen.
+    open_browser : bool, default True
+        Whether to open the served app in a browser.
+
+    Returns
+    -------
+    Viewer or None
+        In a notebook, the viewer. Read or assign its `step` and `options`; read its `frame`, and its `selection` (the
+        nodes in the inspector).
+
+    Examples
+    --------
+    >>> from lpdg_viz import example, explore
+    >>> problem = example("triangle")
+    >>> explore(problem)  # doctest: +SKIP
     """
     from lpdg_viz.workspace.explore import Explorer, opening_of
 
