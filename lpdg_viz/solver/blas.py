@@ -17,5 +17,6 @@ _lock = threading.RLock()  # the limit is the whole process's, so two users coul
 
 @contextmanager
 def one_thread() -> Iterator[None]:
+    """Limit BLAS and LAPACK to one thread within this block or decorated function."""
     with _lock, _controller().limit(limits=1, user_api="blas"):
         yield

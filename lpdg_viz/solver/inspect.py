@@ -24,11 +24,13 @@ from lpdg_viz.solver.state import State
 from lpdg_viz.solver.strategies import manual
 
 _RANKED = 300  # candidates that a frame lists at most
-_NOISE = 1e-9  # as a part of the unit of the costs
+_NOISE = 1e-9  # a smaller gap, relative to the unit of the costs, is rounding error
 _UNRANKED = Ranking(NO_CANDIDATES.scopes(), np.zeros(0), np.zeros(0), 0, 0)
 
 
 class ClusterParts(NamedTuple):
+    """What the inspector panel shows about a factor, a cluster or a candidate."""
+
     kind: str  # "factor", "cluster" or "candidate"
     ring: list[int] | None  # a cycle's nodes, in order round it
     children: list[int]
@@ -38,7 +40,7 @@ class ClusterParts(NamedTuple):
 
 
 class GapCache:
-    """The best labelling's gaps at the last look. While the sweeps keep their focus, only those within it change."""
+    """Keeps the best labelling's gaps between frames. While the focus stays, only the gaps within it can change."""
 
     def __init__(self) -> None:
         self._focus: Focus | None = None
@@ -46,6 +48,7 @@ class GapCache:
         self._gaps = np.zeros(0)
 
     def renew(self, state: State, labelling: Ints) -> Floats:
+        """Return each region's gap, recomputing only those in the focus or at a changed label."""
         focus = state.sweeper.focus
         # No label is -1, so the nodes in the focus count as changed.
         known = (np.where(focus.active, -1, self._labelling), self._gaps) if focus is self._focus else None
@@ -55,7 +58,7 @@ class GapCache:
 
 
 class Inspector:
-    """It follows the solver as that moves on, and nothing asked of it affects the run."""
+    """Read-only access to a solver's current state. It follows the solver's steps, and never affects the run."""
 
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler, self._state, self.mrf = scheduler, scheduler.state, scheduler.state.relaxation.mrf
@@ -96,7 +99,7 @@ class Inspector:
 
     @property
     def beyond(self) -> tuple[str, ...]:
-        """What the run has used that the paper lacks."""
+        """The names of the methods and searches that the run has used and that the paper lacks."""
         return self._state.progress.beyond
 
     @property
@@ -115,7 +118,7 @@ class Inspector:
 
     @property
     def proof(self) -> Proof | None:
-        """What shows that the run's status is optimal or infeasible."""
+        """The kind of proof behind a status of optimal or infeasible, or None for any other status."""
         verdict = self._state.verdict
         return verdict.proof if verdict and self._state.progress.status in PROOFS else None
 
@@ -129,14 +132,15 @@ class Inspector:
         return self._scheduler.is_reopened_by(options)
 
     def memory_needed(self) -> int:
+        """Return the most bytes that the model and its solver take."""
         return int(self._relaxation.memory_needed() + self._relaxation.graph.scratch.nbytes)
 
     def scheduler(self) -> Scheduler:
-        """The run itself, which only this package may look at. Change a copy, never this one."""
+        """Return the run itself, for use in this package only. Copy it before changing anything."""
         return self._scheduler
 
     def tables(self) -> Tables:
-        """The regions' tables, until the next step."""
+        """Return the regions' cost tables, which are valid until the next step."""
         return Tables(self._relaxation)
 
     def messages(self) -> Floats:
@@ -150,16 +154,20 @@ class Inspector:
         return region_gaps(self._relaxation, labelling)
 
     def shown_gaps(self, labelling: Ints) -> Floats:
-        """Each region's gap under the model's own costs, or under the penalty where a state is forbidden."""
+        """Return each region's gap under the model's own costs, with a finite penalty for forbidden states."""
         gaps = self.region_gaps(labelling)
         full = full_gaps(self._relaxation, labelling, gaps)
         return np.where(full < np.inf, full, gaps)
 
     def gaps(self, labelling: ArrayLike) -> Gaps:
+        """Return the local gaps of any labelling, by kind of region."""
         return self._split(self.mrf.check_labelling(labelling))
 
     def _split(self, labelling: Ints, gaps: Floats | None = None, energy: float | None = None) -> Gaps:
-        """They sum to the energy less the run's bound, which may have another proof, or an allowance for rounding."""
+        """Return the gaps by kind of region, scaled to sum to the energy less the run's bound.
+
+        That bound can differ from the messages' own, since it allows for rounding and may come from another proof.
+        """
         split = self._view.gaps(labelling, gaps)
         return summing_to(split, self._gap_of(labelling, energy), _NOISE * self._state.precision.unit)
 
@@ -167,13 +175,13 @@ class Inspector:
         return gap_between(self._energy(labelling) if energy is None else energy, self._state.lower_bound)
 
     def shrinkage(self, labelling: Ints) -> float:
-        """What a frame's gaps are of the relaxation's own: less than 1 where another proof gives a higher bound."""
+        """Return the factor by which frames scale the gaps. It is below 1 if another proof gives a higher bound."""
         has_other_proof = any(proof is not None for proof in self._scheduler.proofs())
         own = self._view.gaps(labelling, None).total if has_other_proof else 0.0
         return self._gap_of(labelling) / own if 0 < own < np.inf else 1.0
 
     def details(self, nodes: list[int], labelling: Ints) -> dict[str, Any] | None:
-        """Return what the inspector shows at these nodes, if the latest step's relaxation is not one of `tables`."""
+        """Return the inspector panel's data for these nodes, or None if the panel should show `tables`."""
         return self._view.details(nodes, labelling)
 
     def checked_nodes(self, nodes: Iterable[int]) -> list[int]:
@@ -186,7 +194,7 @@ class Inspector:
         return edge - self.mrf.node_count
 
     def candidate_on(self, nodes: Iterable[int], max_states: int | None = None) -> Candidates:
-        """The cluster that could be added on these nodes. Says why if there is none."""
+        """Return the cluster that could be added on these nodes, or raise an `InputError` that says why none can."""
         if self._state.progress.status in PROOFS:
             raise InputError("the run is over and needs no further cluster; go back to an earlier step")
         if uses_inequalities(self.method):
@@ -196,7 +204,7 @@ class Inspector:
         return manual.candidate_on(self._relaxation, nodes, max_states or self._state.options.max_states)
 
     def cluster_on(self, scope: list[int]) -> ClusterParts:
-        """The factor or cluster on these ascending nodes, or else the candidate."""
+        """Describe the factor or cluster on these ascending nodes or, if there is none, the candidate on them."""
         graph, tables = self._relaxation.graph, self.tables()
         region = tables.region_on(scope)
         cluster = self.candidate_on(scope) if region is None else Candidates(graph.regions[[region]], graph.members)
@@ -211,13 +219,19 @@ class Inspector:
         return ClusterParts(kind, ring, children, terms, sontag, added_at)
 
     def frame(self, decode: bool = True, rank: bool = True, gap_cache: GapCache | None = None) -> Frame:
-        """Of the latest step. Without `decode` the best labelling stands in; without `rank` there are no candidates."""
+        """Return the frame of the latest step.
+
+        Without `decode`, the best labelling stands in for the decoded one. Without `rank`, no candidates are listed.
+        """
         best = self.labelling()
         gaps = gap_cache.renew(self._state, best) if gap_cache else self.region_gaps(best)
         return self._frame(best, gaps, self.labelling("decoded") if decode else None, rank)
 
     def frame_and_more(self, truth_near: Callable[[Ints], Ints | None]) -> tuple[Frame, Floats, Floats | None]:
-        """The frame, each node's margin, and its share of the gap against the truth, on several threads."""
+        """Return the frame, each node's margin, and each node's share of the ground truth's gap.
+
+        `truth_near` maps the best labelling to the ground truth, or to None. Large models use several threads.
+        """
         relaxation, best = self._relaxation, self.labelling()
         gaps, (decoded, margin, truth) = run_all(
             relaxation.entries,
@@ -267,7 +281,7 @@ class Inspector:
         )
 
     def _energy(self, labelling: Ints) -> float:
-        """The kernels' sum is quicker than the exact one, and will do unless a cost was lowered."""
+        """Return a labelling's energy by the kernels' quick sum, or exactly if a cost was lowered or a check made."""
         if self._relaxation.costs.penalty < np.inf or self._state.verdict:
             return self.mrf.energy(labelling)
         return self._relaxation.costs.constant + energy_of(self._relaxation, labelling)

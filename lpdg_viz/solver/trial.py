@@ -1,4 +1,4 @@
-"""What clusters or a fresh start would gain, tried on copies of a solver."""
+"""Experiments on copies of a solver, such as how much a cluster would raise the bound. The run itself is unchanged."""
 
 import copy
 from collections.abc import Generator, Iterator, Mapping, Sequence
@@ -26,7 +26,7 @@ _ROUNDING = 1e-7  # a built-in score below this is 0, so that such candidates ti
 
 
 class Trial(NamedTuple):
-    """Rises of the bound over one round."""
+    """How much one round raises the bound with the user's cluster, with the score's own pick, and with no cluster."""
 
     chosen: float
     own_pick: float
@@ -36,11 +36,13 @@ class Trial(NamedTuple):
 
 
 class Sample(NamedTuple):
+    """One candidate's scores, and the gain in the bound that adding it really gave."""
+
     nodes: tuple[int, ...]
     lpdg: float
     sontag: float
     gain: float
-    scores: dict[str, float]  # of those that were asked for, by name
+    scores: dict[str, float]  # any further scores that the caller asked for, by name
 
 
 def _copy_of(solver: Solver) -> Scheduler:
@@ -48,7 +50,7 @@ def _copy_of(solver: Solver) -> Scheduler:
 
 
 def with_halved_messages(solver: Solver) -> Solver:
-    """Return a copy that relaxes again from half its messages, which frees most that rest below the LP's optimum."""
+    """Return a copy that sweeps again from halved messages, which usually frees a bound stuck below the LP optimum."""
     state = (scheduler := _copy_of(solver)).state
     state.relaxation.put_messages(state.relaxation.messages() / 2)
     state.relaxation.rebuild()
@@ -103,7 +105,9 @@ def scored(solver: Solver) -> Solver:
 def samples(
     solver: Solver, count: int, sweeps: int, scores: Mapping[str, str] | None = None
 ) -> Iterator[Sample | None]:
-    """The candidates with the highest LPDG, and as many others by chance. Yields None between sweeps.
+    """Measure the true gain of `count` candidates: half with the highest LPDG, and the rest chosen at random.
+
+    Yields a `Sample` for each, and None after every sweep so that the caller can pause.
 
     The true gain is the bound after adding the cluster and `sweeps` accelerated sweeps, less the bound of a
     control that got the same sweeps and no cluster. Each of `scores` sees all candidates, as in a run.
@@ -122,7 +126,7 @@ def samples(
     columns = {name: np.where(column > _ROUNDING, column, 0.0) for name, column in columns.items()}
     values = {}
     for name, score in (scores or {}).items():
-        # A batch of all, since a score that ranks tells only its batch apart.
+        # The batch is all candidates, since a score that returns ranks gives 0 to those outside its batch.
         offered = OpenCandidates(
             search, candidates, available, len(available), False, np.random.default_rng(options.seed)
         )
@@ -150,7 +154,7 @@ def _bound_with(start: Relaxation, clusters: Candidates, sweeps: int) -> Generat
 
 
 def with_labelling(solver: Solver, labelling: Ints) -> Solver:
-    """Return a copy that has this labelling if it is better, and knows nothing of any proof by search."""
+    """Return a copy that takes this labelling if it is better, but no proof from the search that found it."""
     state = (scheduler := _copy_of(solver)).state
     state.best.offer(state.relaxation, labelling)
     state.fit_precision()

@@ -1,4 +1,7 @@
-"""Compile, or load from numba's cache, every kernel, beginning with those that the opening example needs."""
+"""Getting all kernels ready ahead of use, by loading them from numba's cache or compiling them.
+
+The kernels that the app's opening example needs come first, so that it can start while the others compile.
+"""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -19,22 +22,24 @@ class Stage(IntEnum):
     """Kernels that are needed together. Each stage includes those before it."""
 
     RELAXING = 1  # the opening example, up to its first scoring
-    TRIPLETS = 2  # the rest of it
+    TRIPLETS = 2  # the rest of the opening example
     ALL = 3
 
 
-# Beside the app, the children give way to the server and the browser.
+# While the app runs, the child processes have a lower priority than the server and the browser.
 _NICENESS = {Stage.RELAXING: 12, Stage.TRIPLETS: 12, Stage.ALL: 15}
 
 
 class _Part(NamedTuple):
+    """A group of kernels that are compiled together, and `what` they are for, as progress messages say it."""
+
     stage: Stage
     what: str
     kernels: Job
 
 
 def _part(stage: Stage, what: str, *modules: str) -> _Part:
-    """Each of `modules` is a package, a module among its kernels, and the names in that."""
+    """Build a part. Each of `modules` reads "package module kernel ...", for kernels in package/kernels/module.py."""
     kernels = (
         f"lpdg_viz.solver.{package}.kernels.{module}.{name}"
         for package, module, *names in map(str.split, modules)
@@ -96,41 +101,43 @@ PARTS = (
 
 _lock = threading.Lock()
 _compilers: Compilers | None = None
-_ready = len(PARTS) if is_plain() else 0  # parts
+_ready = len(PARTS) if is_plain() else 0  # how many of `PARTS` are ready
 _is_compiling = False
 _needed: ContextVar[Callable[[], Stage]] = ContextVar("needed", default=lambda: Stage.ALL)
 
 
 def compiling_note() -> str:
+    """Return a phrase that tells the user whether compiling happens once or on every start."""
     if can_cache():
         return "compiled on the first start only"
     return "compiled on every start; set NUMBA_CACHE_DIR to a writable folder to keep the result"
 
 
 def start_compiling() -> None:
-    """On a first start of the app, set the children to work before all else is imported."""
+    """If the cache is empty, start the child processes at once, so that they work while the app is imported."""
     if not _ready and kernel_named(PARTS[0].kernels[0]).is_new:
         _start_compilers(is_awaited=False)
 
 
 def warm_up(report: Callable[[float, str], None] = lambda _done, _what: None) -> None:
-    """Make all kernels ready. Where some need compiling, `report` is told the fraction done and what they are for."""
+    """Make all kernels ready. While any compile, `report` gets the fraction done and what the next ones are for."""
     _prepare(report, is_awaited=True)
 
 
 def warm_up_in_background() -> None:
-    """Do as `warm_up` on a thread of its own, unless that is done or under way."""
+    """Run `warm_up` on a background thread, unless it is done or under way."""
     if not is_ready(Stage.ALL) and not _lock.locked():
         threading.Thread(target=_prepare, args=(lambda *_: None, False), name="lpdg-compiler", daemon=True).start()
 
 
 def is_ready(stage: Stage) -> bool:
+    """Whether all kernels of this stage and the earlier ones can be called without waiting."""
     return all(part.stage > stage for part in PARTS[_ready:])
 
 
 @contextmanager
 def needing(stage: Callable[[], Stage]) -> Iterator[None]:
-    """Have `warm_up_progress` tell this thread only of the kernels that it needs."""
+    """Within this block, `warm_up_progress` counts only the kernels up to the stage that `stage()` returns."""
     token = _needed.set(stage)
     try:
         yield
@@ -139,7 +146,7 @@ def needing(stage: Callable[[], Stage]) -> Iterator[None]:
 
 
 def warm_up_progress() -> tuple[float, str] | None:
-    """How far another thread has come with the kernels that this one needs and a sentence on it, or None at the end."""
+    """Return the fraction of this thread's needed kernels that are ready and a message, or None if all are."""
     ready = _ready
     if ready == len(PARTS) or PARTS[ready].stage > (stage := _needed.get()()):
         return None
@@ -161,7 +168,7 @@ def _prepare(report: Callable[[float, str], None], is_awaited: bool) -> None:
                 if _compilers:
                     _compilers.wait_for(part.kernels)
                 for kernel in kernels:
-                    kernel.compile()  # which only loads it, if a child did its job
+                    kernel.compile()  # this only loads it, unless the child process failed
             _ready += 1
 
 

@@ -1,4 +1,8 @@
-"""The check of a proof. Only it says "optimal" or "infeasible", and it shares no code with the solver."""
+"""The independent check that a labelling is optimal, or that a model is infeasible.
+
+Only this package gives those verdicts. It shares no code with the solver, so a bug there cannot fake a proof. The
+"excess" of a cost is how far it lies above its table's minimum, and a "rise" is a lower bound on the total excess.
+"""
 
 from typing import Literal, NamedTuple
 
@@ -16,29 +20,31 @@ CERTIFICATE_GAP = 1e-4
 
 
 class Proofs(NamedTuple):
-    """What there is to check beside the messages."""
+    """The proofs to check in addition to the messages."""
 
     core: Ints | None = None  # nodes, in the order of their elimination
     squares: SumOfSquares | None = None
 
 
 class Verdict(NamedTuple):
+    """The outcome of a check. `status` is None if nothing was proved beyond the bound."""
+
     status: Literal["optimal", "infeasible"] | None
     lower_bound: float
     energy: float
     threshold: float  # the largest gap that counts as optimal
-    proof: Proof  # the one that gave the bound
+    proof: Proof  # the kind of proof that gave the bound
 
 
 def unit_of(excess: Floats) -> float:
-    """The size of a model's costs, up to 1, judged by the excesses that a labelling pays."""
+    """Return the typical size of a model's costs, at most 1, judged by the excesses that a labelling pays."""
     return min(1.0, 4 * float(excess.sum()) / max(int(np.count_nonzero(excess)), 1))
 
 
 def check(mrf: MRF, dual: Dual, labelling: Ints, proofs: Proofs | None = None) -> Verdict:
-    """The most that the messages or another of the proofs show about the model and a labelling."""
+    """Return the strongest verdict on a labelling that the messages or one of the other proofs support."""
     core, squares = proofs or Proofs()
-    # With no messages the minima sum to 0, which is also what broken ones get.
+    # With no messages the minima sum to 0, so messages that are not finite prove a rise of 0 too.
     is_usable = -1e100 < dual.values.min() <= dual.values.max() < 1e100
     regions = Regions(mrf, dual)
     rise = max(exact_sum(regions.minima), 0.0) if is_usable else 0.0
@@ -52,7 +58,7 @@ def check(mrf: MRF, dual: Dual, labelling: Ints, proofs: Proofs | None = None) -
 
 
 def _verdict(mrf: MRF, costs: Floats, base: Floats, rise: float, proof: Proof) -> Verdict:
-    """Given that no labelling pays less than the constant, the `base` of each table and the `rise`."""
+    """Judge a labelling's `costs`, given that every energy is at least constant + sum(base) + rise."""
     energy, threshold = exact_sum(costs, mrf.constant), CERTIFICATE_GAP * unit_of(costs - mrf.least_costs)
     rise *= 1 - np.sign(rise) * 4 * ROUNDING
     # No base is below its table's minimum.
@@ -64,7 +70,7 @@ def _verdict(mrf: MRF, costs: Floats, base: Floats, rise: float, proof: Proof) -
 
 
 def _largest_excess(mrf: MRF) -> float:
-    """More than any allowed labelling pays."""
+    """Return an upper bound on the total excess of any labelling of finite energy."""
     values, starts, regions = mrf.tables()
     edges, counts = mrf.edges, mrf.label_counts[mrf.edges.ends[:, 0]]
     excess = np.zeros(len(mrf.least_costs))

@@ -1,4 +1,4 @@
-"""What messages prove together with a core: a set of nodes, and an order in which to eliminate them.
+"""The lower bound that messages prove together with exact elimination on a set of nodes, called the core.
 
 Messages between regions inside the core are dropped. Each node, edge and factor that touches the core then gives its
 reparameterised table, minimised over its nodes outside. The least sum of those tables, plus the minima of all other
@@ -15,14 +15,15 @@ from lpdg_viz.slices import allow_stop
 from lpdg_viz.solver.certificate.regions import Regions
 from lpdg_viz.solver.certificate.sums import ROUNDING, Term, least_sum, spread
 
-# Entries of the tables of an elimination: of the largest, and of all.
+# Limits on an elimination: the entries of its largest table, and of all its tables together.
 MOST_ENTRIES, MOST_IN_ALL = 2**25, 2**29
 
 
 def core_bound(regions: Regions, order: Ints, costs: Floats) -> tuple[Floats, float]:
-    """A base for each of the model's tables, and the least that any labelling pays above their sum.
+    """Return a base cost for each of the model's tables, and the least that any labelling pays above their sum.
 
-    Inside the core the base is what a labelling pays, its `costs`, so that rounding takes nothing from its proof.
+    `order` lists the core's nodes in the order of elimination. Inside the core the base is `costs`, what the labelling
+    under test pays, so that rounding does not weaken the proof of that labelling.
     """
     mrf, dual, ends = regions.mrf, regions.dual, regions.ends
     count, nothing = mrf.node_count, (mrf.least_costs, -np.inf)
@@ -34,7 +35,7 @@ def core_bound(regions: Regions, order: Ints, costs: Floats) -> tuple[Floats, fl
         for joined in (np.logical_or, np.logical_and)
     )
     is_touched[first_parent + len(mrf.factors) :] = False
-    # A dropped message is between two regions inside, so it is in none of these.
+    # A dropped message is between two regions inside the core, so it affects none of these minima.
     minima = regions.minima[~is_touched & ~is_inside]
     # Each link has a parent and a child. Those of edges come first, two for each.
     edges = np.flatnonzero(is_touched[count:first_parent])
@@ -77,7 +78,7 @@ def core_bound(regions: Regions, order: Ints, costs: Floats) -> tuple[Floats, fl
 
 
 def _table(mrf: MRF, place: int) -> Floats:
-    """The table at a place of `MRF.costs`."""
+    """Return the model's table with this index, counting nodes, then edges, then factors, as `MRF.costs` does."""
     edge = place - mrf.node_count
     if edge < 0:
         return mrf.unary[mrf.unary_starts[place] : mrf.unary_starts[place + 1]]
@@ -87,7 +88,7 @@ def _table(mrf: MRF, place: int) -> Floats:
 
 
 def _projected(scope: list[int], table: Floats, is_core: Bools, is_allowed: dict[int, Bools]) -> Term:
-    """Without forbidden labels, and minimised over nodes that are outside the core or have no choice."""
+    """Drop a table's forbidden labels, and minimise it over nodes that are outside the core or have one label."""
     for axis, node in enumerate(scope):
         table = table.compress(is_allowed[node], axis)
     gone = tuple(axis for axis, node in enumerate(scope) if table.shape[axis] < 2 or not is_core[node])

@@ -1,4 +1,4 @@
-"""What messages prove.
+"""The lower bound that messages prove, recomputed from the model's own costs.
 
 Write each cost of the model as its table's minimum plus an excess. A message is added to one region's
 excess and subtracted from that of a region inside it, which changes no labelling's energy. So for any
@@ -46,13 +46,13 @@ class Dual(NamedTuple):
 
 
 class Regions:
-    """Finds the minima. Arrays have the batch of like regions as their last axis."""
+    """Computes each region's minimum, rounded down. Regions of one shape are batched along the arrays' last axis."""
 
     def __init__(self, mrf: MRF, dual: Dual) -> None:
         self.mrf, self.dual, self.counts = mrf, dual, mrf.label_counts
         self.ends = np.concatenate([mrf.edges.ends, dual.chords]) if len(dual.chords) else mrf.edges.ends
         factor_sizes = np.array([factor.table.size for factor in mrf.factors], np.int64)
-        # Most edges of a photograph have no parent, so only those that do get an entry.
+        # `held` lists the regions that have a parent. Only they get an entry in `sent`, since on an image they are few.
         self.held, parents = np.unique(dual.children, return_counts=True)
         edges, factors = np.split(self.held, [np.searchsorted(self.held, len(self.ends))])
         sizes = np.concatenate([self.counts[self.ends[edges]].prod(axis=1), factor_sizes[factors - len(self.ends)]])
@@ -71,7 +71,7 @@ class Regions:
 
     @cached_property
     def minima(self) -> Floats:
-        """Of the nodes, the edges, the chords, the factors and the clusters."""
+        """The minimum of each region: nodes, edges, chords, factors, then clusters."""
         dual, receivers = self.dual, self.held.searchsorted(self.dual.children)
         sizes = np.diff(self.sent_starts)[receivers]
         for part in slices(sizes, CHUNK):
@@ -80,24 +80,28 @@ class Regions:
             np.add.at(self.sent, places, message + self.slack * np.abs(message))
         firsts = np.cumsum([0, len(self.counts), len(self.ends), len(dual.arities)])
         minima = np.zeros(firsts[-1])
-        for first, found in zip(firsts, (self._nodes(), self._edges(), self._parents()), strict=False):
+        for first, found in zip(
+            firsts, (self._node_minima(), self._edge_minima(), self._parent_minima()), strict=False
+        ):
             for which, least in found:
                 minima[first + which] = least
         return minima
 
     def _lowered(self, costs: Floats, least: Floats) -> Floats:
+        """Return the excess of costs over their minimum, rounded down."""
         excess = costs - least
         excess *= 1 - self.slack
         return excess
 
     def _less_sent(self, tables: Floats, children: Ints) -> Floats:
+        """Subtract from these regions' tables the messages that they sent to their parents."""
         held = np.flatnonzero(self.is_held[children])
         if len(held):
             starts = self.sent_starts[self.held.searchsorted(children[held])]
             tables[..., held] -= _blocks(self.sent, starts, tables.shape[:-1])
         return tables
 
-    def _parents(self) -> Iterator[tuple[Ints, Floats]]:
+    def _parent_minima(self) -> Iterator[tuple[Ints, Floats]]:
         dual, factors, held = self.dual, self.mrf.factors, self.held
         node_starts, link_starts = starts_of(dual.arities), starts_of(dual.child_counts)
         scopes = np.full((len(held), max([2, *(len(factor.scope) for factor in factors)])), -1)
@@ -118,9 +122,9 @@ class Regions:
                 raise ValueError("a message passes between regions that do not contain one another")
             for form, alike in _groups(np.hstack([self.counts[nodes], places.reshape(len(group), -1)])):
                 axes = [tuple(place for place in child if place >= 0) for child in places[alike[0]].tolist()]
-                yield from self._alike(form[:arity], axes, group[alike], links[alike], bool(is_factor))
+                yield from self._minima_of_like_parents(form[:arity], axes, group[alike], links[alike], bool(is_factor))
 
-    def _alike(
+    def _minima_of_like_parents(
         self, shape: list[int], axes: list[tuple[int, ...]], parents: Ints, links: Ints, is_factor: bool
     ) -> Iterator[tuple[Ints, Floats]]:
         """The minima of parents of one shape, whose children lie on the same axes."""
@@ -138,7 +142,7 @@ class Regions:
             yield parents[part], least_sum(terms, range(len(shape)))
 
     def sent_to_edges(self, edges: Ints, is_higher: Bools, labels: int) -> Floats:
-        """The message from one node of each edge, along a last axis."""
+        """Return the message from one node of each edge, with the labels as the last axis."""
         from_lower = self.dual.from_lower[edges]
         is_left_out = (from_lower < 0) & ~is_higher
         starts = np.where(is_higher | is_left_out, self.dual.from_higher[edges], from_lower)
@@ -147,10 +151,10 @@ class Regions:
             is_implied = is_left_out & (self.forms[edges] == form)
             higher = np.ascontiguousarray(sent[is_implied].T)
             higher -= self.slack * np.abs(higher)
-            sent[is_implied] = -self._replies(edges[is_implied], form, higher).clip(max=_FAR).T
+            sent[is_implied] = -self._min_sums(edges[is_implied], form, higher).clip(max=_FAR).T
         return sent
 
-    def _nodes(self) -> Iterator[tuple[Ints, Floats]]:
+    def _node_minima(self) -> Iterator[tuple[Ints, Floats]]:
         links = np.argsort(self.ends.ravel(), kind="stable").astype(np.int32)
         mrf, firsts = self.mrf, starts_of(self.degrees)
         for (labels, degree), group in _groups(np.stack([self.counts, self.degrees], axis=1, dtype=np.int32)):
@@ -163,7 +167,7 @@ class Regions:
                 left -= self.slack * np.abs(sent, out=sent).sum(axis=0)
                 yield which, np.ascontiguousarray(left.T).min(axis=0)
 
-    def _edges(self) -> Iterator[tuple[Ints, Floats]]:
+    def _edge_minima(self) -> Iterator[tuple[Ints, Floats]]:
         with_both = np.flatnonzero(self.dual.from_lower >= 0)
         forms = np.where(self.is_held[with_both], _TABLE, self.forms[with_both])
         kinds = np.column_stack([self.counts.astype(np.int16)[self.ends[with_both]], forms])
@@ -179,21 +183,21 @@ class Regions:
                     tables = self._less_sent(self._edge_tables(which, rows, columns), which)
                     yield which, (tables + first[:, None] + second).min(axis=(0, 1))
                 else:
-                    yield which, (first + self._replies(which, form, second)).min(axis=0)
+                    yield which, (first + self._min_sums(which, form, second)).min(axis=0)
 
-    def _replies(self, which: Ints, form: int, second: Floats) -> Floats:
+    def _min_sums(self, which: Ints, form: int, second: Floats) -> Floats:
         """For each label a, the minimum over b of second[b] + the excess at (a, b) of an edge without a table."""
         edges = self.mrf.edges
         weights, least = edges.weights[which], self.mrf.least_costs[self.mrf.node_count + which]
         if form == _DISTANCES:
-            return _replies_over_distances(second, weights * (1 - self.slack), edges.caps[which].clip(max=len(second)))
-        replies = np.empty_like(second)
+            return _min_sums_over_distances(second, weights * (1 - self.slack), edges.caps[which].clip(max=len(second)))
+        min_sums = np.empty_like(second)
         for label, costs in enumerate(edges.matrix if form == _MATRIX else edges.matrix.T):
             row = self._lowered(costs[:, None] * weights, least)
             row += second
-            replies[label] = row.min(axis=0)
+            min_sums[label] = row.min(axis=0)
             allow_stop()
-        return replies
+        return min_sums
 
     def _edge_tables(self, which: Ints, rows: int, columns: int) -> Floats:
         edges, tables = self.mrf.edges, np.zeros((rows, columns, len(which)))
@@ -215,14 +219,14 @@ class Regions:
         return tables
 
 
-def _replies_over_distances(second: Floats, weights: Floats, caps: Floats) -> Floats:
-    """For the cost weight * min(|a - b|, cap)."""
+def _min_sums_over_distances(second: Floats, weights: Floats, caps: Floats) -> Floats:
+    """Return min over b of second[b] + the excess of weight * min(|a - b|, cap), for each label a."""
     near, distance = np.minimum(second, second.min(axis=0) + weights * caps), 1
     while distance < caps.max():
         np.minimum(near[distance:], near[:-distance] + weights * distance, out=near[distance:])
         np.minimum(near[:-distance], near[distance:] + weights * distance, out=near[:-distance])
         distance *= 2
-    # Under a negative weight, which is a Potts edge's, it is equal labels that pay.
+    # Only a Potts edge can have a negative weight. Then equal labels have an excess, and different labels have none.
     if len(repelling := np.flatnonzero(weights < 0)):
         second = second[:, repelling]
         least = second - weights[repelling] * (len(second) > 1)
@@ -233,7 +237,7 @@ def _replies_over_distances(second: Floats, weights: Floats, caps: Floats) -> Fl
 
 
 def _blocks(values: Floats, starts: Ints, shape: tuple[int, ...]) -> Floats:
-    """The tables that begin at these places."""
+    """Return the tables of one shape that begin at `starts`, stacked along a last axis."""
     return np.ascontiguousarray(sliding_window_view(values, math.prod(shape))[starts].T).reshape(*shape, -1)
 
 

@@ -1,4 +1,4 @@
-"""What a sum of squares proves about a binary pairwise model.
+"""The lower bound that a sum of squares proves for a binary pairwise model: the semidefinite relaxation's proof.
 
 With spins s = +-1, a labelling's excess is c + sum of J_ij s_i s_j + sum of h_i s_i. A signed sum of an odd number of
 spins is never 0, so subtracting m/2 * ((that sum)^2 - 1) with m >= 0 raises no energy. Adding d_i (s_i^2 - 1) changes
@@ -24,7 +24,10 @@ LARGEST_SET = 7
 
 
 class SumOfSquares(NamedTuple):
-    """Spin -1 is a node's first allowed label, and 1 its last. One more spin follows the nodes', and is always 1."""
+    """A semidefinite proof: odd sets of signed spins, their multipliers m, and the diagonal d.
+
+    Spin -1 is a node's first allowed label, and 1 its last. One more spin follows the nodes', and is always 1.
+    """
 
     sets: Ints  # (sets, LARGEST_SET): each member is +-(spin + 1), and 0 pads
     multipliers: Floats
@@ -34,7 +37,7 @@ class SumOfSquares(NamedTuple):
 
 @one_thread()
 def spin_rise(mrf: MRF, proof: SumOfSquares) -> float:
-    """The least excess of any labelling, as far as the proof shows it."""
+    """Return the lower bound that a proof gives on every labelling's excess, or -inf if the proof is invalid."""
     count, (sets, multipliers, diagonal, order) = mrf.node_count, proof
     if mrf.label_counts.max() > 2 or mrf.factors or not is_well_formed(proof, count):
         return -np.inf
@@ -82,7 +85,7 @@ def is_well_formed(proof: SumOfSquares, count: int) -> bool:
 
 
 def _products(mrf: MRF) -> list[tuple[Ints, Ints, Floats]]:
-    """The excess as pairs of spins and their weights. A node's labels have the indicators (1 - s)/2 and (1 + s)/2."""
+    """Write the excess as weighted products of two spins. A node's labels have indicators (1 - s)/2 and (1 + s)/2."""
     count, starts, (left, right) = mrf.node_count, mrf.unary_starts[:-1], mrf.edges.ends.T
     last = mrf.label_counts - 1
     labels = {-1: last * (mrf.unary[starts] == np.inf), 1: last * (mrf.unary[starts + last] < np.inf)}

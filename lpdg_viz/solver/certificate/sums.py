@@ -1,4 +1,4 @@
-"""The least of a sum of tables.
+"""The minimum of a sum of cost tables, and the allowance for rounding that the certificate makes.
 
 A float64 sum of n terms is off by less than n * 2^-53 times the sum of their magnitudes. Callers lower each term
 by that much first, so that every computed minimum is at most the true one.
@@ -19,7 +19,7 @@ Term = tuple[tuple[int, ...], Floats]  # variables, and tables with an axis for 
 
 
 def least_sum(terms: list[Term], order: Sequence[int]) -> Floats:
-    """By eliminating one variable after another."""
+    """Return the minimum of the terms' sum for each item of the batch, by eliminating the variables in `order`."""
     ranks = {variable: rank for rank, variable in enumerate(order)}
     buckets: list[list[Term]] = [[] for _ in range(len(order) + 1)]
 
@@ -43,7 +43,7 @@ def least_sum(terms: list[Term], order: Sequence[int]) -> Floats:
 
 
 def _total(tables: list[Floats], axis: int = 0) -> Floats:
-    """Those that lack an axis are summed apart from those that have it, so that few sums have the full size."""
+    """Add up tables. Tables that lack an axis are summed apart from the others, so few sums have the full size."""
     if len(tables) < 3 or axis == tables[0].ndim:
         return functools.reduce(np.add, tables)
     halves = ([table for table in tables if (table.shape[axis] > 1) == has] for has in (False, True))
@@ -51,6 +51,6 @@ def _total(tables: list[Floats], axis: int = 0) -> Floats:
 
 
 def spread(table: Floats, scope: Sequence[int], outer: Sequence[int]) -> Floats:
-    """With an axis for each variable of `outer`."""
+    """Return a view of a table over `scope` that broadcasts against one over the variables `outer`."""
     ordered = table.transpose([*(scope.index(variable) for variable in outer if variable in scope), len(scope)])
     return ordered[tuple(slice(None) if variable in scope else None for variable in outer)]

@@ -1,1 +1,1 @@
-"""What kernels are written with: numba's settings, pointers and vector operations on rows."""
+"""Tools for writing and compiling kernels, the inner loops that numba turns into machine code."""

@@ -1,4 +1,7 @@
-"""A process that compiles kernels into numba's cache. It answers each line of names once they are there."""
+"""A child process that compiles kernels into numba's cache.
+
+It reads one job per line from standard input, and prints an empty line when that job's kernels are in the cache.
+"""
 
 import gc
 import os
@@ -28,7 +31,7 @@ def main() -> None:
 
 
 def _listen(lines: queue.SimpleQueue[bytes]) -> None:
-    """The pipe closes with the parent, however that ends."""
+    """Queue the lines of standard input, and exit when the pipe closes, as it does however the parent ends."""
     with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as pipe:
         for line in pipe:
             lines.put(line)
@@ -36,7 +39,7 @@ def _listen(lines: queue.SimpleQueue[bytes]) -> None:
 
 
 def _next_job(lines: queue.SimpleQueue[bytes]) -> list[str]:
-    """A line has the niceness at which to work, then the kernels' names."""
+    """Wait for a line, set the niceness that it starts with, and return the kernel names that follow."""
     niceness, *names = lines.get().decode().split()
     if sys.platform != "win32":
         os.nice(max(int(niceness) - os.nice(0), 0))

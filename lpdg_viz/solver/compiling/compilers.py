@@ -1,4 +1,4 @@
-"""Child processes that fill numba's cache. A thread would do so on one core, and hold the interpreter's lock."""
+"""Compiling kernels into numba's cache in child processes. A thread would use one core and hold Python's lock."""
 
 import os
 import subprocess
@@ -16,33 +16,38 @@ Job = tuple[str, ...]  # the names of kernels that share helpers, which a proces
 
 
 class Compilers:
-    """Takes the jobs in order. Each has a niceness, which can only rise from one to the next."""
+    """A pool of `size` child processes that compile jobs in order.
+
+    `jobs` maps each job to its niceness (how low its priority is), which can only rise from one job to the next.
+    """
 
     def __init__(self, jobs: Mapping[Job, int], size: int) -> None:
-        self._over = {job: threading.Event() for job in jobs}
+        self._finished = {job: threading.Event() for job in jobs}
         self._waiting = deque(jobs.items())
-        self._threads = [threading.Thread(target=self._lead, name="lpdg-compilers", daemon=True) for _ in range(size)]
+        self._threads = [
+            threading.Thread(target=self._feed_child, name="lpdg-compilers", daemon=True) for _ in range(size)
+        ]
         for thread in self._threads:
             thread.start()
 
     def wait_for(self, job: Job) -> None:
         """Return once the job's kernels are in the cache, or no child is going to put them there."""
-        while not self._over[job].wait(0.1) and any(thread.is_alive() for thread in self._threads):
+        while not self._finished[job].wait(0.1) and any(thread.is_alive() for thread in self._threads):
             pass
 
-    def _lead(self) -> None:
+    def _feed_child(self) -> None:
         """Give one child job after job, until none is left or the child fails."""
         with suppress(OSError, IndexError), _start_child() as process:
             assert process.stdin and process.stdout
             try:
-                is_well = True
-                while is_well:
+                has_answered = True
+                while has_answered:
                     job, niceness = self._waiting.popleft()
                     try:
                         process.stdin.write(f"{niceness} {' '.join(job)}\n".encode())
-                        is_well = bool(process.stdout.readline())
+                        has_answered = bool(process.stdout.readline())
                     finally:
-                        self._over[job].set()
+                        self._finished[job].set()
             finally:
                 process.kill()
 

@@ -29,11 +29,11 @@ Row = Any  # a pointer to consecutive values
 
 _COMMON = {"nogil": True, "no_rewrites": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _uncached: list[Compiled] = []
-_is_impatient = ContextVar("is_impatient", default=False)
+_skips_compiling = ContextVar("is_impatient", default=False)
 
 
 class Kernel:
-    """numba's dispatcher of one function, which compiles at the first call unless that was done before."""
+    """A function that numba compiles, or loads from its cache, at the first call unless that was done earlier."""
 
     def __init__(self, function: Compiled) -> None:
         self.function, self.__module__ = function, function.__module__
@@ -45,19 +45,19 @@ class Kernel:
 
     def __call__(self, *arguments: Any) -> Any:
         if not self.dispatcher.overloads:
-            if _is_impatient.get():
+            if _skips_compiling.get():
                 return call_plainly(self.function, arguments)
             self.compile()
         return self.dispatcher(*arguments)
 
     @property
     def is_new(self) -> bool:
-        """Whether the cache has never held it. This is known long before `load` could tell."""
+        """Whether the cache has never held this kernel. This is much quicker to find out than by calling `load`."""
         folder = self.dispatcher.stats.cache_path
         return not (folder and any(Path(folder).glob(f"*.{self.function.__qualname__}-*.nbc")))
 
     def compile(self) -> None:
-        """Make it ready, from the cache if that has it. A cache that is full or damaged only costs time."""
+        """Load the kernel from the cache, or else compile it. A full or damaged cache only costs time."""
         signature = signature_of(self.function)
         for _ in range(2):
             try:
@@ -76,8 +76,8 @@ class Kernel:
             self.dispatcher.compile(signature)
 
     def load(self) -> bool:
-        """Make it ready if that takes no compiling, and say whether it is."""
-        with suppress(_NotCached), event.install_listener("numba:compile", _Refusal()):
+        """Load the kernel if that needs no compiling, and return whether it is ready."""
+        with suppress(_NotCached), event.install_listener("numba:compile", _CompileBlocker()):
             self.compile()
         return bool(self.dispatcher.overloads)
 
@@ -90,8 +90,8 @@ class _NotCached(Exception):
     pass
 
 
-class _Refusal(event.Listener):
-    """Stops this thread's compiling before it begins."""
+class _CompileBlocker(event.Listener):
+    """Raises `_NotCached` when numba is about to compile one of this package's functions on this thread."""
 
     def __init__(self) -> None:
         self._thread = threading.current_thread()
@@ -106,37 +106,37 @@ class _Refusal(event.Listener):
 
 
 def kernel(function: Compiled) -> Compiled:
-    """An entry point that Python calls. It allocates nothing, so it needs no reference counts."""
-    return function if numba.config.DISABLE_JIT else Kernel(_stamped(function))
+    """Mark a compiled function that Python calls. It must allocate nothing, since it has no reference counts."""
+    return function if numba.config.DISABLE_JIT else Kernel(_with_checksum(function))
 
 
 def kernel_named(name: str) -> Kernel:
-    """By its module and its name in that."""
+    """Return the kernel with this dotted name, such as "lpdg_viz.solver.dual.kernels.sweeps.mplp_pass"."""
     return pkgutil.resolve_name(":".join(name.rsplit(".", 1)))
 
 
 @contextmanager
 def without_compiling() -> Iterator[None]:
-    """Run as plain Python, hundreds of times more slowly, the kernels that this thread calls and that are not ready."""
-    token = _is_impatient.set(True)
+    """Within this block, this thread runs kernels that are not ready as plain Python, hundreds of times more slowly."""
+    token = _skips_compiling.set(True)
     try:
         yield
     finally:
-        _is_impatient.reset(token)
+        _skips_compiling.reset(token)
 
 
 def helper(function: Compiled) -> Compiled:
-    """A function that only kernels call. Calling it from Python would crash."""
+    """Mark a compiled function that only kernels call. Calling it from Python would crash."""
     return numba.njit(_nrt=False, no_cpython_wrapper=True, **_COMMON)(function)
 
 
 def inlined(function: Compiled) -> Compiled:
-    """A helper in a hot loop, where passing the graph would cost more than the work."""
+    """Mark a helper to be inlined, for hot loops in which passing the graph would cost more than the work."""
     return numba.njit(_nrt=False, no_cpython_wrapper=True, forceinline=True, **_COMMON)(function)
 
 
 def record_type(places: Sequence[tuple[str, ...]]) -> np.dtype:
-    """The dtype of a record array that kernels read. Each place is a format, then the fields that share its bytes."""
+    """Return the dtype of a record array for kernels. Each place is a format, then the fields that share its bytes."""
     offsets = np.cumsum([0, *(np.dtype(form).itemsize for form, *_ in places)]).tolist()
     fields: Any = {
         name: (form, offset) for (form, *names), offset in zip(places, offsets, strict=False) for name in names
@@ -145,7 +145,7 @@ def record_type(places: Sequence[tuple[str, ...]]) -> np.dtype:
 
 
 def is_plain() -> bool:
-    """Whether NUMBA_DISABLE_JIT leaves nothing to compile."""
+    """Whether NUMBA_DISABLE_JIT is set, so that all kernels run as plain Python."""
     return bool(numba.config.DISABLE_JIT)
 
 
@@ -154,19 +154,19 @@ def can_cache() -> bool:
     return not _uncached
 
 
-def _stamped(function: Compiled) -> Compiled:
+def _with_checksum(function: Compiled) -> Compiled:
     # numba's cache notices a change only in a kernel's own file, not in the helpers it imports.
-    function.__qualname__ += f"_{_stamp(function.__module__):08x}"
+    function.__qualname__ += f"_{_checksum(function.__module__):08x}"
     return function
 
 
 @cache
-def _stamp(module_name: str) -> int:
+def _checksum(module_name: str) -> int:
     """A checksum of a kernel module and of the kernel modules that it imports from."""
     module = sys.modules[module_name]
     imported = {
         value.__name__ if isinstance(value, ModuleType) else str(getattr(value, "__module__", ""))
         for value in vars(module).values()
     }
-    stamps = [_stamp(name) for name in sorted(imported - {module_name}) if name.startswith("lpdg_viz.solver.")]
+    stamps = [_checksum(name) for name in sorted(imported - {module_name}) if name.startswith("lpdg_viz.solver.")]
     return zlib.crc32(Path(str(module.__file__)).read_bytes() + repr(stamps).encode())

@@ -1,22 +1,26 @@
-"""Operations on rows of costs. Each is called with the rows' length as a further, last argument."""
+"""Vectorised operations on rows of costs, for use in kernels.
+
+Each function under `rowwise` is a formula for one entry, and is called with the rows' length as an extra last argument.
+For example, `add(out, first, second, n)` sets out[:n] = first[:n] + second[:n] and returns the minimum.
+"""
 
 from lpdg_viz.solver.compiling.jit import Row, inlined
 from lpdg_viz.solver.compiling.simd import Lanes, Scalar, after, prefetch, rowwise
 
 Results = tuple[Lanes, ...]
-_LEAD = 32  # rows between a prefetch and its use
+_PREFETCH_DISTANCE = 32  # rows between a prefetch and its use
 
 
 @inlined
 def expect_later(values: Row, length: int) -> None:
-    """Start loading a row further on. The processor does not foresee a walk that skips rows."""
+    """Prefetch a row that will be needed soon. The processor cannot predict a loop that skips rows."""
     for offset in range(0, length, 8):
-        prefetch(after(values, _LEAD * length + offset))
+        prefetch(after(values, _PREFETCH_DISTANCE * length + offset))
 
 
 @inlined
 def first_at_most(values: Row, ceiling: float, length: int) -> int:
-    """The place of the first such entry, or else the last place."""
+    """Return the index of the first entry that is at most `ceiling`, or the last index if there is none."""
     place = 0
     while values[place] > ceiling and place < length - 1:
         place += 1
@@ -94,21 +98,25 @@ def lower_by_two(out: Lanes, first: Lanes, second: Lanes, to_first: Scalar, to_s
 
 
 @rowwise(writes=2)
-def take_back(message: Lanes, belief: Lanes, reply: Lanes, floor: Scalar, ceiling: Scalar) -> Results:
-    """Move an edge's min-marginal, less its minimum, into a node. `reply` is clipped on the way."""
-    updated = floor - reply.min(ceiling)
+def take_back(message: Lanes, belief: Lanes, min_sum: Lanes, floor: Scalar, ceiling: Scalar) -> Results:
+    """Move an edge's min-marginal, less its minimum `floor`, into a node's belief.
+
+    `min_sum` is the minimum, over the other node's labels, of the edge's table plus that node's message. It is clipped
+    at `ceiling` here.
+    """
+    updated = floor - min_sum.min(ceiling)
     return updated, belief + (message - updated)
 
 
 @rowwise(writes=2)
-def take_half(message: Lanes, belief: Lanes, reply: Lanes, floor: Scalar, half: Scalar) -> Results:
-    """Give an emptied node half of an edge's min-marginal, less its minimum."""
-    share = (message + reply - floor) * half
+def take_half(message: Lanes, belief: Lanes, min_sum: Lanes, floor: Scalar, half: Scalar) -> Results:
+    """Set a node's belief, which has been moved into `message`, to `half` of (the edge's min-marginal - `floor`)."""
+    share = (message + min_sum - floor) * half
     return message - share, share
 
 
 @rowwise(writes=2)
 def hand_down(message: Lanes, table: Lanes, taken: Lanes, marginal: Lanes, floor: Scalar, share: Scalar) -> Results:
-    """Give a child, whose costs were `taken`, its share of a cluster's min-marginal, less its minimum."""
+    """Replace a child's costs, `taken`, which the cluster has received, by `share` * (min-marginal - `floor`)."""
     part = (marginal - floor) * share
     return message - part, table + (part - taken)

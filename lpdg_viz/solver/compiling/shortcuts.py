@@ -1,4 +1,4 @@
-"""Spare numba much of its work, in a process that only fills the cache.
+"""Patches that make numba compile faster, for a child process that only fills the cache.
 
 numba optimises each helper in three passes and makes machine code of it, then does all that again in each function
 that the helper is linked into. Here helpers are only tidied, and a kernel is optimised once, with all that it calls.
@@ -12,11 +12,11 @@ import llvmlite.binding as llvm
 from numba.core import codegen, cpu, types
 from numba.core.registry import cpu_target
 
-_WRAPPER = "_ZN7cpython8lpdg_viz"  # how the symbol begins through which Python calls a kernel
+_WRAPPER = "_ZN7cpython8lpdg_viz"  # the prefix of the symbol through which Python calls a kernel
 
 
 class _Library(codegen.JITCodeLibrary):
-    is_kernel = True  # as is all that comes from the cache
+    is_kernel = True  # true of every library that is loaded from the cache
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = str(self.codegen.target_data)
@@ -50,18 +50,18 @@ class _Codegen(codegen.JITCPUCodegen):
 
 
 def take_shortcuts() -> None:
-    """From now on, nothing that this process compiles can be called in it."""
+    """Patch numba in this process. Afterwards, what it compiles can be cached but not called here."""
     # numba looks for SciPy's BLAS, which takes half a second to import. No kernel uses it.
     sys.modules["scipy.linalg.cython_blas"] = None  # type: ignore[assignment]
     cpu_target.target_context.refresh()
     del sys.modules["scipy.linalg.cython_blas"]
     cpu_target.target_context.codegen().__class__ = _Codegen
     cpu.CPUContext.get_executable = lambda _context, library, *_: library.never_called()
-    types.Function.get_call_type = _remembering(types.Function.get_call_type)  # type: ignore[method-assign]
+    types.Function.get_call_type = _memoised(types.Function.get_call_type)  # type: ignore[method-assign]
 
 
-def _remembering(resolve: Any) -> Any:
-    """numba tries dozens of definitions for each operator that it meets, in each round of type inference."""
+def _memoised(resolve: Any) -> Any:
+    """Memoise type resolution, in which numba tries dozens of definitions for each operator in each round."""
     known: dict[Any, Any] = {}
 
     def get_call_type(function: Any, context: Any, arguments: Any, named: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Loops over rows of int16, sixteen entries at a time. They have no tail, since few processors can mask one."""
+"""Vectorised loops over rows of int16. Rows are padded to whole vectors, since few processors can mask int16."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _VECTOR = ir.VectorType(ir.IntType(16), WIDTH)
 
 
 class Shorts:
-    """Consecutive entries of a row. Sums wrap round."""
+    """Sixteen consecutive int16 entries of a row, with the arithmetic that formulas need. Sums wrap on overflow."""
 
     def __init__(self, builder: Any, value: Any) -> None:
         self._builder, self.value = builder, value

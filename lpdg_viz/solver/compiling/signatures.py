@@ -1,6 +1,7 @@
-"""A kernel's annotations are its one signature, so it can be compiled before anything calls it.
+"""Turning a kernel's type annotations into its numba signature, so that it can be compiled before any call.
 
-`Floats`, `Ints` and `Bools` are contiguous, writable vectors of float64, int64 and bool. Others have an `Array`.
+`Floats`, `Ints` and `Bools` are contiguous, writable vectors of float64, int64 and bool. Any other kind of array is
+annotated with an `Array`.
 """
 
 from typing import Annotated, Any, NamedTuple, get_args, get_origin, get_type_hints
@@ -13,6 +14,8 @@ from lpdg_viz.arrays import Bools, Floats, Ints
 
 
 class Array(NamedTuple):
+    """An annotation that gives the exact type of a kernel's array argument."""
+
     dtype: Any
     dimensions: int = 1
     is_read_only: bool = False

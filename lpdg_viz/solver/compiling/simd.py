@@ -84,14 +84,14 @@ def _prefetch(_context: Any, pointer: Any) -> Any:
 
 
 def either(declaration: Compiled, plain: Compiled) -> Compiled:
-    """An intrinsic, with what stands in for it in plain Python."""
+    """Return a numba intrinsic, and register `plain` as its replacement when kernels run as plain Python."""
     if config.DISABLE_JIT:
         return plain
     STAND_INS[compiled := intrinsic(declaration)] = plain
     return compiled
 
 
-prefetch = either(_prefetch, lambda pointer: None)  # start loading its cache line
+prefetch = either(_prefetch, lambda pointer: None)  # start loading the cache line at a pointer
 row = either(_row, lambda array, start: array.ravel()[start:])  # a pointer to array[start]
 after = either(_after, lambda pointer, count: pointer[count:])  # the pointer `count` entries further on
 stack_row = either(_stack_row, partial(np.empty, STACK_ROW))  # work space that lasts until the caller returns
@@ -124,6 +124,8 @@ def rowwise(writes: int, sums: bool = False) -> Callable[[Callable[..., tuple[La
 
 
 class PlainLanes(np.ndarray):
+    """What formulas get in place of `Lanes` in plain Python: an array whose `min` is elementwise."""
+
     def min(self, other: Any) -> Any:  # type: ignore[override]
         return np.minimum(self, other)
 
@@ -142,6 +144,7 @@ def _apply_plainly(formula: Any, writes: int, sums: bool, is_row: list[bool], *a
 def _emit_loop(
     builder: Any, formula: Any, writes: int, sums: bool, values: list[Any], is_row: list[bool], length: Any
 ) -> Any:
+    """Emit LLVM code that applies a formula along whole rows, and reduces its last result to one number."""
     combine, neutral = (Lanes.__add__, 0.0) if sums else (Lanes.min, float("inf"))
     so_far, nothing = cgutils.alloca_once(builder, _VECTOR), ir.Constant(_VECTOR, [neutral] * _WIDTH)
     builder.store(nothing, so_far)
@@ -174,7 +177,7 @@ def _emit_loop(
 
 
 def forbid_unrolling(module: Any, back_edge: Any) -> None:
-    """Unrolled copies would double the compile time and slow short rows."""
+    """Tell LLVM not to unroll a loop, which would double the compile time and slow down short rows."""
     hint = module.add_metadata([ir.MetaDataString(module, "llvm.loop.unroll.disable")])
     loop = ir.MDValue(module, [], name=str(len(module.metadata)))
     loop.operands = (loop, hint)

@@ -1,4 +1,4 @@
-"""Clusters that are described but not yet added."""
+"""Candidates: clusters that can be scored, but have not been added to the relaxation."""
 
 from __future__ import annotations
 
@@ -15,14 +15,14 @@ MAX_LENGTH = 64  # nodes of a cycle
 
 
 def scopes_of(records: np.ndarray, members: Ints) -> Scopes:
-    """The nodes of clusters or candidates."""
+    """Return the nodes of each cluster or candidate, given their region records."""
     nodes = members[ranges(records["start"], records["arity"])]
     return Scopes(starts_of(records["arity"]), nodes, records["kind"] == CYCLE)
 
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """Region records and their members, laid out as in the graph. Never changed once built."""
+    """A list of candidates, as region records and members like those of the graph. It is never changed."""
 
     records: np.ndarray
     members: Ints
@@ -35,7 +35,7 @@ class Candidates:
 
     @classmethod
     def describe(cls, graph: Graph, kind: int, sizes: Ints, nodes: Ints) -> Candidates:
-        """Look up the children of scopes that lie end to end in `nodes`."""
+        """Build candidates of one kind from their nodes, which lie end to end in `nodes` with the lengths `sizes`."""
         records, starts = np.zeros(len(sizes), REGION), starts_of(sizes)
         nodes, needed = np.array(nodes, np.int32).ravel(), 2 * int(starts[-1])
         while True:
@@ -46,18 +46,18 @@ class Candidates:
 
     @classmethod
     def from_rows(cls, graph: Graph, kind: int, rows: Ints) -> Candidates:
-        """From one row per scope, padded with negatives. Repeated sets and mere edges are dropped."""
+        """Build candidates from rows of nodes, padded with negatives. Drops repeats and rows of under three nodes."""
         rows = rows[(rows >= 0).sum(axis=1) > 2]
         first = {key.tobytes(): index for index, key in reversed(list(enumerate(np.sort(rows, axis=1))))}
         rows = rows[sorted(first.values())]
         return cls.describe(graph, kind, (rows >= 0).sum(axis=1), rows[rows >= 0])
 
     def take(self, which: Ints) -> Candidates:
-        """Some of these, in the given order."""
+        """Return the candidates with these indices, in that order."""
         return Candidates(self.records[which], self.members)
 
     def scopes(self) -> Scopes:
-        """The nodes of each."""
+        """Return the nodes of each candidate."""
         return scopes_of(self.records, self.members)
 
 

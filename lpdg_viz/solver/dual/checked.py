@@ -1,4 +1,4 @@
-"""Clusters from a file. Kernels check no index, so all that they rely on is checked here."""
+"""Validating clusters that come from a file. Kernels check no index, so all that they rely on is checked here."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -24,7 +24,10 @@ def checked_candidates(relaxation: Any, saved: Mapping[str, np.ndarray]) -> Cand
 
 
 def checked_batches(graph: Graph, counts: Ints, scopes: Scopes) -> Iterator[Candidates]:
-    """Describe each stretch of cycles, or of other clusters, in a model with these counts of labels."""
+    """Validate scopes and yield them as candidates, one batch for each run of cycles or of other clusters.
+
+    `counts` is the number of labels of each node.
+    """
     if not len(scopes):
         return
     nodes, sizes = scopes.nodes, np.diff(scopes.starts)

@@ -14,7 +14,7 @@ from lpdg_viz.model import MRF
 
 
 class Costs(NamedTuple):
-    """Energies and bounds within the solver leave out the constant, which could swamp them."""
+    """Finite costs for the kernels. The constant is kept apart, since adding it could drown small differences."""
 
     values: Floats  # unary, edge tables and factor tables, end to end
     weights: Floats  # of the edges that cost weight * min(|a - b|, cap)
@@ -24,11 +24,11 @@ class Costs(NamedTuple):
     largest: float  # the magnitude of the largest cost, a forbidden state's aside
     penalty: float  # what a cost was lowered to; infinite if none was
     ceiling: float  # a higher energy includes a forbidden state
-    narrowed_to: float | None = None  # the argument of `narrowed_costs`, if that made them
+    narrowed_to: float | None = None  # the `excess` given to `narrowed_costs`, if these costs came from it
 
 
 def finite_costs(mrf: MRF) -> Costs:
-    """The costs with the penalty in place of each forbidden state."""
+    """Return the model's costs, with a finite penalty in place of each forbidden state."""
     values, starts, _ = mrf.tables()
     weights, caps = _compact_forms(mrf)
     distances, floor = np.abs(weights) * caps, exact_sum(mrf.least_costs)
@@ -61,7 +61,7 @@ def narrowed_costs(mrf: MRF, excess: float) -> Costs:
 
 
 def _compact_forms(mrf: MRF) -> tuple[Floats, Floats]:
-    """Weights, and caps within the labels' range: an infinite cap times a zero weight would be NaN."""
+    """Return the edges' weights, and their caps clipped to the label range. An infinite cap times 0 would be NaN."""
     edges, counts = mrf.edges, mrf.label_counts
     if counts.min() > edges.caps.max(initial=1):
         return edges.weights, edges.caps

@@ -1,4 +1,4 @@
-"""The focus: the part of the graph that sweeps visit."""
+"""The focus: the part of the graph that sweeps visit. Far from all gaps, sweeps would not raise the bound."""
 
 from __future__ import annotations
 
@@ -13,7 +13,10 @@ from lpdg_viz.solver.dual.relaxation import SLICE, Relaxation, cluster_operation
 
 
 def around(relaxation: Relaxation, loose: Bools, radius: int, most: float = 1.0) -> tuple[Bools, int]:
-    """The nodes near the loose ones, and how many edges near: `radius`, or fewer once they are `most` of all."""
+    """Flag the nodes within `radius` edges of a `loose` node, one with a gap, and return the radius reached too.
+
+    The radius stops growing once more than the fraction `most` of all nodes is flagged.
+    """
     active, queue, seeds = loose.copy(), np.empty(len(loose), np.int64), np.flatnonzero(loose)
     queue[: len(seeds)] = seeds
     return active, focus.dilate(relaxation.graph, active, queue, len(seeds), radius, int(most * len(loose)))
@@ -21,20 +24,20 @@ def around(relaxation: Relaxation, loose: Bools, radius: int, most: float = 1.0)
 
 @dataclass(frozen=True, eq=False)
 class Focus:
-    """Active nodes, and the factors and clusters among them. Other clusters are frozen."""
+    """The active nodes, and the factors and clusters that lie wholly among them. Sweeps leave the rest unchanged."""
 
     active: Bools
     regular: Bools  # active nodes that the lattice kernel may visit
     nodes: Ints
     clusters: Ints  # parents first, so that a sweep leaves each child's minimum current
-    work: Ints  # the operations in each one's update
+    work: Ints  # the operations in each cluster's update
 
     def __deepcopy__(self, _memo: object) -> Focus:
         return self
 
     @classmethod
     def on(cls, relaxation: Relaxation, active: Bools) -> Focus:
-        """On exactly these nodes."""
+        """Return the focus on exactly the nodes that `active` flags."""
         regions = relaxation.larger_regions[::-1].copy()
         enclosed = np.empty(len(regions), bool)
         focus.mark_enclosed(relaxation.graph, regions, active, enclosed)
@@ -50,7 +53,7 @@ class Focus:
 
     @classmethod
     def everywhere(cls, relaxation: Relaxation) -> Focus:
-        """On the whole graph."""
+        """Return the focus on the whole graph."""
         return cls.on(relaxation, np.ones(relaxation.mrf.node_count, bool))
 
     @property
@@ -59,7 +62,7 @@ class Focus:
         return len(self.nodes) / len(self.active)
 
     def operations(self, relaxation: Relaxation) -> int:
-        """A rough count of the operations in one sweep. Decisions count these, never seconds."""
+        """Estimate the operations in one sweep. The solver decides by such counts, never by time, to be repeatable."""
         return int(self.fraction * 3 * relaxation.entries + self.work.sum()) + 50_000
 
     def update_clusters(self, relaxation: Relaxation) -> None:

@@ -1,4 +1,8 @@
-"""Local primal-dual gaps (equation 8), and their sums over candidates (equation 9)."""
+"""Local primal-dual gaps (equation 8), and their sums over candidates (equation 9).
+
+A region's gap is t_r(x) - min t_r: how far labelling x is from the best state of its reparameterised cost. The gaps
+of all regions sum to the energy less the lower bound.
+"""
 
 from functools import partial
 
@@ -11,7 +15,7 @@ from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.dual.threads import run_all
 from lpdg_viz.solver.frame import Gaps
 
-_WORTH_HALVING = 50_000  # nodes
+_WORTH_HALVING = 50_000  # from this many nodes on, two threads measure the gaps
 
 
 def measure_gaps(relaxation: Relaxation, labelling: Ints, active: Bools, out: Floats | None = None) -> Floats:
@@ -27,34 +31,37 @@ def measure_gaps(relaxation: Relaxation, labelling: Ints, active: Bools, out: Fl
 
 
 def shares_of(relaxation: Relaxation, gaps: Floats, floor: float = 0.0) -> Floats:
-    """Each node's own gap plus an equal part of the gap of each region that holds it."""
+    """Return each node's share of the gap: its own, plus an equal part of the gap of each region that contains it."""
     shares = np.zeros(relaxation.mrf.node_count)
     kernels.share_gaps(relaxation.graph, gaps, floor, shares)
     return shares
 
 
 def model_costs(relaxation: Relaxation, labelling: Ints, shift: int = 0) -> Floats:
-    """What the model charges each run of 2 ** shift regions, with the penalty for forbidden states."""
+    """Return a labelling's cost in each block of 2 ** shift regions. A forbidden state costs the finite penalty."""
     count = relaxation.region_count
     costs = np.zeros(((count - 1) >> shift) + 1)
-    # Labellings from outside are priced first, and numba would compile anew for a read-only one.
+    # A user's labelling reaches this kernel first. It may be read-only, which would make numba compile again.
     kernels.model_costs(relaxation.graph, np.require(labelling, np.int64, ["C", "W"]), count, shift, costs)
     return costs
 
 
 def energy_of(relaxation: Relaxation, labelling: Ints) -> float:
-    """The sum of `model_costs`."""
+    """Return a labelling's energy under the kernels' finite costs, without the model's constant."""
     return float(model_costs(relaxation, labelling, 4).sum())
 
 
 def region_gaps(relaxation: Relaxation, labelling: Ints, known: tuple[Ints, Floats] | None = None) -> Floats:
-    """The gap of every region under the finite costs. Another labelling's gaps save the work where the two agree."""
+    """Return every region's gap under the kernels' finite costs.
+
+    `known` is another labelling and its gaps, which are reused where the two labellings agree.
+    """
     active = labelling != known[0] if known else np.ones(len(labelling), bool)
     return measure_gaps(relaxation, labelling, active, known[1].copy() if known else None)
 
 
 def full_gaps(relaxation: Relaxation, labelling: Ints, gaps: Floats) -> Floats:
-    """The gaps of all regions, giving back what the model charges beyond the penalty."""
+    """Convert `gaps` to the model's own costs, by adding back what was cut off where a cost was lowered."""
     if relaxation.costs.penalty < np.inf:
         mrf, gaps = relaxation.mrf, gaps.copy()
         excess = mrf.costs(labelling) - mrf.least_costs
@@ -68,7 +75,7 @@ def full_gaps(relaxation: Relaxation, labelling: Ints, gaps: Floats) -> Floats:
 
 
 def split_gaps(relaxation: Relaxation, labelling: Ints, gaps: Floats) -> Gaps:
-    """Sort the full gaps of all regions by kind. The nodes' and the edges' may be views of `gaps`."""
+    """Return the `full_gaps` by kind of region. Those of the nodes and the edges may be views of `gaps`."""
     gaps = full_gaps(relaxation, labelling, gaps)
     return Gaps(
         per_node=gaps[: relaxation.mrf.node_count],
@@ -80,7 +87,7 @@ def split_gaps(relaxation: Relaxation, labelling: Ints, gaps: Floats) -> Gaps:
 
 
 def lpdg_of(relaxation: Relaxation, candidates: Candidates, gaps: Floats) -> Floats:
-    """Equation 9 for each candidate."""
+    """Return each candidate's LPDG score (equation 9), the sum of the gaps of the regions inside it."""
     scores = np.empty(len(candidates))
     kernels.lpdg_scores(relaxation.graph, candidates.records, candidates.members, gaps, scores)
     return scores

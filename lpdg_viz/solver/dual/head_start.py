@@ -1,7 +1,7 @@
-"""The first sweeps of a large grid, at a fraction of their cost.
+"""A head start for large grids: the first sweeps, done approximately at a fraction of their cost.
 
-They are taken in whole numbers and in a layout of their own, and only propose messages: handing those over is an exact
-reparameterisation, so the rounding here cannot falsify a bound.
+They run in int16, in the layout of `kernels/diagonals.py`, and only propose messages. Any messages give an exact
+reparameterisation, so the rounding here cannot make a bound false.
 """
 
 from collections.abc import Iterator
@@ -16,17 +16,21 @@ from lpdg_viz.solver.compiling.shorts import WIDTH
 from lpdg_viz.solver.dual.kernels import diagonals
 from lpdg_viz.solver.dual.relaxation import Relaxation
 
-_WIDENED = 2**16  # entries at a time
+_WIDENED = 2**16  # entries that are converted from int16 to float64 at a time
 
 
 def is_worthwhile(relaxation: Relaxation) -> bool:
+    """Whether the model is a large folded grid with truncated linear edges and no clusters yet."""
     lattice = relaxation.lattice
     is_plain = relaxation.is_folded and lattice.is_linear and not len(relaxation.clusters)
     return is_plain and not relaxation.is_small and lattice.weights.max() > relaxation.graph.tiny
 
 
 def take(relaxation: Relaxation, sweeps: int) -> Iterator[Ints]:
-    """Replace messages of zero by those of so many sweeps, and yield labellings on the way. A sweep must follow."""
+    """Replace zero messages by the result of `sweeps` approximate sweeps, and yield labellings on the way.
+
+    An ordinary sweep must follow, to bring the minima up to date.
+    """
     graph, lattice = relaxation.graph, relaxation.lattice
     # The largest weight becomes a multiple of 12 if it can, so that its simple fractions are not rounded.
     steps = diagonals.DEAREST / lattice.cap
@@ -44,7 +48,7 @@ def take(relaxation: Relaxation, sweeps: int) -> Iterator[Ints]:
         if remaining in tuning.HEAD_START_DECODINGS:
             diagonals.decode(grid, volume, tuning.HEAD_START_DECODINGS[remaining], work, labelling)
             yield labelling
-    # By way of the pool's last quarter, so that all of this is freed before the rest of the pool takes up memory.
+    # Park the int16 messages in the pool's last quarter, to free the arrays above before the rest of it takes memory.
     messages = graph.pool[lattice.messages : relaxation.pool_size]
     del volume, previous
     diagonals.hand_over(grid, parked := messages.view(np.int16)[3 * len(messages) :])

@@ -1,4 +1,8 @@
-"""The dual state: regions, messages and the lower bound that they prove."""
+"""The dual of the LP relaxation: its regions, their messages, and the lower bound that those prove.
+
+`kernels/layout.py` describes the arrays. A "chord" is an edge of zero cost, added between two nodes of a factor that
+the model does not join. A "larger region" is a factor or a cluster.
+"""
 
 from __future__ import annotations
 
@@ -38,8 +42,8 @@ from lpdg_viz.solver.snapshot import finite, require
 
 _REGIONS, _MEMBERS, _POOL = range(3)
 _CACHE_LINE = 64
-SLICE = 2**27  # operations
-_DRIFT = 2.0**-32  # the most that rounding moves a table's entry, as a part of the largest
+SLICE = 2**27  # operations in one call of a kernel, so that a long job can be stopped between calls
+_DRIFT = 2.0**-32  # the most that rounding moves a table's entry, as a fraction of the largest cost
 
 
 def cluster_operations(records: np.ndarray) -> Ints:
@@ -55,7 +59,7 @@ class Relaxation:
     """
 
     def __init__(self, mrf: MRF, is_sequential: bool = True) -> None:
-        """A lattice's edges are folded if the schedule that will sweep them `is_sequential`."""
+        """Start from zero messages. If the schedule `is_sequential` (TRW-S), a grid's edges are folded."""
         self.mrf = mrf
         self.costs = finite_costs(mrf)
         edge_fields, shared = describe_edges(mrf, self.costs)
@@ -69,7 +73,7 @@ class Relaxation:
         self.ends: Ints = np.zeros((0, 2), np.int64)  # the model's edges, then the chords
         self.factors: Ints = np.zeros(0, np.int64)
         self.clusters = np.zeros(0, np.int64)  # oldest first, without those that larger ones absorbed
-        self.batches: tuple[Scopes, ...] = ()  # adding them again gives the same regions
+        self.batches: tuple[Scopes, ...] = ()  # the clusters as they were added, to rebuild the same regions
         messages = int(mrf.label_counts[mrf.edges.ends[:, int(self.is_folded) :]].sum())
         self.graph = Graph(
             regions=np.zeros(0, REGION),
@@ -92,10 +96,10 @@ class Relaxation:
         self.refresh(np.arange(self.region_count))
 
     def __deepcopy__(self, _memo: dict[int, Any]) -> Relaxation:
-        return copy.copy(self)  # by way of `__setstate__`. All else is shared, since nothing writes to it
+        return copy.copy(self)  # by way of `__setstate__`, which copies the arrays that sweeps write to
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
-        """Take copies of the arrays that sweeps change, aligned and locked as the kernels were compiled for."""
+        """Copy the arrays that sweeps change, with the alignment and read-only flags that the kernels expect."""
         vars(self).update(fields)
         self.used, graph = self.used.copy(), self.graph
         regions, members, pool = self.used.tolist()
@@ -112,7 +116,7 @@ class Relaxation:
 
     @property
     def edges(self) -> Ints:
-        """The region of each of `ends`."""
+        """The region index of each edge in `ends`."""
         return np.arange(self.mrf.node_count, self.mrf.node_count + len(self.ends))
 
     @property
@@ -125,12 +129,12 @@ class Relaxation:
 
     @property
     def entries(self) -> int:
-        """Of all tables and messages, stored or implied. They measure a sweep's work."""
+        """The number of entries in all tables and messages, stored or implied. It measures a sweep's work."""
         return self.pool_size + self._implied
 
     @property
     def is_large_grid(self) -> bool:
-        """Whether the memory that momentum and clusters take is worth saving."""
+        """Whether the model is so large a grid that the memory for momentum and clusters is worth saving."""
         return self.lattice.labels >= tuning.MANY_LABELS and self.entries >= tuning.LARGE_MODEL
 
     @property
@@ -141,16 +145,16 @@ class Relaxation:
 
     @property
     def larger_regions(self) -> Ints:
-        """Factors and clusters, each before any that holds it."""
+        """The region indices of the factors and clusters, each before any region that contains it."""
         return np.concatenate([self.factors, self.clusters])
 
     @property
     def is_small(self) -> bool:
-        """Whether a full sweep is so quick that keeping the momentum is worth more than a focus."""
+        """Whether sweeps are so quick that narrowing them to a focus, which resets the momentum, would not pay."""
         return self.entries < tuning.SMALL_MODEL
 
     def lower_bound(self) -> float:
-        """The sum of all regions' minima, without the constant."""
+        """Return the sum of all regions' minima. The model's constant is not included."""
         return float(self.graph.minima[: self.region_count].sum())
 
     def refresh(self, regions: Ints) -> None:
@@ -158,13 +162,13 @@ class Relaxation:
         clusters.find_minima(self.graph, regions)
 
     def rebuild(self) -> float:
-        """The bound, once the tables are made afresh from the costs and the messages."""
+        """Recompute all tables from the costs and the messages, which discards rounding error. Returns the bound."""
         sweeps.rebuild_tables(self.graph, self.region_count)
         self.refresh(np.arange(self.region_count))
         return self.lower_bound()
 
     def replace_costs(self, costs: Costs) -> None:
-        """Start again from zero messages, with the same regions."""
+        """Switch to other costs and start again from zero messages, with the same regions."""
         self.costs, self.lattice = costs, find_lattice(self.mrf, costs, self.lattice.messages)
         self.graph = self.graph._replace(costs=read_only(costs.values))
         self.graph.pool[: self.pool_size], self._nodes["kept"] = 0, 1
@@ -181,6 +185,7 @@ class Relaxation:
         edges["parameters"] += self._shared.start
 
     def set_tiny(self, tiny: float) -> None:
+        """Set the size below which kernels take a gap or a score for rounding error."""
         self.graph = self.graph._replace(tiny=float(tiny))
 
     def dual(self) -> Dual:
@@ -202,7 +207,7 @@ class Relaxation:
         )
 
     def messages(self) -> Floats:
-        """Both of each edge's, then each larger region's by ascending child."""
+        """Return all messages as one vector: both of each edge, then each larger region's by ascending child."""
         start, places = self._larger_messages()
         values = np.empty(start + len(places))
         folding.read_messages(self.graph, self.edges, values)
@@ -210,7 +215,7 @@ class Relaxation:
         return values
 
     def put_messages(self, values: Floats) -> None:
-        """The reverse of `messages`, but for the implied ones. The tables are left behind."""
+        """Set the stored messages from a vector like that of `messages`. The tables are stale until `rebuild`."""
         start, places = self._larger_messages()
         if values.shape != (start + len(places),):
             raise InputError("the messages do not fit the model")
@@ -218,14 +223,14 @@ class Relaxation:
         self.graph.pool[places] = values[start:]
 
     def _larger_messages(self) -> tuple[int, Ints]:
-        """Where those of factors and clusters begin among `messages`, and where they lie in the pool."""
+        """Return where the larger regions' messages begin in `messages()`, and their indices in the pool."""
         dual, sizes = self.dual(), self.graph.regions["size"][self.mrf.node_count :]
         order = np.lexsort((dual.children, np.repeat(np.arange(len(dual.arities)), dual.child_counts)))
         places = ranges(dual.child_starts[order], sizes[dual.children[order]])
         return int(self.mrf.label_counts[self.ends].sum()), places
 
     def saved(self) -> dict[str, Any]:
-        """What `restored` needs beside the messages. The tables and minima follow from those, but not to the bit."""
+        """Return what `restored` needs besides the messages. Recomputed tables and minima would round differently."""
         return {
             "is_folded": self.is_folded,
             "narrowed_to": self.costs.narrowed_to,
@@ -238,7 +243,7 @@ class Relaxation:
 
     @classmethod
     def restored(cls, mrf: MRF, messages: Floats, saved: Mapping[str, Any]) -> Relaxation:
-        """Return the relaxation that had these messages and was `saved`, and refuse one that proves a false bound."""
+        """Rebuild a relaxation from `messages()` and `saved()`. Refuses data that would prove a false bound."""
         self = cls(mrf, bool(saved["is_folded"]))
         self.add_checked(Scopes(**saved["added"]))
         if saved["narrowed_to"] is not None:
@@ -254,7 +259,7 @@ class Relaxation:
         return self
 
     def require_sound(self) -> float:
-        """Refuse tables that differ from the costs less the messages by more than rounding, which is returned."""
+        """Refuse tables that differ from the costs less the messages by more than rounding. Returns that tolerance."""
         pool, costs = self.graph.pool[: self.pool_size], self.costs
         rebuilt = self.graph._replace(pool=pool.copy())
         rebuilt.pool[self._shared] = describe_edges(self.mrf, costs)[1]
@@ -264,7 +269,10 @@ class Relaxation:
         return slack
 
     def laid_out(self, is_sequential: bool) -> Relaxation:
-        """Return this relaxation or, if a lattice must be folded or unfolded, a copy. Folding lowers no bound."""
+        """Return this relaxation in the layout that a schedule needs, as a copy if a grid must be folded or unfolded.
+
+        Folding never lowers the bound.
+        """
         if not self.lattice.columns or self.is_folded == is_sequential:
             return self
         other = Relaxation(self.mrf, is_sequential)
@@ -276,7 +284,7 @@ class Relaxation:
         return other
 
     def add_checked(self, scopes: Scopes) -> None:
-        """Add clusters from a file, in this order."""
+        """Add clusters that were read from a file, in order, after checking that they are valid and fit in memory."""
         for found in checked_batches(self.graph, self.mrf.label_counts, scopes):
             if self.affordable(found) < len(found):
                 raise InputError("the clusters would take the solver past its memory limit")
@@ -292,13 +300,13 @@ class Relaxation:
         return 8 * _work_space(candidates.records) < limits.MAX_MEMORY - self.memory_needed()
 
     def open_among(self, candidates: Candidates) -> Bools:
-        """Which candidates no factor or cluster covers yet."""
+        """Flag the "open" candidates: those that fit in memory and that no factor or cluster covers yet."""
         is_open = self.fits(candidates)
         structure.mark_open(self.graph, candidates.records, candidates.members, is_open)
         return is_open
 
     def sontag_scores(self, candidates: Candidates, which: Ints) -> Floats:
-        """Equation 10 for some of the candidates."""
+        """Return Sontag's score (equation 10) of the candidates with the indices `which`."""
         records, scores = candidates.records[which], np.empty(len(which))
         self.reserve_scratch(records)
         for part in slices(cluster_operations(records), SLICE):
@@ -321,7 +329,7 @@ class Relaxation:
         """Add the candidates that are still open, and return their regions."""
         scopes = candidates.scopes()
         if self.is_folded:
-            # Each edge gets two messages, and may give both its nodes a table, whose making takes one more row.
+            # Each edge gets two messages, and each of its nodes may get a table, which takes a spare row to compute.
             self._reserve(0, 0, 5 * self.lattice.labels * int(self.graph.regions["folded_edges"][scopes.nodes].sum()))
             folding.unfold(self.graph, scopes.nodes.copy(), self.used)
         added = self._append(candidates, absorb=True)
@@ -333,7 +341,7 @@ class Relaxation:
         return added
 
     def _add_chords(self, pairs: Ints) -> None:
-        """Join with edges of zero cost those of the ascending pairs that have no edge."""
+        """Add an edge of zero cost for each of these ascending pairs of nodes that has no edge yet."""
         digits = [self.mrf.node_count, 1]
         missing = np.setdiff1d(pairs @ digits, self.ends @ digits)
         if len(missing):
@@ -368,7 +376,7 @@ class Relaxation:
         self._nodes["folded_edges"] = self._nodes["degree"] * self.is_folded
 
     def _add_edges(self, ends: Ints, costs: Ints | None) -> None:
-        """Append edges of no cost. `costs` locates the model's tables; chords have none and get tables of zeros."""
+        """Append edge regions. `costs` locates the model's tables, or is None for chords, which get zero tables."""
         rows, columns = self.mrf.label_counts[ends].T
         messages = starts_of(columns if self.is_folded else rows + columns)
         tables = starts_of(rows * columns if costs is None else rows[:0])
@@ -419,7 +427,10 @@ def _message_sizes(records: np.ndarray) -> Ints:
 
 
 def _aligned(array: np.ndarray, size: int) -> Any:
-    """A copy with room for at least `size` entries. Spare zeros cost nothing until they are written."""
+    """Return a copy that starts on a cache line and has room for `size` entries or more.
+
+    The spare zeros take no memory until they are written.
+    """
     # Rows that straddle cache lines make a sweep half as slow again.
     raw = np.zeros((size + size // 2) * array.itemsize + _CACHE_LINE, np.uint8)
     start = -raw.ctypes.data % _CACHE_LINE

@@ -12,7 +12,7 @@ from lpdg_viz.solver.dual.relaxation import Relaxation
 
 
 class Tables:
-    """Each table has one axis for each node of its region, in ascending order."""
+    """Looks up regions and writes out their tables. A table has an axis for each node, in ascending order."""
 
     def __init__(self, relaxation: Relaxation) -> None:
         self._relaxation, self._graph = relaxation, relaxation.graph
@@ -21,7 +21,7 @@ class Tables:
         return self._relaxation.region_count
 
     def edges_at(self, node: int) -> dict[int, int]:
-        """The region of the edge to each of a node's neighbours."""
+        """Map each of a node's neighbours to the region of the edge between them."""
         record = self._graph.regions[node]
         links = self._graph.incident[record["first_link"] :][: record["degree"]]
         return dict(zip(links["neighbour"].tolist(), links["edge"].tolist(), strict=True))
@@ -62,7 +62,7 @@ class Tables:
         return self._graph.members[record["start"] + record["arity"] :][: record["children"]].tolist()
 
     def original(self, region: int) -> Floats:
-        """The model's own costs. A cluster has none."""
+        """Return the model's own costs of a region, which are zero for a cluster or a chord."""
         mrf, shape = self._relaxation.mrf, self._shape(region)
         edges, edge = mrf.edges, region - mrf.node_count
         if edge < 0:
@@ -73,7 +73,7 @@ class Tables:
         return edges.table(edge, *shape)
 
     def messages(self, region: int) -> dict[int, Floats]:
-        """What each child has sent up."""
+        """Map each child of a region to the message that it has sent to the region."""
         record, position, sent = self._graph.regions[region], 0, {}
         values = self._graph.pool[record["messages"] :]
         if record["kind"] == EDGE and record["is_folded"]:
@@ -85,11 +85,11 @@ class Tables:
         return sent
 
     def reparameterised(self, region: int) -> Floats:
-        """Equation 5."""
+        """Return a region's reparameterised costs (equation 5): its table plus its children's messages."""
         return self._stored(region) + self.summed(self.messages(region), self.nodes(region))
 
     def summed(self, tables: dict[int, Floats], nodes: list[int]) -> Floats:
-        """The tables of some regions, added up over the joint states of nodes that include theirs."""
+        """Add up tables, keyed by region, into one table over `nodes`, which must include all their nodes."""
         scope = sorted(nodes)
         total = np.zeros(self._relaxation.mrf.label_counts[scope])
         for region, table in tables.items():

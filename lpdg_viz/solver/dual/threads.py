@@ -1,6 +1,6 @@
 """Sharing one long sweep among threads, with results that do not depend on how many there are.
 
-These are Python threads round serial kernels, so any number of solvers may use them at once.
+These are Python threads that call single-threaded kernels, so any number of solvers may use them at once.
 """
 
 import os
@@ -20,14 +20,14 @@ _POOL = ThreadPoolExecutor(_MOST - 1, thread_name_prefix="lpdg-sweep")
 
 
 def thread_count() -> int:
-    """The cores that this process may use, or fewer if LPDG_THREADS says so."""
+    """Return how many threads to use: LPDG_THREADS if set, else this process's cores, and at most four."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     asked = os.environ.get("LPDG_THREADS", "")
     return max(1, min(int(asked) if asked.isdecimal() else cores, _MOST))
 
 
 def run_together(jobs: Sequence[Callable[[], Any]]) -> list[Any]:
-    """Run independent jobs. The caller does the first, and any that other solvers keep the pool from starting."""
+    """Run independent jobs in parallel. This thread runs the first, and any that a busy pool has not started."""
     futures = [_POOL.submit(job) for job in jobs[1:]]
     first = jobs[0]()
     return [
@@ -37,12 +37,12 @@ def run_together(jobs: Sequence[Callable[[], Any]]) -> list[Any]:
 
 
 def run_all(entries: int, *jobs: Callable[[], Any]) -> list[Any]:
-    """The results of independent jobs on a solver, which run together if it is large enough for that to pay."""
+    """Return the results of independent jobs, run in parallel if a relaxation of this many `entries` is large."""
     return run_together(jobs) if entries >= tuning.LARGE_MODEL and thread_count() > 1 else [job() for job in jobs]
 
 
 def wavefronts(shape: tuple[int, int], threads: int) -> Iterator[list[Ints]]:
-    """Tiles of a 4-connected grid, by anti-diagonal.
+    """Cut a 4-connected grid into tiles, and yield the tiles of each anti-diagonal as arrays of nodes.
 
     A pixel depends only on those above and to its left. The tiles of one diagonal are therefore
     independent, and taking the diagonals in turn gives exactly the row-major sweep.

@@ -1,4 +1,4 @@
-"""Families propose candidate clusters, and scores choose among them."""
+"""Choosing which clusters to add. A family proposes candidate clusters, and a score ranks them."""
 
 from lpdg_viz.solver.strategies import cycles, dictionary, growth
 from lpdg_viz.solver.strategies.families import add_family

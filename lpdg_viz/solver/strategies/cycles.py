@@ -1,4 +1,4 @@
-"""Cycles of any length."""
+"""The family of candidates that are cycles of any length."""
 
 import numpy as np
 
@@ -12,9 +12,9 @@ from lpdg_viz.solver.strategies.scores import highest
 
 
 def cycles(search: Search) -> Candidates:
-    """Cycles whose edges all have a gap. Where none of those promises a gain, frustrated cycles join them."""
+    """Propose cycles whose edges all have a gap. If too few of them promise a gain, add frustrated cycles."""
     relaxation = search.relaxation
-    heavy = _closed(search, search.gaps(), signed=False)
+    heavy = _find_cycles(search, search.gaps(), signed=False)
     candidates = Candidates.from_rows(relaxation.graph, CYCLE, heavy)
     promising = (
         relaxation.sontag_scores(candidates, np.flatnonzero(relaxation.fits(candidates))) > relaxation.graph.tiny
@@ -23,11 +23,11 @@ def cycles(search: Search) -> Candidates:
         return candidates
     preferences = np.zeros(relaxation.region_count)
     measure_preferences(relaxation.graph, relaxation.edges, search.labelling(), preferences)
-    frustrated = _closed(search, preferences, signed=True)
+    frustrated = _find_cycles(search, preferences, signed=True)
     return Candidates.from_rows(relaxation.graph, CYCLE, np.concatenate([frustrated, heavy]))
 
 
-def _closed(search: Search, weights: Floats, signed: bool) -> Ints:
+def _find_cycles(search: Search, weights: Floats, signed: bool) -> Ints:
     relaxation = search.relaxation
     first, count = relaxation.mrf.node_count, len(relaxation.ends)
     strong = first + np.flatnonzero(np.abs(weights[first:][:count]) > relaxation.graph.tiny)

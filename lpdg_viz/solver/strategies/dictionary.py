@@ -1,4 +1,4 @@
-"""The paper's dictionaries."""
+"""The families that list every triangle or 4-cycle of the graph. The paper calls such a list a dictionary."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from lpdg_viz.solver.dual.relaxation import SLICE
 from lpdg_viz.solver.strategies.families import Search
 from lpdg_viz.solver.strategies.kernels.enumerate import list_short_cycles
 
-# A dictionary keeps its first members only; the searching families have no such limit.
+# A longer dictionary is cut off at this many candidates. The searching families have no such limit.
 MAX_DICTIONARY = 4_000_000
 
 
@@ -32,12 +32,13 @@ def triplets_or_squares(search: Search) -> Candidates:
 
 
 def squares_near_gaps(search: Search) -> Candidates:
-    """All that have a gap, and a few more. On a large grid the rest would take memory, and never gain anything."""
+    """List the 4-cycles at or near a gap. On a large grid the others would take memory and gain nothing."""
     loose = shares_of(search.relaxation, search.gaps(), search.relaxation.graph.tiny) > 0
     return _short_cycles(search, 4, np.flatnonzero(around(search.relaxation, loose, 2)[0]))
 
 
 def _short_cycles(search: Search, length: int, lowest: Ints | None = None) -> Candidates:
+    """List the triangles or chordless 4-cycles, or only those whose lowest node is among `lowest`."""
     lowest = np.arange(search.relaxation.mrf.node_count) if lowest is None else lowest
     graph, parts, room = search.relaxation.graph, [np.empty((0, length), np.int32)], MAX_DICTIONARY
     degrees = graph.regions["degree"][lowest].astype(np.int64).clip(max=2**12)

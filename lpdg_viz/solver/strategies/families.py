@@ -1,4 +1,4 @@
-"""The hook for families. Each proposes candidates, by listing them all or by a search that follows the gaps."""
+"""The registry of families. A family proposes candidate clusters, by listing all of a kind or by following the gaps."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -24,6 +24,8 @@ class Search:
 
 
 class Family(NamedTuple):
+    """A function that proposes candidates, and whether its result can be reused from round to round."""
+
     propose: Callable[[Search], Candidates]
     exhaustive: bool  # it lists all of its members, whatever the gaps, so the list can be kept
 
@@ -33,7 +35,7 @@ FAMILY_LABELS = {"auto": "Automatic"}
 
 
 def checked_nodes(relaxation: Relaxation, nodes: Iterable[int]) -> list[int]:
-    """The distinct nodes in ascending order, once they are known to exist."""
+    """Return the distinct nodes in ascending order, or raise an `InputError` if one does not exist."""
     scope = list(nodes)
     if not all(isinstance(node, int | np.integer) and 0 <= node < relaxation.mrf.node_count for node in scope):
         raise InputError(f"nodes must be whole numbers from 0 to {relaxation.mrf.node_count - 1}")

@@ -1,4 +1,4 @@
-"""Clusters grown greedily from the highest gaps."""
+"""The families of candidates that are grown greedily, node by node, from the largest gaps."""
 
 import numpy as np
 
@@ -14,22 +14,22 @@ from lpdg_viz.solver.strategies.scores import highest
 
 
 def triplets(search: Search) -> Candidates:
-    """The paper's greedy search: a heavy edge, and the node that adds the most gap to it."""
+    """Propose triplets by the paper's greedy search: an edge with a large gap, and the node that adds most to it."""
     return _grow(search, CYCLE, 3, 2**62, cliques=True)
 
 
 def cliques(search: Search) -> Candidates:
-    """Cliques, grown until they are maximal or reach the cap on states."""
+    """Propose cliques, grown until they are maximal or reach the limit on joint states."""
     return _grow(search, TABLE, MAX_ARITY, search.max_states, cliques=True)
 
 
 def patches(search: Search) -> Candidates:
-    """Connected sets, grown to the cap on states. They suit sparse graphs, whose cliques are small."""
+    """Propose connected sets, grown to the limit on joint states. They suit sparse graphs, whose cliques are small."""
     return _grow(search, TABLE, MAX_ARITY, search.max_states, cliques=False)
 
 
 def _heaviest(relaxation: Relaxation, gaps: Floats, count: int) -> Ints:
-    """The edges and factors with the most gap. An edge's includes that of its nodes."""
+    """Return the `count` edges and factors with the largest gaps. An edge's gap here includes those of its nodes."""
     first, ends, has_gap = relaxation.mrf.node_count, relaxation.ends, gaps > 0
     edges = np.flatnonzero(has_gap[first:][: len(ends)] | has_gap[ends[:, 0]] | has_gap[ends[:, 1]])
     regions = np.concatenate([first + edges, relaxation.factors])

@@ -15,7 +15,10 @@ from lpdg_viz.solver.strategies.families import checked_nodes
 
 
 def candidate_on(relaxation: Relaxation, nodes: Iterable[int], max_states: int) -> Candidates:
-    """The cluster on these nodes: a cycle if their edges form a ring, else a table. Says why if there is none."""
+    """Return the candidate on these nodes: a cycle if their edges form a ring, and else a full table.
+
+    Raises an `InputError` that says why, if no such cluster can be added.
+    """
     scope = checked_nodes(relaxation, nodes)
     if not (ring := ring_through(scope, Tables(relaxation))):
         check_table(relaxation, scope, max_states)
@@ -29,7 +32,7 @@ def candidate_on(relaxation: Relaxation, nodes: Iterable[int], max_states: int) 
 
 
 def ring_through(scope: list[int], tables: Tables) -> list[int] | None:
-    """The nodes in order, if their edges form a ring. Refuses nodes that no cluster would tie together."""
+    """Return the nodes in order if their edges form a ring, else None. Refuses nodes that no cluster would help."""
     if not 3 <= len(scope) <= MAX_LENGTH:
         raise InputError(f"a cluster needs 3 to {MAX_LENGTH} nodes, not {len(scope):,}")
     around = {node: [other for other in scope if tables.edge_between(node, other)] for node in scope}
@@ -46,6 +49,7 @@ def ring_through(scope: list[int], tables: Tables) -> list[int] | None:
 
 
 def check_table(relaxation: Relaxation, scope: list[int], max_states: int) -> None:
+    """Raise an `InputError` if a full table on these nodes would be too large."""
     states = math.prod(relaxation.mrf.label_counts[scope].tolist())
     if states > max_states or len(scope) > MAX_ARITY:
         raise InputError(

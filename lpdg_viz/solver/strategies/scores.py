@@ -1,6 +1,6 @@
-"""Scores: the hook, and the paper's five.
+"""The registry of scores, and the five scores of the paper.
 
-A score returns one number for each candidate. The highest are chosen, as `best_of` says.
+A score returns one number for each candidate, and `best_of` then chooses the highest.
 """
 
 from collections.abc import Callable
@@ -19,7 +19,7 @@ from lpdg_viz.solver.strategies.families import Search, checked_nodes
 
 @dataclass(frozen=True)
 class OpenCandidates:
-    """What a score sees: the candidates that are not yet added. Each thing is computed when it is first asked for."""
+    """The candidates not yet added, as a score function sees them. Each property is computed on first use."""
 
     _search: Search
     _proposed: Candidates
@@ -33,27 +33,32 @@ class OpenCandidates:
 
     @property
     def top_k(self) -> int:
+        """How many of the best candidates by LPDG the hybrid score rescores with Sontag's score."""
         return self._search.count
 
     @cached_property
     def nodes(self) -> Scopes:
+        """The nodes of each candidate."""
         return self._proposed.take(self._open).scopes()
 
     @cached_property
     def lpdg(self) -> Floats:
+        """Each candidate's LPDG (equation 9): the sum of the local gaps inside it."""
         return lpdg_of(self._search.relaxation, self._proposed, self._search.gaps())[self._open]
 
     @cached_property
     def sontag(self) -> Floats:
+        """Each candidate's Sontag score (equation 10): the rise of the bound that one update guarantees."""
         return self.sontag_of(np.arange(len(self)))
 
     def sontag_of(self, which: Ints) -> Floats:
-        """Sontag's score of some only, since it is dear. Rounding error counts as 0."""
+        """Return Sontag's score, which is slow, for the candidates `which` only. Rounding error counts as 0."""
         scores = self._search.relaxation.sontag_scores(self._proposed, self._open[which])
         return np.where(scores > self._search.relaxation.graph.tiny, scores, 0.0)
 
     @cached_property
     def gaps(self) -> Gaps:
+        """The local gaps of the whole model, by kind of region."""
         return split_gaps(self._search.relaxation, self._search.labelling(), self._search.gaps())
 
     def beliefs(self, node: int) -> Floats:
@@ -80,19 +85,23 @@ def highest(indices: Ints, values: Floats, count: int) -> Ints:
 
 
 def best_of(scores: Floats, count: int) -> Ints:
-    """The positions of at most `count` scores, best first. 0 is left out or, if any is negative, -inf."""
+    """Return the indices of at most `count` scores, best first.
+
+    A score of 0 means "do not add", unless some score is negative, in which case only -inf means that.
+    """
     wanted = np.flatnonzero(scores > (-np.inf if (scores < 0).any() else 0))
     return highest(wanted, scores[wanted], count)
 
 
 def _in_order(candidates: OpenCandidates, picks: Ints) -> Floats:
+    """Return scores that rank `picks` in their order, and are 0 for all other candidates."""
     scores = np.zeros(len(candidates))
     scores[picks] = np.arange(len(picks), 0, -1)
     return scores
 
 
 def _by_sontag(candidates: OpenCandidates, among: Ints) -> Floats:
-    """Ranks, since a cluster whose score is 0 may still pay off later, and fills the batch."""
+    """Rank a batch by Sontag's score. Ranks let a candidate that scores 0 fill the batch, as it may pay off later."""
     if candidates.break_ties:
         among = highest(among, candidates.lpdg[among], len(among))
     return _in_order(candidates, highest(among, candidates.sontag_of(among), candidates.batch))

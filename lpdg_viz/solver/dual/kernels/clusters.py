@@ -1,4 +1,6 @@
-"""The generalised MPLP update of a factor or cluster, and Sontag's score, which is its guaranteed gain.
+"""The generalised MPLP update of a factor or cluster, and Sontag's score, which is the gain that it guarantees.
+
+The three Python functions at the end are the entry points, and choose among the kernels above them.
 
 Binary triplets have kernels of their own, which compile in a fraction of the time that those for any cluster take.
 """
@@ -22,7 +24,10 @@ from lpdg_viz.solver.dual.kernels.triplets import held_minimum, is_binary_triple
 
 @helper
 def _marginals(graph: Graph, cluster: Record, members: Ints, tables: Row, full: bool) -> float:
-    """Scratch holds the children's tables, then their min-marginals, then work space."""
+    """Return the minimum of the cluster's joint table, and if `full` also compute its children's min-marginals.
+
+    `graph.scratch` holds the children's tables, then the min-marginals, then work space.
+    """
     out, work = row(graph.scratch, cluster.message_size), row(graph.scratch, 2 * cluster.message_size)
     if cluster.kind == CYCLE:
         return cycle_marginals(graph, cluster, members, tables, out, work, full)
@@ -44,6 +49,10 @@ def _gather(graph: Graph, cluster: Record, members: Ints) -> None:
 
 @kernel
 def update_any(graph: Graph, clusters: Ints) -> None:
+    """t_c <- (min of J given x_c - min J) / children, where J = t_r + the sum of t_c over the children c of r.
+
+    `clusters` (n,) lists the regions r, which may be of any kind and size.
+    """
     for index in clusters:
         cluster = graph.regions[index]
         if is_binary_triplet(cluster, graph.members):
@@ -75,6 +84,7 @@ def _less_minima(graph: Graph, candidate: Record, members: Ints, score: float) -
 
 @kernel
 def score_any(graph: Graph, candidates: Regions, members: Ints32, which: Ints, out: Floats) -> None:
+    """out = min(sum of t_c) - sum of min t_c, over a candidate's children c. `which` and `out` are (n,)."""
     for position in range(len(which)):
         candidate = candidates[which[position]]
         if is_binary_triplet(candidate, members):
@@ -87,6 +97,7 @@ def score_any(graph: Graph, candidates: Regions, members: Ints32, which: Ints, o
 
 @kernel
 def find_cluster_minima(graph: Graph, which: Ints) -> None:
+    """minima[r] = min t_r, for the factors and clusters in `which` (n,) that are not binary triplets."""
     for index in which:
         region = graph.regions[index]
         if not _is_simple(region, graph.members):
@@ -101,7 +112,10 @@ def _is_simple(region: Record, members: Ints) -> bool:
 
 @kernel
 def find_simple_minima(graph: Graph, which: Ints) -> bool:
-    """Of all but factors and clusters other than binary triplets. Returns whether there are none of those."""
+    """minima[r] = min t_r, for the nodes, edges, binary triplets and retired clusters in `which` (n,).
+
+    Returns whether `which` holds no other regions.
+    """
     pool, scratch, is_done = row(graph.pool, 0), row(graph.scratch, 0), True
     for index in which:
         region = graph.regions[index]
@@ -124,7 +138,7 @@ def find_simple_minima(graph: Graph, which: Ints) -> bool:
 
 @kernel
 def update_triplets(graph: Graph, clusters: Ints) -> int:
-    """Update the binary triplets that come first, and return how many they are."""
+    """Do as `update_any` for the binary triplets at the start of `clusters` (n,), and return their number."""
     for position in range(len(clusters)):
         cluster = graph.regions[clusters[position]]
         if not is_binary_triplet(cluster, graph.members):
@@ -135,7 +149,7 @@ def update_triplets(graph: Graph, clusters: Ints) -> int:
 
 @kernel
 def score_triplets(graph: Graph, candidates: Regions, members: Ints32, which: Ints, out: Floats) -> int:
-    """Score the binary triplets that come first, and return how many they are."""
+    """Do as `score_any` for the binary triplets at the start of `which` (n,), and return their number."""
     for position in range(len(which)):
         candidate = candidates[which[position]]
         if not is_binary_triplet(candidate, members):

@@ -1,4 +1,4 @@
-"""Min-marginals of a cycle of any length in O(length * k^3), by min-plus products."""
+"""Min-marginals of a cycle with k labels at each node in O(length * k^3), by min-plus matrix products."""
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from lpdg_viz.solver.dual.kernels.layout import Graph
 
 @helper
 def _min_plus(out: Row, left: Row, right: Row, height: int, inner: int, width: int) -> None:
+    """out[a, c] = min over b of left[a, b] + right[b, c], for (height, inner) and (inner, width) matrices."""
     if height == 2 and inner == 2 and width == 2:
         out[0], out[1] = (
             min(left[0] + right[0], left[1] + right[2]),
@@ -33,6 +34,7 @@ def _min_plus(out: Row, left: Row, right: Row, height: int, inner: int, width: i
 
 @helper
 def _orient(out: Row, table: Row, height: int, width: int, transpose: bool) -> None:
+    """Copy a (height, width) table to `out`, transposed if asked."""
     down, across = (1, height) if transpose else (width, 1)
     for first in range(height):
         for second in range(width):
@@ -41,10 +43,14 @@ def _orient(out: Row, table: Row, height: int, width: int, transpose: bool) -> N
 
 @helper
 def cycle_marginals(graph: Graph, cycle: Record, members: Ints, tables: Row, out: Row, work: Row, full: bool) -> float:
-    """The minimum of the sum of the edges' `tables`; if `full`, also each edge's min-marginal, in `out`."""
+    """Return min J, where J is the sum of the edges' `tables`. If `full`, also set out_e = min of J given x_e.
+
+    `tables` and `out` are (message_size,), one edge e after another. `work` is (2 * cycle.size,).
+    """
     regions, length, block = graph.regions, cycle.arity, cycle.most_labels * cycle.most_labels
     nodes, edges = members[cycle.start :], members[cycle.start + length :]
-    # steps[p] leads from node p to node p + 1, and homeward[p] from node p on round to node 0.
+    # Each matrix holds the least cost of a path, given the labels at its ends.
+    # steps[p] is the path from node p to node p + 1, and homeward[p] the path from node p onwards to node 0.
     steps, homeward = work, after(work, length * block)
     home = np.int64(regions[nodes[0]].labels)
     offset = cycle.message_size
@@ -66,7 +72,7 @@ def cycle_marginals(graph: Graph, cycle: Record, members: Ints, tables: Row, out
             onward = after(homeward, (place + 1) * block)
             _min_plus(after(homeward, place * block), step, onward, here, edge.size // here, home)
 
-    # outward leads from node 0 to node p, and rest from node p + 1 the long way round to node p.
+    # `outward` is the path from node 0 to node p, and `rest` the path from node p + 1 the long way round to node p.
     outward, spare, least = steps, after(work, 2 * length * block), np.inf
     for place in range(length if full else 1):
         edge = regions[edges[place]]

@@ -1,10 +1,11 @@
-"""TRW-S on a 4-connected grid in int16, with one message for each edge, a whole anti-diagonal at a time.
+"""Approximate TRW-S on a 4-connected grid in int16, for the first sweeps of large grids (see `head_start.py`).
 
-A pixel depends only on the diagonal before its own, so every loop here runs across pixels, and is vectorised.
-Diagonal d holds the cells `starts[d]` to `starts[d + 1]`: an empty one, its pixels by row, and enough empty ones for
-a last vector. A volume holds, for each diagonal, one run of its cells for each label. An edge belongs to the cell of
-its later pixel, and its message is the latest one sent along it, in either direction. An edge that does not exist has
-no weight, so its message is zero.
+A pixel depends only on the anti-diagonal before its own, so a whole diagonal is updated at once by vector code.
+
+Diagonal d has the cells `starts[d]` to `starts[d + 1]`: an empty cell, its pixels by row, and empty cells that pad the
+last vector. A "volume" has an entry for each cell and label, ordered by diagonal, then label, then cell. An edge
+belongs to the cell of its later pixel, and stores only the latest message sent along it, in either direction. An edge
+that does not exist has no weight, so its message is zero.
 """
 
 from typing import NamedTuple
@@ -17,8 +18,8 @@ from lpdg_viz.solver.compiling.shorts import WIDTH, Shorts, shortwise
 from lpdg_viz.solver.compiling.signatures import FixedFloats, Floats32, Ints16
 from lpdg_viz.solver.compiling.simd import after, row
 
-# The most that an edge costs. A label that costs five times this is as useless as any dearer one, and a message that
-# momentum carries on is below twice this, so a pixel's belief is below 11 times this, which int16 holds.
+# The largest edge cost. Unary costs are clipped at five times this, where a label is already useless. A message with
+# momentum added is below twice this, so a pixel's belief is below 11 times this, which int16 holds.
 DEAREST = 2900
 _USELESS, _NONE_YET = 5 * DEAREST, 10 * DEAREST
 
@@ -26,35 +27,38 @@ Results = tuple[Shorts, ...]
 
 
 class Diagonals(NamedTuple):
+    """A grid's edge weights and messages, laid out by anti-diagonal."""
+
     rows: int
     columns: int
     labels: int
     starts: Ints
     weights: Ints16  # (2, cells): of the edges to the left, and of those above
-    ceilings: Ints16  # the most that each of them costs
-    messages: Ints16  # two volumes, likewise
+    ceilings: Ints16  # (2, cells): the largest cost of each of those edges
+    messages: Ints16  # two volumes: of the edges to the left, and of those above
     work: Ints16  # (2 * labels + 2) runs of the longest diagonal
 
 
 @inlined
-def _run(grid: Diagonals, diagonal: int, first_row: int) -> tuple[int, int, int]:
-    """Where the pixel of this row lies among the cells, and in a volume; and the distance between its labels."""
+def _locate(grid: Diagonals, diagonal: int, first_row: int) -> tuple[int, int, int]:
+    """Return the index of a diagonal's pixel among the cells, its index in a volume, and its stride between labels."""
     start, place = grid.starts[diagonal], first_row - max(diagonal - grid.columns + 1, 0) + 1
     return start + place, start * grid.labels + place, grid.starts[diagonal + 1] - start
 
 
 @inlined
 def _rows_of(grid: Diagonals, diagonal: int) -> tuple[int, int]:
+    """Return a diagonal's first row and its number of pixels."""
     first = max(diagonal - grid.columns + 1, 0)
     return first, min(diagonal, grid.rows - 1) - first + 1
 
 
 @kernel
 def gather_costs(grid: Diagonals, unary: FixedFloats, minima: Floats, scale: float, volume: Ints16) -> None:
-    """volume = (unary - its minimum) * scale."""
+    """volume = round((unary - minima) * scale), clipped. `unary` is (nodes * labels,), and `minima` is by node."""
     for diagonal in range(grid.rows + grid.columns - 1):
         first, count = _rows_of(grid, diagonal)
-        _, place, pitch = _run(grid, diagonal, first)
+        _, place, pitch = _locate(grid, diagonal, first)
         for pixel in range(count):
             node = (first + pixel) * (grid.columns - 1) + diagonal
             source, target = row(unary, node * grid.labels), row(volume, place + pixel)
@@ -94,30 +98,31 @@ def _send(grid: Diagonals, halves: Row, message: Row, pitch: int, edge: int, cou
 
 
 @shortwise
-def _carry_on(message: Shorts, previous: Shorts) -> Results:
+def _add_momentum(message: Shorts, previous: Shorts) -> Results:
     move = message - previous
     return message + move - (move >> 3), message
 
 
 @kernel
 def pass_messages(grid: Diagonals, volume: Ints16, previous: Ints16, forward: bool) -> None:
-    """Each pixel sends half of its belief along both edges ahead of it.
+    """M_ij(b) <- min over a of belief_i(a) / 2 - M_ji(a) + cost_ij(a, b), for both edges ahead of each pixel i.
 
-    Going forwards, each message first repeats 7/8 of its move since `previous`, and is kept there.
+    `volume` holds the unary costs. `previous` has the shape of `grid.messages`. A forward pass first adds momentum:
+    each message repeats 7/8 of its move since `previous`, which then takes the message's value before that.
     """
     last, halves, size = grid.rows + grid.columns - 2, row(grid.work, 0), len(volume)
     for turn in range(last + 1):
         diagonal = turn if forward else last - turn
         first, count = _rows_of(grid, diagonal)
         count += -count % WIDTH
-        cell, own, pitch = _run(grid, diagonal, first)
-        next_cell, right, next_pitch = _run(grid, diagonal + 1, first)
+        cell, own, pitch = _locate(grid, diagonal, first)
+        next_cell, right, next_pitch = _locate(grid, diagonal + 1, first)
         for label in range(grid.labels):
             here, there = own + label * pitch, right + label * next_pitch
             beside, below = row(grid.messages, there), row(grid.messages, size + there + 1)
             if forward:
-                _carry_on(beside, row(previous, there), count)
-                _carry_on(below, row(previous, size + there + 1), count)
+                _add_momentum(beside, row(previous, there), count)
+                _add_momentum(below, row(previous, size + there + 1), count)
             left, above = row(grid.messages, here), row(grid.messages, size + here)
             _halve(after(halves, label * count), row(volume, here), left, above, beside, below, count)
         for is_upright in range(2):
@@ -130,7 +135,7 @@ def pass_messages(grid: Diagonals, volume: Ints16, previous: Ints16, forward: bo
 
 @inlined
 def _lower(one: np.float32, other: np.float32) -> np.float32:
-    """Unlike `min`, which looks for NaN, this lets a loop be vectorised."""
+    """Return the smaller number. Unlike `min`, which looks for NaN, this lets a loop be vectorised."""
     return one if one < other else other
 
 
@@ -142,12 +147,15 @@ def _edge_cost(grid: Diagonals, edge: int, distance: np.float32) -> np.float32:
 
 @kernel
 def decode(grid: Diagonals, volume: Ints16, tilt: float, work: Floats32, labelling: Ints) -> None:
-    """x_i = argmin of its cost, the edges to labelled neighbours and the messages from the rest, plus tilt * x_i."""
+    """x_i = argmin of cost_i + the edges to labelled neighbours + the messages from the rest + tilt * x_i.
+
+    `tilt` breaks ties. `labelling` is (rows * columns,), and `work` is (4 * rows,).
+    """
     longest = len(work) // 4
     least, chosen, left, above = row(work, 0), row(work, longest), row(work, 2 * longest), row(work, 3 * longest)
     for diagonal in range(grid.rows + grid.columns - 1):
         first, count = _rows_of(grid, diagonal)
-        (cell, own, pitch), (_, right, next_pitch) = _run(grid, diagonal, first), _run(grid, diagonal + 1, first)
+        (cell, own, pitch), (_, right, next_pitch) = _locate(grid, diagonal, first), _locate(grid, diagonal + 1, first)
         node, upper = first * (grid.columns - 1) + diagonal, grid.starts[-1] + cell
         for pixel in range(count):
             at = node + pixel * (grid.columns - 1)
@@ -169,11 +177,11 @@ def decode(grid: Diagonals, volume: Ints16, tilt: float, work: Floats32, labelli
 
 @kernel
 def hand_over(grid: Diagonals, messages: Ints16) -> None:
-    """m_j,ij = M_ji on each folded edge, for the messages M of a backward pass."""
+    """m_j,ij = M_ji: copy the messages M of a backward pass to `messages` (edges * labels,), as folded edges."""
     labels, volume = grid.labels, len(grid.messages) // 2
     for diagonal in range(grid.rows + grid.columns - 1):
         first, count = _rows_of(grid, diagonal)
-        _, right, pitch = _run(grid, diagonal + 1, first)
+        _, right, pitch = _locate(grid, diagonal + 1, first)
         for line in range(first, first + count):
             column, has_below = diagonal - line, line + 1 < grid.rows
             # Edges are sorted by their ends: each node has one to the right, then one down, where those exist.

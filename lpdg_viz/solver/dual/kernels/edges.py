@@ -1,4 +1,8 @@
-"""Moving costs between an edge and its two nodes, whatever the edge's type."""
+"""Moving costs between an edge and its two nodes, whatever the edge's type.
+
+`min_sum` computes out[a] = min over b of (table_ij[a, b] + source[b]), for each label a of one of the nodes. To
+"pull" an edge is to move its min-marginal into a node. Messages and beliefs have one entry for each label.
+"""
 
 import numpy as np
 
@@ -13,7 +17,10 @@ from lpdg_viz.solver.dual.kernels.layout import Graph
 
 @helper
 def pulled(pool: Row, edge: Record, to_first: bool, source: Row, out: Row) -> float:
-    """out = the message that `pull` leaves on a folded edge. Returns the edge's minimum under it."""
+    """out = min(s) - s, where s is the `min_sum` of `source`. Returns min(s), the edge's minimum under `out`.
+
+    This is the message that `pull` would leave, and so the one that a folded edge implies.
+    """
     min_sum(pool, edge, to_first, source, out)
     floor = smallest(out, edge.rows)
     rows.subtract_from(out, floor, edge.rows)
@@ -22,12 +29,13 @@ def pulled(pool: Row, edge: Record, to_first: bool, source: Row, out: Row) -> fl
 
 @inlined
 def second_message(pool: Row, edge: Record) -> Row:
+    """Return the message from the edge's second node, which is always stored."""
     return after(pool, edge.messages + (0 if edge.is_folded else edge.rows))
 
 
 @inlined
 def first_message(pool: Row, edge: Record, spare: Row) -> Row:
-    """If it is implied, it is written to `spare`."""
+    """Return the message from the edge's first node. For a folded edge it is computed into `spare`."""
     if not edge.is_folded:
         return after(pool, edge.messages)
     pulled(pool, edge, np.bool_(True), after(pool, edge.messages), spare)
@@ -45,12 +53,12 @@ def implied_at(pool: Row, edge: Record, floor: float, label: int) -> float:
 
 @inlined
 def is_binary(edge: Record) -> bool:
-    """Whether the edge is a 2x2 table, for which scalars beat masked vectors."""
+    """Whether the edge has a 2x2 table, for which scalar code is faster than masked vectors."""
     return edge.rows == 2 and edge.columns == 2 and edge.table >= 0
 
 
 @inlined
-def _binary_reply(pool: Row, edge: Record, to_first: bool) -> tuple[float, float]:
+def _binary_min_sum(pool: Row, edge: Record, to_first: bool) -> tuple[float, float]:
     table, source = after(pool, edge.table), after(pool, edge.messages + (2 if to_first else 0))
     upper, lower = (table[1], table[2]) if to_first else (table[2], table[1])
     return min(table[0] + source[0], upper + source[1]), min(lower + source[0], table[3] + source[1])
@@ -58,14 +66,17 @@ def _binary_reply(pool: Row, edge: Record, to_first: bool) -> tuple[float, float
 
 @inlined
 def pull(pool: Row, edge: Record, to_first: bool, belief: Row, labels: int, scratch: Row) -> float:
-    """Move the edge's min-marginal into one of its nodes, and return the edge's new minimum."""
+    """t_i += s - min(s), where s = min over x_j of t_ij. Returns the edge's new minimum.
+
+    `belief` is t_i, of the first node if `to_first` and else of the second. It and `scratch` are (labels,).
+    """
     message = after(pool, edge.messages + (0 if to_first else edge.rows))
     source = after(pool, edge.messages + (edge.rows if to_first else 0))
     if edge.table < 0 and edge.reach == 0 and edge.ceiling >= 0:
         floor = smallest(source, labels)
         rows.take_back(message, belief, source, floor, floor + edge.ceiling, labels)
     elif is_binary(edge):
-        at_zero, at_one = _binary_reply(pool, edge, to_first)
+        at_zero, at_one = _binary_min_sum(pool, edge, to_first)
         floor = min(at_zero, at_one)
         belief[0] += message[0] - (floor - at_zero)
         belief[1] += message[1] - (floor - at_one)
@@ -79,7 +90,7 @@ def pull(pool: Row, edge: Record, to_first: bool, belief: Row, labels: int, scra
 
 @inlined
 def mplp_update(graph: Graph, edge: Record) -> float:
-    """Pool both nodes in the edge and give each half of its min-marginal. Returns the edge's new minimum."""
+    """t_i <- (min over x_j of J - min J) / 2, and likewise t_j, where J = t_i + t_j + t_ij. Returns min J."""
     pool = row(graph.pool, 0)
     first, second = (
         after(pool, graph.regions[edge.first].table),
@@ -90,11 +101,11 @@ def mplp_update(graph: Graph, edge: Record) -> float:
         for label in range(2):
             from_first[label] += first[label]
             from_second[label] += second[label]
-        replies = _binary_reply(pool, edge, np.bool_(True)), _binary_reply(pool, edge, np.bool_(False))
-        floor = min(from_first[0] + replies[0][0], from_first[1] + replies[0][1])
+        sums = _binary_min_sum(pool, edge, np.bool_(True)), _binary_min_sum(pool, edge, np.bool_(False))
+        floor = min(from_first[0] + sums[0][0], from_first[1] + sums[0][1])
         for label in range(2):
-            first[label] = 0.5 * (from_first[label] + replies[0][label] - floor)
-            second[label] = 0.5 * (from_second[label] + replies[1][label] - floor)
+            first[label] = 0.5 * (from_first[label] + sums[0][label] - floor)
+            second[label] = 0.5 * (from_second[label] + sums[1][label] - floor)
             from_first[label] -= first[label]
             from_second[label] -= second[label]
         return floor
@@ -111,7 +122,7 @@ def mplp_update(graph: Graph, edge: Record) -> float:
 
 @helper
 def edge_table(pool: Row, edge: Record, out: Row) -> None:
-    """The edge's table without its messages, spelled out."""
+    """out = the edge's table without its messages, (rows, columns), even if the edge stores none."""
     if edge.table >= 0:
         rows.copy(out, after(pool, edge.table), edge.size)
         return
@@ -122,13 +133,13 @@ def edge_table(pool: Row, edge: Record, out: Row) -> None:
 
 @kernel
 def spell_out_edge(graph: Graph, index: int, out: Floats) -> None:
-    """out = `edge_table` of one edge."""
+    """out[a, b] = table_ij[a, b] for the edge region `index`. `out` is (rows * columns,)."""
     edge_table(row(graph.pool, 0), graph.regions[index], row(out, 0))
 
 
 @helper
 def edge_reparameterised(pool: Row, edge: Record, out: Row, spare: Row) -> None:
-    """The edge's full reparameterised table."""
+    """out[a, b] = t_ij(a, b) = table_ij[a, b] + m_i[a] + m_j[b]. `spare` is work space for one message."""
     from_first, from_second = first_message(pool, edge, spare), second_message(pool, edge)
     if is_binary(edge):
         for entry in range(4):

@@ -1,4 +1,4 @@
-"""The neighbourhood of the gaps: the part of the graph where sweeps can still raise the bound."""
+"""Kernels for the focus, the nodes near the gaps that sweeps visit, and for momentum on the messages there."""
 
 from lpdg_viz.arrays import Bools, Floats, Ints
 from lpdg_viz.solver.compiling.jit import inlined, kernel
@@ -10,9 +10,10 @@ from lpdg_viz.solver.dual.kernels.layout import Graph
 
 @kernel
 def dilate(graph: Graph, active: Bools, queue: Ints, count: int, radius: int, most: int) -> int:
-    """Activate all nodes within `radius` edges of the first `count` in `queue`, which are active.
+    """Activate all nodes within `radius` edges of the first `count` nodes in `queue`, which are already active.
 
-    Returns the radius, which is less if more than `most` nodes are active before that.
+    `active` and `queue` are (node_count,). Returns the radius reached, which is smaller if more than `most` nodes
+    became active first.
     """
     head = 0
     for reached in range(radius):
@@ -32,7 +33,7 @@ def dilate(graph: Graph, active: Bools, queue: Ints, count: int, radius: int, mo
 
 @kernel
 def mark_enclosed(graph: Graph, clusters: Ints, active: Bools, enclosed: Bools) -> None:
-    """Flag the clusters whose nodes are all active."""
+    """enclosed[k] = whether all nodes of clusters[k] are active. `clusters` and `enclosed` are (n,)."""
     for position in range(len(clusters)):
         cluster = graph.regions[clusters[position]]
         enclosed[position] = True
@@ -51,7 +52,10 @@ def _append(segments: IntTable, count: int, start: int, length: int) -> int:
 
 @kernel
 def list_segments(graph: Graph, nodes: Ints, active: Bools, clusters: Ints, out: IntTable) -> int:
-    """Write (start, length) of each piece of the pool that a sweep reads and changes, and return their number."""
+    """List the pieces of the pool that a sweep reads and changes, and return their number.
+
+    `out` is (room, 2), and gets the start and the length of each piece.
+    """
     count = 0
     for index in nodes:
         node = graph.regions[index]
@@ -61,7 +65,7 @@ def list_segments(graph: Graph, nodes: Ints, active: Bools, clusters: Ints, out:
             link = graph.incident[place]
             edge = graph.regions[link.edge]
             if edge.is_folded:
-                # An inactive node's table rests on its edges' messages, implied ones too.
+                # An inactive node's table is computed from its edges' messages, implied ones too.
                 if link.neighbour > index and active[link.neighbour]:
                     count = _append(out, count, edge.messages, edge.columns)
             elif link.neighbour > index or not active[link.neighbour]:
@@ -77,22 +81,25 @@ def list_segments(graph: Graph, nodes: Ints, active: Bools, clusters: Ints, out:
 
 
 @rowwise(writes=2)
-def _carry_on(current: Lanes, previous: Lanes, factor: Scalar) -> Results:
+def _add_momentum(current: Lanes, previous: Lanes, factor: Scalar) -> Results:
     return current + (current - previous) * factor, current
 
 
 @kernel
 def extrapolate(pool: Floats, segments: IntTable, previous: Floats, factor: float) -> None:
-    """pool, previous <- pool + factor * (pool - previous), pool. `previous` holds the segments end to end."""
+    """pool, previous <- pool + factor * (pool - previous), pool.
+
+    Only the `segments` (n, 2) of the pool change, and `previous` holds them end to end.
+    """
     saved = row(previous, 0)
     for index in range(len(segments)):
-        _carry_on(row(pool, segments[index, 0]), saved, factor, segments[index, 1])
+        _add_momentum(row(pool, segments[index, 0]), saved, factor, segments[index, 1])
         saved = after(saved, segments[index, 1])
 
 
 @kernel
 def restore(pool: Floats, segments: IntTable, previous: Floats) -> None:
-    """pool <- previous, which undoes everything since the last `extrapolate`."""
+    """pool <- previous on the `segments` (n, 2), which undoes the last `extrapolate` and everything since."""
     saved = row(previous, 0)
     for index in range(len(segments)):
         copy(row(pool, segments[index, 0]), saved, segments[index, 1])

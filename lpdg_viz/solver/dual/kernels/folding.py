@@ -1,9 +1,12 @@
-"""Folded edges, which halve the messages of a lattice, and spare their nodes a table.
+"""Folded edges, which store one message instead of two. On a grid they halve the messages and save the nodes' tables.
 
-Between sweeps a folded edge stores its second node's message. A forward pass lends that place to the first node's,
-until the second node has pulled it. A node with such an edge stores only its minimum and its best label. Its table is
-made afresh from its costs, so the stored messages may be set at will before a sweep. An MPLP update cannot keep to
-this, so a cluster unfolds all edges at its nodes.
+Between sweeps a folded edge stores its second node's message. The first node's is implied: it is the message that gives
+that node the edge's whole min-marginal, as every TRW-S sweep leaves it. During a forward pass the same memory holds the
+first node's message, until the second node is visited.
+
+A node with a folded edge stores only its minimum and its best label. Its table is computed from its costs when it is
+needed, so the stored messages may be set freely before a sweep. An MPLP update needs both messages, so adding a cluster
+unfolds all edges at its nodes.
 """
 
 import numpy as np
@@ -19,7 +22,10 @@ from lpdg_viz.solver.dual.kernels.layout import Graph
 
 @inlined
 def own_message(graph: Graph, index: int, to_first: bool, forward: bool, is_other_active: bool) -> Row:
-    """What a node has sent to a folded edge once it has pulled it. If the edge lies ahead, that is in its place."""
+    """Return a node's message to a folded edge, once the node has taken the edge's min-marginal.
+
+    If the pass has yet to reach the other node, the message is also what the edge now stores.
+    """
     edge, pool, spare = graph.regions[index], row(graph.pool, 0), row(graph.scratch, 0)
     stored = after(pool, edge.messages)
     if is_other_active and not to_first and not forward:
@@ -28,7 +34,7 @@ def own_message(graph: Graph, index: int, to_first: bool, forward: bool, is_othe
     if is_other_active and forward:
         rows.copy(stored, spare, edge.rows)
     elif not to_first:
-        # Pulling against the implied message leaves that one as it is.
+        # Recomputing the stored message from the implied one leaves the implied one unchanged.
         graph.minima[index] = pulled(pool, edge, np.bool_(False), spare, stored)
         return stored
     return spare
@@ -36,6 +42,7 @@ def own_message(graph: Graph, index: int, to_first: bool, forward: bool, is_othe
 
 @helper
 def _make_table(graph: Graph, index: int, out: Row) -> None:
+    """out = cost_i - the sum of the node's messages. `out` needs room for two rows of labels."""
     node, pool = graph.regions[index], row(graph.pool, 0)
     rows.copy(out, row(graph.costs, node.cost), node.labels)
     for place in range(node.first_link, node.first_link + node.degree):
@@ -47,7 +54,7 @@ def _make_table(graph: Graph, index: int, out: Row) -> None:
 
 @inlined
 def node_table(graph: Graph, index: int) -> Row:
-    """If it is not stored, it is made at the start of scratch, where it takes two rows."""
+    """Return a node's table t_i. If none is stored, it is computed in the first two rows of `graph.scratch`."""
     node = graph.regions[index]
     if not node.folded_edges:
         return row(graph.pool, node.table)
@@ -57,7 +64,7 @@ def node_table(graph: Graph, index: int) -> Row:
 
 @inlined
 def first_best(table: Row, least: float, guess: int, labels: int) -> int:
-    """The first label that costs the `least`. Most stay, and a vector minimum shows that sooner than a search."""
+    """Return the first label that costs `least`. The `guess` is usually right, and checking it beats a search."""
     if table[guess] <= least and (guess == 0 or rows.smallest(table, guess) > least):
         return guess
     return rows.first_at_most(table, least, labels)
@@ -65,6 +72,7 @@ def first_best(table: Row, least: float, guess: int, labels: int) -> int:
 
 @inlined
 def note_best(node: Record, table: Row, least: float) -> None:
+    """Store the node's best label, given its table and that table's minimum."""
     node.best_label = first_best(table, least, np.int64(node.best_label), node.labels)
 
 
@@ -80,7 +88,7 @@ def best_label(graph: Graph, index: int, guess: int) -> int:
 
 @inlined
 def expect_later_nodes(graph: Graph, node: Record) -> None:
-    """Start loading what `node_table` will read for a node further on."""
+    """Prefetch what `node_table` will read for a node that comes later."""
     rows.expect_later(row(graph.costs, node.cost) if node.folded_edges else row(graph.pool, node.table), node.labels)
 
 
@@ -92,7 +100,10 @@ def _spell_out(pool: Row, edge: Record, out: Row) -> None:
 
 @kernel
 def unfold(graph: Graph, nodes: Ints32, used: Ints) -> None:
-    """Move the folded edges at these nodes to the end of the pool, with both messages. Nodes get their tables there."""
+    """Give each folded edge at `nodes` (n,) both of its messages, at the end of the pool.
+
+    A node that has no folded edge left gets its table there too. `used` (3,) counts regions, members and pool entries.
+    """
     for index in nodes:
         node = graph.regions[index]
         for place in range(node.first_link, node.first_link + node.degree):
@@ -111,7 +122,7 @@ def unfold(graph: Graph, nodes: Ints32, used: Ints) -> None:
 
 @kernel
 def read_messages(graph: Graph, edges: Ints, values: Floats) -> None:
-    """values <- both messages of each edge, end to end."""
+    """values = m_i, m_j for each edge ij of `edges` (n,), end to end, with implied messages computed."""
     out = row(values, 0)
     for index in edges:
         edge = graph.regions[index]
@@ -121,7 +132,7 @@ def read_messages(graph: Graph, edges: Ints, values: Floats) -> None:
 
 @kernel
 def write_messages(graph: Graph, edges: Ints, values: Floats) -> None:
-    """The reverse of `read_messages`. A folded edge passes over its first node's."""
+    """m_i, m_j = values, laid out as by `read_messages`. A folded edge ignores its first node's message."""
     given = row(values, 0)
     for index in edges:
         edge = graph.regions[index]

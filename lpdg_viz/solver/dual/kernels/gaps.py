@@ -1,4 +1,7 @@
-"""Costs at a labelling, local primal-dual gaps (equation 8) and their sums over candidates (equation 9)."""
+"""Costs at a labelling, local primal-dual gaps (equation 8) and their sums over candidates (equation 9).
+
+`labels` is a labelling x, (node_count,). `layout.py` has the rest of the notation.
+"""
 
 from lpdg_viz.arrays import Bools, Floats, Ints
 from lpdg_viz.solver.compiling.jit import Record, inlined, kernel
@@ -12,7 +15,7 @@ from lpdg_viz.solver.dual.kernels.structure import by_degree, lies_inside
 
 @inlined
 def entry_of(graph: Graph, region: Record, labels: Ints) -> int:
-    """Where a labelling falls in the table of an edge or factor."""
+    """Return the flat index that a labelling selects in the table of an edge or factor."""
     if region.kind == EDGE:
         return labels[region.first] * region.columns + labels[region.second]
     entry = 0
@@ -24,7 +27,7 @@ def entry_of(graph: Graph, region: Record, labels: Ints) -> int:
 
 @inlined
 def model_cost(graph: Graph, index: int, labels: Ints) -> float:
-    """What the model itself charges a region. An added cluster costs nothing."""
+    """Return cost_r(x), the model's own cost of a region. An added cluster costs nothing."""
     region = graph.regions[index]
     if region.kind == NODE:
         return graph.costs[region.cost + labels[index]]
@@ -43,7 +46,7 @@ def _from_first(graph: Graph, index: int, label: int) -> float:
 
 @inlined
 def _node_value(graph: Graph, index: int, label: int) -> float:
-    """It uses no scratch, since threads measure side by side."""
+    """Return t_i(label). This must use no scratch space, since several threads measure gaps at once."""
     node, pool = graph.regions[index], row(graph.pool, 0)
     if not node.folded_edges:
         return pool[node.table + label]
@@ -86,7 +89,10 @@ def cluster_value(graph: Graph, cluster: Record, labels: Ints) -> float:
 
 @kernel
 def measure_gaps(graph: Graph, labels: Ints, nodes: Ints, active: Bools, clusters: Ints, out: Floats) -> None:
-    """gap_r = t_r(x) - min t_r (equation 8), for these nodes, all edges at them, and these factors and clusters."""
+    """out[r] = t_r(x) - min t_r (equation 8), for `nodes`, all edges at them, and `clusters`.
+
+    `out` is (region_count,). `active` (node_count,) flags all nodes being measured, so that each edge is written once.
+    """
     for index in nodes:
         node = graph.regions[index]
         out[index] = max(_node_value(graph, index, labels[index]) - graph.minima[index], 0.0)
@@ -101,14 +107,17 @@ def measure_gaps(graph: Graph, labels: Ints, nodes: Ints, active: Bools, cluster
 
 @kernel
 def model_costs(graph: Graph, labels: Ints, count: int, shift: int, out: Floats) -> None:
-    """out[r >> shift] += cost_r(x): what the model charges each region."""
+    """out[r >> shift] += cost_r(x), for the first `count` regions r. `out` is (ceil(count / 2^shift),)."""
     for index in range(count):
         out[index >> shift] += model_cost(graph, index, labels)
 
 
 @kernel
 def share_gaps(graph: Graph, gaps: Floats, floor: float, shares: Floats) -> None:
-    """share_i = the sum of gap_r / |r| over the regions r that hold node i, where gap_r is above `floor`."""
+    """share_i = the sum of gap_r / |r| over the regions r that hold node i, where gap_r is above `floor`.
+
+    `gaps` is (region_count,), and `shares` is (node_count,) and starts at zero.
+    """
     for index in range(len(gaps)):
         gap = gaps[index]
         if gap <= floor:
@@ -126,7 +135,10 @@ def share_gaps(graph: Graph, gaps: Floats, floor: float, shares: Floats) -> None
 
 @kernel
 def lpdg_scores(graph: Graph, candidates: Regions, members: Ints32, gaps: Floats, out: Floats) -> None:
-    """LPDG = the sum of gap_r over a candidate's nodes, children and the clusters it would absorb (equation 9)."""
+    """LPDG = the sum of gap_r over a candidate's nodes, children and the clusters it would absorb (equation 9).
+
+    `gaps` is (region_count,), and `out` has an entry for each candidate. A score within rounding error becomes 0.
+    """
     for index in range(len(candidates)):
         candidate, score = candidates[index], 0.0
         for place in range(candidate.start, candidate.start + candidate.arity + candidate.children):

@@ -1,4 +1,4 @@
-"""The fast path for 4-connected grids whose edges store no table, and are folded.
+"""A fast path of TRW-S for 4-connected grids whose edges store no table and are folded (see `folding.py`).
 
 In the general graph every address comes from a record, and a sweep waits on those loads. Here
 addresses are arithmetic, and a node's whole visit is one fused loop over its labels.
@@ -20,7 +20,7 @@ from lpdg_viz.solver.dual.edges.linear import distance_transform
 from lpdg_viz.solver.dual.kernels.folding import note_best
 from lpdg_viz.solver.dual.kernels.layout import Graph
 
-_LEAD = 12  # nodes between a prefetch and its use
+_PREFETCH_DISTANCE = 12  # nodes between a prefetch and its use
 
 
 class Lattice(NamedTuple):
@@ -31,12 +31,15 @@ class Lattice(NamedTuple):
     labels: int
     cap: float
     weights: FixedFloats
-    messages: int  # where they begin in the pool, if they are folded
+    messages: int  # where the messages begin in the pool, if the edges are folded
     is_linear: bool  # all edges cost weight * min(|a - b|, cap); otherwise each goes by its type
 
 
 def find_lattice(mrf: MRF, costs: Costs, messages: int) -> Lattice:
-    """Return the lattice that the model is, if it has a matrix, or else one cap and no negative weight."""
+    """Describe the model as a lattice, or return one of 0 columns if the fast path does not apply.
+
+    It applies to a pairwise grid without edge tables that has a shared matrix, or else one cap and no negative weight.
+    """
     edges, (height, width), weights = mrf.edges, mrf.shape or (0, 0), costs.weights
     if min(height, width) > 2 and len(edges) == 2 * height * width - height - width:
         first, second = edges.ends.T
@@ -56,22 +59,23 @@ def _forwards(
     right: Lanes,
     down: Lanes,
     cost: Lanes,
-    left_reply: Lanes,
+    left_min_sum: Lanes,
     left_floor: Scalar,
     left_ceiling: Scalar,
-    up_reply: Lanes,
+    up_min_sum: Lanes,
     up_floor: Scalar,
     up_ceiling: Scalar,
-    right_reply: Lanes,
+    right_min_sum: Lanes,
     right_floor: Scalar,
     right_ceiling: Scalar,
-    down_reply: Lanes,
+    down_min_sum: Lanes,
     down_floor: Scalar,
     down_ceiling: Scalar,
     share: Scalar,
 ) -> Results:
-    left, up = left_floor - left_reply.min(left_ceiling), up_floor - up_reply.min(up_ceiling)
-    right, down = right_floor - right_reply.min(right_ceiling), down_floor - down_reply.min(down_ceiling)
+    """Move all four edges' min-marginals into a node, then send `share` of its belief right and down."""
+    left, up = left_floor - left_min_sum.min(left_ceiling), up_floor - up_min_sum.min(up_ceiling)
+    right, down = right_floor - right_min_sum.min(right_ceiling), down_floor - down_min_sum.min(down_ceiling)
     sent = (cost - right - down - up - left) * share
     return left, up, right + sent, down + sent
 
@@ -82,23 +86,24 @@ def _backwards(
     up: Lanes,
     table: Lanes,
     cost: Lanes,
-    right_reply: Lanes,
+    right_min_sum: Lanes,
     right_floor: Scalar,
     right_ceiling: Scalar,
-    down_reply: Lanes,
+    down_min_sum: Lanes,
     down_floor: Scalar,
     down_ceiling: Scalar,
     share: Scalar,
     retained: Scalar,
 ) -> Results:
-    right, down = right_floor - right_reply.min(right_ceiling), down_floor - down_reply.min(down_ceiling)
+    """Move the right and lower edges' min-marginals into a node, then send `share` of its belief left and up."""
+    right, down = right_floor - right_min_sum.min(right_ceiling), down_floor - down_min_sum.min(down_ceiling)
     belief = cost - left - up - down - right
     return left + belief * share, up + belief * share, belief * retained
 
 
 @inlined
-def _reply(graph: Graph, lattice: Lattice, edge: int, to_first: bool, slot: int) -> tuple[Row, float, float]:
-    """An edge's reply to its stored message, the least entry of that, and a ceiling to clip it at."""
+def _stored_min_sum(graph: Graph, lattice: Lattice, edge: int, to_first: bool, slot: int) -> tuple[Row, float, float]:
+    """Return the `min_sum` of an edge's stored message, its least entry, and a ceiling to clip it at."""
     labels, weight = lattice.labels, row(lattice.weights, 0)[edge]
     source, out = row(graph.pool, lattice.messages + edge * labels), row(graph.scratch, slot * labels)
     if not lattice.is_linear:
@@ -113,25 +118,34 @@ def _reply(graph: Graph, lattice: Lattice, edge: int, to_first: bool, slot: int)
 
 @inlined
 def trws_visit(graph: Graph, lattice: Lattice, node: int, forward: bool, retained: float) -> None:
-    """What `trws_pass` does at a node of four folded edges and active neighbours. Only the way back sets minima."""
+    """Do the update of `trws_pass` at a node that has four folded edges and four active neighbours.
+
+    Only the backward pass sets `graph.minima`.
+    """
     columns, labels, nodes = lattice.columns, lattice.labels, lattice.nodes
-    # Edges are sorted by their ends: each node has one to the right, then one down, but in the last column.
+    # Edges are sorted by their ends: each node has one to the right (except in the last column), then one down.
     right = 2 * node - np.int64(np.uint32(node) // np.uint32(columns))
     left, down, up = right - 2, right + 1, right + 2 - 2 * columns
     messages, share = row(graph.pool, lattice.messages), (1.0 - retained) / 2
     table, cost = row(graph.scratch, 2 * labels), row(graph.costs, node * labels)
     behind = after(messages, left * labels), after(messages, up * labels)
 
-    lead = _LEAD * labels if forward else -_LEAD * labels
+    lead = _PREFETCH_DISTANCE * labels if forward else -_PREFETCH_DISTANCE * labels
     for offset in range(0, labels, 8):
         prefetch(after(cost, lead + offset))
         for edge in (right, down, up):
             prefetch(after(messages, edge * labels + 2 * lead + offset))
 
     to_first, to_second = np.bool_(True), np.bool_(False)
-    from_right, from_below = _reply(graph, lattice, right, to_first, 0), _reply(graph, lattice, down, to_first, 1)
+    from_right, from_below = (
+        _stored_min_sum(graph, lattice, right, to_first, 0),
+        _stored_min_sum(graph, lattice, down, to_first, 1),
+    )
     if forward:
-        from_above, from_left = _reply(graph, lattice, up, to_second, 2), _reply(graph, lattice, left, to_second, 3)
+        from_above, from_left = (
+            _stored_min_sum(graph, lattice, up, to_second, 2),
+            _stored_min_sum(graph, lattice, left, to_second, 3),
+        )
         ahead = after(messages, right * labels), after(messages, down * labels)
         _forwards(*behind, *ahead, cost, *from_left, *from_above, *from_right, *from_below, share, labels)
         return

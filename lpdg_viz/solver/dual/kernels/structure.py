@@ -14,7 +14,7 @@ from lpdg_viz.solver.dual.kernels.layout import ABSENT, CYCLE, EDGE, RETIRED, TA
 
 @kernel
 def link_edges(graph: Graph, node_count: int, edges: Ints) -> None:
-    """Fill `incident` from all edges, given in order of their ends."""
+    """Fill `graph.incident` with each node's edges. `edges` (n,) lists all edge regions, sorted by their ends."""
     regions, position = graph.regions, 0
     for node in range(node_count):
         regions[node].degree = 0
@@ -57,7 +57,7 @@ def is_hub_beside(node: Record, degree: int) -> bool:
 
 @inlined
 def by_degree(graph: Graph, nodes: Ints) -> tuple[int, int]:
-    """The node with the fewest neighbours, and the one with the most."""
+    """Return the node with the fewest neighbours, and the one with the most."""
     fewest = most = nodes[0]
     for node in nodes:
         fewest = node if graph.regions[node].degree < graph.regions[fewest].degree else fewest
@@ -79,9 +79,10 @@ def contains(outer: Ints, inner: Ints) -> bool:
 
 @inlined
 def lies_inside(graph: Graph, cluster: Record, nodes: Ints, entry: int, skipped: int) -> bool:
-    """Whether a live factor or cluster has no node but these, and `entry` of `holders` is the one to count it at.
+    """Whether a factor or cluster that is not retired lies within `nodes`, and should be counted at this `entry`.
 
-    Callers walk through the holders of all the nodes but `skipped`, which is the one with the most neighbours.
+    Callers walk the `holders` list of each node but `skipped`, the one with the most neighbours. They meet a cluster
+    once for each of its nodes, and only its first entry counts.
     """
     is_first = entry == cluster.start + (graph.members[cluster.start] == skipped)
     if not is_first or cluster.kind == RETIRED or cluster.arity > len(nodes):
@@ -91,7 +92,10 @@ def lies_inside(graph: Graph, cluster: Record, nodes: Ints, entry: int, skipped:
 
 @kernel
 def describe(graph: Graph, kind: int, starts: Ints, nodes: Ints32, candidates: Regions, members: Ints32) -> int:
-    """Write the record and members of each scope. Returns how many members there are, even if fewer fit."""
+    """Fill in the record of each of `candidates` (n,), and write its nodes and children to `members`.
+
+    Candidate k has the nodes nodes[starts[k] : starts[k + 1]]. Returns the number of members, even if fewer fit.
+    """
     regions, used, last = graph.regions, 0, len(members) - 1
     for index in range(len(candidates)):
         scope, candidate = nodes[starts[index] : starts[index + 1]], candidates[index]
@@ -146,7 +150,7 @@ def _is_covered(graph: Graph, candidate: Record, members: Ints) -> bool:
 
 @kernel
 def mark_open(graph: Graph, candidates: Regions, members: Ints32, is_open: Bools) -> None:
-    """Clear the flag of each candidate that would add nothing."""
+    """Clear `is_open` (n,) for each of `candidates` (n,) that would not tighten the relaxation."""
     for index in range(len(candidates)):
         candidate = candidates[index]
         is_open[index] = is_open[index] and candidate.children > 1 and not _is_covered(graph, candidate, members)
@@ -154,7 +158,7 @@ def mark_open(graph: Graph, candidates: Regions, members: Ints32, is_open: Bools
 
 @helper
 def _absorb(graph: Graph, cluster: Record, inner_index: int) -> None:
-    """Take over the messages of a cluster inside this one. No table changes, and the bound cannot fall."""
+    """Move the messages of an inner cluster to `cluster`, and retire it. No table changes, and no bound falls."""
     inner = graph.regions[inner_index]
     source = row(graph.pool, inner.messages)
     for child in graph.members[inner.start + inner.arity :][: inner.children]:
@@ -169,7 +173,11 @@ def _absorb(graph: Graph, cluster: Record, inner_index: int) -> None:
 
 @kernel
 def append_clusters(graph: Graph, candidates: Regions, members: Ints32, used: Ints, absorb: bool) -> None:
-    """Add candidates with zero messages (a warm start). `used` counts regions, members and pool entries."""
+    """Add `candidates` (n,) as regions with zero messages, so that the bound stays as it is (a warm start).
+
+    `used` (3,) counts regions, members and pool entries. With `absorb`, candidates that are already covered are
+    skipped, and a new cluster with a full table takes over the clusters inside it.
+    """
     for candidate in candidates:
         if absorb and _is_covered(graph, candidate, members):
             continue

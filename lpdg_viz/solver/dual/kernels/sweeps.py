@@ -1,7 +1,7 @@
-"""One pass of each schedule over the edges at a set of active nodes.
+"""One pass of message passing, by MPLP or by TRW-S, over the edges at a set of active nodes.
 
-Every step is block ascent on a true reparameterisation, so any subset of nodes may be swept,
-and the cached minima sum to the bound afterwards.
+Every update is block coordinate ascent on the dual and changes no labelling's energy. So any subset of nodes may be
+swept, and `graph.minima` still sums to the bound afterwards. `layout.py` has the notation.
 """
 
 from lpdg_viz.arrays import Bools, Ints
@@ -18,7 +18,11 @@ from lpdg_viz.solver.dual.kernels.layout import EDGE, NODE, RETIRED, Graph
 
 @kernel
 def mplp_pass(graph: Graph, nodes: Ints, active: Bools) -> None:
-    """t_i <- (min over x_j of J, less min J) / 2, where J = t_i + t_j + t_ij. An edge to an inactive node is pulled."""
+    """t_i <- (min over x_j of J - min J) / 2, and likewise t_j, where J = t_i + t_j + t_ij, for each edge ij.
+
+    `nodes` (n,) lists the nodes that `active` (node_count,) flags. An edge to an inactive node gives its whole
+    min-marginal to the active one.
+    """
     pool = row(graph.pool, 0)
     for index in nodes:
         node = graph.regions[index]
@@ -39,10 +43,13 @@ def mplp_pass(graph: Graph, nodes: Ints, active: Bools) -> None:
 def trws_pass(
     graph: Graph, lattice: Lattice, nodes: Ints, active: Bools, regular: Bools, forward: bool, retained: float
 ) -> None:
-    """t_i += min over x_j of t_ij, for each edge behind node i; then m_i,ij += share * t_i for each ahead (SRMP).
+    """t_i += min over x_j of t_ij for each edge behind node i, then m_i,ij += share * t_i for each edge ahead.
 
-    A node keeps at least the fraction `retained`, so that its table still ranks its labels.
-    Pulling would starve a cluster of its edges' costs, so those edges get the MPLP update instead.
+    This is TRW-S in the form called SRMP. `nodes` (n,) is visited in order if `forward`, and else in reverse. `active`
+    and `regular` are (node_count,), and `regular` flags the nodes that take the fast path for grids.
+
+    A node keeps at least the fraction `retained` of its belief, so that its table still ranks its labels. Edges inside
+    a cluster get the MPLP update instead, since moving their costs into nodes would leave the cluster none.
     """
     pool, scratch = row(graph.pool, 0), row(graph.scratch, 0)
     for turn in range(len(nodes)):
@@ -94,7 +101,10 @@ def trws_pass(
 
 @kernel
 def rebuild_tables(graph: Graph, count: int) -> None:
-    """table_c = cost_c - the sum of m_cr over parents r (equation 5), which discards rounding drift."""
+    """table_c = cost_c - the sum of m_cr over parents r (equation 5), for the first `count` regions c.
+
+    This discards the rounding error that updates have built up in the tables.
+    """
     pool = row(graph.pool, 0)
     # Parents come after their children, so each table is reset before anything is subtracted from it.
     for index in range(count):

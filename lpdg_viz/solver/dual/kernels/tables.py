@@ -1,7 +1,7 @@
-"""Clusters that spell out their joint table.
+"""Min-marginals of factors and clusters, computed from the full table of their joint states.
 
-The table is built one node at a time and folded one node at a time, so all of its edges
-together cost a few passes over it, however many they are.
+The table is built one node at a time and minimised one node at a time, so the min-marginals of all of its edges
+together cost a few passes over it, however many edges there are.
 """
 
 import numpy as np
@@ -32,7 +32,7 @@ def locate_edges(graph: Graph, cluster: Record, members: Ints) -> None:
 
 @helper
 def extend_index(index: Ints, span: int, count: int, stride: int) -> int:
-    """Put an axis of `count` labels before those that `index` covers, and return the new span."""
+    """Add a leading axis of `count` labels to the `span` offsets in `index`, and return their new number."""
     for label in range(1, count):
         for entry in range(span):
             index[label * span + entry] = index[entry] + label * stride
@@ -70,7 +70,10 @@ def _exchange_with_factors(
 
 @helper
 def build_joint(graph: Graph, cluster: Record, members: Ints, tables: Row, joint: Row, line: Row) -> None:
-    """The cluster's own table, if it has one, plus its children's `tables`. The last node varies fastest."""
+    """joint = the cluster's own table, if it has one, + the sum of its children's `tables`.
+
+    `joint` and the work space `line` are (cluster.size,). The last node varies fastest.
+    """
     locate_edges(graph, cluster, members)
     arity, nodes = cluster.arity, members[cluster.start :]
     joint[0], size = 0.0, 1
@@ -94,7 +97,10 @@ def build_joint(graph: Graph, cluster: Record, members: Ints, tables: Row, joint
 def table_marginals(
     graph: Graph, cluster: Record, members: Ints, tables: Row, out: Row, work: Row, full: bool
 ) -> float:
-    """The minimum of the joint table; if `full`, also each child's min-marginal, in `out`."""
+    """Return the minimum of the joint table J. If `full`, also set out_c = min of J given x_c, for each child c.
+
+    `tables` and `out` are (message_size,), one child after another. `work` is (2 * cluster.size,).
+    """
     joint, line = work, after(work, cluster.size)
     build_joint(graph, cluster, members, tables, joint, line)
     if not full:

@@ -1,4 +1,7 @@
-"""Triplets of binary nodes, the bulk of the paper's deconvolution runs, in registers."""
+"""A fast path for triplets of binary nodes, which are most of the work in the paper's deconvolution runs.
+
+Each 2x2 table is a tuple of four numbers, row by row, so that the compiler keeps it in registers.
+"""
 
 import numpy as np
 
@@ -12,7 +15,7 @@ Table = tuple[float, float, float, float]
 
 @inlined
 def is_binary_triplet(cluster: Record, members: Ints) -> bool:
-    """Whether it is a cycle round binary nodes a < b < c, whose children are thus ab, bc and ac."""
+    """Whether a cluster is a cycle round binary nodes a < b < c, so that its children are ab, bc and ac."""
     if cluster.kind != CYCLE or cluster.arity != 3 or cluster.fewest_labels != 2 or cluster.most_labels != 2:
         return False
     return members[cluster.start] < members[cluster.start + 1] < members[cluster.start + 2]
@@ -32,6 +35,7 @@ def _reparameterised(pool: Row, edge: Record) -> Table:
 
 @inlined
 def _marginals(ab: Table, bc: Table, ac: Table) -> tuple[Table, Table, Table]:
+    """Return the min-marginals of ab + bc + ac on each of the three edges."""
     s000, s001, s010, s011 = ab[0] + bc[0] + ac[0], ab[0] + bc[1] + ac[1], ab[1] + bc[2] + ac[0], ab[1] + bc[3] + ac[1]
     s100, s101, s110, s111 = ab[2] + bc[0] + ac[2], ab[2] + bc[1] + ac[3], ab[3] + bc[2] + ac[2], ab[3] + bc[3] + ac[3]
     return (
@@ -48,13 +52,13 @@ def _plus(table: Table, values: Row) -> Table:
 
 @helper
 def triplet_minimum(pool: Row, ab: Record, bc: Record, ac: Record) -> float:
-    """The minimum of the three edges' summed tables."""
+    """Return the minimum over a, b and c of t_ab + t_bc + t_ac."""
     return min(_marginals(_reparameterised(pool, ab), _reparameterised(pool, bc), _reparameterised(pool, ac))[0])
 
 
 @inlined
 def held_minimum(messages: Row) -> float:
-    """The minimum of a triplet's own cost, summed in the order of `cycle_marginals`."""
+    """Return min t_r of an added triplet from its 12 message entries, summing in the order of `cycle_marginals`."""
     least = np.inf
     for ab in range(4):
         bc, ac = after(messages, 4 + 2 * (ab % 2)), after(messages, 8 + 2 * (ab // 2))
@@ -64,7 +68,7 @@ def held_minimum(messages: Row) -> float:
 
 @inlined
 def update_triplet(graph: Graph, cluster: Record) -> float:
-    """What `update_clusters` does. Returns the triplet's new minimum."""
+    """t_e <- (min of J given x_e - min J) / 3 for each edge e, where J = t_r + the sum of t_e. Returns min J."""
     pool, messages, children = (
         row(graph.pool, 0),
         row(graph.pool, cluster.messages),

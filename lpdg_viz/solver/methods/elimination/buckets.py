@@ -13,7 +13,7 @@ from lpdg_viz.arrays import Floats
 from lpdg_viz.slices import allow_stop
 from lpdg_viz.solver.certificate.core import MOST_ENTRIES, MOST_IN_ALL
 
-Table = tuple[list[int], Floats]  # variables, and an axis for each
+Table = tuple[list[int], Floats]  # variables, and costs with an axis for each of them
 
 _MOST_WAITING = 2**26  # entries of the tables that are alive at once
 _SLAB = 2**20  # entries of a joint table that are written out at a time, or those of one label
@@ -22,13 +22,18 @@ _RUN = 64  # NumPy is slow where the innermost run of a broadcast is shorter
 
 
 class Order(NamedTuple):
+    """An order of elimination, and what it costs."""
+
     variables: list[int]
     entries: float  # of all tables; infinite if they pass a limit, and the order is then cut short
-    operations: int  # that it took to find
+    operations: int  # the work that finding the order took
 
 
 def min_fill(counts: list[int], pairs: Iterable[tuple[int, int]], seed: int) -> Order:
-    """Always eliminate the variable that joins the fewest new pairs. The seed breaks ties."""
+    """Find an order by always eliminating the variable that joins the fewest new pairs of its neighbours.
+
+    `counts` gives each variable's number of labels, `pairs` are the edges, and `seed` breaks ties.
+    """
     near = [0] * len(counts)  # sets of variables, as bits
     for one, other in pairs:
         if min(counts[one], counts[other]) > 1:
@@ -59,7 +64,7 @@ def min_fill(counts: list[int], pairs: Iterable[tuple[int, int]], seed: int) -> 
         if is_too_large or total > MOST_IN_ALL or sum(waiting.values()) > _MOST_WAITING:
             return Order(order, np.inf, _PER_VISIT * visits)
         order.append(current.pop(variable)[-1])
-        # A variable whose fill changes has two neighbours among these, so the busiest of them need not be asked.
+        # A variable whose fill changes has two neighbours among these, so the one of highest degree is skipped.
         busiest = max(_members(around), key=lambda other: near[other].bit_count(), default=-1)
         for other in _members(around):
             before, near[other] = near[other], (near[other] | around) & ~(1 << other | 1 << variable)
@@ -80,7 +85,7 @@ def _members(bits: int) -> Iterator[int]:
 
 
 def minimise(tables: list[Table], order: list[int]) -> tuple[float, dict[int, int]]:
-    """The least sum of the tables, and the label of each variable there. A tie goes to the lower label."""
+    """Return the least sum of the tables, and the labels that reach it. A tie goes to the lower label."""
     ranks = {variable: rank for rank, variable in enumerate(order)}
     buckets: list[list[Table]] = [[] for _ in range(len(order) + 1)]
     for variables, table in tables:
@@ -111,7 +116,10 @@ def minimise(tables: list[Table], order: list[int]) -> tuple[float, dict[int, in
 
 
 def _summed(bucket: list[Table], outer: list[int], sizes: dict[int, int]) -> Floats:
-    """Tables with ascending scopes. Those with the same leading variables are added first, while they are small."""
+    """Add up tables with ascending scopes into one over the variables `outer`.
+
+    Tables with the same leading variables are added first, while the sums are still small.
+    """
     shape = [sizes[variable] for variable in outer]
     inner = int(np.searchsorted(np.cumprod(shape[::-1]), _RUN)) + 1 if math.prod(shape) > _RUN**2 else len(outer)
 

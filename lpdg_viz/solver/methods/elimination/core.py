@@ -1,4 +1,7 @@
-"""A core's regions and their tables. `certificate/core.py` states the bound that minimising those proves."""
+"""The cost tables of a core, the set of nodes that elimination solves exactly.
+
+`certificate/core.py` states the lower bound that minimising their sum proves.
+"""
 
 import math
 from collections.abc import Iterator
@@ -19,13 +22,14 @@ PER_ENTRY, _PER_REGION = 12, 150_000
 
 
 def gaps_outside(relaxation: Relaxation, labelling: Ints, is_left_out: Bools) -> Floats:
+    """Return each region's gap, with 0 for the regions that `is_left_out` flags."""
     gaps = region_gaps(relaxation, labelling)
     gaps[is_left_out] = 0
     return gaps
 
 
 def regions_in(relaxation: Relaxation, is_core: Bools) -> tuple[Bools, Bools]:
-    """For each region: whether it has a node in the core, and whether it has no other."""
+    """Flag the regions that have some node in the core, and the regions that have all their nodes in it."""
     some, every = np.zeros((2, relaxation.region_count), bool)
     some[: len(is_core)] = every[: len(is_core)] = is_core
     first, second = is_core[relaxation.ends.T]
@@ -39,7 +43,7 @@ def regions_in(relaxation: Relaxation, is_core: Bools) -> tuple[Bools, Bools]:
 
 
 def price_of_tables(relaxation: Relaxation, is_core: Bools) -> float:
-    """The operations to write out the tables that touch a core; infinite if they are too many."""
+    """Estimate the operations to write out the tables that touch a core, or return inf if they are too many."""
     is_touched = regions_in(relaxation, is_core)[0]
     is_touched[relaxation.clusters] = False
     count, entries = int(is_touched.sum()), int(relaxation.graph.regions["size"][: len(is_touched)][is_touched].sum())
@@ -51,7 +55,11 @@ def price_of_tables(relaxation: Relaxation, is_core: Bools) -> float:
 
 
 def tables_of(relaxation: Relaxation, is_touched: Bools, is_inside: Bools) -> Iterator[tuple[list[int], Floats]]:
-    """The model's own where all is inside; else the reparameterised ones, with what clusters inside took from them."""
+    """Yield the nodes and the table of each region that touches the core.
+
+    If the core is the whole model, these are the model's own tables. Otherwise they are the reparameterised ones, with
+    the messages to clusters inside the core added back.
+    """
     tables, graph, is_whole = Tables(relaxation), relaxation.graph, is_inside[: relaxation.mrf.node_count].all()
     inner = graph.regions[relaxation.clusters[is_inside[relaxation.clusters] & ~is_whole]]
     children = graph.members[ranges(inner["start"] + inner["arity"], inner["children"])]
@@ -67,13 +75,14 @@ def tables_of(relaxation: Relaxation, is_touched: Bools, is_inside: Bools) -> It
 
 
 def domain_of(relaxation: Relaxation, node: int, first: int) -> list[int]:
+    """Return a node's allowed labels with `first` in front, so that it wins ties; or [0] if none is allowed."""
     mrf = relaxation.mrf
     costs = mrf.unary[mrf.unary_starts[node] : mrf.unary_starts[node + 1]].tolist()
     return sorted((label for label, cost in enumerate(costs) if cost < np.inf), key=lambda label: label != first) or [0]
 
 
 def restricted(nodes: list[int], table: Floats, domains: dict[int, list[int]]) -> Table:
-    """To the allowed labels of the core's nodes that have a choice, with all others at their best."""
+    """Restrict a table to the labels in `domains`, and minimise it over nodes outside the core or with one label."""
     for axis, node in enumerate(nodes):
         table = table.take(domains[node], axis) if node in domains else table
     gone = tuple(axis for axis, node in enumerate(nodes) if len(domains.get(node, ())) < 2)

@@ -1,4 +1,7 @@
-"""Sets of signed spins whose sum is never zero. `kernels/separation.py` finds those that the vectors violate."""
+"""The inequalities that tighten the semidefinite relaxation: a signed sum of an odd number of spins is never zero.
+
+`kernels/separation.py` finds the inequalities that the vectors violate.
+"""
 
 from __future__ import annotations
 
@@ -20,10 +23,14 @@ _VIOLATED = -1e-7
 
 @dataclass(frozen=True, eq=False)
 class Inequalities:
-    """Each reads (size - 1) / 2 + sum of sign * X_pair >= 0, and that sum is its slack. Never changed once built."""
+    """A list of inequalities, which is never changed once built.
+
+    Each reads (size - 1) / 2 + sum of sign * X_pair >= 0, where X_pair is the inner product of two of its spins'
+    vectors. The left side is its slack.
+    """
 
     sets: Ints  # (count, LARGEST_SET): +-(spin + 1) by ascending spin, the first positive, padded with 0
-    pairs: Ints  # of all, end to end
+    pairs: Ints  # the pairs of all inequalities, end to end
     signs: Floats
 
     def __len__(self) -> int:
@@ -34,6 +41,7 @@ class Inequalities:
 
     @classmethod
     def on(cls, spins: Spins, sets: Ints) -> Inequalities:
+        """Build the inequality of each set of signed spins."""
         first, second = sets[:, _FIRST], sets[:, _SECOND]
         first, second = first[second != 0], second[second != 0]
         return cls(sets, spins.pair_of(np.abs(first) - 1, np.abs(second) - 1), np.sign(first * second) * 1.0)
@@ -52,13 +60,14 @@ class Inequalities:
         return np.add.reduceat(self.signs * products[self.pairs], starts) + (self.sizes - 1.0) / 2
 
     def renewed(self, is_kept: Bools, added: Inequalities) -> Inequalities:
+        """Return the inequalities that `is_kept` flags, followed by `added`."""
         terms = np.repeat(is_kept, self.pair_counts)
         sets = np.concatenate([self.sets[is_kept], added.sets])
         return Inequalities(sets, np.append(self.pairs[terms], added.pairs), np.append(self.signs[terms], added.signs))
 
 
 def scopes_of(sets: Ints, count: int) -> tuple[Scopes, Bools]:
-    """The sets with three nodes or more, without the constant spin; and which those are."""
+    """Return the nodes of the sets that have at least three besides the constant spin, and flags for those sets."""
     is_node = (sets != 0) & (np.abs(sets) <= count)
     sizes = is_node.sum(axis=1)
     nodes = np.abs(sets[is_node & (sizes > 2)[:, None]]) - 1
@@ -68,7 +77,7 @@ def scopes_of(sets: Ints, count: int) -> tuple[Scopes, Bools]:
 def most_violated(
     spins: Spins, vectors: Floats, products: Floats, held: Inequalities, random: np.random.Generator
 ) -> tuple[Ints, Floats]:
-    """A round's new sets, and their slacks: triplets, and held sets with two more spins."""
+    """Return the most violated new sets and their slacks. They are triplets, or `held` sets with two more spins."""
     count, links = spins.count, spins.links
     beside, fields, counts = products[links.data], np.zeros(count + 1 + vectors.shape[1]), np.zeros(count + 1, np.int64)
 

@@ -25,10 +25,12 @@ _MOST_PAIRS = 2**21
 
 @dataclass(frozen=True, eq=False)
 class Spins:
+    """A model's couplings J between spins, and the pairs of spins that inequalities may use."""
+
     constant: float
-    unit: float  # a power of two near the mean coupling, by which all are divided
+    unit: float  # a power of two near the mean coupling, by which all couplings are divided
     labels: Ints  # (nodes, 2): the label of each node at spin -1 and at 1
-    first: Ints  # of each pair that an inequality may hold, in ascending order
+    first: Ints  # the lower spin of each pair that an inequality may use, in ascending order
     second: Ints
     couplings: Floats
     order: Ints  # of the nodes, which keeps the pairs near the diagonal
@@ -39,7 +41,7 @@ class Spins:
 
     @property
     def count(self) -> int:
-        """Without the constant spin, whose index this is."""
+        """The number of spins without the constant one. It is also the constant spin's index."""
         return len(self.labels)
 
     @cached_property
@@ -56,7 +58,7 @@ class Spins:
 
     @cached_property
     def places(self) -> Ints:
-        """Of each pair, in a banded matrix by rows that the constant spin's column follows."""
+        """Each pair's flat index in the banded matrix, stored by rows and followed by the constant spin's column."""
         ranks, width = np.append(np.argsort(self.order), self.count), self.band + 1
         low, high = np.sort([ranks[self.first], ranks[self.second]], axis=0)
         return np.where(high < self.count, low * width + high - low, self.count * width + low)
@@ -71,23 +73,25 @@ class Spins:
         return self.first.astype(np.int64) * (self.count + 1) + self.second
 
     def pair_of(self, first: Ints, second: Ints) -> Ints:
-        """-1 where there is none."""
+        """Return the index of each pair first < second, or -1 where those spins form no pair."""
         keys = first.astype(np.int64) * (self.count + 1) + second
         pairs = np.searchsorted(self._keys, keys)
         return np.where(self._keys.take(pairs, mode="clip") == keys, pairs, -1)
 
     def signs_of(self, labelling: Ints) -> Floats:
+        """Return a labelling as spins of -1 and 1, with the constant spin last."""
         return np.append(np.where(labelling == self.labels[:, 1], 1.0, -1.0), 1)
 
     def products_of(self, signs: Floats) -> Floats:
+        """Return s_i s_j for each pair."""
         return signs[self.first] * signs[self.second]
 
     def energy_below(self, value: float) -> float:
-        """The energy that goes with a sum of couplings, rounded down."""
+        """Convert a value of the sum of J_ij s_i s_j to the model's energy, rounding down."""
         return self.constant + self.unit * value - 2.0**-48 * (abs(self.constant) + self.unit * abs(value))
 
     def operations(self, rank: int, used: int = 0, terms: int = 0) -> float:
-        """In one move of the vectors, where inequalities have this many terms on this many pairs."""
+        """Estimate the operations in one move of the vectors, if inequalities have `terms` terms on `used` pairs."""
         return rank * (len(self.first) / 4 + used / 6 + 10 * self.count) + 3 * terms
 
 
@@ -138,6 +142,7 @@ def _refuse_unless(is_met: bool | np.bool_, reason: str) -> None:
 
 
 def _pairs(count: int, ends: Ints) -> tuple[Ints, Ints]:
+    """Return the pairs of nodes that inequalities may use: all pairs, the edges, or nodes up to two edges apart."""
     if count <= _COMPLETE:
         return np.triu_indices(count, 1)
     degrees = np.bincount(ends.ravel(), minlength=count)
@@ -154,6 +159,7 @@ def _graph(count: int, first: Ints, second: Ints) -> sparse.csr_array:
 
 
 def _narrowest(mrf: MRF, first: Ints, second: Ints) -> tuple[Ints, int]:
+    """Return the order of the nodes, of three tried, that gives the matrix the narrowest band, and that band."""
     nodes = np.arange(mrf.node_count)
     orders = [nodes, nodes.reshape(mrf.shape or -1).T.ravel()]
     orders.append(reverse_cuthill_mckee(_graph(len(nodes), first, second), symmetric_mode=True))

@@ -1,4 +1,4 @@
-"""From multipliers to a bound and to local gaps. `certificate/spins.py` has the algebra:
+"""Turning multipliers into a lower bound and local gaps. `certificate/spins.py` derives the identity behind both:
 
 energy - bound = sum over nodes of (L's + z)_i^2 + sum over inequalities of multiplier * slack.
 """
@@ -21,6 +21,8 @@ LEAST_SHIFT = 1e-13
 
 @dataclass(frozen=True, eq=False)
 class Squares:
+    """The energy written as a sum of squares, by a Cholesky factor, and the bound that this proves."""
+
     diagonal: Floats
     factor: Floats  # L in LAPACK's banded form, with the rows in `Spins.order`
     offsets: Floats  # z
@@ -31,6 +33,7 @@ class Squares:
 
     @one_thread()
     def of_nodes(self, spins: Spins, signs: Floats) -> Floats:
+        """Return (L's + z)_i^2 for each node i, which is that node's local gap at the spins `signs`."""
         squares = np.empty(spins.count)
         products = blas.dtbmv(spins.band, self.factor, signs[spins.order], lower=True, trans=True)
         squares[spins.order] = (products + self.offsets) ** 2
@@ -38,7 +41,7 @@ class Squares:
 
 
 class Remainder:
-    """The couplings less the inequalities, as a banded matrix that lacks its diagonal."""
+    """The couplings less the weighted inequalities, as a banded matrix whose diagonal is still to be chosen."""
 
     def __init__(self, spins: Spins, held: Inequalities, multipliers: Floats) -> None:
         taken = np.bincount(held.pairs, held.signs * np.repeat(multipliers, held.pair_counts), len(spins.couplings))
@@ -47,7 +50,7 @@ class Remainder:
         self.factorings = 0
 
     def squares(self, diagonal: Floats) -> Squares | None:
-        """None unless this diagonal makes the matrix positive definite."""
+        """Factor the matrix with this diagonal. Returns None if it is not positive definite."""
         spins, self.factorings = self._spins, self.factorings + 1
         entries = np.zeros(spins.count * (spins.band + 2))
         entries[spins.places] = self._halves
@@ -66,7 +69,10 @@ class Remainder:
         )
 
     def best_squares(self, products: Floats, shift: float) -> tuple[Squares, float]:
-        """With the diagonal that the vectors suggest, plus a shift near the given one. Returns that too."""
+        """Factor the matrix with the diagonal that the vectors' `products` suggest, plus a constant shift.
+
+        A few shifts near the given one are tried. Returns the squares with the best bound, and their shift.
+        """
         spins, parts = self._spins, self._halves * products
         diagonal = -(np.bincount(spins.first, parts) + np.bincount(spins.second, parts)[:-1])
         best, has_risen = self.squares(diagonal + shift), False

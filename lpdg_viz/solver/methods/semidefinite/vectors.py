@@ -34,18 +34,18 @@ def _rank(spins: Spins) -> int:
 
 @dataclass
 class Vectors:
-    """The vectors, the inequalities that hold them, and the best proof that those have given."""
+    """The vectors, the inequalities that constrain them, and the best proof found so far."""
 
     spins: Spins = unsaved()
     seed: int = 0
     steps: int = 0
     spent: float = 0.0  # operations
-    shift: float = 1.0  # that last made the matrix positive definite
-    value: float = np.inf  # of the vectors, which is no bound
+    shift: float = 1.0  # the addition to the diagonal that last made the matrix positive definite
+    value: float = np.inf  # the objective at the current vectors, which is not a bound
     bound: float = -np.inf  # of `proof`
-    added_at: Ints = checked(whole_numbers, _NO_SETS[:, 0])  # the step, for each inequality
+    added_at: Ints = checked(whole_numbers, _NO_SETS[:, 0])  # the step that added each inequality
     chosen: Ints = checked(whole_numbers, _NO_SETS)  # the sets that the next addition adds
-    violations: Floats = checked(lambda _, values: finite(values), np.zeros(0))  # of those
+    violations: Floats = checked(lambda _, values: finite(values), np.zeros(0))  # of the chosen sets
     rows: Floats = checked(lambda _, values: finite(values), np.zeros(0))  # (spins + 1, rank)
     multipliers: Floats = checked(lambda _, values: finite(values), np.zeros(0))
     # A snapshot holds the sets and the diagonal of the next two, and `resume` makes the rest.
@@ -66,7 +66,7 @@ class Vectors:
         return self.spins.energy_below(self.bound)
 
     def adopt(self, proof: SumOfSquares, labelling: Ints) -> None:
-        """Go on from a proof in a file, whose bound is computed afresh, with vectors near a labelling."""
+        """Continue from a saved proof, recomputing its bound, with vectors that start near a labelling."""
         require(is_well_formed(proof, self.spins.count), "the semidefinite proof")
         self.held, self.multipliers = self._checked(proof.sets, proof.multipliers), proof.multipliers / self.spins.unit
         self.added_at = np.zeros(len(self.held), np.int64)
@@ -75,7 +75,7 @@ class Vectors:
         self._displace(np.outer(2 * self.spins.signs_of(labelling), np.arange(self.rows.shape[1]) == 0))
 
     def resume(self) -> None:
-        """Check what a snapshot has set after `adopt`."""
+        """Check the fields that a snapshot has set, and rebuild those that it holds only in part. Follows `adopt`."""
         sets, diagonal = np.asarray(self.held), np.asarray(self.squares)
         require(self.rows.shape == (self.spins.count + 1, _rank(self.spins)) and self.shift >= LEAST_SHIFT, "a vector")
         self.held, self.chosen = self._checked(sets, self.multipliers), self._checked(self.chosen, self.violations).sets
@@ -104,7 +104,10 @@ class Vectors:
         return squares
 
     def decoded(self, tilt: float = 0.0) -> Ints:
-        """Each spin by its side of the constant spin's vector, which may be tilted at random."""
+        """Round to a labelling: a spin is 1 if its vector is on the constant spin's side of a hyperplane.
+
+        The hyperplane is normal to the constant spin's vector plus random noise of size `tilt`.
+        """
         direction = self.rows[-1] + tilt * self._random().normal(size=self.rows.shape[1])
         sides = (self.rows * direction).sum(axis=1) > 0
         return np.where(sides[:-1] == sides[-1], self.spins.labels[:, 1], self.spins.labels[:, 0])
@@ -116,7 +119,7 @@ class Vectors:
         self.spent += 2 * (degrees**2).sum() + 100 * degrees.sum() + 300 * len(self.held) + 500_000
 
     def add_chosen(self, step: int) -> None:
-        """With no multiplier yet, so the bound stays. Idle ones leave."""
+        """Add the chosen inequalities with zero multipliers, so the bound stays, and drop the inactive ones."""
         is_kept = (self.multipliers > 0) | (self.held.slacks(self._products()) < 0)
         self.held = self.held.renewed(is_kept, Inequalities.on(self.spins, self.chosen))
         self.multipliers = np.append(self.multipliers[is_kept], np.zeros(len(self.chosen)))
@@ -142,7 +145,7 @@ class Vectors:
             self.proof, self.bound = self._proof(), self.squares.bound
 
     def _minimise(self) -> Floats:
-        """Returns the new multipliers."""
+        """Minimise the augmented Lagrangian over the vectors a few times, and return the updated multipliers."""
         spins, held, count = self.spins, self.held, len(self.rows)
         used = np.flatnonzero(np.bincount(held.pairs, minlength=1))
         multipliers, penalties = self.multipliers.copy(), tuning.PENALTY / held.pair_counts

@@ -1,1 +1,1 @@
-"""Compiled decoders."""
+"""Compiled loops that find labellings and improve them. `dual/kernels/layout.py` has the notation."""

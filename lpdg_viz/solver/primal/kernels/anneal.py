@@ -12,12 +12,12 @@ from lpdg_viz.solver.dual.kernels.edges import add_slice
 from lpdg_viz.solver.dual.kernels.layout import Graph
 from lpdg_viz.solver.primal.kernels.decode import add_factors
 
-_MODULUS, _MULTIPLIER = 2**31 - 1, 48271  # Park and Miller's generator
-_OUT_OF_REACH = 16.0  # temperatures
+_MODULUS, _MULTIPLIER = 2**31 - 1, 48271  # Park and Miller's random number generator
+_OUT_OF_REACH = 16.0  # a move that raises the energy by this many times the temperature is never taken
 
 
 @inlined
-def _tell_neighbours(graph: Graph, index: int, old: int, new: int, fields: Floats) -> None:
+def _update_neighbour_fields(graph: Graph, index: int, old: int, new: int, fields: Floats) -> None:
     """field_j += cost_ij(new, .) - cost_ij(old, .). A negative label costs nothing."""
     node, costs, change = graph.regions[index], row(graph.costs, 0), row(graph.scratch, 0)
     for place in range(node.first_link, node.first_link + node.degree):
@@ -38,18 +38,22 @@ def _tell_neighbours(graph: Graph, index: int, old: int, new: int, fields: Float
 
 @kernel
 def measure_fields(graph: Graph, labels: Ints, fields: Floats) -> None:
-    """field_i += the sum of cost_ij(., x_j) over the node's edges."""
+    """field_i += the sum of cost_ij(., x_j) over the node's edges.
+
+    `labels` is (node_count,). `fields` has an entry for each label of each node, like the unary costs.
+    """
     for index in range(len(labels)):
-        _tell_neighbours(graph, index, -1, labels[index], fields)
+        _update_neighbour_fields(graph, index, -1, labels[index], fields)
 
 
 @kernel
 def anneal(
     graph: Graph, labels: Ints, nodes: Ints, flags: Bools, fields: Floats, temperatures: Floats, seed: int
 ) -> int:
-    """At each temperature T, offer each node another label, which it takes with probability exp(-rise / T).
+    """At each temperature T, offer each of `nodes` another label, which it takes with probability exp(-rise / T).
 
-    `fields` holds the cost of each label but for larger factors, and is kept so. Returns the count of edges visited.
+    `labels` is (node_count,). `fields` holds each label's unary and edge costs given the other labels, and is kept up
+    to date. `flags` is only a placeholder for `add_factors`. Returns the number of edges visited.
     """
     visited, costs = 0, row(graph.scratch, 0)
     for temperature in temperatures:
@@ -65,6 +69,6 @@ def anneal(
             if rise < _OUT_OF_REACH * temperature:
                 seed = seed * _MULTIPLIER % _MODULUS
                 if rise <= 0 or seed < _MODULUS * math.exp(-rise / temperature):
-                    _tell_neighbours(graph, index, old, new, fields)
+                    _update_neighbour_fields(graph, index, old, new, fields)
                     labels[index], visited = new, visited + node.degree
     return visited

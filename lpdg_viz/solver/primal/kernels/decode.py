@@ -1,4 +1,8 @@
-"""From a reparameterisation to labellings, and local moves that improve them."""
+"""Reading labellings off the reparameterised costs, and improving them by local moves.
+
+`labels`, `active` and `flags` are (node_count,), and `nodes` lists the nodes to work on. `flags` is never read: it
+stands in for the `active` argument of `add_factors`.
+"""
 
 import numpy as np
 
@@ -20,14 +24,17 @@ def _argmin(values: Row, count: int, tie: float) -> int:
 
 @kernel
 def decode_independently(graph: Graph, labels: Ints) -> None:
-    """x_i = argmin t_i: the paper's decoding."""
+    """x_i = argmin t_i, for every node by itself. This is the paper's decoding."""
     for index in range(len(labels)):
         labels[index] = best_label(graph, index, np.int64(0))
 
 
 @kernel
 def measure_margins(graph: Graph, out: Floats) -> None:
-    """(second lowest of t_i - min t_i) / kept_i: how far a node's belief puts its runner-up behind."""
+    """out[i] = (second lowest of t_i - min t_i) / kept_i, the lead of each node's best label.
+
+    `out` is (node_count,). Dividing by kept_i restores the scale of the belief before TRW-S sent most of it on.
+    """
     for index in range(len(out)):
         table, best, runner_up = node_table(graph, index), np.inf, np.inf
         for label in range(graph.regions[index].labels):
@@ -37,7 +44,10 @@ def measure_margins(graph: Graph, out: Floats) -> None:
 
 @helper
 def add_factors(graph: Graph, index: int, labels: Ints, active: Bools, reparameterised: bool, out: Row) -> None:
-    """Add the costs of the factors at a node: the model's, or the reparameterised ones that it completes."""
+    """Add to `out` (labels,) the costs of the factors at a node, with all other labels fixed.
+
+    These are the model's costs or, if `reparameterised`, t_r of the factors with no active node later than this one.
+    """
     entry, label_before = graph.regions[index].newest_holder, labels[index]
     while entry >= 0:
         holder = graph.holders[entry]
@@ -91,7 +101,7 @@ def _local_costs(graph: Graph, index: int, labels: Ints, flags: Bools) -> Row:
 
 @kernel
 def decode_again(graph: Graph, nodes: Ints, labels: Ints, flags: Bools) -> float:
-    """x_i <- argmin t_i at these nodes. Returns the change of energy."""
+    """x_i <- argmin t_i at `nodes`. Returns the change in energy."""
     change = 0.0
     for index in nodes:
         label = best_label(graph, index, labels[index])
@@ -104,9 +114,10 @@ def decode_again(graph: Graph, nodes: Ints, labels: Ints, flags: Bools) -> float
 
 @kernel
 def fuse(graph: Graph, best: Ints, proposal: Ints, nodes: Ints, seen: Bools) -> float:
-    """Adopt each connected part of the difference that lowers the energy, and return the change.
+    """Take each connected group of changes from `proposal` into `best` if it lowers the energy.
 
-    The two labellings differ only at `nodes`, and are equal afterwards. `seen` starts and ends clear.
+    The two labellings differ only at `nodes`, and are equal afterwards. `seen` (node_count,) starts and ends all false.
+    Returns the change in energy.
     """
     change, queue = 0.0, graph.indices
     for seed in nodes:

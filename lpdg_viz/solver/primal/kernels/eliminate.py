@@ -1,4 +1,9 @@
-"""Exact search on a loose component by variable elimination, with all other labels fixed."""
+"""Exact repair of a labelling: variable elimination on a connected set of nodes with gaps, with all others fixed.
+
+The kernels run in the order of this file. A node is "loose" if it has a share of the gap. The collected nodes are the
+variables, and a variable's "slot" is its position in `nodes`. `slots` (node_count,) maps a node to its slot, or to
+ABSENT. Row s of `domains` lists the labels that slot s may take, and `sizes[s]` counts them.
+"""
 
 import numpy as np
 
@@ -20,7 +25,7 @@ TERM_LENGTH = _SCOPE + MAX_ARITY + 1
 
 @helper
 def _choose_domain(graph: Graph, index: int, current: int, slack: float, domain: Ints) -> int:
-    """The current label, then the best others whose belief is within `slack` of the least."""
+    """Write the current label, then the best others within `slack` of the least belief. Returns their number."""
     node = graph.regions[index]
     belief = node_table(graph, index)
     domain[0], count = current, 1
@@ -50,8 +55,8 @@ def find_component(
 ) -> int:
     """Collect the loose nodes joined to `seed`, then the nodes around them whose label is in doubt.
 
-    A label is in doubt if its belief is within the loose nodes' total gap of the best. `slots` maps each
-    collected node to its place in `nodes`. Returns how many there are.
+    A label is in doubt if its belief is within the loose nodes' total gap of the best. `shares` (node_count,) holds
+    each node's share of the gap. Fills `nodes`, `slots`, `domains` and `sizes`, and returns the number of variables.
     """
     nodes[0], slots[seed], count, slack = seed, 0, 1, shares[seed]
     for in_doubt in (False, True):
@@ -88,6 +93,8 @@ def plan_elimination(
     """Rank the variables by smallest table first, fixing those that would push a table past `budget`.
 
     A fixed variable gets size 1. Returns the total size of the tables that elimination will build.
+
+    `ranks` (n,) receives the order. `joined` (n, n) and `weights` (n,) are work space.
     """
     count, total = len(nodes), 0
     for slot in range(count):
@@ -135,7 +142,7 @@ def plan_elimination(
 
 
 @helper
-def _file(terms: Ints, term: int, ranks: Ints, buckets: Ints) -> None:
+def _put_in_bucket(terms: Ints, term: int, ranks: Ints, buckets: Ints) -> None:
     """Put a term in the bucket of the first of its variables to be eliminated."""
     first = ABSENT
     for slot in terms[term, _SCOPE : _SCOPE + terms[term, _ARITY]]:
@@ -156,7 +163,9 @@ def tabulate(
     terms: IntTable32,
     values: Floats,
 ) -> tuple[int, int]:
-    """Write a term for each region of the model at a free variable.
+    """Write a term, a table of cost_r over the variables' domains, for each region r at a variable that is not fixed.
+
+    `terms` is (room, TERM_LENGTH), and `values` holds the tables end to end.
 
     Returns the number of terms and of values, even if fewer fit.
     """
@@ -218,12 +227,16 @@ def eliminate(
     work: Ints,
     tiny: float,
 ) -> None:
-    """Minimise the sum of the terms. The start of `work` receives each variable's place in its domain."""
+    """x = argmin of the sum of the first `count` terms, by eliminating the variables in `order`.
+
+    `terms` and `values` are from `tabulate`, with room for the new tables after the `used` values. The start of `work`
+    receives each variable's best label, as a position in its domain.
+    """
     choices, buckets, index = work[: len(sizes)], work[len(sizes) : 2 * len(sizes)], work[2 * len(sizes) :]
     for slot in range(len(sizes)):
         choices[slot], buckets[slot] = 0, ABSENT
     for term in range(count):
-        _file(terms, term, ranks, buckets)
+        _put_in_bucket(terms, term, ranks, buckets)
     for slot in order:
         merged, size, term = terms[count], 1, buckets[slot]
         merged[_OFFSET], merged[_ARITY] = used, 0
@@ -248,7 +261,7 @@ def eliminate(
         for label in range(1, sizes[slot]):
             for entry in range(size):
                 table[entry] = min(table[entry], table[label * size + entry])
-        _file(terms, count, ranks, buckets)
+        _put_in_bucket(terms, count, ranks, buckets)
         count, used = count + 1, used + size
     for slot in order[::-1]:
         best, least = 0, np.inf

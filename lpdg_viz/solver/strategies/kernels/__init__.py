@@ -1,1 +1,1 @@
-"""Compiled searches for candidates."""
+"""Compiled searches for candidate clusters."""

@@ -1,4 +1,4 @@
-"""The paper's dictionaries: all triangles, and all 4-cycles without a chord.
+"""Listing the paper's fixed sets of candidates: all triangles, and all 4-cycles without a chord.
 
 A node with very many neighbours is searched by bisection and never walked through, so it costs no more than others.
 """
@@ -14,7 +14,7 @@ from lpdg_viz.solver.dual.kernels.structure import edge_between, is_hub_beside
 
 @helper
 def _close(graph: Graph, lowest: int, left: int, right: int, far: int, out: IntTable32, found: int) -> int:
-    """Write the cycles lowest - left - far - right that each choice of the one ABSENT node gives.
+    """Write each cycle lowest - left - far - right, trying every node for whichever of `right` and `far` is ABSENT.
 
     A triangle has no far node, and passes `left` in its place. Returns the new count of cycles.
     """
@@ -37,9 +37,9 @@ def _close(graph: Graph, lowest: int, left: int, right: int, far: int, out: IntT
 
 @kernel
 def list_short_cycles(graph: Graph, nodes: Ints, limit: int, out: IntTable32) -> int:
-    """Write the cycles as long as `out` is wide (3 or 4), each starting at its lowest node, which is among `nodes`.
+    """Write to `out`, (room, 3) or (room, 4), the cycles of that length whose lowest node is among `nodes`.
 
-    Returns how many there are, even if `out` holds fewer, and gives up past `limit`.
+    Each row starts at its lowest node. Returns the number of cycles, even if fewer fit, but stops soon after `limit`.
     """
     found, absent = 0, np.int64(ABSENT)
     for lowest in nodes:

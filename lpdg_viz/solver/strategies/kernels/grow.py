@@ -1,4 +1,7 @@
-"""Greedy search: grow a heavy cluster from a high gap, with no dictionary."""
+"""Greedy search for clusters with a large total gap, which needs no list of all candidates.
+
+A "hub" is a node with far more neighbours than the seed has. Only its first few edges are walked, to save time.
+"""
 
 import numpy as np
 
@@ -34,7 +37,7 @@ def _walked_links(graph: Graph, index: int, degree: int) -> tuple[int, int]:
 
 @inlined
 def _hub_ties(graph: Graph, gaps: Floats, hubs: Ints, other: int, degree: int) -> tuple[int, float]:
-    """The count and the gap of those edges from the hubs to another node that `_walked_links` leaves out."""
+    """Return the number and total gap of the edges from `hubs` to `other` that `_walked_links` leaves out."""
     count, gap = 0, 0.0
     for hub in hubs:
         edge = edge_between(graph, other, hub)
@@ -56,8 +59,9 @@ def grow_clusters(
 ) -> None:
     """From each seed (an edge or factor), keep adding the neighbour that brings the most gap.
 
-    Growth ends at the width of `out`, at `max_states`, or, for `cliques`, when no node is joined to all.
-    Rows are padded with ABSENT. `gains` and `links`, one entry per node, start and end at zero.
+    `gaps` is (region_count,), and `out` is (seeds, most nodes), padded with ABSENT. Growth ends when a row is full, at
+    `max_states` joint states or, for `cliques`, when no node is joined to all. `gains` and `links` are (node_count,)
+    work space, and start and end at zero.
     """
     for position in range(len(seeds)):
         seed, nodes = graph.regions[seeds[position]], out[position]

@@ -1,4 +1,4 @@
-"""Cycles of any length: through the heaviest gaps, or frustrated (Sontag, Choe and Li 2012)."""
+"""Searching for cycles of any length: through the largest gaps, or frustrated ones (Sontag, Choe and Li 2012)."""
 
 import numpy as np
 
@@ -17,11 +17,13 @@ _MOST_VISITS = 2**26  # of links, after which the search ends: each path through
 
 @kernel
 def measure_preferences(graph: Graph, edges: Ints, labels: Ints, out: Floats) -> None:
-    """How much each edge prefers its nodes to keep or leave their labels together, over one alone leaving.
+    """out[ij] = (least t_ij if exactly one node changes its label) - (least t_ij if both or neither do).
+
+    `labels` is (node_count,), `edges` lists edge regions, and `out` is (region_count,).
 
     A cycle with an odd number of negative preferences is frustrated, by at least the weakest of them.
     """
-    pool, replies = row(graph.pool, 0), row(graph.scratch, 0)
+    pool, min_sums = row(graph.pool, 0), row(graph.scratch, 0)
     for index in edges:
         edge = graph.regions[index]
         together, alone = edge_value(graph, index, labels), np.inf
@@ -35,10 +37,10 @@ def measure_preferences(graph: Graph, edges: Ints, labels: Ints, out: Floats) ->
             )
             # An infinite message, for a moment, makes the other node leave its label.
             message, other[left] = other[left], np.inf
-            min_sum(pool, edge, to_first, other, replies)
+            min_sum(pool, edge, to_first, other, min_sums)
             other[left] = message
-            alone, replies[kept] = min(alone, own[kept] + replies[kept]), np.inf
-            together = min(together, smallest_sum(own, replies, count))
+            alone, min_sums[kept] = min(alone, own[kept] + min_sums[kept]), np.inf
+            together = min(together, smallest_sum(own, min_sums, count))
         out[index] = alone - together
 
 
@@ -52,10 +54,11 @@ def _root(parents: Ints, state: int) -> int:
 
 @kernel
 def close_cycles(graph: Graph, edges: Ints, weights: Floats, signed: bool, work: IntTable, out: IntTable32) -> int:
-    """Take `edges`, strongest first, and write a shortest cycle for each that closes one among the stronger.
+    """Go through `edges`, strongest first, and write a short cycle for each that closes one with stronger edges.
 
-    If `signed`, only cycles with an odd number of negative weights count: the search runs on states
-    2 * node + parity. Rows of `out` are padded with ABSENT; returns how many were written.
+    An edge's strength is the magnitude of its entry in `weights` (region_count,). If `signed`, only cycles with an odd
+    number of negative weights count, and the search runs on the states 2 * node + parity. `work` is (3, 2 *
+    node_count). `out` is (room, longest cycle), padded with ABSENT. Returns the number of cycles written.
     """
     parents, previous, queue = work[0], work[1], work[2]
     for state in range(len(parents)):
@@ -69,7 +72,7 @@ def close_cycles(graph: Graph, edges: Ints, weights: Floats, signed: bool, work:
                 parents[_root(parents, start + parity)] = _root(parents, 2 * edge.second + (parity ^ flips))
             continue
         queue[0], previous[start], head, count = start, start, 0, 1
-        # Half the strength is allowed on the way back: much shorter cycles are worth it.
+        # The rest of the cycle may use edges of half this strength, which gives much shorter cycles.
         weakest = abs(weights[index]) / 2
         while head < count and previous[goal] == ABSENT:
             state, head = queue[head], head + 1

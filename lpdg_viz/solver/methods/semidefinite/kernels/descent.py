@@ -5,6 +5,8 @@ With X_p the inner product of a pair's vectors, inequality t has the slack g_t =
     L = sum_p J_p X_p + sum_t (max(0, m_t - rho_t g_t)^2 - m_t^2) / (2 rho_t).
 
 The vectors are the rows of a free matrix, normalised. The last one is the constant spin's, and stays as it is.
+
+J_p is the coupling of pair p, and m_t and rho_t are the multiplier and the penalty of inequality t.
 """
 
 from typing import NamedTuple
@@ -22,11 +24,13 @@ WORK_ROWS = 4 + 2 * MEMORY
 
 
 class Lagrangian(NamedTuple):
-    first: Ints32  # of each pair
+    """The arrays that define L, and those that an evaluation of it fills in."""
+
+    first: Ints32  # the lower spin of each pair
     second: Ints32
     couplings: Floats
     used: Ints  # the pairs that some inequality has
-    starts: Ints  # of each inequality, into the next two
+    starts: Ints  # where each inequality's terms begin in `pairs` and `signs`
     pairs: Ints
     signs: Floats
     offsets: Floats
@@ -59,12 +63,13 @@ def _multiply(vectors: FloatTable, first: Ints32, second: Ints32, which: Ints, o
 
 @kernel
 def measure_products(vectors: FloatTable, first: Ints32, second: Ints32, which: Ints, out: Floats) -> None:
-    """X_p = v_i . v_j, for some of the pairs."""
+    """out[p] = v_first[p] . v_second[p], for the pairs p in `which`. `vectors` is (spins + 1, rank)."""
     _multiply(vectors, first, second, which, out)
 
 
 @helper
 def _evaluate(problem: Lagrangian, point: Row, gradient: Row) -> float:
+    """Return L at `point` and write its gradient. Both arrays are (spins + 1, rank), flattened."""
     count, rank = problem.vectors.shape
     vectors, weights, value = row(problem.vectors, 0), problem.weights, 0.0
     for spin in range(count):
@@ -100,7 +105,11 @@ def _evaluate(problem: Lagrangian, point: Row, gradient: Row) -> float:
 
 @kernel
 def descend(problem: Lagrangian, steps: int, scales: Floats, work: FloatTable, numbers: Floats) -> int:
-    """Move the vectors downhill, with `scales` as each one's inverse curvature. Returns the count of evaluations."""
+    """Lower L by at most `steps` steps of L-BFGS on `problem.vectors`, and return the number of evaluations.
+
+    `scales` (spins + 1,) estimates each vector's inverse curvature. `work` (WORK_ROWS, vectors.size) and `numbers` (2 *
+    MEMORY,) are work space.
+    """
     (count, rank), size = problem.vectors.shape, work.shape[1]
     point, gradient, direction, scaled = row(work, 0), row(work, size), row(work, 2 * size), row(work, 3 * size)
     moves, changes = row(work, 4 * size), row(work, (4 + MEMORY) * size)

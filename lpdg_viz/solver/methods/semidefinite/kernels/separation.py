@@ -23,10 +23,15 @@ def extend(
     found: IntTable,
     slacks: Floats,
 ) -> None:
-    """The two signed spins, joined to all of a set and to each other, that leave it the least slack.
+    """For each set, find the two signed spins that minimise the slack (|sum of sign_i v_i|^2 - 1) / 2 when added.
 
-    A member is +-(spin + 1), and 0 pads a set. A single spin has an answer for each link, a larger set has one.
-    `products` lie beside `neighbours`. `counts` starts and ends at zero.
+    They must be neighbours of each other and of the whole set. `sets` is (n, width): a member is +-(spin + 1), and 0
+    pads. `found` (answers, 2) and `slacks` (answers,) are overwritten where the slack is lower than before. With sets
+    of one spin there is an answer for each link to a neighbour, and otherwise one for each set.
+
+    `vectors` is (spins + 1, rank). `starts` and `neighbours` are the graph in CSR form, and `products` holds the inner
+    product along each link. `fields` (spins + 1 + rank,) and `counts` (spins + 1,) are work space, and `counts` starts
+    and ends at zero.
     """
     constant, rank = len(vectors) - 1, vectors.shape[1]
     total = row(fields, constant + 1)
