@@ -25,7 +25,7 @@ from lpdg_viz import (
 from lpdg_viz.solver import certificate
 from lpdg_viz.solver.methods import allowed_methods
 from lpdg_viz.solver.methods.elimination.buckets import min_fill, minimise
-from lpdg_viz.solver.methods.semidefinite.vectors import first_step
+from lpdg_viz.solver.methods.semidefinite.vectors import first_step_cost
 from lpdg_viz.solver.methods.semidefinite.view import VectorView
 from lpdg_viz.solver.options import CLUSTERS_ONLY
 from lpdg_viz.solver.primal.annealing import Annealing
@@ -275,7 +275,9 @@ def test_a_wide_blur_with_little_ink_soon_turns_to_the_vectors():
     while solver.status is None and solver.inspect().method != "semidefinite":
         solver.advance()
     clusters, _, semidefinite = solver._scheduler.methods.values()
-    assert solver.inspect().method == "semidefinite" and clusters.spent < 6 * first_step(semidefinite.vectors.spins)
+    assert solver.inspect().method == "semidefinite" and clusters.spent < 6 * first_step_cost(
+        semidefinite.vectors.spins
+    )
 
 
 def test_a_glass_against_toulbar2():

@@ -12,7 +12,7 @@ from lpdg_viz.arrays import Floats, Ints, exact_sum
 from lpdg_viz.model import MRF
 from lpdg_viz.solver.certificate.core import core_bound
 from lpdg_viz.solver.certificate.regions import Dual, Regions
-from lpdg_viz.solver.certificate.spins import SumOfSquares, spin_rise
+from lpdg_viz.solver.certificate.spins import SumOfSquares, sum_of_squares_rise
 from lpdg_viz.solver.certificate.sums import ROUNDING
 from lpdg_viz.solver.frame import Proof
 
@@ -51,7 +51,7 @@ def check(mrf: MRF, dual: Dual, labelling: Ints, proofs: Proofs | None = None) -
     costs = mrf.costs(labelling)
     verdicts = [_verdict(mrf, costs, mrf.least_costs, rise, "messages")]
     if squares is not None and not verdicts[0].status:
-        verdicts.append(_verdict(mrf, costs, mrf.least_costs, spin_rise(mrf, squares), "semidefinite"))
+        verdicts.append(_verdict(mrf, costs, mrf.least_costs, sum_of_squares_rise(mrf, squares), "semidefinite"))
     if core is not None and is_usable and not verdicts[-1].status:
         verdicts.append(_verdict(mrf, costs, *core_bound(regions, core, costs), "elimination"))
     return max(verdicts, key=lambda verdict: (verdict.status is not None, verdict.lower_bound))

@@ -36,7 +36,7 @@ class SumOfSquares(NamedTuple):
 
 
 @one_thread()
-def spin_rise(mrf: MRF, proof: SumOfSquares) -> float:
+def sum_of_squares_rise(mrf: MRF, proof: SumOfSquares) -> float:
     """Return the lower bound that a proof gives on every labelling's excess, or -inf if the proof is invalid."""
     count, (sets, multipliers, diagonal, order) = mrf.node_count, proof
     if mrf.label_counts.max() > 2 or mrf.factors or not is_well_formed(proof, count):

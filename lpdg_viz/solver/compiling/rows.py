@@ -12,7 +12,7 @@ _PREFETCH_DISTANCE = 32  # rows between a prefetch and its use
 
 
 @inlined
-def expect_later(values: Row, length: int) -> None:
+def prefetch_later_row(values: Row, length: int) -> None:
     """Prefetch a row that will be needed soon. The processor cannot predict a loop that skips rows."""
     for offset in range(0, length, 8):
         prefetch(after(values, _PREFETCH_DISTANCE * length + offset))
@@ -98,7 +98,7 @@ def lower_by_two(out: Lanes, first: Lanes, second: Lanes, to_first: Scalar, to_s
 
 
 @rowwise(writes=2)
-def take_back(message: Lanes, belief: Lanes, min_sum: Lanes, floor: Scalar, ceiling: Scalar) -> Results:
+def move_to_node(message: Lanes, belief: Lanes, min_sum: Lanes, floor: Scalar, ceiling: Scalar) -> Results:
     """Move an edge's min-marginal, less its minimum `floor`, into a node's belief.
 
     `min_sum` is the minimum, over the other node's labels, of the edge's table plus that node's message. It is clipped
@@ -116,7 +116,7 @@ def take_half(message: Lanes, belief: Lanes, min_sum: Lanes, floor: Scalar, half
 
 
 @rowwise(writes=2)
-def hand_down(message: Lanes, table: Lanes, taken: Lanes, marginal: Lanes, floor: Scalar, share: Scalar) -> Results:
+def give_to_child(message: Lanes, table: Lanes, taken: Lanes, marginal: Lanes, floor: Scalar, share: Scalar) -> Results:
     """Replace a child's costs, `taken`, which the cluster has received, by `share` * (min-marginal - `floor`)."""
     part = (marginal - floor) * share
     return message - part, table + (part - taken)

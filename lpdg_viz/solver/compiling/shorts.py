@@ -11,7 +11,7 @@ from numba import types
 from numba.core import cgutils
 
 from lpdg_viz.solver.compiling.jit import Compiled
-from lpdg_viz.solver.compiling.simd import PlainLanes, either, forbid_unrolling
+from lpdg_viz.solver.compiling.simd import PlainLanes, forbid_unrolling, intrinsic_or_plain
 
 WIDTH = 16
 _VECTOR = ir.VectorType(ir.IntType(16), WIDTH)
@@ -64,4 +64,4 @@ def shortwise(formula: Callable[..., tuple[Shorts, ...]]) -> Compiled:
             row[places] = result
 
     declare.__name__, declare.__module__ = formula.__name__, formula.__module__
-    return either(declare, apply_plainly)
+    return intrinsic_or_plain(declare, apply_plainly)

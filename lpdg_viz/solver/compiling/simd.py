@@ -83,7 +83,7 @@ def _prefetch(_context: Any, pointer: Any) -> Any:
     return types.none(pointer), generate
 
 
-def either(declaration: Compiled, plain: Compiled) -> Compiled:
+def intrinsic_or_plain(declaration: Compiled, plain: Compiled) -> Compiled:
     """Return a numba intrinsic, and register `plain` as its replacement when kernels run as plain Python."""
     if config.DISABLE_JIT:
         return plain
@@ -91,10 +91,10 @@ def either(declaration: Compiled, plain: Compiled) -> Compiled:
     return compiled
 
 
-prefetch = either(_prefetch, lambda pointer: None)  # start loading the cache line at a pointer
-row = either(_row, lambda array, start: array.ravel()[start:])  # a pointer to array[start]
-after = either(_after, lambda pointer, count: pointer[count:])  # the pointer `count` entries further on
-stack_row = either(_stack_row, partial(np.empty, STACK_ROW))  # work space that lasts until the caller returns
+prefetch = intrinsic_or_plain(_prefetch, lambda pointer: None)  # start loading the cache line at a pointer
+row = intrinsic_or_plain(_row, lambda array, start: array.ravel()[start:])  # a pointer to array[start]
+after = intrinsic_or_plain(_after, lambda pointer, count: pointer[count:])  # the pointer `count` entries further on
+stack_row = intrinsic_or_plain(_stack_row, partial(np.empty, STACK_ROW))  # work space until the caller returns
 
 
 def rowwise(writes: int, sums: bool = False) -> Callable[[Callable[..., tuple[Lanes, ...]]], Compiled]:
@@ -118,7 +118,7 @@ def rowwise(writes: int, sums: bool = False) -> Callable[[Callable[..., tuple[La
             return types.float64(types.StarArgTuple.from_types(arguments)), generate
 
         declare.__name__, declare.__module__ = formula.__name__, formula.__module__
-        return either(declare, partial(_apply_plainly, formula, writes, sums, is_row))
+        return intrinsic_or_plain(declare, partial(_apply_plainly, formula, writes, sums, is_row))
 
     return compile_formula
 

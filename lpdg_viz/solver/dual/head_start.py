@@ -51,7 +51,7 @@ def take(relaxation: Relaxation, sweeps: int) -> Iterator[Ints]:
     # Park the int16 messages in the pool's last quarter, to free the arrays above before the rest of it takes memory.
     messages = graph.pool[lattice.messages : relaxation.pool_size]
     del volume, previous
-    diagonals.hand_over(grid, parked := messages.view(np.int16)[3 * len(messages) :])
+    diagonals.export_messages(grid, parked := messages.view(np.int16)[3 * len(messages) :])
     del grid
     for start in range(0, len(messages), _WIDENED):
         messages[start:][:_WIDENED] = unit * parked[start:][:_WIDENED]

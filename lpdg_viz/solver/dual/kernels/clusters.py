@@ -16,10 +16,15 @@ from lpdg_viz.solver.compiling.simd import after, row
 from lpdg_viz.solver.dual.edges import min_sum
 from lpdg_viz.solver.dual.kernels.cycles import cycle_marginals
 from lpdg_viz.solver.dual.kernels.edges import edge_reparameterised, second_message
-from lpdg_viz.solver.dual.kernels.folding import node_table, note_best
+from lpdg_viz.solver.dual.kernels.folding import node_table, store_best_label
 from lpdg_viz.solver.dual.kernels.layout import CYCLE, EDGE, NODE, RETIRED, TABLE, Graph, Regions
 from lpdg_viz.solver.dual.kernels.tables import build_joint, table_marginals
-from lpdg_viz.solver.dual.kernels.triplets import held_minimum, is_binary_triplet, triplet_minimum, update_triplet
+from lpdg_viz.solver.dual.kernels.triplets import (
+    added_triplet_minimum,
+    is_binary_triplet,
+    triplet_minimum,
+    update_triplet,
+)
 
 
 @helper
@@ -65,7 +70,7 @@ def update_any(graph: Graph, clusters: Ints) -> None:
         for place in range(cluster.children):
             child = graph.regions[graph.members[cluster.start + cluster.arity + place]]
             table, marginal = row(graph.pool, child.table), after(taken, cluster.message_size)
-            rows.hand_down(messages, table, taken, marginal, floor, 1.0 / cluster.children, child.size)
+            rows.give_to_child(messages, table, taken, marginal, floor, 1.0 / cluster.children, child.size)
             messages, taken = after(messages, child.size), after(taken, child.size)
 
 
@@ -125,14 +130,14 @@ def find_simple_minima(graph: Graph, which: Ints) -> bool:
             table = node_table(graph, index)
             graph.minima[index] = smallest(table, region.labels)
             if region.folded_edges:
-                note_best(region, table, graph.minima[index])
+                store_best_label(region, table, graph.minima[index])
         elif region.kind == EDGE:
             min_sum(pool, region, np.bool_(True), second_message(pool, region), scratch)
             if not region.is_folded:
                 rows.add(scratch, scratch, after(pool, region.messages), region.rows)
             graph.minima[index] = smallest(scratch, region.rows)
         else:
-            graph.minima[index] = 0.0 if region.kind == RETIRED else held_minimum(after(pool, region.messages))
+            graph.minima[index] = 0.0 if region.kind == RETIRED else added_triplet_minimum(after(pool, region.messages))
     return is_done
 
 

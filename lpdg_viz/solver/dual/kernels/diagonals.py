@@ -176,7 +176,7 @@ def decode(grid: Diagonals, volume: Ints16, tilt: float, work: Floats32, labelli
 
 
 @kernel
-def hand_over(grid: Diagonals, messages: Ints16) -> None:
+def export_messages(grid: Diagonals, messages: Ints16) -> None:
     """m_j,ij = M_ji: copy the messages M of a backward pass to `messages` (edges * labels,), as folded edges."""
     labels, volume = grid.labels, len(grid.messages) // 2
     for diagonal in range(grid.rows + grid.columns - 1):

@@ -16,7 +16,7 @@ from lpdg_viz.solver.dual.kernels.layout import Graph
 
 
 @helper
-def pulled(pool: Row, edge: Record, to_first: bool, source: Row, out: Row) -> float:
+def implied_message(pool: Row, edge: Record, to_first: bool, source: Row, out: Row) -> float:
     """out = min(s) - s, where s is the `min_sum` of `source`. Returns min(s), the edge's minimum under `out`.
 
     This is the message that `pull` would leave, and so the one that a folded edge implies.
@@ -38,12 +38,12 @@ def first_message(pool: Row, edge: Record, spare: Row) -> Row:
     """Return the message from the edge's first node. For a folded edge it is computed into `spare`."""
     if not edge.is_folded:
         return after(pool, edge.messages)
-    pulled(pool, edge, np.bool_(True), after(pool, edge.messages), spare)
+    implied_message(pool, edge, np.bool_(True), after(pool, edge.messages), spare)
     return spare
 
 
 @inlined
-def implied_at(pool: Row, edge: Record, floor: float, label: int) -> float:
+def implied_message_at(pool: Row, edge: Record, floor: float, label: int) -> float:
     """One entry of `first_message`, for a folded edge whose minimum is `floor`."""
     source, least = after(pool, edge.messages), floor + edge.ceiling
     for other in range(max(label - edge.reach, 0), min(label + edge.reach + 1, edge.rows)):
@@ -74,7 +74,7 @@ def pull(pool: Row, edge: Record, to_first: bool, belief: Row, labels: int, scra
     source = after(pool, edge.messages + (edge.rows if to_first else 0))
     if edge.table < 0 and edge.reach == 0 and edge.ceiling >= 0:
         floor = smallest(source, labels)
-        rows.take_back(message, belief, source, floor, floor + edge.ceiling, labels)
+        rows.move_to_node(message, belief, source, floor, floor + edge.ceiling, labels)
     elif is_binary(edge):
         at_zero, at_one = _binary_min_sum(pool, edge, to_first)
         floor = min(at_zero, at_one)
@@ -84,7 +84,7 @@ def pull(pool: Row, edge: Record, to_first: bool, belief: Row, labels: int, scra
     else:
         min_sum(pool, edge, to_first, source, scratch)
         floor = smallest(scratch, labels)
-        rows.take_back(message, belief, scratch, floor, np.inf, labels)
+        rows.move_to_node(message, belief, scratch, floor, np.inf, labels)
     return floor
 
 

@@ -16,7 +16,7 @@ from lpdg_viz.solver.compiling import rows
 from lpdg_viz.solver.compiling.jit import Record, Row, helper, inlined, kernel
 from lpdg_viz.solver.compiling.signatures import Ints32
 from lpdg_viz.solver.compiling.simd import after, row
-from lpdg_viz.solver.dual.kernels.edges import first_message, pulled, second_message
+from lpdg_viz.solver.dual.kernels.edges import first_message, implied_message, second_message
 from lpdg_viz.solver.dual.kernels.layout import Graph
 
 
@@ -30,12 +30,12 @@ def own_message(graph: Graph, index: int, to_first: bool, forward: bool, is_othe
     stored = after(pool, edge.messages)
     if is_other_active and not to_first and not forward:
         return stored
-    graph.minima[index] = pulled(pool, edge, to_first or not is_other_active, stored, spare)
+    graph.minima[index] = implied_message(pool, edge, to_first or not is_other_active, stored, spare)
     if is_other_active and forward:
         rows.copy(stored, spare, edge.rows)
     elif not to_first:
         # Recomputing the stored message from the implied one leaves the implied one unchanged.
-        graph.minima[index] = pulled(pool, edge, np.bool_(False), spare, stored)
+        graph.minima[index] = implied_message(pool, edge, np.bool_(False), spare, stored)
         return stored
     return spare
 
@@ -71,7 +71,7 @@ def first_best(table: Row, least: float, guess: int, labels: int) -> int:
 
 
 @inlined
-def note_best(node: Record, table: Row, least: float) -> None:
+def store_best_label(node: Record, table: Row, least: float) -> None:
     """Store the node's best label, given its table and that table's minimum."""
     node.best_label = first_best(table, least, np.int64(node.best_label), node.labels)
 
@@ -87,9 +87,11 @@ def best_label(graph: Graph, index: int, guess: int) -> int:
 
 
 @inlined
-def expect_later_nodes(graph: Graph, node: Record) -> None:
+def prefetch_later_node(graph: Graph, node: Record) -> None:
     """Prefetch what `node_table` will read for a node that comes later."""
-    rows.expect_later(row(graph.costs, node.cost) if node.folded_edges else row(graph.pool, node.table), node.labels)
+    rows.prefetch_later_row(
+        row(graph.costs, node.cost) if node.folded_edges else row(graph.pool, node.table), node.labels
+    )
 
 
 @helper

@@ -8,9 +8,9 @@ from lpdg_viz.solver.compiling.jit import Record, inlined, kernel
 from lpdg_viz.solver.compiling.signatures import Ints32
 from lpdg_viz.solver.compiling.simd import row
 from lpdg_viz.solver.dual.edges import edge_cost
-from lpdg_viz.solver.dual.kernels.edges import implied_at, second_message
+from lpdg_viz.solver.dual.kernels.edges import implied_message_at, second_message
 from lpdg_viz.solver.dual.kernels.layout import ABSENT, EDGE, NODE, RETIRED, TABLE, Graph, Regions
-from lpdg_viz.solver.dual.kernels.structure import by_degree, lies_inside
+from lpdg_viz.solver.dual.kernels.structure import least_and_most_connected, lies_inside
 
 
 @inlined
@@ -41,7 +41,7 @@ def model_cost(graph: Graph, index: int, labels: Ints) -> float:
 @inlined
 def _from_first(graph: Graph, index: int, label: int) -> float:
     edge, pool = graph.regions[index], row(graph.pool, 0)
-    return implied_at(pool, edge, graph.minima[index], label) if edge.is_folded else pool[edge.messages + label]
+    return implied_message_at(pool, edge, graph.minima[index], label) if edge.is_folded else pool[edge.messages + label]
 
 
 @inlined
@@ -145,7 +145,7 @@ def lpdg_scores(graph: Graph, candidates: Regions, members: Ints32, gaps: Floats
             score += gaps[members[place]]
         if candidate.kind == TABLE:
             nodes = members[candidate.start : candidate.start + candidate.arity]
-            skipped = by_degree(graph, nodes)[1]
+            skipped = least_and_most_connected(graph, nodes)[1]
             for node in nodes:
                 entry = graph.regions[node].newest_holder if node != skipped else ABSENT
                 while entry >= 0:

@@ -17,7 +17,7 @@ from lpdg_viz.solver.compiling.simd import Lanes, Scalar, after, prefetch, row, 
 from lpdg_viz.solver.dual.costs import Costs
 from lpdg_viz.solver.dual.edges import min_sum
 from lpdg_viz.solver.dual.edges.linear import distance_transform
-from lpdg_viz.solver.dual.kernels.folding import note_best
+from lpdg_viz.solver.dual.kernels.folding import store_best_label
 from lpdg_viz.solver.dual.kernels.layout import Graph
 
 _PREFETCH_DISTANCE = 12  # nodes between a prefetch and its use
@@ -153,4 +153,4 @@ def trws_visit(graph: Graph, lattice: Lattice, node: int, forward: bool, retaine
     minima[nodes + right], minima[nodes + down] = from_right[1], from_below[1]
     minima[node] = _backwards(*behind, table, cost, *from_right, *from_below, share, retained, labels)
     graph.regions[node].kept = retained
-    note_best(graph.regions[node], table, minima[node])
+    store_best_label(graph.regions[node], table, minima[node])

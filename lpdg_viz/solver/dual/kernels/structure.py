@@ -50,13 +50,13 @@ def edge_between(graph: Graph, node: int, neighbour: int) -> int:
 
 
 @inlined
-def is_hub_beside(node: Record, degree: int) -> bool:
+def is_hub(node: Record, degree: int) -> bool:
     """Whether a node has so many more than `degree` neighbours that a search should not walk through them."""
     return node.degree > 16 * degree + 64
 
 
 @inlined
-def by_degree(graph: Graph, nodes: Ints) -> tuple[int, int]:
+def least_and_most_connected(graph: Graph, nodes: Ints) -> tuple[int, int]:
     """Return the node with the fewest neighbours, and the one with the most."""
     fewest = most = nodes[0]
     for node in nodes:
@@ -114,7 +114,7 @@ def describe(graph: Graph, kind: int, starts: Ints, nodes: Ints32, candidates: R
                 if edge != ABSENT:
                     members[min(used, last)], used = edge, used + 1
                     message_size += regions[edge].size
-        skipped = by_degree(graph, scope)[1] if kind == TABLE else ABSENT
+        skipped = least_and_most_connected(graph, scope)[1] if kind == TABLE else ABSENT
         for node in scope:
             entry = (
                 regions[node].newest_holder if kind == TABLE and regions[node].in_factor and node != skipped else ABSENT
@@ -135,7 +135,7 @@ def describe(graph: Graph, kind: int, starts: Ints, nodes: Ints32, candidates: R
 def _is_covered(graph: Graph, candidate: Record, members: Ints) -> bool:
     """Whether some factor or cluster already covers all of the candidate's children."""
     children = members[candidate.start + candidate.arity :][: candidate.children]
-    entry = graph.regions[by_degree(graph, members[candidate.start :][: candidate.arity])[0]].first
+    entry = graph.regions[least_and_most_connected(graph, members[candidate.start :][: candidate.arity])[0]].first
     while entry >= 0:
         holder = graph.holders[entry]
         outer = graph.regions[holder.region]
@@ -201,7 +201,7 @@ def append_clusters(graph: Graph, candidates: Regions, members: Ints32, used: In
                     used[2] += child.size
                 child.is_held = True
         nodes = graph.members[start : start + cluster.arity]
-        skipped = by_degree(graph, nodes)[1]
+        skipped = least_and_most_connected(graph, nodes)[1]
         for place in range(cluster.arity):
             node = graph.regions[nodes[place]]
             entry = node.newest_holder if absorb and cluster.kind == TABLE and nodes[place] != skipped else ABSENT

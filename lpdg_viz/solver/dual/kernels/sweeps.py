@@ -11,7 +11,7 @@ from lpdg_viz.solver.compiling.rows import smallest
 from lpdg_viz.solver.compiling.simd import after, row
 from lpdg_viz.solver.dual.edges import edge_cost
 from lpdg_viz.solver.dual.kernels.edges import mplp_update, pull, second_message
-from lpdg_viz.solver.dual.kernels.folding import note_best, own_message
+from lpdg_viz.solver.dual.kernels.folding import own_message, store_best_label
 from lpdg_viz.solver.dual.kernels.lattice import Lattice, trws_visit
 from lpdg_viz.solver.dual.kernels.layout import EDGE, NODE, RETIRED, Graph
 
@@ -96,7 +96,7 @@ def trws_pass(
                 rows.add_scaled(after(pool, graph.indices[place]), belief, share, labels)
             graph.minima[index] = rows.scale(belief, kept, labels)
         if node.folded_edges:
-            note_best(node, belief, graph.minima[index])
+            store_best_label(node, belief, graph.minima[index])
 
 
 @kernel

@@ -57,7 +57,7 @@ def triplet_minimum(pool: Row, ab: Record, bc: Record, ac: Record) -> float:
 
 
 @inlined
-def held_minimum(messages: Row) -> float:
+def added_triplet_minimum(messages: Row) -> float:
     """Return min t_r of an added triplet from its 12 message entries, summing in the order of `cycle_marginals`."""
     least = np.inf
     for ab in range(4):

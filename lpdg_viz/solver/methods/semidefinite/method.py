@@ -12,7 +12,7 @@ from lpdg_viz.solver.certificate import Proofs
 from lpdg_viz.solver.frame import Phase
 from lpdg_viz.solver.methods.interface import Method, Offer, Outcome
 from lpdg_viz.solver.methods.semidefinite.spins import spins_of
-from lpdg_viz.solver.methods.semidefinite.vectors import Vectors, first_step
+from lpdg_viz.solver.methods.semidefinite.vectors import Vectors, first_step_cost
 from lpdg_viz.solver.methods.semidefinite.view import VectorView
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.state import State
@@ -47,7 +47,7 @@ class Semidefinite(Method):
             return offer.budget > (0 if offer.has_turn else self.spent)
         mrf, loose = state.relaxation.mrf, state.best.loose
         try:
-            price = np.inf if self.is_refused else first_step(spins_of(mrf))
+            price = np.inf if self.is_refused else first_step_cost(spins_of(mrf))
         except InputError:
             price, self.is_refused = np.inf, True
         is_wide = loose is not None and loose.sum() > min(tuning.MANY_LOOSE, mrf.node_count / 2)

@@ -23,7 +23,7 @@ from lpdg_viz.solver.snapshot import checked, finite, require, unsaved, whole_nu
 _NO_SETS = np.zeros((0, LARGEST_SET), np.int64)
 
 
-def first_step(spins: Spins) -> float:
+def first_step_cost(spins: Spins) -> float:
     """Return the operations that the relaxation's first step takes."""
     return tuning.DESCENTS * tuning.MOVES * spins.operations(_rank(spins))
 

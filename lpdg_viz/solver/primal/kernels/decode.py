@@ -11,7 +11,7 @@ from lpdg_viz.solver.compiling import rows
 from lpdg_viz.solver.compiling.jit import Row, helper, inlined, kernel
 from lpdg_viz.solver.compiling.simd import after, row
 from lpdg_viz.solver.dual.kernels.edges import add_slice, first_message, second_message
-from lpdg_viz.solver.dual.kernels.folding import best_label, expect_later_nodes, node_table
+from lpdg_viz.solver.dual.kernels.folding import best_label, node_table, prefetch_later_node
 from lpdg_viz.solver.dual.kernels.gaps import cluster_value, model_cost
 from lpdg_viz.solver.dual.kernels.layout import Graph
 
@@ -69,7 +69,7 @@ def decode_sequentially(graph: Graph, nodes: Ints, active: Bools, labels: Ints, 
     pool, costs = row(graph.pool, 0), row(graph.scratch, 0)
     for index in nodes:
         node = graph.regions[index]
-        expect_later_nodes(graph, node)
+        prefetch_later_node(graph, node)
         rows.copy(costs, node_table(graph, index), node.labels)
         for place in range(node.first_link, node.first_link + node.degree):
             link = graph.incident[place]
@@ -77,7 +77,7 @@ def decode_sequentially(graph: Graph, nodes: Ints, active: Bools, labels: Ints, 
             if to_first and active[link.neighbour]:
                 continue
             message = first_message(pool, edge, after(costs, node.labels)) if to_first else second_message(pool, edge)
-            rows.expect_later(message, node.labels)
+            rows.prefetch_later_row(message, node.labels)
             rows.add(costs, costs, message, node.labels)
             add_slice(pool, pool, edge.table, edge, to_first, labels[link.neighbour], costs)
         if node.in_factor:

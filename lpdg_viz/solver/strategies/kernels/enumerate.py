@@ -9,7 +9,7 @@ from lpdg_viz.arrays import Ints
 from lpdg_viz.solver.compiling.jit import helper, kernel
 from lpdg_viz.solver.compiling.signatures import IntTable32
 from lpdg_viz.solver.dual.kernels.layout import ABSENT, Graph
-from lpdg_viz.solver.dual.kernels.structure import edge_between, is_hub_beside
+from lpdg_viz.solver.dual.kernels.structure import edge_between, is_hub
 
 
 @helper
@@ -50,7 +50,7 @@ def list_short_cycles(graph: Graph, nodes: Ints, limit: int, out: IntTable32) ->
             if out.shape[1] == 3:
                 found = _close(graph, lowest, left, absent, left, out, found)
                 continue
-            walks_on = is_hub_beside(graph.regions[lowest], graph.regions[left].degree)
+            walks_on = is_hub(graph.regions[lowest], graph.regions[left].degree)
             near = graph.regions[left if walks_on else lowest]
             for onward in graph.incident[near.first_link :][: near.degree]:
                 third, opposite = np.int64(onward.neighbour), lowest if walks_on else left

@@ -9,7 +9,7 @@ from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.solver.compiling.jit import helper, inlined, kernel
 from lpdg_viz.solver.compiling.signatures import Ints32, IntTable32
 from lpdg_viz.solver.dual.kernels.layout import ABSENT, CYCLE, EDGE, TABLE, Graph
-from lpdg_viz.solver.dual.kernels.structure import by_degree, contains, edge_between, is_hub_beside
+from lpdg_viz.solver.dual.kernels.structure import contains, edge_between, is_hub, least_and_most_connected
 
 _TAKEN = -(2**30)
 
@@ -17,7 +17,7 @@ _TAKEN = -(2**30)
 @helper
 def _is_held(graph: Graph, nodes: Ints) -> bool:
     """Whether one table, or one triplet, already holds all of these nodes."""
-    entry = graph.regions[by_degree(graph, nodes)[0]].newest_holder
+    entry = graph.regions[least_and_most_connected(graph, nodes)[0]].newest_holder
     while entry >= 0:
         holder = graph.holders[entry]
         outer = graph.regions[holder.region]
@@ -32,7 +32,7 @@ def _is_held(graph: Graph, nodes: Ints) -> bool:
 def _walked_links(graph: Graph, index: int, degree: int) -> tuple[int, int]:
     """The range of `incident` with a node's edges, but only the first `degree` of them if it is a hub."""
     node = graph.regions[index]
-    return node.first_link, node.first_link + (degree if is_hub_beside(node, degree) else node.degree)
+    return node.first_link, node.first_link + (degree if is_hub(node, degree) else node.degree)
 
 
 @inlined
@@ -71,7 +71,7 @@ def grow_clusters(
             nodes[0], nodes[1] = seed.first, seed.second
         for place in range(0 if seed.kind == EDGE else seed.arity):
             nodes[place] = graph.members[seed.start + place]
-        quietest = by_degree(graph, nodes[: seed.arity])[0]
+        quietest = least_and_most_connected(graph, nodes[: seed.arity])[0]
         degree, hubs, hub_count, count, states = graph.regions[quietest].degree, graph.indices, 0, 0, 1
         while count < len(nodes):
             chosen, most = (nodes[count] if count < seed.arity else ABSENT), -1.0
@@ -95,7 +95,7 @@ def grow_clusters(
                 break
             count, states, links[chosen] = count + 1, states * graph.regions[chosen].labels, _TAKEN
             hubs[hub_count] = chosen
-            hub_count += is_hub_beside(graph.regions[chosen], degree)
+            hub_count += is_hub(graph.regions[chosen], degree)
             start, stop = _walked_links(graph, chosen, degree)
             for link in graph.incident[start:stop]:
                 gains[link.neighbour] += gaps[link.edge]
