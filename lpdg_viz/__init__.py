@@ -1,7 +1,9 @@
-"""See where a MAP-MRF relaxation is loose, and close the gap. docs/api.md describes this interface.
+"""Find the best labelling of a Markov random field, and see where its linear programming relaxation is loose.
+
+Build a model with `MRF` or `example`, then pass it to `solve`, `record` or `explore`. docs/api.md describes the whole
+interface. To learn how the method works, read `lpdg_viz.reference`.
 
 The public names are listed in `__init__.pyi`. Importing them does not import Streamlit.
-To learn how the method works, read `lpdg_viz.reference`.
 """
 
 import lazy_loader

@@ -10,28 +10,66 @@ _COLLECTED: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 
 
 class InputError(ValueError):
-    """A model, file or option that cannot be used. The message is one line that names the cause."""
+    """A model, file or option cannot be used. The message is one line that names the cause.
+
+    Examples
+    --------
+    >>> from lpdg_viz import InputError, Options
+    >>> try:
+    ...     Options(batch=0)
+    ... except InputError as error:
+    ...     print(error)
+    batch must be a whole number from 1 to 100,000, not 0
+    """
 
 
 class PluginError(InputError):
-    """A score or family of the user's failed, or is not loaded. The solver stands where it stood before that step."""
+    """A score or family that you wrote has failed, or is not registered.
 
-    result: Any = None  # the `Result` so far, from `solve` and `record`
-    run: Any = None  # the run so far, from `record`
+    The solver stays at the step before the failure, so the work so far is not lost.
+
+    Attributes
+    ----------
+    result : Result or None
+        The result so far, if `solve` or `record` raised the error.
+    run : RecordedRun or None
+        The run so far, if `record` raised the error.
+
+    Examples
+    --------
+    >>> from lpdg_viz import Options, PluginError, example, solve
+    >>> try:
+    ...     solve(example("triangle"), Options.paper(score=lambda candidates: None))
+    ... except PluginError as error:
+    ...     print(round(error.result.lower_bound, 3))
+    3.0
+    """
+
+    result: Any = None
+    run: Any = None
 
 
 class InputWarning(UserWarning):
-    """Input that can be used, but is probably not what was meant."""
+    """The input can be used, but is probably not what was meant.
+
+    Examples
+    --------
+    Treat such input as an error:
+
+    >>> import warnings
+    >>> from lpdg_viz import InputWarning
+    >>> warnings.simplefilter("error", InputWarning)
+    """
 
 
 def as_sentence(text: str) -> str:
-    """A message as a page shows it. One that begins with a file's name keeps its case."""
+    """Give a message a capital letter and a full stop. A file name at its start keeps its case."""
     text = f"{text[:1].upper()}{text[1:]}" if text.split(" ")[0].isalpha() else text
     return f"{text.removesuffix('.')}."
 
 
 def warn(sentence: str) -> None:
-    """Tell whoever is collecting warnings or, in a program of the user's, Python's `warnings`."""
+    """Add a warning to the enclosing `collecting_warnings` block or, outside one, issue an `InputWarning`."""
     collected = _COLLECTED.get()
     if collected is None:
         warnings.warn(sentence, InputWarning, stacklevel=3)
@@ -41,7 +79,7 @@ def warn(sentence: str) -> None:
 
 @contextmanager
 def collecting_warnings() -> Iterator[list[str]]:
-    """Gather this thread's warnings. `warnings.catch_warnings` would mix those of several visitors."""
+    """Collect this thread's warnings in a list. `warnings.catch_warnings` would mix those of the app's visitors."""
     collected: list[str] = []
     token = _COLLECTED.set(collected)
     try:

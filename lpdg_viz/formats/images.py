@@ -1,4 +1,4 @@
-"""Pictures, disparity maps, masks and blur kernels, as arrays."""
+"""Read pictures, disparity maps, masks, segments and blur kernels from files into arrays."""
 
 import io
 from collections.abc import Callable
@@ -14,16 +14,38 @@ from lpdg_viz.formats.levels import as_disparities, as_mask, as_plane, is_centre
 from lpdg_viz.formats.raster import Raster
 from lpdg_viz.formats.tables import parse_positions, parse_table
 
-_FAINT_ON_WHITE = 224 / 255  # the mean level of ink that needs a black ground
+_FAINT_ON_WHITE = 224 / 255  # a transparent picture brighter than this is laid on black, not on white
 
 
 def read_image(source: File | FilePath) -> np.ndarray:
-    """A picture as a viewer shows it: (rows, columns, 1 or 3), from 0 to 255."""
+    """Read a picture as an image viewer would show it.
+
+    Parameters
+    ----------
+    source : str or path
+        An image file, such as a PNG, JPEG, TIFF or PGM.
+
+    Returns
+    -------
+    ndarray, shape (rows, columns, 1 or 3)
+        Grey levels or colours from 0 to 255, whatever the file's bit depth.
+
+    Examples
+    --------
+    >>> from PIL import Image
+    >>> from lpdg_viz import read_image
+    >>> Image.new("RGB", (3, 2), "red").save("red.png")
+    >>> read_image("red.png").shape
+    (2, 3, 3)
+    """
     return read_images(source)[0]
 
 
 def read_images(*sources: File | FilePath) -> list[np.ndarray]:
-    """Pictures from one camera. Those stored alike get one white level, or the darker would be stretched more."""
+    """Read pictures that belong together, such as a stereo pair.
+
+    Pictures of the same number type share one white level. Otherwise the darker one would be stretched more.
+    """
     files = [load(source) for source in sources]
     rasters, pictures = [_decoded(file) for file in files], []
     stored = [raster.colours for raster in rasters]
@@ -43,7 +65,31 @@ def read_images(*sources: File | FilePath) -> list[np.ndarray]:
 
 
 def read_disparity(source: File | FilePath, scale: float = 1.0, *, signed: bool = False) -> Floats:
-    """Ground truth in pixels: the stored value over `scale`. Unknown pixels are NaN; negative ones need `signed`."""
+    """Read a map of true disparities, for the `truth` of `stereo_problem`.
+
+    Parameters
+    ----------
+    source : str or path
+        A grey image, a PFM file or a NumPy .npy file.
+    scale : float, default 1
+        The stored value that stands for a disparity of one pixel.
+    signed : bool, default False
+        Whether to keep negative disparities. Otherwise they count as unknown.
+
+    Returns
+    -------
+    ndarray of float, shape (rows, columns)
+        The disparities in pixels, with NaN where they are unknown. In a file of integers, 0 usually means unknown.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from PIL import Image
+    >>> from lpdg_viz import read_disparity
+    >>> Image.fromarray(np.array([[0, 16, 40]], np.uint8)).save("truth.png")
+    >>> read_disparity("truth.png", scale=16).tolist()
+    [[nan, 1.0, 2.5]]
+    """
     if not 0 < scale < np.inf:
         raise InputError(f"the truth scale must be a positive number, not {scale}")
     file = load(source)
@@ -68,7 +114,7 @@ def read_disparity(source: File | FilePath, scale: float = 1.0, *, signed: bool 
 
 
 def read_mask(source: File | FilePath) -> Bools:
-    """The pixels that count."""
+    """Read a mask that says at which pixels to compare with the ground truth."""
     file = load(source)
     return as_mask(_read_array(file, "fiub") if file.format == ".npy" else _brightness(file))
 
@@ -91,12 +137,12 @@ def read_positions(source: File | FilePath) -> Floats:
 
 
 def read_kernel(source: File | FilePath) -> Floats:
-    """A table of numbers, as text or as a NumPy array."""
+    """Read a blur kernel's weights from a text table or a NumPy file."""
     return _read_table(load(source), parse_table)
 
 
 def read_blur(file: File) -> Floats:
-    """A kernel as a table, or as a picture whose brightness is the weight."""
+    """Read a blur kernel from a table, or from a picture whose brightness is the weight."""
     if Image.registered_extensions().get(file.format) not in FORMATS:
         return read_kernel(file)
     weights = _brightness(file).mean(axis=2, dtype=np.float64)
@@ -113,7 +159,7 @@ def read_indices(file: File) -> np.ndarray:
 
 
 def read_numbers(file: File) -> np.ndarray:
-    """A NumPy array of any shape."""
+    """Read a .npy file of any shape, without running pickled code."""
     try:
         return np.lib.format.read_array(io.BytesIO(file.content), allow_pickle=False)
     except (ValueError, EOFError, MemoryError) as error:
@@ -137,7 +183,7 @@ def _in_byte_range(values: np.ndarray, alike: list[np.ndarray], names: str) -> n
 
 
 def _brightness(file: File) -> np.ndarray:
-    """A picture as it is shown, but in the range that it is stored in, for uses in which only ratios count."""
+    """Read a picture without rescaling it to 0..255, for masks and kernels, where only ratios matter."""
     raster = _decoded(file)
     colours = raster.colours
     return _as_shown(raster, colours, raster.white or (255 if colours.dtype == np.uint8 else colours.max().item()))

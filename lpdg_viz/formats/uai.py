@@ -19,7 +19,28 @@ _ROW_SUM_TOLERANCE = 0.02  # of probabilities that were rounded to two places
 
 
 def read_uai(model: File | FilePath, evidence: File | FilePath | None = None) -> MRF:
-    """The model in a UAI file, as the energy -log(product of the factors), with any evidence applied."""
+    """Read a model in the format of the UAI inference competitions.
+
+    Parameters
+    ----------
+    model : str or path
+        The model file, which may be compressed. It holds potentials or, if its name ends in .LG, their logarithms.
+    evidence : str or path, optional
+        An evidence file, whose variables are fixed to their observed labels.
+
+    Returns
+    -------
+    MRF
+        The model whose energy is -log(the product of the potentials).
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from lpdg_viz import read_uai
+    >>> _ = Path("coin.uai").write_text("MARKOV  1  2  1  1 0  2 0.25 0.75")
+    >>> round(read_uai("coin.uai").energy([1]), 3)  # -log(0.75)
+    0.288
+    """
     file = load(model)
     with naming(file.name):
         mrf = _parse_model(without_comments(file.text()), logarithmic=file.format == ".lg")
@@ -53,7 +74,7 @@ class _Reader:
         self.position = 0
 
     def skip(self, count: int, what: str, index: int = 0) -> int:
-        """Pass over numbers, and return where they begin."""
+        """Move past `count` numbers and return where they begin. `what.format(index)` names them in an error."""
         start = self.position
         self.position += count
         if self.position > len(self.numbers):
@@ -148,7 +169,7 @@ def _read_tables(reader: _Reader, arities: Ints, sizes: Ints) -> tuple[Ints, np.
 
 
 def _costs(text: str, numbers: Floats, places: Ints, sizes: Ints, holds_logs: np.ndarray) -> Floats:
-    """The potentials at these places, as costs. The value of a Potts shorthand is a logarithm in any file."""
+    """Convert the potentials at `places` in `numbers` to costs. A Potts shorthand holds a logarithm in any file."""
     values, is_log = numbers[places], np.repeat(holds_logs, sizes)
     with np.errstate(divide="ignore", invalid="ignore"):
         costs = 0.0 - np.log(values, out=values.copy(), where=~is_log)
@@ -180,7 +201,7 @@ def _check_rows(costs: Floats, starts: Ints, child_labels: Ints) -> None:
 
 
 def _holds_samples(numbers: Floats) -> bool:
-    """Whether the numbers are a count of samples, then that many lists of observations, and not one list."""
+    """Return whether evidence holds several samples (their count, then a list of observations for each)."""
     position, samples = 1, 0
     while position < len(numbers) and 0 <= numbers[position] < len(numbers):
         position, samples = position + 1 + 2 * int(numbers[position]), samples + 1

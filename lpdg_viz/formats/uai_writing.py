@@ -22,7 +22,23 @@ _LARGEST_COST = -math.log(np.finfo(float).tiny)
 
 
 def write_uai(mrf: MRF | HasModel, path: FilePath) -> None:
-    """Write log-potentials if the name ends in .LG, else potentials. A further .gz or .xz packs them."""
+    """Write a model in the format of the UAI inference competitions, for other solvers or for `read_uai`.
+
+    Parameters
+    ----------
+    mrf : MRF or Problem
+        The model.
+    path : str or path
+        The file. It gets the potentials exp(-cost) or, if its name ends in .LG, their logarithms, which large costs
+        need. A further .gz or .xz compresses it.
+
+    Examples
+    --------
+    >>> from lpdg_viz import example, read_uai, write_uai
+    >>> write_uai(example("triangle"), "triangle.uai.LG")
+    >>> read_uai("triangle.uai.LG").node_count
+    3
+    """
     mrf, pack = model_of(mrf), COMPRESSORS.get(Path(path).suffix.lower())
     with replacing(path) as file, pack(file, "wb") if pack else nullcontext(file) as stream:
         size = sum(stream.write(line.encode()) for line in model_lines(mrf, logarithmic=format_of(path) == ".lg"))
@@ -88,7 +104,7 @@ def _copies(mrf: MRF, unary: Floats) -> list[int]:
 
 
 def _largest_compact_costs(mrf: MRF) -> Floats:
-    """The size of the largest finite cost of each edge that stores no table."""
+    """Return the largest finite cost, in absolute value, of each edge that stores no table."""
     edges = mrf.edges
     largest = np.abs(edges.weights) * np.minimum(mrf.label_counts[edges.ends].max(axis=1) - 1, edges.caps).clip(min=1)
     largest[edges.on_matrix] = np.abs(edges.matrix_range()).max(axis=0)
@@ -106,13 +122,16 @@ def check_potentials(mrf: MRF) -> None:
 
 
 def entry_count(mrf: MRF) -> int:
-    """The number of potentials, with every table spelled out."""
+    """Count the potentials that the model has when every edge is written as a full table."""
     pairs = int(mrf.label_counts[mrf.edges.ends].prod(axis=1).sum())
     return len(mrf.unary) + pairs + sum(factor.table.size for factor in mrf.factors)
 
 
 def _unary(mrf: MRF, logarithmic: bool) -> Floats:
-    """Nodes carry the constant, as other readers refuse arity 0. As a potential it may be too much for one node."""
+    """Return the nodes' costs with the model's constant added, since other programs refuse a factor on no node.
+
+    Potentials share the constant among all nodes, because exp(-constant) may overflow or underflow in one.
+    """
     carriers = 1 if logarithmic else mrf.node_count
     costs = mrf.unary.copy()
     costs[: mrf.unary_starts[carriers]] += mrf.constant / carriers

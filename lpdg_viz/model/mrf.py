@@ -29,7 +29,22 @@ from lpdg_viz.model.weighted import weighted_edges
 
 
 class Potts(NamedTuple):
-    """An edge that costs `weight`, of either sign, where the two labels differ."""
+    """An edge that costs `weight` where its two nodes have different labels, for `MRF.from_factors`.
+
+    Parameters
+    ----------
+    first, second : int
+        The two nodes.
+    weight : float
+        The cost of different labels. A negative weight rewards them.
+
+    Examples
+    --------
+    >>> from lpdg_viz import MRF, Potts
+    >>> mrf = MRF.from_factors([2, 2], [Potts(0, 1, 1.5)])
+    >>> mrf.energy([0, 0]), mrf.energy([0, 1])
+    (0.0, 1.5)
+    """
 
     first: int
     second: int
@@ -37,7 +52,24 @@ class Potts(NamedTuple):
 
 
 class TruncatedLinear(NamedTuple):
-    """An edge that costs weight * min(|a - b|, cap), with a cap of at least 1."""
+    """An edge that costs weight * min(|a - b|, cap) at the labels a and b, for `MRF.from_factors`.
+
+    Parameters
+    ----------
+    first, second : int
+        The two nodes.
+    weight : float
+        The cost of each unit of difference between the labels.
+    cap : float
+        The difference at which the cost stops growing; at least 1.
+
+    Examples
+    --------
+    >>> from lpdg_viz import MRF, TruncatedLinear
+    >>> mrf = MRF.from_factors([5, 5], [TruncatedLinear(0, 1, weight=0.5, cap=2)])
+    >>> mrf.energy([0, 1]), mrf.energy([0, 4])
+    (0.5, 1.0)
+    """
 
     first: int
     second: int
@@ -50,14 +82,43 @@ AnyFactor = Potts | TruncatedLinear | tuple[Sequence[int], ArrayLike]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MRF:
-    """An immutable model. Build one with `from_cost_volume`, `from_edges` or `from_factors`."""
+    """A Markov random field: an energy to minimise, by choosing one label for each node.
 
-    label_counts: Ints  # (nodes,)
-    unary: Floats  # the costs of every node, end to end
+    The energy is a sum of costs on nodes, on edges and on larger sets of nodes. A cost of `inf` forbids a state. A
+    model is immutable. Build one with `from_factors`, `from_cost_volume`, `from_edges` or `read_uai`, not by calling
+    this class.
+
+    Attributes
+    ----------
+    node_count : int
+        The number of nodes (variables).
+    label_counts : ndarray of int, shape (nodes,)
+        The number of labels of each node. Labels count from 0.
+    unary : ndarray of float
+        The costs of node 0's labels, then of node 1's, and so on.
+    edges : Edges
+        The pairs of nodes and their costs, in an internal form.
+    factors : tuple of (scope, table)
+        The factors on three nodes or more.
+    constant : float
+        A cost that every labelling pays.
+    shape : (int, int) or None
+        The rows and columns, if the nodes form a grid that is numbered row by row.
+
+    Examples
+    --------
+    >>> from lpdg_viz import MRF, Potts
+    >>> mrf = MRF.from_factors([2, 3], [Potts(0, 1, 1.0)])
+    >>> mrf.node_count, mrf.label_counts.tolist()
+    (2, [2, 3])
+    """
+
+    label_counts: Ints
+    unary: Floats
     edges: Edges
     factors: tuple[Factor, ...] = ()
     constant: float = 0.0
-    shape: tuple[int, int] | None = None  # rows and columns, if the nodes are a row-major grid
+    shape: tuple[int, int] | None = None
 
     def __post_init__(self) -> None:
         read_only(self.label_counts)
@@ -68,7 +129,27 @@ class MRF:
 
     @classmethod
     def from_factors(cls, label_counts: ArrayLike, factors: Iterable[AnyFactor]) -> MRF:
-        """The sum of factors: `Potts`, `TruncatedLinear`, or `(nodes, table)` with an axis per node."""
+        """Build a model as a sum of factors, each on any number of nodes.
+
+        Parameters
+        ----------
+        label_counts : array_like of int
+            The number of labels of each node.
+        factors : iterable
+            Each is a `Potts`, a `TruncatedLinear`, or a pair `(nodes, table)` whose table of costs has one axis for
+            each of its nodes. Factors on the same nodes add up.
+
+        Returns
+        -------
+        MRF
+
+        Examples
+        --------
+        >>> from lpdg_viz import MRF
+        >>> mrf = MRF.from_factors([2, 2], [((0,), [0, 1]), ((0, 1), [[0, 2], [3, 0]])])
+        >>> mrf.energy([1, 0])
+        4.0
+        """
         given = as_numbers(label_counts, "label counts", masked=None)
         limits.check_label_counts(given.reshape(-1))
         counts = as_integers(given, "label counts").ravel()
@@ -109,11 +190,35 @@ class MRF:
         cap: float = 1,
         label_costs: ArrayLike | None = None,
     ) -> MRF:
-        """A 4-connected grid from costs of shape (rows, columns, labels).
+        """Build a grid model, in which each pixel is joined to its four neighbours.
 
-        Neighbours cost weight * min(|a - b|, cap), so the default cap gives a Potts model; or they cost
-        weight * label_costs[a, b], where a is the label of the left or upper one. The weights
-        are scalars, or arrays of shape (rows, columns - 1) and (rows - 1, columns).
+        Neighbours with the labels a and b cost weight * min(|a - b|, cap), or weight * label_costs[a, b].
+
+        Parameters
+        ----------
+        costs : array_like, shape (rows, columns, labels)
+            The cost of each label at each pixel.
+        horizontal : float or array_like of shape (rows, columns - 1)
+            The weight between each pixel and its right neighbour.
+        vertical : float or array_like of shape (rows - 1, columns)
+            The weight between each pixel and the one below.
+        cap : float, default 1
+            The difference at which the cost stops growing. The default gives a Potts model, and only then may weights
+            be negative.
+        label_costs : array_like of shape (labels, labels), optional
+            The cost of each pair of labels, in place of a cap. The left or upper pixel picks the row.
+
+        Returns
+        -------
+        MRF
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from lpdg_viz import MRF
+        >>> mrf = MRF.from_cost_volume(np.zeros((2, 3, 4)), horizontal=1, vertical=0.5)
+        >>> mrf.energy([[0, 0, 0], [1, 1, 1]])
+        1.5
         """
         volume = as_costs(costs, "costs")
         if volume.ndim != 3:
@@ -139,7 +244,7 @@ class MRF:
             edges, constant = weighted_edges(unary.reshape(-1, labels), ends, weights, _matrix(label_costs, labels))
             return cls(counts, unary, edges, constant=constant, shape=(rows, columns))
         order = np.argsort(ends[:, 0], kind="stable")
-        caps, no_tables = (np.broadcast_to(value, len(ends)) for value in (float(cap), -1))  # which take no memory
+        caps, no_tables = (np.broadcast_to(value, len(ends)) for value in (float(cap), -1))  # views, to save memory
         edges = Edges(ends[order], weights[order], caps, no_tables, np.empty(0))
         return cls(counts, unary, edges, shape=(rows, columns))
 
@@ -147,10 +252,30 @@ class MRF:
     def from_edges(
         cls, unary: ArrayLike, edges: ArrayLike, weights: ArrayLike, label_costs: ArrayLike | None = None
     ) -> MRF:
-        """Any graph, from costs of shape (nodes, labels) and pairs of nodes of shape (edges, 2).
+        """Build a pairwise model on any graph, with the same labels at every node.
 
-        The edge (i, j) costs weight * label_costs[x_i, x_j]; with no matrix, its weight where the labels differ.
-        The weights are a scalar, or one for each edge. Repeated edges add up.
+        Parameters
+        ----------
+        unary : array_like, shape (nodes, labels)
+            The cost of each label at each node.
+        edges : array_like, shape (edges, 2)
+            The pairs of nodes. Repeated edges add up, so list each pair once.
+        weights : float or array_like of shape (edges,)
+            The weight of each edge. A weight of 0 switches the edge off.
+        label_costs : array_like of shape (labels, labels), optional
+            With this matrix, the edge (i, j) costs weight * label_costs[x_i, x_j]. Without it, an edge costs its weight
+            where the labels differ.
+
+        Returns
+        -------
+        MRF
+
+        Examples
+        --------
+        >>> from lpdg_viz import MRF
+        >>> mrf = MRF.from_edges([[0, 1], [0, 0], [1, 0]], edges=[(0, 1), (1, 2)], weights=[2, 3])
+        >>> mrf.energy([0, 1, 1])
+        2.0
         """
         costs = as_costs(unary, "unary costs")
         if costs.ndim != 2:
@@ -197,13 +322,13 @@ class MRF:
         return labels
 
     def costs(self, labelling: Ints) -> Floats:
-        """What a labelling pays at each node, then each edge, then each larger factor."""
+        """Return what a labelling pays at each node, then at each edge, then at each larger factor."""
         larger = [table[tuple(labelling[list(scope)])] for scope, table in self.factors]
         nodes = self.unary[self.unary_starts[:-1] + labelling]
         return np.concatenate([nodes, self.edges.costs(labelling, self.label_counts), larger])
 
     def tables(self) -> tuple[Floats, Ints, Ints]:
-        """All stored tables end to end, where each begins, and its place in the order of `costs`."""
+        """Return all stored cost tables as one array, the start of each, and each one's index in `costs`."""
         larger, dense = [table.ravel() for _, table in self.factors], np.flatnonzero(self.edges.table_starts >= 0)
         values = np.concatenate([self.unary, self.edges.tables, *larger]) if len(dense) or larger else self.unary
         sizes = [self.label_counts, self.label_counts[self.edges.ends[dense]].prod(axis=1), list(map(len, larger))]
@@ -213,7 +338,7 @@ class MRF:
 
     @cached_property
     def least_costs(self) -> Floats:
-        """The least of each of `costs`; 0 where every state is forbidden."""
+        """The least cost of each node, edge and larger factor; 0 where all its states are forbidden."""
         values, starts, places = self.tables()
         weights = self.edges.weights.clip(max=0) * (self.label_counts[self.edges.ends[:, 0]] > 1)
         weights[self.edges.on_matrix] = self.edges.matrix_range()[0]
@@ -222,11 +347,46 @@ class MRF:
         return read_only(least)
 
     def energy(self, labelling: ArrayLike) -> float:
-        """The energy of a labelling; infinite if it takes a forbidden state."""
+        """Compute the energy of a labelling.
+
+        Parameters
+        ----------
+        labelling : array_like of int
+            One label for each node, flat or in the shape of the grid.
+
+        Returns
+        -------
+        float
+            The sum of all costs, which is `inf` if the labelling takes a forbidden state.
+
+        Examples
+        --------
+        >>> from lpdg_viz import MRF
+        >>> MRF.from_factors([3], [((0,), [4, 2, 7])]).energy([1])
+        2.0
+        """
         return exact_sum(self.costs(self.check_labelling(labelling)), self.constant)
 
     def with_evidence(self, evidence: Mapping[int, int]) -> MRF:
-        """The model in which each given variable may take only its given label."""
+        """Fix the labels of some nodes, by forbidding their other labels.
+
+        Parameters
+        ----------
+        evidence : dict of int to int
+            The label of each observed node.
+
+        Returns
+        -------
+        MRF
+            A new model with the same nodes.
+
+        Examples
+        --------
+        >>> from lpdg_viz import MRF, Potts
+        >>> fixed = MRF.from_factors([2, 2], [Potts(0, 1, 1.0)]).with_evidence({0: 1})
+        >>> fixed.energy([1, 1]), fixed.energy([0, 0])
+        (0.0, inf)
+        """
         if not isinstance(evidence, Mapping):
             raise InputError("the evidence must be a dictionary from variables to labels")
         unary = self.unary.copy()
@@ -271,7 +431,7 @@ def _weights(weights: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
 
 
 def _pairs(edges: ArrayLike, label_counts: Ints) -> Ints:
-    """The edges as integers, once they are known to join nodes that exist and to fit in memory."""
+    """Return the edges as integers, after checking that their nodes exist and that they fit in memory."""
     ends, node_count = as_numbers(edges, "edges", masked=None), len(label_counts)
     if ends.size and ends.shape[1:] != (2,):
         raise InputError(f"edges must have the shape (edges, 2), not {ends.shape}")
@@ -294,7 +454,7 @@ def _matrix(label_costs: ArrayLike, labels: int) -> Floats:
 
 
 def _unpack(factor: AnyFactor, label_counts: Ints) -> tuple[list[int], np.ndarray | None, float, float]:
-    """A factor's checked scope, its table (None for a compact edge, and not yet copied), its weight and its cap."""
+    """Check a factor, and return its nodes, table, weight and cap. The table is not copied, and may be None."""
     if isinstance(factor, Potts | TruncatedLinear):
         scope = _check_scope(factor[:2], len(label_counts))
         cap = factor.cap if isinstance(factor, TruncatedLinear) else 1.0
@@ -323,7 +483,7 @@ def _check_scope(nodes: Sequence[int], node_count: int) -> list[int]:
 
 
 class HasModel(Protocol):
-    """A `Problem`, which this package does not know."""
+    """The part of `Problem` that lower layers need. They may not import `Problem` itself."""
 
     @property
     def mrf(self) -> MRF: ...

@@ -43,12 +43,12 @@ from lpdg_viz.problems.pictures import (
 from lpdg_viz.problems.problem import Problem, keeping_warnings
 from lpdg_viz.settings import Spec, setting
 
-# It makes the coefficients of a 3x3 box blur whole numbers.
+# This weight makes the coefficients of a 3x3 box blur whole numbers.
 _DATA_WEIGHT = 81.0
 AUTO = "auto"
-# This smoothness suits this noise, which fixes the prior's charge c at 2.5.
+# The default smoothness and noise. By the formula above, they set the prior's charge c to 2.5.
 USUAL_SMOOTHNESS, _USUAL_NOISE = 4.0, 0.1
-# With less, the relaxation is so loose that the solver is slow to find the best labelling, even of a clean picture.
+# With less smoothness, the relaxation is so loose that even a clean picture is slow to solve.
 _LEAST_SMOOTHNESS = 0.5
 _SMOOTHNESS = Spec(float, "Smoothness", "the cost of two unequal neighbours", high=10_000)
 _KERNELS = {
@@ -64,6 +64,7 @@ _KERNELS = {
 
 
 def kernel_setting(default: str, label: str, help: str) -> Any:
+    """Declare a setting that holds a blur kernel, as a name, a formula or rows of weights."""
     return setting(
         default,
         label,
@@ -98,13 +99,48 @@ _SMOOTHNESS_OR_AUTO = _SmoothnessOrAuto(
 
 
 def smoothness_setting(default: float) -> Any:
-    """A smoothness that is always a number, as the built-in examples have it."""
+    """Declare a smoothness setting that cannot be "auto", for the built-in examples."""
     return field(default=default, metadata={"spec": _SMOOTHNESS})
 
 
 @dataclass(frozen=True, kw_only=True)
 class Deconvolution(Framing):
-    """The blur, the noise and the prior."""
+    """The settings for restoring a blurred black-and-white picture, for `deconvolution_problem`.
+
+    The energy of a picture x is 81 |K x - y|^2 + smoothness * (the number of unequal neighbours), where K is the blur
+    and y is the blurred, noisy picture.
+
+    Parameters
+    ----------
+    scale : float, default 1
+        The factor by which the picture is shrunk before solving.
+    crop_left, crop_top, crop_width, crop_height : int, default 0
+        The part to solve, in pixels of the original. A width or height of 0 keeps the rest.
+    kernel : str or array_like, default "box3"
+        The blur: a name such as "box5", "gauss3" or "motion:5,45", rows of weights, or their text, as in
+        "1,2,1;2,4,2;1,2,1".
+    noise : float, default 0.1
+        The standard deviation of the noise that is added after blurring, where ink is 1 and paper is 0.
+    smoothness : float or "auto", default "auto"
+        The cost of two unequal neighbours. "auto" follows the noise of an already blurred picture, and is otherwise 4.
+    seed : int, default 0
+        The seed of the noise.
+    invert : bool, default False
+        Whether dark pixels, not bright ones, are the ink (label 1). It applies only if `levels` is "full".
+    blurred : bool, default False
+        Whether the picture is already blurred. If so, no blur or noise is added.
+    levels : str, default "full"
+        The grey levels of ink and paper: "full" for black and white, two numbers as "INK,PAPER", or "auto" to
+        estimate them.
+    border : str, default "zero"
+        What lies outside the picture: "zero" for paper, or "reflect" for its mirror image.
+
+    Examples
+    --------
+    >>> from lpdg_viz import Deconvolution
+    >>> Deconvolution(kernel="gauss3", noise=0.05).smoothness
+    'auto'
+    """
 
     main: ClassVar[tuple[str, ...]] = ("kernel", "noise", "smoothness", "seed")
     kernel: str = kernel_setting("box3", "Blur kernel", "the blur, by name or as rows of weights: 1,2,1;2,4,2;1,2,1")
@@ -140,7 +176,33 @@ def deconvolution_problem(
     kernel: ArrayLike | None = None,
     title: str = "Deconvolution",
 ) -> Problem:
-    """Blur a sharp picture and pose its restoration. `kernel` overrides that of the settings."""
+    """Build the problem of restoring a black-and-white picture from a blurred, noisy one.
+
+    Parameters
+    ----------
+    picture : array_like
+        Booleans, or a grey or colour picture from 0 to 255. It is thresholded, kept as the ground truth, and blurred,
+        unless `settings.blurred` says that it is blurred already.
+    settings : Deconvolution, optional
+        The blur, the noise and the smoothness.
+    kernel : array_like, optional
+        The weights of a blur to use in place of `settings.kernel`.
+    title : str, default "Deconvolution"
+        The title in the viewer and in figures.
+
+    Returns
+    -------
+    Problem
+        A model with one node for each pixel, where the label 1 is ink.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from lpdg_viz import Deconvolution, deconvolution_problem, solve
+    >>> square = np.pad(np.ones((4, 4), bool), 2)
+    >>> print(solve(deconvolution_problem(square, Deconvolution(noise=0.01))).error_percent)
+    0.0
+    """
     settings = settings or Deconvolution()
     weights = normalised(settings.kernel if kernel is None else kernel)
     picture = as_picture(picture, "the picture")
@@ -169,24 +231,27 @@ def deconvolution_problem(
 
 
 def _smoothness_for(noise: float) -> float:
-    """The smoothness for noise of this share of the contrast, in two digits so that a user can give it again."""
+    """Choose a smoothness, given the noise as a fraction of the contrast. Two digits make it easy to type again."""
     smoothness = np.clip(USUAL_SMOOTHNESS * (noise / _USUAL_NOISE) ** 2, _LEAST_SMOOTHNESS, _SMOOTHNESS.high)
     return float(f"{smoothness:.2g}")
 
 
 def smoothness_of(problem: Problem) -> float:
-    """The smoothness of a deconvolution. Nothing else in its model charges for the labels 0 and 1 side by side."""
+    """Read a deconvolution's smoothness from its model, where it is the only cost of an edge at labels (0, 1)."""
     return float(problem.mrf.edges.tables[1::4].max(initial=0))
 
 
 def grey_levels(picture: np.ndarray, settings: Deconvolution) -> Floats:
-    """The framed picture, from 0 to 255."""
+    """Return the picture scaled, cropped and grey, from 0 to 255."""
     grey = shrink(picture, settings.scale)[settings.window(picture.shape)].mean(axis=2)
     return 255 * grey if picture.dtype == bool else grey
 
 
 def binarise(picture: np.ndarray, settings: Deconvolution) -> tuple[Bools, bool]:
-    """The ink of a sharp picture, and whether it is dark. Without levels, Otsu's threshold splits it."""
+    """Return which pixels of a sharp picture are ink, and whether ink is dark.
+
+    Otsu's threshold decides, unless the settings give or estimate the levels of ink and paper.
+    """
     grey = grey_levels(picture, settings)
     if settings.levels != "full":
         found = levels_for(grey, sparse.eye_array(grey.size, format="csr"), settings.levels)
@@ -208,14 +273,14 @@ def _check_size(shape: tuple[int, int], kernel: Floats) -> None:
 
 
 def _solver_size(pixels: int, kernel: Floats) -> tuple[int, int, int]:
-    """The counts of regions, table entries and message entries."""
+    """Estimate the solver's counts of regions, table entries and message entries, for the memory limit."""
     edges = pixels * max(2, edges_per_pixel(kernel))
     # Clusters come to cover nearly every pixel here, and take several times the model's memory.
     return pixels + edges, 4 * edges, 40 * edges
 
 
 def _model(shape: tuple[int, int], blur: sparse.csr_array, observed: Floats, smoothness: float) -> MRF:
-    """Expand the square, using x^2 = x."""
+    """Write the energy as a pairwise model, by expanding |K x - y|^2 and using x^2 = x for binary x."""
     gram = _DATA_WEIGHT * (blur.T @ blur)
     pairs = np.concatenate([neighbour_pairs(shape, 0, 1), neighbour_pairs(shape, 1, 0)])
     prior = sparse.csr_array((np.full(len(pairs), smoothness), tuple(pairs.T)), shape=gram.shape)

@@ -1,4 +1,4 @@
-"""A labelling from elsewhere, fitted to a problem."""
+"""Check a labelling that the user supplies, and compare it with a run."""
 
 from os import PathLike
 from typing import NamedTuple
@@ -20,9 +20,9 @@ class Standing(NamedTuple):
     """How a labelling compares with a run's bound and its best labelling."""
 
     energy: float
-    gap: float  # above the lower bound
-    above_best: float  # negative if it is the better one
-    differing: int  # nodes
+    gap: float  # its energy less the lower bound
+    above_best: float  # its energy less that of the run's best labelling
+    differing: int  # the number of nodes at which the two differ
 
 
 def standing_of(problem: Problem, labelling: Ints, run: Frame | Result) -> Standing:
@@ -32,7 +32,29 @@ def standing_of(problem: Problem, labelling: Ints, run: Frame | Result) -> Stand
 
 
 def labelling_for(problem: Problem | MRF, source: ArrayLike | File | FilePath) -> Ints:
-    """One label for each node, from an array or a file: flat, of the grid's shape, or by pixel over segments."""
+    """Read a labelling from an array or a file, and check that it fits a model.
+
+    Parameters
+    ----------
+    problem : Problem or MRF
+        The model that the labelling is for.
+    source : array_like or path
+        The labels: flat, in the shape of the grid, or one for each pixel if the problem has segments. docs/formats.md
+        lists the kinds of file.
+
+    Returns
+    -------
+    ndarray of int, shape (nodes,)
+        The label of each node, read-only.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from lpdg_viz import MRF, labelling_for
+    >>> grid = MRF.from_cost_volume(np.zeros((2, 2, 3)), 1, 1)
+    >>> labelling_for(grid, [[0, 1], [2, 0]]).tolist()
+    [0, 1, 2, 0]
+    """
     problem = Problem("", problem) if isinstance(problem, MRF) else problem
     if not isinstance(source, File | str | PathLike):
         return read_only(problem.check_labelling(source))

@@ -1,4 +1,4 @@
-"""Every kind of problem on offer, in the order of the menu."""
+"""The registry of every kind of problem (built-in examples, then the user's files), in the order of the app's menu."""
 
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ KINDS: dict[str, Kind] = EXAMPLES | {kind.name: kind for kind in UPLOADS}
 
 
 def register(kind: Kind) -> None:
-    """Offer a kind, in place of any of its name. Examples stay ahead of the kinds that take files."""
+    """Add a kind to the registry, replacing any of the same name. Examples stay ahead of kinds that take files."""
     KINDS[kind.name] = kind
     for name in [name for name, other in KINDS.items() if not other.is_example]:
         KINDS[name] = KINDS.pop(name)
@@ -40,5 +40,28 @@ def find_example(name: str, folder: Path | None = None) -> Kind:
 
 @keeping_warnings
 def example(name: str, **settings: Any) -> Problem:
-    """A built-in problem, with any of its settings changed."""
+    """Build one of the built-in problems. None needs a download.
+
+    The solver options that the app uses for an example are not applied; pass your own `Options`.
+
+    Parameters
+    ----------
+    name : str
+        For example "triangle", "deconv-text", "motorcycle", "coffee", "potts-grid" or "spin-glass". The error for an
+        unknown name lists them all.
+    **settings
+        Any of the example's settings to change, such as `seed` or the fields of `Stereo` or `Deconvolution`.
+
+    Returns
+    -------
+    Problem
+
+    Examples
+    --------
+    >>> from lpdg_viz import example
+    >>> example("triangle").mrf
+    MRF(3 nodes, 3 edges, 0 larger factors)
+    >>> example("deconv-text", text="Hi", noise=0.05).label_name
+    'ink'
+    """
     return find_example(name).pose(settings)

@@ -1,4 +1,4 @@
-"""A model together with what it means."""
+"""`Problem`: a model with the picture, ground truth and names that give it meaning."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
@@ -34,7 +34,46 @@ NO_DISPARITIES = "only a stereo problem that knows the size of its pair has a di
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """A model, the picture that it came from, and the right answer where that is known."""
+    """A model together with the picture that it came from and, where known, the right answer.
+
+    A problem can be passed wherever an `MRF` can. The viewer then draws the gaps over its picture.
+
+    Parameters
+    ----------
+    title : str
+        The title in the viewer and in figures.
+    mrf : MRF
+        The model.
+    image : array_like, optional
+        A grey or colour picture. Under a grid or segments it has their size, or is an enlargement.
+    truth : array_like, optional
+        The right label of each node, with NaN where it is unknown.
+    error_threshold : float, default 0
+        A label further than this from the truth counts as wrong.
+    label_name : str, default "label"
+        What a label stands for, such as "disparity".
+    warnings : tuple of str, optional
+        Warnings about the input, to show with the problem.
+    segments : array_like of int, optional
+        Each pixel's node, numbered from 0 or from 1, with -1 for none. The problem keeps them counted from 0.
+    positions : array_like of shape (nodes, 2), optional
+        The (x, y) of each node, with y downwards and in the image's pixels if there is one. Give positions or segments,
+        not both.
+    label_names : sequence of str, optional
+        A name for each label, which then gets a colour of its own.
+    disparities, observation : optional
+        Set by `stereo_problem` and `deconvolution_problem`: how labels become disparities, and the blurred picture with
+        its kernel.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from lpdg_viz import MRF, Problem, solve
+    >>> image = np.array([[0.1, 0.9], [0.2, 0.8]])
+    >>> mrf = MRF.from_cost_volume(np.stack([image, 1 - image], axis=2), 0.1, 0.1)
+    >>> print(solve(Problem("Halves", mrf, image, truth=[[0, 1], [0, 1]])).error_percent)
+    0.0
+    """
 
     title: str
     mrf: MRF
@@ -79,7 +118,7 @@ class Problem:
     def _checked_truth(self, values: ArrayLike) -> Floats:
         truth = self.mrf.by_node(self._plane(values, "the truth"), "the truth").astype(np.float64)
         truth[~np.isfinite(truth)] = np.nan
-        if not self.disparities:  # whose builder has read the marks, and whose values may be -1 or 255
+        if not self.disparities:  # stereo_problem has already marked unknown pixels, and -1 or 255 may be real there
             truth = truth_in_labels(truth, self.mrf.label_counts, self.error_threshold)
         if np.isnan(truth).all():
             raise InputError("the truth has no known value")
@@ -118,7 +157,27 @@ class Problem:
         return self.mrf.check_labelling(labels)
 
     def disparity_map(self, labelling: ArrayLike) -> Floats:
-        """A stereo labelling, filled and refined as its settings ask, at the size and in the pixels of the original."""
+        """Convert a stereo labelling to disparities, filled and refined as the problem's settings ask.
+
+        Parameters
+        ----------
+        labelling : array_like of int
+            One label for each node. Labels count from `min_disparity`.
+
+        Returns
+        -------
+        ndarray of float, shape (rows, columns)
+            The disparities, at the size and in the pixels of the original pictures.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from lpdg_viz import Stereo, stereo_problem
+        >>> left = np.random.default_rng(0).integers(0, 256, (4, 12))
+        >>> problem = stereo_problem(left, np.roll(left, -2, axis=1), Stereo(labels=3, min_disparity=1))
+        >>> float(problem.disparity_map(np.ones((4, 12)))[0, 5])
+        2.0
+        """
         if not self.disparities:
             raise InputError(NO_DISPARITIES)
         return self.disparities.at_original_size(self.mrf, self.check_labelling(labelling))
@@ -142,14 +201,50 @@ class Problem:
         return np.abs(off, out=off) > self.error_threshold
 
     def error_percent(self, labelling: ArrayLike) -> float | None:
-        """The percentage of wrong nodes among those whose truth is known."""
+        """Compare a labelling with the ground truth.
+
+        Parameters
+        ----------
+        labelling : array_like
+            One label for each node.
+
+        Returns
+        -------
+        float or None
+            The percentage of wrong nodes among those whose truth is known, or None without a truth.
+
+        Examples
+        --------
+        >>> from lpdg_viz import MRF, Problem
+        >>> problem = Problem("Four nodes", MRF.from_factors([2] * 4, []), truth=[0, 0, 1, 1])
+        >>> print(problem.error_percent([0, 1, 1, 1]))
+        25.0
+        """
         errors = self.errors(labelling)
         if errors is None or self.truth is None:
             return None
         return 100 * np.count_nonzero(errors) / np.count_nonzero(np.isfinite(self.truth))
 
     def truth_labelling(self, fallback: ArrayLike) -> Ints | None:
-        """The truth rounded and clipped to labels, with unknown nodes taken from `fallback`."""
+        """Turn the ground truth into a labelling, by rounding it and clipping it to the labels.
+
+        Parameters
+        ----------
+        fallback : array_like of int
+            A labelling that supplies the labels where the truth is unknown.
+
+        Returns
+        -------
+        ndarray of int or None
+            One label for each node, or None without a truth.
+
+        Examples
+        --------
+        >>> from lpdg_viz import MRF, Problem
+        >>> problem = Problem("Three nodes", MRF.from_factors([2] * 3, []), truth=[1, float("nan"), 1])
+        >>> problem.truth_labelling(fallback=[0, 0, 0]).tolist()
+        [1, 0, 1]
+        """
         if self.truth is None:
             return None
         labels = np.where(np.isnan(self.truth), self.check_labelling(fallback), np.rint(self.truth))
@@ -157,7 +252,7 @@ class Problem:
 
 
 def with_warnings(build: Callable[[], Problem]) -> Problem:
-    """A problem that holds the warnings met while it was read and built, for a host to show."""
+    """Call `build`, and store the warnings that it gives in the problem, for the app or command to show."""
     with collecting_warnings() as told:
         problem = build()
     return replace(problem, warnings=tuple(dict.fromkeys((*told, *problem.warnings)))) if told else problem

@@ -47,6 +47,8 @@ _ACCURATE = {
 
 @dataclass(frozen=True, kw_only=True)
 class _Energy(Mapped):
+    """The fields of `Stereo`. They have a class of their own so that its presets can read their defaults."""
+
     labels: int = setting(16, "Disparities", "how many, from the least one up, at the solved size", low=2, high=512)
     data_term: str = setting(
         "absolute",
@@ -76,7 +78,46 @@ class _Energy(Mapped):
 
 @dataclass(frozen=True, kw_only=True)
 class Stereo(_Energy):
-    """The stereo energy. Intensities run from 0 to 255."""
+    """The settings of a stereo energy, for `stereo_problem`. Intensities run from 0 to 255.
+
+    The energy is sum_p cost(p, d_p) + sum_pq w_pq * min(|d_p - d_q|, cap), over the disparities d.
+
+    Parameters
+    ----------
+    scale : float, default 1
+        The factor by which the pictures are shrunk before solving.
+    crop_left, crop_top, crop_width, crop_height : int, default 0
+        The part to solve, in pixels of the original. A width or height of 0 keeps the rest.
+    min_disparity : int, default 0
+        The disparity of label 0, at the solved size. It may be negative.
+    fill_occlusions : bool, default False
+        Whether to give occluded pixels the farther neighbour's disparity after solving.
+    subpixel : bool, default False
+        Whether to refine each disparity by up to half a pixel after solving.
+    labels : int, default 16
+        The number of disparities, at the solved size.
+    data_term : {"absolute", "birchfield-tomasi", "census"}, default "absolute"
+        How two pixels are compared.
+    data_cap : float, default 15
+        The most that one pixel's match costs.
+    outside_cost : float, default 0
+        The cost of a match outside the right picture. With 0, the picture's border is matched instead.
+    smoothness_term : {"linear", "potts"}, default "linear"
+        Whether a larger step in disparity costs more, or all steps cost the same.
+    smoothness : float, default 3
+        The weight w of a step in disparity.
+    smoothness_cap : float, default 2
+        The step at which the linear term stops growing.
+    contrast_threshold, contrast_factor : float, default 8 and 3
+        The weight is multiplied by the factor between neighbours whose colours differ by less than the threshold (root
+        mean square).
+
+    Examples
+    --------
+    >>> from lpdg_viz import Stereo
+    >>> Stereo(labels=32, scale=0.5).data_term
+    'absolute'
+    """
 
     main: ClassVar[tuple[str, ...]] = (
         *("preset", "smoothness", "labels", "min_disparity"),
@@ -89,7 +130,23 @@ class Stereo(_Energy):
 
     @classmethod
     def accurate(cls, **changes: Any) -> Self:
-        """The preset for photographs, with any settings changed."""
+        """Return the settings that suit photographs: the census data term, with weights to match.
+
+        Parameters
+        ----------
+        **changes
+            Any fields of `Stereo` to set otherwise.
+
+        Returns
+        -------
+        Stereo
+
+        Examples
+        --------
+        >>> from lpdg_viz import Stereo
+        >>> Stereo.accurate(labels=64).data_term
+        'census'
+        """
         return cls().with_values({"preset": "accurate", **changes})
 
 
@@ -103,7 +160,37 @@ def stereo_problem(
     mask: ArrayLike | None = None,
     title: str = "Stereo",
 ) -> Problem:
-    """The problem of the left view. `truth` is in pixels of the original, NaN where unknown."""
+    """Build the problem of finding each left pixel's disparity in a rectified pair of pictures.
+
+    At the disparity d, column c of the left picture matches column c - d of the right one.
+
+    Parameters
+    ----------
+    left, right : array_like
+        Grey or colour pictures of the same size, usually from 0 to 255.
+    settings : Stereo, optional
+        The energy, the range of disparities, and any scaling or cropping.
+    truth : array_like, optional
+        The true disparities in pixels of the original, with NaN where they are unknown.
+    mask : array_like, optional
+        The pixels at which to compare with the truth.
+    title : str, default "Stereo"
+        The title in the viewer and in figures.
+
+    Returns
+    -------
+    Problem
+        A grid model whose labels count from `settings.min_disparity`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from lpdg_viz import Stereo, solve, stereo_problem
+    >>> left = np.random.default_rng(0).integers(0, 256, (4, 12))
+    >>> problem = stereo_problem(left, np.roll(left, -2, axis=1), Stereo(labels=4))
+    >>> float(np.median(solve(problem).labelling))
+    2.0
+    """
     settings = settings or Stereo()
     left, right = as_pair(left, right)
     rows, columns = settings.window(left.shape)
@@ -131,7 +218,7 @@ def stereo_problem(
 
 
 def as_pair(left: ArrayLike, right: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """Two pictures of one size, from 0 to 255. If only one has colour, both become grey."""
+    """Check that two pictures have one size, and scale them to 0..255. If only one has colour, both become grey."""
     pair = as_picture(left, "the left image"), as_picture(right, "the right image")
     if pair[0].shape[:2] != pair[1].shape[:2]:
         sizes = f"the left is {size_of(pair[0].shape)} and the right is {size_of(pair[1].shape)}"
@@ -176,7 +263,7 @@ def _cost_volume(left: Floats, right: Floats, rows: slice, columns: slice, setti
 
 
 def _matcher(left: Floats, right: Floats, rows: slice, own: Ints, settings: Stereo) -> Callable[[Ints], Floats]:
-    """The cost of matching the left picture's `own` columns with any of the right one."""
+    """Return a function that gives the cost of matching the left columns `own` with given right columns."""
     view, band = left[rows, own], right[rows]
 
     def absolute(other: Ints) -> Floats:
@@ -202,7 +289,7 @@ def _matcher(left: Floats, right: Floats, rows: slice, own: Ints, settings: Ster
 
 
 def _census(picture: Floats) -> np.ndarray:
-    """A bit for each pixel of a square, set if it is darker than the centre (Zabih and Woodfill 1994)."""
+    """Give each pixel a bit for each nearby pixel, set if that one is darker (Zabih and Woodfill 1994)."""
     grey = picture.mean(axis=2)
     bits = np.zeros(grey.shape, np.uint32)
     for neighbour in neighbours(grey, _CENSUS_SIDE):
@@ -220,6 +307,7 @@ def _half_pixel_range(picture: Floats) -> Floats:
 def _scaled_truth(
     truth: ArrayLike | None, mask: ArrayLike | None, shape: tuple[int, ...], settings: Stereo
 ) -> Floats | None:
+    """Return the true disparity of each node at the solved size, with NaN where it is unknown or masked."""
     if truth is None:
         if mask is not None:
             raise InputError("a mask needs ground truth to go with it")

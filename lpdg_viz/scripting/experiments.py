@@ -1,4 +1,4 @@
-"""The race, and "Is the score any good?"."""
+"""`race` and `score_quality`: two experiments that compare ways of scoring candidate clusters."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -27,7 +27,20 @@ _COUNT = Spec(int, "Count", "", low=1, high=10**6)
 
 
 class RaceResults(Tabular, Mapping[str, Result]):
-    """The result of each score, by name."""
+    """What `race` returns: a mapping from the name of each score to its `Result`. It prints as a table.
+
+    Attributes
+    ----------
+    errors : dict of str to PluginError
+        The error of each score that failed and dropped out.
+
+    Examples
+    --------
+    >>> from lpdg_viz import example, race
+    >>> results = race(example("triangle"), ["lpdg", "sontag"])
+    >>> list(results), results.errors
+    (['lpdg', 'sontag'], {})
+    """
 
     def __init__(self, race: Race, problem: Problem) -> None:
         self._results = {name: with_problem(lane.result(), problem) for name, lane in race.lanes.items()}
@@ -55,7 +68,35 @@ class RaceResults(Tabular, Mapping[str, Result]):
 def race(
     problem: Problem | MRF, scores: Scores | None = None, options: Options | None = None, *, time_limit: float = 3.0
 ) -> RaceResults:
-    """Race scores from one solved pairwise relaxation, each for `time_limit` seconds of CPU time."""
+    """Compare scores by how quickly the clusters that they choose close the gap.
+
+    The pairwise relaxation is solved once, and each score goes on from a copy of it.
+
+    Parameters
+    ----------
+    problem : Problem or MRF
+        The model to solve.
+    scores : list or dict, optional
+        Names of scores and functions (see `register_score`), or a dict that names them. By default the five built-in
+        scores race with all registered ones.
+    options : Options, optional
+        The other options, by default the paper's. The paper's stopping rules and decoder are always used, and the
+        family "auto" counts as "dictionary".
+    time_limit : float, default 3
+        The seconds of CPU time for each score.
+
+    Returns
+    -------
+    RaceResults
+        A mapping from each score's name to its `Result`, which prints as a table. Its `errors` has the error of each
+        score that dropped out.
+
+    Examples
+    --------
+    >>> from lpdg_viz import example, race
+    >>> race(example("triangle"), ["lpdg", "sontag"])["lpdg"].status
+    'optimal'
+    """
     check_time_limit(time_limit)
     options = _on_one_family(options)
     entrants = all_scores(options) if scores is None else _entrants(scores, options)
@@ -71,9 +112,27 @@ def race(
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ScoreQuality(Tabular):
-    """Some candidates, what each score made of them, and what each really gained.
+    """What `score_quality` returns: the scores of some candidates, and their true gains. It prints as a table.
 
-    A score that failed is left out of `scores`, and `errors` has its error.
+    Attributes
+    ----------
+    nodes : list of tuple of int
+        The nodes of each candidate that was tried.
+    gains : ndarray of float
+        How far the lower bound rose when each candidate was added alone.
+    scores : dict of str to ndarray
+        Each score's value for each candidate. A score that failed is left out.
+    correlations : dict of str to float or None
+        Spearman's rank correlation of each score with the gains; None if either is constant.
+    errors : dict of str to PluginError
+        The error of each score that failed.
+
+    Examples
+    --------
+    >>> from lpdg_viz import example, score_quality
+    >>> quality = score_quality(example("triangle"))
+    >>> quality.nodes, quality.gains.round(3).tolist()
+    ([(0, 1, 2)], [2.0])
     """
 
     nodes: list[tuple[int, ...]]
@@ -83,7 +142,7 @@ class ScoreQuality(Tabular):
 
     @property
     def correlations(self) -> dict[str, float | None]:
-        """Spearman's, of each score with the gain. None where one side is constant."""
+        """Spearman's rank correlation of each score with the gains; None if either is constant."""
         return {
             name: quality.rank_correlation(values, self.gains, is_exact=True) for name, values in self.scores.items()
         }
@@ -102,7 +161,36 @@ def score_quality(
     count: int = 60,
     sweeps: int = 100,
 ) -> ScoreQuality:
-    """Add `count` candidates one at a time, and set each score beside the bound's rise after `sweeps` sweeps."""
+    """Measure how well scores predict the rise in the lower bound that a cluster brings.
+
+    The pairwise relaxation is solved, and then each of some candidate clusters is added alone to a copy of it.
+
+    Parameters
+    ----------
+    problem : Problem or MRF
+        The model to solve.
+    scores : list or dict, optional
+        Names of scores and functions, or a dict that names them; by default all registered scores. The local
+        primal-dual gap (LPDG) and Sontag's score are always measured too.
+    options : Options, optional
+        The other options, as for `race`.
+    count : int, default 60
+        The most candidates to try.
+    sweeps : int, default 100
+        The sweeps of message passing after which a candidate's gain is measured.
+
+    Returns
+    -------
+    ScoreQuality
+        The candidates' `nodes` and true `gains`, and by name the `scores`, their rank `correlations` with the gains,
+        and any `errors`. It prints as a table.
+
+    Examples
+    --------
+    >>> from lpdg_viz import example, score_quality
+    >>> score_quality(example("triangle"), count=1).gains.round(3).tolist()
+    [2.0]
+    """
     count, sweeps, options = _COUNT.check("count", count), _COUNT.check("sweeps", sweeps), _on_one_family(options)
     entrants = quality.own_among(all_scores(options)) if scores is None else _entrants(scores, options)
     found = []
@@ -119,12 +207,13 @@ def score_quality(
 
 
 def _on_one_family(options: Options | None) -> Options:
-    """Scores are compared on one family, so auto stands for the dictionary."""
+    """Replace the family "auto", which changes during a run, so that all scores see the same candidates."""
     options = options or DEFAULTS
     return replace(options, family=DEFAULTS.family) if options.family == "auto" else options
 
 
 def _entrants(scores: Scores, options: Options) -> dict[str, Options]:
+    """Return the options of each score to compare, by the score's name."""
     listed: Any = [scores] if isinstance(scores, str) or callable(scores) else scores
     if isinstance(listed, Mapping):
         named = [(str(name), replace(options, score=score)) for name, score in listed.items()]

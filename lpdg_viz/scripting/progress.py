@@ -1,4 +1,4 @@
-"""A line on standard error, for work that turns out to be long."""
+"""A progress line on standard error, shown only if the work takes more than a second."""
 
 import sys
 import time
@@ -10,7 +10,10 @@ from lpdg_viz.solver.warmup import compiling_note, warm_up
 
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
-    """A function that shows the latest text once a second. The line is wiped at the end."""
+    """Compile the kernels if needed, then yield a function that updates the line at most once a second.
+
+    The line is erased when the block ends.
+    """
     start, last, width = time.monotonic(), time.monotonic(), 0
 
     def tell(text: str) -> None:

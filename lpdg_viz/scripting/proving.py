@@ -1,4 +1,7 @@
-"""toulbar2's search beside a recorded run. The run takes a better labelling, but never the proof."""
+"""Run the exact solver toulbar2 alongside a recorded run.
+
+The run adopts a better labelling that toulbar2 finds. Only the result, never the run, holds toulbar2's proof.
+"""
 
 import math
 from collections.abc import Callable
@@ -19,14 +22,17 @@ from lpdg_viz.solver.trial import with_labelling
 
 
 def verdict_of(result: Result) -> str:
-    """Only our own check certifies."""
+    """Say in a few words how a run ended. A proof by toulbar2 is not called certified, as we cannot check it."""
     return f"Proved {result.status} by toulbar2" if result.proof == "search" else VERDICTS[result.status]
 
 
 def proved(
     problem: Problem, run: Run, time_limit: float, watch: Callable[..., bool], last_step: float = math.inf
 ) -> tuple[Run, Result]:
-    """Like `play_out`, with toulbar2 beside it. Once that goes on alone, `watch` is told `who` is at work."""
+    """Take a run to its end as `play_out` does, while toulbar2 searches too. Return the run and its result.
+
+    `watch` receives each row of the trace, and also `who="toulbar2"` once only the search is still working.
+    """
 
     def solve(has_proof: Callable[[], bool]) -> Result:
         play_out(run, time_limit, lambda row: watch(row) or has_proof(), last_step)
@@ -43,7 +49,10 @@ def proved(
 
 
 def improved(problem: Problem, run: Run, labelling: Ints) -> Run:
-    """The run with a better labelling at its head. No replay would find that, so it is held like a saved state."""
+    """Return the run with a better labelling at its last step.
+
+    Replaying the steps would not find that labelling, so the solver's state is stored, as in a saved run.
+    """
     run.seek(run.head)
     reason = run.stopped_for if run.solver.status in STOPPED else None
     run = run.before_stop()

@@ -1,4 +1,4 @@
-"""A run with its history: any step's frame, every export, and the offline viewer in a notebook."""
+"""`record` and `open_run`: runs that keep every step, to inspect, export or replay in a notebook."""
 
 import html
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -37,30 +37,70 @@ from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result, Row
 
 Labelling = ArrayLike | FilePath
-_REFERENCES = ("best", "decoded", "given")
+_LABELLING_NAMES = ("best", "decoded", "given")
 
 
 class RecordedRun:
-    """What `record` and `open_run` return."""
+    """A run with all its steps, as `record` and `open_run` return it.
+
+    A notebook shows it as a viewer that needs no kernel. Pass it to `explore` to go on solving.
+
+    Attributes
+    ----------
+    problem : Problem
+        The problem that was solved.
+    result : Result
+        How the run ended.
+    last_step : int
+        The number of the last step. Steps count from 0.
+
+    Examples
+    --------
+    >>> from lpdg_viz import example, record
+    >>> run = record(example("triangle"))
+    >>> run.result.energy, run.frame(run.last_step).status
+    (5.0, 'optimal')
+    """
 
     def __init__(self, problem: Problem, run: Run, view: View, result: Result | None = None) -> None:
         self.problem, self._run, self._view, self._result = problem, run, view, result
 
     @cached_property
     def result(self) -> Result:
+        """How the run ended, as a `Result`."""
         return completed(self._result or result_at_head(self._run), self.problem, self._run.record)
 
     @property
     def record(self) -> RunRecord:
-        """A copy, from which an explorer may go on."""
+        """A copy of the run's history, from which `explore` goes on solving."""
         return self._run.before_stop().record.copy()
 
     @property
     def last_step(self) -> int:
+        """The number of the last step. Steps count from 0."""
         return self._run.head
 
     def frame(self, step: int = -1) -> Frame:
-        """The frame of a step. Negative steps count from the end."""
+        """Return the solver's state after one step, by replaying the run up to it.
+
+        If the solver does not retrace a saved run, the frame stored in the file is returned, with an `InputWarning`.
+
+        Parameters
+        ----------
+        step : int, default -1
+            The step. Negative steps count from the end.
+
+        Returns
+        -------
+        Frame
+
+        Examples
+        --------
+        >>> from lpdg_viz import example, record
+        >>> run = record(example("triangle"))
+        >>> run.frame(0).phase, run.frame().status
+        ('start', 'optimal')
+        """
         with _showing_progress("replaying"):
             return ExportRequest(self.problem, self._run, step=self._step(step)).frame()
 
@@ -78,7 +118,40 @@ class RecordedRun:
         x: str | None = None,
         inset: str | Sequence[float] | None = None,
     ) -> None:
-        """Write the export that the suffix names. A PNG is a figure, unless `kind` is "labelling" or "disparity"."""
+        """Write the run, a figure, a movie or data to a file. docs/sharing.md describes each export.
+
+        Parameters
+        ----------
+        path : str or path
+            The file, whose suffix chooses the export: .lpdg (the run), .html (a page that replays it), .png, .svg or
+            .pdf (a figure), .gif or .mp4 (a movie), .npy or .MPE (the best labelling), .npz (the local gaps), .csv (the
+            bounds at each step), and .uai or .uai.LG (the model).
+        kind : str, optional
+            The export, where the suffix leaves a choice. A PNG is a figure, unless this is "labelling" or "disparity".
+        step : int, optional
+            The step to export, by default the last. Negative steps count from the end.
+        layers : list of str or dict of str to float, optional
+            The layers to draw, such as "share" and "clusters", or a dict of their opacities.
+        against : "best", "decoded", array_like or path, optional
+            The labelling that gaps are measured against.
+        view : (zoom, x, y), optional
+            The part of the picture to show.
+        panels : list of str, optional
+            The panels of a figure or movie, such as "gaps" and "bounds".
+        width : float, optional
+            The width of a figure or movie, in inches.
+        x : str, optional
+            What the horizontal axis of the chart of bounds counts, such as "seconds".
+        inset : (zoom, x, y), optional
+            A magnified detail to add to a figure or movie.
+
+        Examples
+        --------
+        >>> from lpdg_viz import example, record
+        >>> run = record(example("triangle"))
+        >>> run.save("triangle.lpdg")
+        >>> run.save("gaps.npz", step=1)
+        """
         name, design = export_for(Path(path), kind), Design()
         for setting, choice in {"panels": panels, "width": width, "x": x, "inset": inset}.items():
             if choice is not None:
@@ -97,7 +170,7 @@ class RecordedRun:
                 look = look.with_text(setting, _as_text(value))
         design.check(self.problem, look)
         if against is not None:
-            if not _is_reference(against):
+            if not _names_a_labelling(against):
                 run = run.fork()
                 run.give(labelling_for(self.problem, against))
             look = _looking_against(look, against, run)
@@ -133,12 +206,41 @@ def record(
     against: Labelling | None = None,
     prove: bool = False,
 ) -> RecordedRun:
-    """Like `solve`, but every step can be seen again. Gaps are shown `against` a labelling, "best" or "decoded"."""
+    """Solve a model as `solve` does, and keep every step, to inspect, export or replay.
+
+    Parameters
+    ----------
+    problem : Problem or MRF
+        The model to minimise.
+    options : Options, optional
+        How to solve.
+    time_limit : float, default 60
+        The seconds after which to stop.
+    initial : array_like or path, optional
+        A labelling to start from. The result is never worse.
+    against : "best", "decoded", array_like or path, optional
+        The labelling that the viewer and the exports measure gaps against.
+    prove : bool, default False
+        Whether the exact solver toulbar2 searches too. The last step takes its labelling if that is better, but only
+        the run's `result` holds its proof.
+
+    Returns
+    -------
+    RecordedRun
+        The run, with `result`, `frame(step)` and `save(path)`. A notebook shows it as a viewer.
+
+    Examples
+    --------
+    >>> from lpdg_viz import example, record
+    >>> run = record(example("triangle"))
+    >>> run.result.energy, run.frame(0).phase
+    (5.0, 'start')
+    """
     check_time_limit(time_limit)
     problem = problem if isinstance(problem, Problem) else Problem("Model", problem)
     start = RunRecord(options or Options())
     start.initial = None if initial is None else labelling_for(problem, initial)
-    start.given = None if against is None or _is_reference(against) else labelling_for(problem, against)
+    start.given = None if against is None or _names_a_labelling(against) else labelling_for(problem, against)
     problem = with_search_warning(problem) if prove else problem
     with progress() as tell:
 
@@ -160,12 +262,30 @@ def record(
 
 
 def open_run(path: FilePath) -> RecordedRun:
-    """A saved run. Nothing in the file is executed."""
+    """Open a run that was saved as a .lpdg file. Nothing in the file is executed.
+
+    Parameters
+    ----------
+    path : str or path
+        The file.
+
+    Returns
+    -------
+    RecordedRun
+        The run, as `record` returns one.
+
+    Examples
+    --------
+    >>> from lpdg_viz import example, open_run, record
+    >>> record(example("triangle")).save("triangle.lpdg")
+    >>> open_run("triangle.lpdg").result.status
+    'optimal'
+    """
     with progress():
         problem, saved = read_run(path)
         run = Run(problem.mrf, saved, partial(packed_frame_of, problem), DEFAULT_BUDGET + 2 * saved.frames.nbytes)
         if run.saved and run.saved.status in STOPPED:
-            run.stop(run.saved.status)  # as it did when it was saved
+            run.stop(run.saved.status)  # the run had been stopped when it was saved
     for sentence in problem.warnings:
         warn(sentence)
     return RecordedRun(problem, run, View(against=None if run.given is None else "given"))
@@ -187,12 +307,12 @@ def _as_text(value: object) -> str:
     return ",".join(map(str, value)) if isinstance(value, Iterable) and not isinstance(value, str) else str(value)
 
 
-def _is_reference(against: Labelling) -> bool:
-    return isinstance(against, str) and against in _REFERENCES
+def _names_a_labelling(against: Labelling) -> bool:
+    return isinstance(against, str) and against in _LABELLING_NAMES
 
 
 def _looking_against(view: View, against: Labelling, run: Run) -> View:
-    name = str(against) if _is_reference(against) else "given"
+    name = str(against) if _names_a_labelling(against) else "given"
     if name == "given" and run.given is None:
         raise InputError("this run has no given labelling; pass one as against")
     return replace(view, against=name)

@@ -1,4 +1,4 @@
-"""`solve`, and what a result gains from the problem that it belongs to."""
+"""`solve`, and the functions that add to a result what only the `Problem` knows."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -32,18 +32,46 @@ def solve(
     initial: ArrayLike | FilePath | None = None,
     prove: bool = False,
 ) -> Result:
-    """Solve until the run ends or `time_limit` seconds have passed.
+    """Find a labelling of least energy, and prove it optimal where possible.
 
-    `callback` sees the solver after each step, and interrupts the run by returning True.
-    With `prove`, toulbar2 searches beside the run after a quarter of the time, and the first proof ends both.
+    Message passing raises a lower bound on the energy. Where a gap to the best labelling remains, clusters of nodes are
+    added to tighten the bound.
+
+    Parameters
+    ----------
+    mrf : MRF or Problem
+        The model to minimise.
+    options : Options, optional
+        How to solve. `Options.paper()` gives the method as published.
+    time_limit : float, default 60
+        The seconds after which to stop and return the best labelling so far.
+    callback : callable, optional
+        `callback(solver)` runs after each step, and interrupts the run by returning True.
+    initial : array_like or path, optional
+        A labelling to start from. The result is never worse.
+    prove : bool, default False
+        Whether the exact solver toulbar2 searches too, after a quarter of the time. The first proof ends both. This
+        needs the extra `exact`, and warns without it.
+
+    Returns
+    -------
+    Result
+        The best `labelling`, its `energy`, the `lower_bound`, and the `status` that says why the run ended.
+
+    Examples
+    --------
+    >>> from lpdg_viz import example, solve
+    >>> result = solve(example("triangle"))
+    >>> result.status, result.energy
+    ('optimal', 5.0)
     """
     check_time_limit(time_limit)
     problem = mrf if isinstance(mrf, Problem) else Problem("Model", mrf)
     start = RunRecord(options or Options(), initial=None if initial is None else labelling_for(problem, initial))
-    attempt = TimedSolve(problem.mrf, options, time_limit, initial=start.initial)
+    timed = TimedSolve(problem.mrf, options, time_limit, initial=start.initial)
     problem = with_search_warning(problem) if prove else problem
     try:
-        result = attempt.proved(callback) if prove else attempt.result(callback)
+        result = timed.proved(callback) if prove else timed.result(callback)
     except PluginError as error:
         error.result = error.result and completed(error.result, problem, start)
         raise
@@ -68,7 +96,7 @@ def completed(result: Result, problem: Problem, record: RunRecord, remedies: Map
         left = outlook(problem, record.options_after(len(bounds) - 2), standing, remedies)._asdict()
     return replace(
         with_problem(result, problem),
-        frame=vars(result)["frame"],  # which may be yet to be made
+        frame=vars(result)["frame"],  # `result.frame` would compute a frame that was put off
         outlook=left,
         initial_energy=None if record.initial is None else problem.mrf.energy(record.initial),
         given=None if record.given is None else standing_of(problem, record.given, result)._asdict(),

@@ -1,13 +1,13 @@
-"""Rows of text, for a terminal and for a notebook."""
+"""Show the results of experiments as tables, in a terminal and in a notebook."""
 
 from html import escape
 
 
 class Tabular:
-    """Shows itself as a table under a sentence."""
+    """Base class of results that print as a sentence above a table."""
 
     def table(self) -> tuple[str, list[list[str]]]:
-        """The sentence, and the rows with the headings first."""
+        """Return the sentence and the table's rows. The first row holds the headings."""
         raise NotImplementedError
 
     def __repr__(self) -> str:
@@ -24,5 +24,6 @@ class Tabular:
 
 
 def aligned(rows: list[list[str]]) -> str:
+    """Lay out rows as plain text, with the first column flush left and the others flush right."""
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     return "\n".join("   ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows)

@@ -17,42 +17,106 @@ CLUSTERS_ONLY: dict[str, Any] = {"relaxation": "local", "elimination": "never", 
 class Options(Settings):
     """How to solve. The defaults are the fastest; `Options.paper()` is the method as published.
 
-    `score` and `family` take a name or a function, and hold a name.
+    Options are immutable, and are given by keyword. docs/method.md explains the values.
+
+    Parameters
+    ----------
+    score : str or callable, default "hybrid"
+        How candidate clusters are ranked: "lpdg" (the local primal-dual gap), "sontag", "crisp-sontag", "hybrid" (LPDG,
+        then Sontag's score for the best), "random", or your own (see `register_score`). For a function, the attribute
+        holds its name.
+    batch : int, default 100
+        The most clusters added in a round.
+    top_k : int, default 300
+        How many candidates "hybrid" scores again, and how many a search proposes. It counts as at least `batch`.
+    sweeps_per_round : int, default 20
+        The sweeps of message passing after each addition of clusters.
+    tolerance : float, default 1e-4
+        The gap between the best energy and the lower bound at which to stop.
+    family : str or callable, default "auto"
+        Which clusters are candidates: "dictionary", "triplets", "squares", "greedy", "cliques", "patches", "cycles", or
+        your own (see `register_family`). "auto" moves to larger clusters when progress slows.
+    max_states : int, default 65536
+        The most joint labellings of a cluster that the solver grows.
+    schedule : {"trws", "mplp"}, default "trws"
+        How messages are passed: by accelerated TRW-S, or by MPLP as in the paper.
+    decoder : {"repair", "sequential", "independent"}, default "repair"
+        How a labelling is read from the messages.
+    score_against : {"best", "current"}, default "best"
+        Whether LPDG is measured against the best labelling so far or the one decoded from the present messages.
+    stopping : {"patient", "paper", "never"}, default "patient"
+        When to give up. "patient" waits several rounds for the bound to rise, and breaks ties by LPDG.
+    first_sweeps : int, default 1000
+        The most sweeps before the first cluster is added.
+    head_start : int, default 32
+        How many quick sweeps a large grid gets within the first step.
+    tighten : bool, default True
+        Whether to add clusters at all.
+    seed : int, default 0
+        The seed for the random score, annealing and the semidefinite relaxation.
+    relaxation : {"auto", "local", "semidefinite"}, default "auto"
+        Which relaxation gives the bound. "local" is the linear programme with clusters.
+    elimination : {"auto", "eager", "never"}, default "auto"
+        When to solve exactly the part of the model where the relaxation is loose.
+    annealing : bool, default True
+        Whether to look for better labellings by simulated annealing.
+
+    Examples
+    --------
+    >>> from lpdg_viz import Options, example, solve
+    >>> result = solve(example("triangle"), Options(tighten=False))
+    >>> result.status, round(result.lower_bound, 3)
+    ('relaxed', 3.0)
     """
 
     score: Any = setting(
         "hybrid", "Score", "how candidate clusters are ranked", choices=SCORE_LABELS, takes_function=True
     )
-    batch: int = setting(100, "Batch", "clusters added in each round", low=1, high=100_000)
+    batch: int = setting(100, "Batch", "the most clusters that are added in one round", low=1, high=100_000)
     top_k: int = setting(
         300,
         "K",
-        "candidates that hybrid rescores and a search proposes; at least the batch",
+        "how many of the best candidates by LPDG the hybrid score ranks again with Sontag's slower score, "
+        "and how many candidates a search proposes; it counts as at least the batch",
         low=1,
         high=1_000_000,
     )
-    sweeps_per_round: int = setting(20, "Sweeps per round", "sweeps after each addition", low=1, high=10_000)
-    tolerance: float = setting(CERTIFICATE_GAP, "Tolerance", "stop at this gap", low=0, high=10**12)
+    sweeps_per_round: int = setting(
+        20,
+        "Sweeps per round",
+        "how many sweeps of message passing follow each addition of clusters",
+        low=1,
+        high=10_000,
+    )
+    tolerance: float = setting(
+        CERTIFICATE_GAP, "Tolerance", "stop once the best energy is this close to the lower bound", low=0, high=10**12
+    )
     family: Any = setting(
         "auto",
         "Clusters",
-        "which clusters are candidates; auto moves on to larger ones when progress slows",
+        "which kinds of cluster may be added; auto moves on to larger ones when progress slows",
         choices=FAMILY_LABELS,
         takes_function=True,
     )
     max_states: int = setting(
-        2**16, "Largest cluster (states)", "the most joint states of a grown cluster", low=8, high=2**22
+        2**16,
+        "Largest cluster (states)",
+        "the most combinations of labels in a cluster that the solver grows",
+        low=8,
+        high=2**22,
     )
     schedule: str = setting(
         "trws",
         "Schedule",
-        "trws is TRW-S with momentum, focused on the gaps; mplp is the paper's",
+        "how messages are passed: TRW-S is sped up by momentum and works most where the gaps are; "
+        "MPLP is the paper's method",
         choices={"trws": "Accelerated TRW-S", "mplp": "MPLP"},
     )
     decoder: str = setting(
         "repair",
         "Decoder",
-        "where the best labelling comes from",
+        "how a labelling is read from the messages: each node on its own, the nodes in turn, "
+        "or in turn and then improved by solving small regions exactly",
         choices={
             "repair": "Sequential, with exact repair",
             "sequential": "Sequential",
@@ -62,34 +126,53 @@ class Options(Settings):
     score_against: str = setting(
         "best",
         "Score against",
-        "the labelling whose gaps LPDG sums",
+        "which labelling the local gaps are measured against when candidates are scored",
         choices={"best": "Best labelling", "current": "Relaxation's decoding"},
     )
     stopping: str = setting(
         "patient",
         "Stopping",
-        "patient breaks ties by LPDG and judges a stall over several rounds; paper does neither",
+        "when to give up: the patient rule waits several rounds for the bound to rise, and uses LPDG to choose among "
+        "candidates with equal scores; the paper's rules do neither",
         choices={"patient": "Patient", "paper": "The paper's rules", "never": "Never stop"},
     )
-    first_sweeps: int = setting(1000, "First sweeps", "the most sweeps before any cluster", low=1, high=1_000_000)
-    head_start: int = setting(
-        32, "Head start", "quick sweeps of a large grid, all within the first step", low=0, high=10_000
+    first_sweeps: int = setting(
+        1000,
+        "First sweeps",
+        "the most sweeps of message passing before the first cluster is added",
+        low=1,
+        high=1_000_000,
     )
-    tighten: bool = setting(True, "Add clusters", "add clusters once the first relaxation is solved")
-    seed: int = setting(0, "Seed", "seeds the random score, annealing and the vectors", low=0, high=2**32 - 1)
+    head_start: int = setting(
+        32,
+        "Head start",
+        "how many quick sweeps a large grid gets at the start; together they count as one step",
+        low=0,
+        high=10_000,
+    )
+    tighten: bool = setting(
+        True, "Add clusters", "once the first relaxation is solved, add clusters to raise its bound"
+    )
+    seed: int = setting(
+        0, "Seed", "the seed for the random score, annealing and the semidefinite relaxation", low=0, high=2**32 - 1
+    )
     relaxation: str = setting(
         "auto",
         "Relaxation",
-        "local is the LP with clusters; auto turns to the semidefinite one where that gains faster",
+        "where the lower bound comes from: local is the linear programme with clusters; "
+        "auto switches to the semidefinite relaxation if that raises the bound faster",
         choices={"auto": "Automatic", "local": "Local, with clusters", "semidefinite": "Semidefinite"},
     )
     elimination: str = setting(
         "auto",
         "Solve the loose core",
-        "when to solve the local relaxation's loose core exactly; auto waits until clusters are slow",
+        "when to solve exactly the part of the model where the local relaxation is loose; "
+        "auto waits until clusters raise the bound only slowly",
         choices={"auto": "Automatic", "eager": "At once", "never": "Never"},
     )
-    annealing: bool = setting(True, "Annealing", "look for better labellings by annealing where the gap is wide")
+    annealing: bool = setting(
+        True, "Annealing", "look for better labellings by simulated annealing when the gap is wide"
+    )
 
     @property
     def is_automatic(self) -> bool:
@@ -103,7 +186,27 @@ class Options(Settings):
 
     @classmethod
     def paper(cls, **changes: Any) -> Self:
-        """The schedule, decoding, clusters and stopping rules of Batra, Nowozin and Kohli."""
+        """Return the options of the method as Batra, Nowozin and Kohli published it in 2011.
+
+        These are MPLP, independent decoding, the paper's candidates and its stopping rules, and nothing that the paper
+        lacks.
+
+        Parameters
+        ----------
+        **changes
+            Any fields of `Options` to set otherwise.
+
+        Returns
+        -------
+        Options
+
+        Examples
+        --------
+        >>> from lpdg_viz import Options
+        >>> options = Options.paper(score="lpdg")
+        >>> options.schedule, options.score
+        ('mplp', 'lpdg')
+        """
         published: dict[str, Any] = {
             "schedule": "mplp",
             "decoder": "independent",
@@ -117,7 +220,7 @@ class Options(Settings):
         return cls(**published | CLUSTERS_ONLY | changes)
 
 
-_AS_IN_VERSION_1 = {"head_start": 0, **CLUSTERS_ONLY}  # for the options that its files lack
+_AS_IN_VERSION_1 = {"head_start": 0, **CLUSTERS_ONLY}  # for options that saved runs of version 1 lack
 _CHOICES = {"score": SCORE_LABELS, "family": FAMILY_LABELS}
 
 
@@ -127,7 +230,7 @@ def is_told_to_leave_clusters(options: Options) -> bool:
 
 
 def options_from_file(values: Mapping[str, Any]) -> Options:
-    """A score or family that is not registered is kept as a bare name."""
+    """Return the options of a saved run. A score or family that is not registered is kept as a name alone."""
     values = {**_AS_IN_VERSION_1, **values}
     names = {role: values[role] for role in _CHOICES if isinstance(values.get(role), str)}
     return Options(
@@ -136,6 +239,6 @@ def options_from_file(values: Mapping[str, Any]) -> Options:
 
 
 def own_choices(used: Iterable[Options | None]) -> list[tuple[str, str]]:
-    """The role and name of each score and family of the user's among some options."""
+    """List the user's own scores and families in these options, each as ("score" or "family", name)."""
     pairs = ((role, str(getattr(options, role))) for options in used if options for role in _CHOICES)
     return [pair for pair in dict.fromkeys(pairs) if is_own(*pair)]

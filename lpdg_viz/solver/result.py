@@ -1,4 +1,4 @@
-"""How a run ended."""
+"""`Result`, the outcome of a run, and how it is gathered from a solver."""
 
 from __future__ import annotations
 
@@ -16,32 +16,86 @@ Row = tuple[float, float, float]  # seconds, lower bound, energy
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """How a run ended. The energy is that of the best labelling, rescored on the original model."""
+    """The outcome of a run: the best labelling, and how close to optimal it is proven to be.
+
+    An attribute that does not apply is None.
+
+    Attributes
+    ----------
+    status : str
+        Why the run ended: "optimal", "within_tolerance", "stalled" (the bound stopped rising), "exhausted" (no cluster
+        is left to add), "relaxed" (a gap is left and `tighten` is off), "time_limit", "interrupted" or "infeasible"
+        (every labelling is forbidden).
+    labelling : ndarray of int
+        The best labelling found, flat.
+    energy, lower_bound, gap : float
+        The labelling's energy in the original model, a bound that no energy is below, and their difference.
+    pairwise_bound : float
+        The lower bound before any cluster was added.
+    clusters, sweeps : int
+        The number of clusters in the relaxation, and of sweeps of message passing.
+    seconds : float
+        The time taken, with set-up but without compiling.
+    trace : tuple of (seconds, lower_bound, energy)
+        One row for each step.
+    frame : Frame
+        The state after the last step, with the local gaps.
+    proof : {"messages", "elimination", "semidefinite", "search"} or None
+        What proves the status "optimal" or "infeasible". "search" is toulbar2's proof, the only kind that this package
+        cannot check.
+    search : str or None
+        A sentence on what toulbar2's search achieved.
+    beyond : tuple of str
+        Which of "annealing", "elimination" and "semidefinite" the run used. The paper has none of them.
+    outlook : dict or None
+        If a gap is left, sentences on what is "known", "where" the gap lies, and "advice".
+    warnings : tuple of str
+        The warnings about the input.
+    error_percent, refined_error_percent : float or None
+        The percentage of nodes that are wrong by the ground truth, before and after a stereo problem's filling of
+        occlusions and sub-pixel refinement.
+    error_threshold : float or None
+        For stereo with a ground truth, how far off a disparity may be, in pixels of the original.
+    smoothness : float or None
+        For a deconvolution, the smoothness that was given or chosen.
+    initial_energy : float or None
+        The energy of the labelling that the run started from.
+    given : dict or None
+        For a labelling passed as `against`: its "energy", its "gap" to the bound, how far it is "above_best", and the
+        count of "differing" nodes.
+
+    Examples
+    --------
+    >>> from lpdg_viz import example, solve
+    >>> result = solve(example("triangle"))
+    >>> result.status, result.energy, round(result.gap, 3)
+    ('optimal', 5.0, 0.0)
+    """
 
     status: Status
     energy: float
     lower_bound: float
-    pairwise_bound: float  # the bound before any cluster
+    pairwise_bound: float
     labelling: Ints = field(repr=False)
     clusters: int
     sweeps: int
-    seconds: float  # set-up included, compiling not
+    seconds: float
     trace: tuple[Row, ...] = field(repr=False)
-    frame: Frame = field(repr=False)  # of the last step
-    proof: Proof | None = None  # of the status optimal or infeasible
-    search: str | None = None  # what came of toulbar2's search, as a sentence
-    beyond: tuple[str, ...] = ()  # what the run has used that the paper lacks
-    outlook: dict[str, str] | None = field(default=None, repr=False)  # for an open gap: known, where and advice
+    frame: Frame = field(repr=False)
+    proof: Proof | None = None
+    search: str | None = None
+    beyond: tuple[str, ...] = ()
+    outlook: dict[str, str] | None = field(default=None, repr=False)
     warnings: tuple[str, ...] = ()
-    error_percent: float | None = None  # only with a ground truth
-    refined_error_percent: float | None = None  # only with that, and filling or sub-pixel refinement
-    error_threshold: float | None = None  # only with that, for stereo: in pixels of the original
-    smoothness: float | None = None  # only for a deconvolution
-    initial_energy: float | None = None  # only with a labelling to start from
-    given: dict[str, float] | None = None  # only with a labelling to measure against
+    error_percent: float | None = None
+    refined_error_percent: float | None = None
+    error_threshold: float | None = None
+    smoothness: float | None = None
+    initial_energy: float | None = None
+    given: dict[str, float] | None = None
 
     def __getattribute__(self, name: str) -> Any:
-        """A run that was left in mid-step holds a function for its frame, which would have taken too long."""
+        """Build `frame` on first use. A run stopped in mid-step stores a function there, so as to return on time."""
         value = super().__getattribute__(name)
         if name == "frame" and callable(value):
             value = vars(self)[name] = value()
@@ -61,7 +115,19 @@ class Result:
         return not callable(vars(self)["frame"])
 
     def to_json(self) -> dict[str, Any]:
-        """The result as strict JSON values: an infinite number becomes None."""
+        """Convert the result to what the command line prints with `--json`.
+
+        Returns
+        -------
+        dict
+            Values that strict JSON can hold, so an infinite number becomes None. `frame` is left out.
+
+        Examples
+        --------
+        >>> from lpdg_viz import example, solve
+        >>> solve(example("triangle")).to_json()["energy"]
+        5.0
+        """
         numbers = ("energy", "lower_bound", "gap", "pairwise_bound", "clusters", "sweeps", "seconds")
         optional = ("error_percent", "refined_error_percent", "error_threshold", "smoothness", "initial_energy")
         given = {name: finite_or_none(value) for name, value in (self.given or {}).items()}
@@ -81,7 +147,7 @@ class Result:
 
 
 def finite_or_none(value: float) -> float | None:
-    """A number that strict JSON can hold."""
+    """Replace an infinite number or NaN, which strict JSON cannot hold, by None."""
     return value if math.isfinite(value) else None
 
 

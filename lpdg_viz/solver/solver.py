@@ -1,8 +1,9 @@
-"""`Solver`, the public face of a run that goes one step at a time.
+"""`Solver`, the public class that solves a model one step at a time.
 
-A step is one sweep, scoring, addition or elimination. `methods/clusters/method.py` has the steps of the paper's
-Algorithm 1, and `scheduler.py` decides when another method takes one. Every decision counts work, never seconds, so a
-run depends only on the model, the options and the steps at which they changed.
+A step is one sweep of message passing, one scoring of candidates, one addition of clusters or one exact elimination.
+`methods/clusters/method.py` has the steps of the paper's Algorithm 1, and `scheduler.py` decides when another method
+takes a step. Every decision counts work, never seconds, so a run depends only on the model, the options and the steps
+at which they changed.
 """
 
 from __future__ import annotations
@@ -26,10 +27,39 @@ from lpdg_viz.solver.state import State
 
 
 class Solver:
-    """Cluster pursuit on one model. Use it from one thread at a time."""
+    """Solve a model one step at a time, to watch or steer the run. Use it from one thread at a time.
+
+    Parameters
+    ----------
+    mrf : MRF or Problem
+        The model to minimise.
+    options : Options, optional
+        How to solve.
+    initial : array_like, optional
+        A labelling to start from. The best labelling is never worse.
+
+    Attributes
+    ----------
+    options : Options
+        Assign to this at any time. New options apply from the next step, and reopen a run that ended without a proof.
+    status : str or None
+        Why the run ended (see `Result`), or None while it goes on.
+    lower_bound : float
+        A number that no labelling's energy is below.
+    energy : float
+        The energy of the best labelling so far.
+
+    Examples
+    --------
+    >>> from lpdg_viz import Solver, example
+    >>> solver = Solver(example("triangle"))
+    >>> while solver.status is None:
+    ...     solver.advance()
+    >>> solver.status, solver.energy
+    ('optimal', 5.0)
+    """
 
     def __init__(self, mrf: MRF | HasModel, options: Options | None = None, initial: ArrayLike | None = None) -> None:
-        """The best labelling is never worse than `initial`."""
         initial = None if initial is None else mrf.check_labelling(initial)
         mrf, options = model_of(mrf), options or Options()
         check_methods(mrf, [options])
@@ -51,7 +81,7 @@ class Solver:
 
     @property
     def options(self) -> Options:
-        """New options take effect at the next step, and reopen a run that ended uncertified."""
+        """The options in force. New ones apply from the next step, and reopen a run that ended without a proof."""
         return self._state.options
 
     @options.setter
@@ -65,7 +95,7 @@ class Solver:
 
     @property
     def lower_bound(self) -> float:
-        """No labelling has a lower energy."""
+        """A number that no labelling's energy is below."""
         return self._state.lower_bound
 
     @property
@@ -74,17 +104,51 @@ class Solver:
         return self._state.energy
 
     def steps(self) -> Iterator[Frame]:
-        """The frame of each step, until the run ends."""
+        """Take steps until the run ends.
+
+        Yields
+        ------
+        Frame
+            The state after each step.
+
+        Examples
+        --------
+        >>> from lpdg_viz import Solver, example
+        >>> frames = list(Solver(example("triangle")).steps())
+        >>> frames[-1].status
+        'optimal'
+        """
         while self.status is None:
             yield self.step()
 
     def step(self) -> Frame:
-        """Take one step and return its frame."""
+        """Take one step: a sweep of message passing, a scoring, an addition of clusters or an elimination.
+
+        Returns
+        -------
+        Frame
+            The state after the step.
+
+        Examples
+        --------
+        >>> from lpdg_viz import Solver, example
+        >>> Solver(example("triangle")).step().phase
+        'relax'
+        """
         self.advance()
         return self.frame()
 
     def advance(self) -> None:
-        """Take one step without the cost of a frame. After the end it does nothing."""
+        """Take one step without building its frame, which is quicker than `step`. After the end, do nothing.
+
+        Examples
+        --------
+        >>> from lpdg_viz import Solver, example
+        >>> solver = Solver(example("triangle"))
+        >>> solver.advance()
+        >>> solver.frame().step
+        1
+        """
         progress = self._state.progress
         before = progress.step, progress.phase
         try:
@@ -98,20 +162,72 @@ class Solver:
             raise
 
     def add_cluster(self, nodes: Iterable[int]) -> None:
-        """As the next step, add the cluster on these nodes and begin a round. It replaces any pending choice."""
+        """Add a cluster of your choice as the next step, and begin a round of sweeps.
+
+        It replaces any clusters that the solver had chosen but not yet added.
+
+        Parameters
+        ----------
+        nodes : iterable of int
+            The cluster's nodes, which must be connected and contain a cycle.
+
+        Raises
+        ------
+        InputError
+            If the cluster cannot be added. The message gives the reason.
+
+        Examples
+        --------
+        >>> from lpdg_viz import Solver, example
+        >>> solver = Solver(example("triangle"))
+        >>> solver.add_cluster([0, 1, 2])
+        >>> list(solver.frame().clusters.nodes)
+        [(0, 1, 2)]
+        """
         self._scheduler.add_next(self.inspect().candidate_on(nodes))
         self.advance()
 
     def interrupt(self, reason: Status = "interrupted", *, improve: bool = True) -> None:
-        """End now, with the best labelling that the messages give or, without `improve`, with the present one."""
+        """End the run now, with the status `reason`. With `improve`, first decode the messages once more."""
         self._scheduler.interrupt(reason, improve)
 
     def frame(self) -> Frame:
-        """The frame of the latest step. Asking for it does not affect the run."""
+        """Describe the latest step. This does not affect the run.
+
+        Returns
+        -------
+        Frame
+            The bound, the labellings, the local gaps and the clusters.
+
+        Examples
+        --------
+        >>> from lpdg_viz import Solver, example
+        >>> Solver(example("triangle")).frame().phase
+        'start'
+        """
         return self.inspect().frame()
 
     def gaps(self, labelling: ArrayLike) -> Gaps:
-        """The local gaps of the present relaxation against any labelling."""
+        """Split the gap between any labelling's energy and the present lower bound into local gaps.
+
+        Parameters
+        ----------
+        labelling : array_like of int
+            One label for each node.
+
+        Returns
+        -------
+        Gaps
+
+        Examples
+        --------
+        >>> from lpdg_viz import Solver, example
+        >>> problem = example("triangle")
+        >>> solver = Solver(problem)
+        >>> gap = problem.mrf.energy([0, 0, 0]) - solver.lower_bound
+        >>> abs(solver.gaps([0, 0, 0]).total - gap) < 1e-9
+        True
+        """
         return self.inspect().gaps(labelling)
 
     def inspect(self) -> Inspector:
@@ -127,5 +243,18 @@ class Solver:
         return relaxation.nbytes + self._state.sweeper.momentum.nbytes + per_region + own
 
     def copy(self) -> Solver:
-        """An independent solver in the same state."""
+        """Copy the solver, for example to try two choices from the same state.
+
+        Returns
+        -------
+        Solver
+            An independent solver in the same state.
+
+        Examples
+        --------
+        >>> from lpdg_viz import Solver, example
+        >>> solver = Solver(example("triangle"))
+        >>> solver.copy().step().step, solver.frame().step
+        (1, 0)
+        """
         return copy.deepcopy(self)

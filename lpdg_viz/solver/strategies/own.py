@@ -28,7 +28,7 @@ from lpdg_viz.solver.strategies.scores import PAPER_SCORES, SCORES, OpenCandidat
 
 @dataclass(frozen=True)
 class Situation:
-    """What a family of the user's sees."""
+    """The argument of a user's family: the model and the present state of its relaxation."""
 
     _search: Search
 
@@ -38,20 +38,25 @@ class Situation:
 
     @property
     def top_k(self) -> int:
+        """How many candidates the options ask a search to propose."""
         return self._search.count
 
     @cached_property
     def labelling(self) -> Ints:
+        """The labelling that the option `score_against` names."""
         return self._search.labelling().copy()
 
     @cached_property
     def gaps(self) -> Gaps:
+        """The local gaps against `labelling`."""
         return split_gaps(self._search.relaxation, self._search.labelling(), self._search.gaps())
 
     def beliefs(self, node: int) -> Floats:
+        """Return the reparameterised cost of each of a node's labels."""
         return Tables(self._search.relaxation).reparameterised(self._checked(node))
 
     def neighbours(self, node: int) -> list[int]:
+        """Return the nodes that share an edge with a node."""
         return list(Tables(self._search.relaxation).edges_at(self._checked(node)))
 
     def _checked(self, node: int) -> int:
@@ -65,18 +70,64 @@ PLUGIN_FILES: dict[tuple[str, str], str] = {}  # the file that registered each r
 
 
 def register_score(name: str, score: OwnScore, label: str = "") -> None:
-    """Make a function's name valid in options, flags, menus and races. A second call replaces the first."""
+    """Add your own way of ranking candidate clusters, under a name for options, menus, links and races.
+
+    `Options(score=function)` also works without registering.
+
+    Parameters
+    ----------
+    name : str
+        Up to 60 letters, digits, hyphens and underscores. Registering a name again replaces its function.
+    score : callable
+        `score(candidates)` returns one number for each candidate, and the highest are added. A score of 0 is never
+        added or, if any is negative, a score of `-inf`. The argument has a length, `nodes`, `lpdg`, `sontag`,
+        `sontag_of(indices)`, `gaps`, `beliefs(node)`, `batch`, `top_k` and `random`. Steps are replayed, so draw random
+        numbers only from `candidates.random`.
+    label : str, optional
+        The text in menus, by default the name.
+
+    Examples
+    --------
+    >>> from lpdg_viz import Options, example, register_score, solve
+    >>> def gap_per_node(candidates):
+    ...     return candidates.lpdg / [len(nodes) for nodes in candidates.nodes]
+    >>> register_score("gap-per-node", gap_per_node)
+    >>> solve(example("triangle"), Options(score="gap-per-node")).status
+    'optimal'
+    """
     _check_registration("score", name, score)
     add_score(name, partial(_scores, name, score), label or name)
 
 
 def register_family(name: str, family: OwnFamily, label: str = "") -> None:
-    """Make a function's name valid in options, flags and menus. A second call replaces the first."""
+    """Add your own way of proposing candidate clusters, under a name for options, menus and links.
+
+    `Options(family=function)` also works without registering.
+
+    Parameters
+    ----------
+    name : str
+        Up to 60 letters, digits, hyphens and underscores. Registering a name again replaces its function.
+    family : callable
+        `family(situation)` is called once a round, and returns sets of nodes for the score to choose from. Each set
+        must be connected and contain a cycle. The argument has `mrf`, `labelling`, `gaps`, `beliefs(node)`,
+        `neighbours(node)` and `top_k`. Steps are replayed, so the same situation must give the same answer.
+    label : str, optional
+        The text in menus, by default the name.
+
+    Examples
+    --------
+    >>> from lpdg_viz import Options, example, register_family, solve
+    >>> register_family("first-three", lambda situation: [(0, 1, 2)])
+    >>> solve(example("triangle"), Options(family="first-three")).status
+    'optimal'
+    """
     _check_registration("family", name, family)
     add_family(name, partial(_candidates, name, family), label or name)
 
 
 def is_own(role: str, name: str) -> bool:
+    """Return whether a name is not built in. `role` is "score" or "family"."""
     return name not in _BUILT_IN[role]
 
 
@@ -118,7 +169,7 @@ def _check_registration(role: str, name: str, function: object) -> None:
 
 
 def described(error: BaseException) -> str:
-    """An exception in one line, with the first place in the user's own code that it passed."""
+    """Describe an exception in one line, with the first file and line of the user's code in its traceback."""
     own = [each for each in traceback.extract_tb(error.__traceback__) if not _is_library(each.filename)]
     place = f" ({Path(own[0].filename).name}, line {own[0].lineno})" if own else ""
     return f"{type(error).__name__}: {' '.join(str(error).split())}".removesuffix(": ") + place
@@ -129,7 +180,7 @@ def _is_library(file: str) -> bool:
 
 
 @contextlib.contextmanager
-def _blaming(role: str, name: str) -> Iterator[None]:
+def _as_plugin_error(role: str, name: str) -> Iterator[None]:
     try:
         yield
     except Stopped:
@@ -139,9 +190,10 @@ def _blaming(role: str, name: str) -> Iterator[None]:
 
 
 def _scores(name: str, score: OwnScore, candidates: OpenCandidates) -> Floats:
+    """Call a user's score, and check that it returned one number for each candidate."""
     if not len(candidates):
         return np.zeros(0)
-    with _blaming("score", name):
+    with _as_plugin_error("score", name):
         returned = score(candidates)
         values = np.asarray(list(returned) if isinstance(returned, Iterator) else returned)
     if values.dtype.kind not in "biuf":
@@ -157,10 +209,10 @@ def _scores(name: str, score: OwnScore, candidates: OpenCandidates) -> Floats:
 
 
 def _candidates(name: str, family: OwnFamily, search: Search) -> Candidates:
-    """Candidates are of one kind: cycles if all are rings, else tables."""
+    """Call a user's family and check its sets of nodes. They become cycles if all are rings, and else tables."""
     relaxation, rings = search.relaxation, {}
     tables = Tables(relaxation)
-    with _blaming("family", name):
+    with _as_plugin_error("family", name):
         returned = family(Situation(search))
         proposed = list(returned) if isinstance(returned, Iterable) else None
     if proposed is None or not all(isinstance(nodes, Iterable) for nodes in proposed):
