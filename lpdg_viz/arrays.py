@@ -1,4 +1,4 @@
-"""Array types, and arithmetic on ragged arrays: flat values with a start for each piece."""
+"""Array types, and helpers for ragged arrays, which hold pieces of different sizes end to end in one flat array."""
 
 import itertools
 import math
@@ -14,7 +14,7 @@ Array = TypeVar("Array", bound=np.ndarray)
 
 
 def starts_of(sizes: Ints) -> Ints:
-    """Where each piece begins when the pieces lie end to end, followed by their total size."""
+    """Return where each piece of a ragged array begins, and then the total size: [2, 3] gives [0, 2, 5]."""
     starts = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=starts[1:])
     return starts
@@ -27,11 +27,11 @@ def ranges(starts: Ints, sizes: Ints) -> Ints:
 
 
 def exact_sum(values: Floats, *more: float) -> float:
-    """The sum, rounded once, so that a small cost is not lost beside a huge one."""
+    """Sum with a single rounding, so that a small cost is not lost beside a huge one."""
     return math.fsum(itertools.chain(values[values != 0].data, more))
 
 
 def read_only(array: Array) -> Array:
-    """The same array, locked against writing."""
+    """Lock an array against writing, and return it."""
     array.flags.writeable = False
     return array

@@ -11,11 +11,14 @@ from typing import Any, ClassVar, Self
 
 from lpdg_viz.errors import InputError
 
-NAME = r"\w[\w-]{0,59}"  # of a function, as links, flags and saved runs hold it
+NAME = r"\w[\w-]{0,59}"  # the pattern of a function's name in links, flags and saved runs
 
 
 class NamedFunction(str):
-    """A choice that is not on the list: the name of a function, with the function unless it came from a file."""
+    """The name of a user's function, as the value of a setting that otherwise takes one of a list of names.
+
+    `function` is the function itself, or None if only the name was read from a file.
+    """
 
     function: Callable[..., Any] | None
 
@@ -47,13 +50,13 @@ class Spec:
     high: float = 0
     choices: Mapping[str, str] | None = None  # value -> its name in the app
     other: Callable[[Any], str] | None = None  # checks and normalises a value that is not among the choices
-    from_file: Callable[[Any], str] | None = None  # reads such a value from a `File`
-    takes_function: bool = False  # in place of a choice
-    formulas: tuple[str, ...] = ()  # how other values are written
-    as_table: Callable[[str], str] | None = None  # any value as rows of numbers, to edit
+    from_file: Callable[[Any], str] | None = None  # reads the value from an uploaded `File`
+    takes_function: bool = False  # whether a function may be given in place of a choice
+    formulas: tuple[str, ...] = ()  # patterns for values outside the choices, such as "gauss:SIGMA"
+    as_table: Callable[[str], str] | None = None  # writes a value as rows of numbers, for the user to edit
 
     def check(self, name: str, value: Any) -> Any:
-        """The value as a plain Python scalar, or an error that says what is allowed."""
+        """Return the value as a plain Python scalar, or raise an `InputError` that says what is allowed."""
         if self.takes_function and isinstance(value, NamedFunction) and re.fullmatch(NAME, value):
             return value
         if self.takes_function and callable(value):
@@ -78,7 +81,7 @@ class Spec:
         return self.kind(value)
 
     def _name_for(self, function: Callable[..., Any]) -> str:
-        """Never a name on the list, under which a saved run would be replayed with another function."""
+        """Name a user's function. A built-in name is avoided, or a saved run would replay the built-in function."""
         name = getattr(function, "__name__", "")
         name = name if re.fullmatch(NAME, name) else "own"
         while name in (self.choices or ()):
@@ -86,7 +89,7 @@ class Spec:
         return name
 
     def parse(self, name: str, text: str) -> Any:
-        """The checked value that a link's or a flag's text stands for."""
+        """Convert the text of a link or a flag to a checked value."""
         try:
             value = {"true": True, "false": False}[text.lower()] if self.kind is bool else self.kind(text)
         except (KeyError, ValueError):
@@ -95,7 +98,7 @@ class Spec:
 
 
 def setting(default: Any, label: str, help: str, **allowed: Any) -> Any:
-    """A dataclass field that carries its `Spec`."""
+    """Declare a field of a `Settings` class, with its label, its help text and the values that it allows."""
     return dataclasses.field(default=default, metadata={"spec": Spec(type(default), label, help, **allowed)})
 
 
@@ -103,7 +106,7 @@ def setting(default: Any, label: str, help: str, **allowed: Any) -> Any:
 class Settings:
     """Base of every group of settings."""
 
-    main: ClassVar[tuple[str, ...]] = ()  # those that a form shows first
+    main: ClassVar[tuple[str, ...]] = ()  # the settings that a form shows first
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}  # values that are set together, by name
 
     def __post_init__(self) -> None:
@@ -117,7 +120,7 @@ class Settings:
 
     @classmethod
     def inputs(cls) -> dict[str, Spec]:
-        """What a flag, link or form can set: the fields and, if there are any, a preset."""
+        """Return the spec of all that a flag, link or form can set: the fields, and "preset" if there are presets."""
         choices = {name: name.capitalize() for name in cls.presets}
         preset = Spec(str, "Preset", "sets several settings at once; any given beside it prevail", choices=choices)
         return ({"preset": preset} if choices else {}) | cls.specs()
@@ -128,12 +131,12 @@ class Settings:
         return next((name for name, values in self.presets.items() if values.items() <= vars(self).items()), "own")
 
     def texts_unlike(self, other: Settings) -> dict[str, str]:
-        """The text of each value that differs from the other's."""
+        """Return the settings whose values differ from those of `other`, as text for a link or a command."""
         values = {name: value for name, value in vars(self).items() if value != getattr(other, name)}
         return {name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in values.items()}
 
     def with_values(self, values: Mapping[str, Any]) -> Self:
-        """With some values changed, and checked. A `preset` among them gives way to the others."""
+        """Return a checked copy with some values changed. A "preset" is applied first, and the others override it."""
         if self.presets and "preset" in values:
             values = dict(values)
             values = {**self.presets[self.inputs()["preset"].check("preset", values.pop("preset"))], **values}
@@ -142,7 +145,7 @@ class Settings:
         return dataclasses.replace(self, **values)
 
     def with_texts(self, texts: Mapping[str, str]) -> Self:
-        """With values from their texts."""
+        """Return a checked copy with some values changed, given as text from a link or a flag."""
         specs = self.specs()
         return self.with_values(
             {name: specs[name].parse(name, text) if name in specs else text for name, text in texts.items()}

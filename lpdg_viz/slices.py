@@ -1,4 +1,8 @@
-"""Long work is cut into slices of about 100 ms. Between them, whoever runs it may pause it or stop it."""
+"""Let long computations be paused, cancelled and watched.
+
+Long work calls `allow_stop` about every 100 ms; the work between two calls is a slice. Whoever runs the work uses
+`between_slices` to say what happens at those calls, and `watching` to hear of its progress.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,11 +19,11 @@ _Item = TypeVar("_Item")
 
 
 class Stopped(Exception):
-    """Raised between two slices, to give up the work."""
+    """Raised from `allow_stop` when the caller has cancelled the work or run out of time."""
 
 
 def allow_stop() -> None:
-    """End a slice."""
+    """Let the caller pause or cancel the work here, by running the action given to `between_slices`."""
     _BETWEEN.get()()
 
 
@@ -44,7 +48,7 @@ def watching(watcher: Callable[[str, float], None]) -> Iterator[None]:
 
 
 def tracked(what: str, items: Sequence[_Item]) -> Iterator[_Item]:
-    """The items, as a stage of work."""
+    """Yield the items, and report to the watcher what fraction is done, under the name `what`."""
     for count, item in enumerate(items):
         _WATCHER.get()(what, count / len(items))
         yield item
@@ -52,7 +56,7 @@ def tracked(what: str, items: Sequence[_Item]) -> Iterator[_Item]:
 
 @contextmanager
 def stage(what: str, done: Callable[[], float]) -> Iterator[None]:
-    """A stage of work whose loop lies elsewhere. `done` is asked after each slice."""
+    """Report the progress of a block whose loop lies in other code. After each slice, `done()` gives the fraction."""
     outer = _BETWEEN.get()
 
     def report() -> None:
@@ -64,7 +68,7 @@ def stage(what: str, done: Callable[[], float]) -> Iterator[None]:
 
 
 def slices(sizes: Ints, most: int) -> Iterator[slice]:
-    """Consecutive runs of items whose sizes add up to about `most`, with a breath between them."""
+    """Split items into consecutive ranges whose sizes add up to about `most`, and call `allow_stop` between them."""
     ends, start = np.cumsum(sizes), 0
     while start < len(ends):
         if start:

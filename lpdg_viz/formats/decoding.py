@@ -36,7 +36,7 @@ def decode(file: File) -> Raster:
                 return netpbm.read_netpbm(content)
             if content.startswith(_TIFF):
                 return _with_tifffile(content)
-            return _with_pillow(_without_damaged_notes(content) if content.startswith(_PNG) else content)
+            return _with_pillow(_without_damaged_metadata(content) if content.startswith(_PNG) else content)
         except (InputError, ImportError):
             raise
         except Image.DecompressionBombError:
@@ -49,8 +49,8 @@ def decode(file: File) -> Raster:
             raise InputError(f"the image is damaged ({error})") from None
 
 
-def _without_damaged_notes(png: bytes) -> bytes:
-    """Keep a PNG's picture and its sound plain text. A viewer passes over other chunks that are damaged."""
+def _without_damaged_metadata(png: bytes) -> bytes:
+    """Keep only a PNG's picture and its intact text chunks, so that damaged metadata is ignored as in a viewer."""
     kept, start = [_PNG], len(_PNG)
     while start < len(png):
         chunk = png[start : start + 12 + int.from_bytes(png[start : start + 4])]
@@ -130,7 +130,7 @@ def _with_tifffile(content: bytes) -> Raster:
     if opacity is not None and page.extrasamples[0] == EXTRASAMPLE.ASSOCALPHA:  # colours are stored times the opacity
         values = (np.minimum(values, alpha) / opacity.clip(min=1e-9)).astype(values.dtype)
     return Raster(
-        _from_inks(values) if count == 4 else values,
+        _cmyk_to_rgb(values) if count == 4 else values,
         opacity,
         None if colours is None else (colours.T >> (8 if colours.max() > 255 else 0)).astype(np.uint8),
         white=2**bits - 1 if isinstance(bits, int) and bits % 8 and colours is None else None,
@@ -139,8 +139,7 @@ def _with_tifffile(content: bytes) -> Raster:
     )
 
 
-def _from_inks(inks: np.ndarray) -> np.ndarray:
-    """Red, green and blue from cyan, magenta, yellow and black."""
+def _cmyk_to_rgb(inks: np.ndarray) -> np.ndarray:
     full = 1 if inks.dtype.kind == "f" else np.iinfo(inks.dtype).max
     colours = (full - inks[..., :3]) * (1 - inks[..., 3:] / np.float32(full))
     return colours if full == 1 else np.rint(colours).astype(inks.dtype)

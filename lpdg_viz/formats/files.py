@@ -1,4 +1,4 @@
-"""Files on disk and uploaded ones, behind one type."""
+"""Read files from disk and uploaded files through one type, `File`."""
 
 import gzip
 import io
@@ -33,7 +33,7 @@ class File:
         return format_of(self.name)
 
     def text(self) -> str:
-        """The content, unpacked if the name says so."""
+        """Return the content as text, decompressed first if the name ends in .gz or .xz."""
         content = self.content
         if opener := COMPRESSORS.get(Path(self.name).suffix.lower()):
             try:
@@ -63,7 +63,7 @@ def without_comments(text: str) -> str:
 
 @contextmanager
 def naming(name: FilePath) -> Iterator[None]:
-    """Put a file's name before the message of any fault that is met while handling it."""
+    """Put a file's name before any `InputError` or `OSError` of the block, and raise it as an `InputError`."""
     try:
         yield
     except InputError as error:
@@ -73,7 +73,7 @@ def naming(name: FilePath) -> Iterator[None]:
 
 
 def load(source: File | FilePath) -> File:
-    """Read a path; an uploaded file passes through."""
+    """Read a path into a `File`. A `File` is returned as it is."""
     if isinstance(source, File):
         return source
     path = Path(source)

@@ -1,4 +1,4 @@
-"""Labellings as other programs save them."""
+"""Read a labelling that the user supplies: a NumPy array, an image, or a UAI result file."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ SUFFIXES = (".npy", ".mpe", *PICTURE_SUFFIXES)
 
 
 def read_labels(file: File) -> np.ndarray:
-    """The numbers in a file, in the shape that it gives them."""
+    """Return the labels in a file, in the shape that the file gives them. They are not yet checked."""
     if file.format in PICTURE_SUFFIXES:
         return read_indices(file)
     with naming(file.name):
@@ -22,7 +22,7 @@ def read_labels(file: File) -> np.ndarray:
 
 
 def _parse_result(text: str) -> np.ndarray:
-    """UAI's result format. A solver appends each better labelling after -BEGIN-, and some first write a 1."""
+    """Read UAI's result format. Solvers append better labellings after -BEGIN-, and some write a 1 first."""
     words = without_comments(text).rpartition("-BEGIN-")[2].split()
     numbers = parse_numbers(" ".join(word for word in words if word not in ("MPE", "MAP")))
     for start in (0, 1):

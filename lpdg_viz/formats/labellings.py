@@ -1,4 +1,4 @@
-"""Labellings as PNG files whose stored values are the labels."""
+"""Write a labelling as a PNG file whose stored values are the labels, and recognise such a file."""
 
 import colorsys
 import io
@@ -13,10 +13,10 @@ from lpdg_viz.arrays import Ints
 _KEY, _MARK = "Description", "lpdg-viz labelling"
 
 
-# Okabe and Ito's colours, then some of Tol's.
+# Colours for named labels: Okabe and Ito's palette, then some of Tol's.
 _CATEGORIES = ["#0072b2", "#e69f00", "#009e73", "#f4f6f8", "#d55e00", "#56b4e9", "#cc79a7", "#f0e442"]
 _CATEGORIES += ["#882255", "#999933", "#332288"]
-_GOLDEN = 0.381966  # of a turn between further hues, so that none comes back
+_GOLDEN = 0.381966  # the golden angle, in turns; further hues are this far apart, so that none repeats
 
 
 def label_ramp(label_count: int, is_named: bool = False, is_ink_dark: bool = False) -> list[str]:
@@ -30,7 +30,7 @@ def label_ramp(label_count: int, is_named: bool = False, is_ink_dark: bool = Fal
 
 
 def encode_labelling(labels: Ints, label_count: int, is_named: bool = False, is_ink_dark: bool = False) -> bytes:
-    """Indices into the app's colours or, past 256 labels, 16-bit grey."""
+    """Return a PNG of the labels, with the app's colours as its palette or, past 256 labels, in 16-bit grey."""
     image, about = Image.fromarray(labels.astype(np.min_scalar_type(label_count - 1))), PngInfo()
     if label_count <= 256:
         image.putpalette(_palette(label_count, is_named, is_ink_dark).astype(np.uint8).tobytes())
@@ -40,7 +40,7 @@ def encode_labelling(labels: Ints, label_count: int, is_named: bool = False, is_
 
 
 def is_labelling(image: Image.Image) -> bool:
-    """Whether an image is such a file. The indices of any other palette may be in any order."""
+    """Return whether `encode_labelling` wrote an image. In any other palette, the indices may mean nothing."""
     if image.mode != "P":
         return image.info.get(_KEY) == _MARK
     colours = np.reshape(image.getpalette() or [], (-1, 3))

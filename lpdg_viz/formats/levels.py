@@ -1,4 +1,4 @@
-"""What stored numbers mean, whether they come from a file or as an array: brightness, disparity, a mask."""
+"""Interpret the numbers of an image file or an array as brightness, as disparities or as a mask."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ _MARKER_SIZE = 1e9  # the largest float or 32-bit integer stands for an invalid 
 
 
 def white_level(top: float, may_overshoot: bool, what: str) -> float:
-    """The value of white among pictures whose brightest value is `top`. Nothing states it, so a guess is told."""
+    """Guess which value is white in pictures whose brightest value is `top`, and warn if the guess is unsure."""
     # Noise and interpolation carry computed pictures past 1 or 255.
     if may_overshoot and top < 2 * 255:
         return 1 if 0 < top < 2 else 255
@@ -51,11 +51,14 @@ def as_plane(values: np.ndarray) -> np.ndarray:
 
 
 def as_disparities(values: np.ndarray, signed: bool = False) -> Floats:
-    """Ground truth as numbers, positive unless `signed`, with NaN for each program's mark of an invalid pixel."""
+    """Return true disparities as floats, with NaN for the values that various programs use for "unknown".
+
+    Unless `signed`, a map that is stored negative has its sign changed, and other negative values become NaN.
+    """
     values = np.where(np.abs(values := as_plane(values).astype(np.float64)) < _MARKER_SIZE, values, np.nan)
     if signed:
         return values
-    # A marker is one value, however many pixels have it.
+    # Distinct values are counted, not pixels, because a mark for "unknown" such as -1 may fill most of the map.
     if (values < 0).any() and len(np.unique(values[values < 0])) > len(np.unique(values[values > 0])):
         warn("the ground truth is stored negative, so its sign is changed; check that it belongs to the left view")
         values = 0.0 - values
@@ -65,6 +68,6 @@ def as_disparities(values: np.ndarray, signed: bool = False) -> Floats:
 
 
 def as_mask(values: np.ndarray) -> Bools:
-    """The pixels that count: the white ones. Middlebury marks occluded pixels grey and unknown ones black."""
+    """Return True where a mask is white. Middlebury marks occluded pixels grey and unknown ones black."""
     levels = np.nan_to_num(without_opaque_alpha(values).mean(axis=2) if values.ndim == 3 else values)
     return (levels > 0) & (levels > 0.75 * levels.max(initial=0))

@@ -1,6 +1,7 @@
-"""PBM, PGM, PPM and PFM files: a short header of text, and then the numbers.
+"""Read PBM, PGM, PPM and PFM files, which hold a short header of text and then the numbers.
 
-Pillow and netpbmfile both take one byte to end the header, and so shift every value of a file with Windows line ends.
+No library is used, because Pillow and netpbmfile both assume that one byte ends the header, and so shift every value of
+a file with Windows line ends.
 """
 
 import math
@@ -47,7 +48,7 @@ def read_netpbm(content: bytes) -> Raster:
 
 
 def _binary(content: bytes, header_end: int, shape: tuple[int, int, int], dtype: str) -> np.ndarray:
-    """The values after the header, which ends with one white byte or with a whole line end."""
+    """Read the binary values after the header, which ends with one byte of white space or a whole line end."""
     size, start = math.prod(shape) * np.dtype(dtype).itemsize, header_end + 1
     is_windows, line_end = b"\r\n" in content[:header_end], _LINE_END.match(content, header_end)
     if line_end and (is_windows or len(content) - line_end.end() >= size):

@@ -1,4 +1,4 @@
-"""Long texts of numbers that are set apart by white space."""
+"""Quickly parse long texts of numbers separated by white space, such as UAI files."""
 
 import math
 import re
@@ -11,7 +11,7 @@ import numpy as np
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.errors import InputError
 
-# NumPy 2.0 returns what it has read when it meets a bad token. This last number shows that it met none.
+# NumPy 2.0 stops silently at a bad token. This number is appended to the text, so reading it shows that all was read.
 _END = -7.216094385172903e-271
 
 
@@ -31,7 +31,7 @@ def parse_numbers(text: str, tokens_before: int = 0) -> Floats:
 
 
 def tokens_at(text: str, places: Ints) -> list[str]:
-    """Some tokens of a text that `parse_numbers` has read. Splitting all of it would take gigabytes."""
+    """Return the tokens at some indices of a text of numbers. Splitting the whole text could take gigabytes."""
     if not len(places):
         return []
     is_space = np.frombuffer(f" {text} ".encode(), np.uint8) <= ord(" ")

@@ -20,7 +20,7 @@ class Raster:
     white: int | None = None  # the value of white, where the file states one that is not the top of its type
     is_inverted: bool = False  # whether 0 is white
     is_lossy: bool = False
-    is_labelling: bool = False  # whether this program saved it as one
+    is_labelling: bool = False  # whether this program saved it as a labelling
     has_more: bool = False  # whether further pictures follow
 
     @property

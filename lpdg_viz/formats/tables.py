@@ -67,7 +67,7 @@ def _lines(text: str) -> tuple[list[str], str]:
 
 
 def _rows_of_one_line(line: str, may_be_sheet: bool) -> list[str]:
-    """On a single line a semicolon ends a row, as in 1,2,1;2,4,2. A spreadsheet's one row can look just the same."""
+    """Split a line such as 1,2,1;2,4,2 into rows. Refuse one that could as well be a single row of a spreadsheet."""
     rows = line.strip().removesuffix(";").split(";")
     if not all(map(str.strip, rows)):
         raise InputError("a row between two semicolons is empty; write 0 for no weight")
@@ -81,6 +81,7 @@ def _rows_of_one_line(line: str, may_be_sheet: bool) -> list[str]:
 
 
 def _cells(lines: list[str], separator: str) -> Rows:
+    """Split lines into the cells of each row. An empty `separator` is worked out from the text."""
     text = "\n".join(lines)
     if 0 <= text.find("[") < text.rfind("]"):
         return _cells_in_brackets(text[text.find("[") + 1 : text.rfind("]")])
@@ -98,7 +99,10 @@ def _cells(lines: list[str], separator: str) -> Rows:
 
 
 def _cells_in_brackets(text: str) -> Rows:
-    """NumPy brackets each row, and may wrap it. MATLAB ends one with a semicolon or a new line."""
+    """Split an array as NumPy or MATLAB prints it.
+
+    NumPy brackets each row, and may wrap it over lines. MATLAB ends a row with a semicolon or a new line.
+    """
     if re.search(r"\d,\d", text) and re.search(r"\d[ \t]++[-.\d]", text):
         raise InputError(f"both commas and spaces set the numbers apart; {_HOW_TO_BE_CLEAR}")
     rows = (re.findall(r"[^\s,;[]+", row) for row in re.split(r"\]" if "[" in text else r"[;\n]", text))
@@ -106,7 +110,7 @@ def _cells_in_brackets(text: str) -> Rows:
 
 
 def _separator(lines: list[str]) -> str:
-    """What sets a row's numbers apart; a space stands for any white space."""
+    """Work out which character separates a row's numbers. A space stands for any white space."""
     bare = re.sub(r'"[^"]*+"', "0", "\n".join(lines))
     has_spaces = re.search(r"\d[ \t]++[-+−.\d]", bare)
     # A comma that is not between digits, or that stands beside another mark in one word, is no decimal mark.
@@ -145,7 +149,7 @@ def _number(cell: str, line: int) -> float:
 
 
 def _first_row(lines: list[str]) -> int:
-    """The index of the first line below any title and header. A row in which one number is spoilt is still a row."""
+    """Return the index of the first line below any title and header. A row with one bad number is still a row."""
     start = next((index for index, line in enumerate(lines) if _count_numbers(line) > 1), len(lines))
     while start and _count_numbers(lines[start - 1]):
         start -= 1
@@ -159,7 +163,7 @@ def _count_numbers(line: str) -> int:
 
 
 def _named_columns(names: list[str]) -> list[int]:
-    """The places of x and y, if the headings name each of them once."""
+    """Return the indices of the columns x and y, or [] unless the headings name each exactly once."""
     words = [set(re.findall(r"centroid-\d|[a-z]+", name.lower())) for name in names]
     found = [[column for column, each in enumerate(words) if each & axis] for axis in _AXIS_NAMES]
     return [places[0] for places in found] if all(len(places) == 1 for places in found) else []

@@ -22,13 +22,13 @@ def check_writable(path: FilePath) -> None:
             target = Path(os.path.realpath(path))
             if not target.parent.is_dir():
                 raise InputError("there is no such folder")
-            with _unfinished(target, old):
+            with _temporary_beside(target, old):
                 pass
 
 
 @contextmanager
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
-    """A stream whose content replaces a file in one step, so that a failure leaves the old one whole.
+    """Yield a stream whose content replaces a file in one step, so that a failure leaves the old file whole.
 
     A link is followed, and the old file's permissions are kept. A pipe or a device is written to directly.
     """
@@ -39,7 +39,7 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
                 yield direct
             return
         target = Path(os.path.realpath(path))
-        with _unfinished(target, old) as (name, stream):
+        with _temporary_beside(target, old) as (name, stream):
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
@@ -65,8 +65,8 @@ def _existing(path: FilePath) -> os.stat_result | None:
 
 
 @contextmanager
-def _unfinished(target: Path, old: os.stat_result | None) -> Iterator[tuple[Path, BinaryIO]]:
-    """A new file beside the target, which at no time has more readers than the old one."""
+def _temporary_beside(target: Path, old: os.stat_result | None) -> Iterator[tuple[Path, BinaryIO]]:
+    """Yield the path and stream of a temporary file, which is never more widely readable than the old file."""
     name = target.with_name(f".lpdg-{secrets.token_hex(8)}.part")
     try:
         name.touch(0o600 if old else 0o666, exist_ok=False)

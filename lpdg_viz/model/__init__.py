@@ -1,4 +1,4 @@
-"""The Markov random field, and where its nodes lie."""
+"""The Markov random field (MRF): how it is stored, built and checked. Start with `mrf.py`."""
 
 from lpdg_viz.model.mrf import MRF, HasModel, Potts, TruncatedLinear, model_of
 

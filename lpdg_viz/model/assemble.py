@@ -1,4 +1,8 @@
-"""Turn factors as written into a model's canonical parts: sorted scopes, no repeats, compact edges."""
+"""Build a model's arrays from factors as the user wrote them.
+
+Each factor's nodes are sorted, and factors on the same nodes are added up. An edge of the form weight * min(|a - b|,
+cap) is stored compactly, as those two numbers. Other edges are dense: they store a table.
+"""
 
 import math
 from collections.abc import Iterator
@@ -12,13 +16,14 @@ from lpdg_viz.model.parts import Edges, Factor, FactorList, distance_table
 from lpdg_viz.model.sizing import check_scopes
 from lpdg_viz.slices import slices
 
-_CHUNK = 2**20  # entries at a time: their indices would take several times the tables' own memory
-# A larger constant stays in its table, since it would swamp those of other edges.
+_CHUNK = 2**20  # table entries to handle at a time: all their indices would take several times the tables' own memory
+# A compact edge's constant part moves into the model's constant. One above this size stays in its table, since the
+# constants of other edges would be lost beside it in rounding.
 LARGEST_BASE = 2**20
 
 
 def assemble(label_counts: Ints, factors: FactorList) -> dict[str, Any]:
-    """The fields of the MRF that sums these factors. Scopes and table sizes must be valid."""
+    """Return the arguments of `MRF` for the sum of these factors, whose scopes and table sizes must be valid."""
     scope_starts = starts_of(factors.arities)[:-1]
     pairs = np.flatnonzero(factors.arities == 2)
     ends = factors.scopes[scope_starts[pairs, None] + np.arange(2)]
@@ -100,7 +105,10 @@ def _merged_edges(label_counts: Ints, factors: FactorList, pairs: Ints, ends: In
 
 
 def _compact(label_counts: Ints, edges: Edges) -> tuple[Edges, float]:
-    """Drop the tables that spell out a constant plus a Potts or truncated-linear cost."""
+    """Store compactly each table that is a constant plus a Potts or truncated-linear cost.
+
+    Return the new edges and the sum of those constants.
+    """
     rows, columns = label_counts[edges.ends].T
     square = (edges.table_starts >= 0) & (rows == columns) & (rows > 2)
     if not square.any():
@@ -122,7 +130,10 @@ def _compact(label_counts: Ints, edges: Edges) -> tuple[Edges, float]:
 
 
 def distance_forms(tables: Floats, count: int) -> tuple[Bools, Floats, Floats, Floats]:
-    """Which finite square tables, one to a row, are base + weight * min(|a - b|, cap); then those three numbers."""
+    """Find which tables equal base + weight * min(|a - b|, cap). Return a mask, the bases, weights and caps.
+
+    Each row of `tables` is one finite table of `count` by `count` labels, flattened.
+    """
     base = tables[:, 0]
     weight, top = tables[:, 1] - base, tables[:, count - 1] - base
     cap = np.divide(top, weight, out=np.ones_like(top), where=weight != 0)

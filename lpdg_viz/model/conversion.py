@@ -47,7 +47,7 @@ def has_shape(array: np.ndarray, shape: tuple[int, ...] | None) -> bool:
 
 
 def _without_masks(values: Any, what: str, masked: float | None) -> Any:
-    """`np.asarray` drops masks silently, also those of arrays inside a list."""
+    """Replace masked entries by `masked`, inside lists too. `np.asarray` would drop the masks silently."""
     if isinstance(values, list | tuple) and not set(map(type, values)) <= {int, float}:
         return [_without_masks(each, what, masked) for each in values]
     if not (isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values)):

@@ -1,12 +1,12 @@
-"""Grids: their edges, and how to tell that a bare graph is one."""
+"""List the edges of a pixel grid, and recognise a grid from its edges alone."""
 
 import numpy as np
 
 from lpdg_viz.arrays import Ints
 
-# A blur of 15 pixels couples those up to 14 apart.
+# The longest edge of a grid, in pixels. A blur 15 pixels wide couples pixels up to 14 apart.
 MAX_REACH = 14
-_NEAR = 4
+_NEAR = 4  # edges up to this long are accepted in any grid
 
 
 def neighbour_pairs(shape: tuple[int, int], down: int, right: int) -> Ints:
@@ -19,7 +19,7 @@ def neighbour_pairs(shape: tuple[int, int], down: int, right: int) -> Ints:
 
 
 def find_grid(node_count: int, ends: Ints) -> tuple[int, int] | None:
-    """The (rows, columns) of the row-major grid whose short-range pairs these edges are, if any."""
+    """Return (rows, columns) if the edges join only nearby pixels of a grid numbered row by row, and else None."""
     steps = ends[:, 1] - ends[:, 0]
     if len(ends) < node_count:
         return None

@@ -10,16 +10,17 @@ MAX_LABELS = 4096
 MAX_TABLE_SIZE = 2**24
 MAX_ARITY = 32
 MAX_COST = 1e30  # of one factor, as it is given
-# Factors on one scope add up, and so do constants. Passing this would take more factors than memory holds.
+# The limit once factors on one scope, or constants, are added up. No model that fits in memory can pass it.
 MAX_SUMMED_COST = 1e40
 MAX_MEMORY = 4 * 2**30
-# An edge that is lighter needs a table to forbid a pair: the solver's finite stand-in for +inf would fade.
+# The solver replaces +inf in the shared matrix by a large finite cost. Times a weight below this, that cost would no
+# longer forbid the pair, so such an edge gets a table of its own.
 LEAST_FORBIDDING_WEIGHT = 1e-50
-MATRIX_COPIES = 3  # in the solver: the matrix, its transpose, and the matrix again
+MATRIX_COPIES = 3  # the solver stores the shared matrix of label costs twice, and its transpose once
 # Listing one pair of a larger factor's nodes takes about as much memory as this many entries of a message.
 ENTRIES_PER_TIE = 7
 
-# Bookkeeping that the solver holds for every node and edge, beside its costs and messages: candidates too.
+# What the solver holds for each region (node, edge or factor) besides costs and messages, candidate clusters included.
 _BYTES_PER_REGION = 400
 _WORK_SPACE = 2**26
 _BYTES_PER_LISTED_EDGE = 128  # while repeated edges are added up
@@ -35,7 +36,7 @@ def check_label_counts(label_counts: np.ndarray) -> None:
 
 
 def check_costs(costs: np.ndarray, what: str, largest: float = MAX_COST) -> None:
-    """Refuse costs that have no place in a minimisation. Plus infinity is a forbidden state."""
+    """Refuse NaN, minus infinity and costs beyond ±`largest`. Plus infinity is allowed, and forbids a state."""
     if np.isnan(costs).any():
         raise InputError(f"{what} must not contain NaN")
     costs = costs.astype(np.float64, copy=False)
@@ -61,9 +62,10 @@ def check_listed_edges(count: int) -> None:
 
 
 def memory_needed(regions: int, table_entries: int, message_entries: int) -> int:
-    """The most bytes that a model and its solver take.
+    """Estimate the peak bytes of a model and its solver. `regions` counts nodes, edges and larger factors.
 
-    A table is held by the model, as finite costs, as reparameterised costs and for the momentum; a message twice.
+    Each table is held four times: by the model, as finite costs, as reparameterised costs and for the momentum. Each
+    message is held twice.
     """
     return _WORK_SPACE + _BYTES_PER_REGION * regions + 8 * (4 * table_entries + 2 * message_entries)
 

@@ -17,16 +17,22 @@ class Factor(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Edges:
-    """Distinct pairs of nodes, each with a table, the cost weight * min(|a - b|, cap), or weight * matrix[a, b]."""
+    """All edges of a model. No pair of nodes occurs twice.
+
+    At the labels a and b, an edge costs one of three things: an entry of its own table, weight * min(|a - b|, cap), or
+    weight * matrix[a, b], where one matrix is shared by all such edges.
+    """
 
     ends: Ints  # (edges, 2), the lower node first
     weights: Floats  # (edges,)
     caps: Floats  # (edges,); 1 is the Potts form, the only one whose weight may be negative
-    table_starts: Ints  # (edges,) into `tables`, or -1
+    table_starts: Ints  # (edges,); where each edge's table begins in `tables`, or -1 if it has none
     tables: Floats  # row-major, one row for each label of the lower node
-    matrix: Floats = field(default_factory=lambda: np.empty((0, 0)))  # (labels, labels), with more than two
-    on_matrix: Ints = field(default_factory=lambda: np.empty(0, np.int64))  # its edges, ascending; no weight is 0
-    is_turned: Bools = field(default_factory=lambda: np.empty(0, bool))  # for those: the higher node picks the row
+    matrix: Floats = field(default_factory=lambda: np.empty((0, 0)))  # (labels, labels); for 3 labels or more
+    # The edges that use the matrix, in ascending order. None of them has the weight 0.
+    on_matrix: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    # For each edge of `on_matrix`, whether it uses the transpose, so that its higher node picks the row.
+    is_turned: Bools = field(default_factory=lambda: np.empty(0, bool))
 
     def __post_init__(self) -> None:
         for array in vars(self).values():
@@ -37,11 +43,11 @@ class Edges:
 
     def costs(self, labelling: Ints, label_counts: Ints) -> Floats:
         """Each edge's cost under a labelling."""
-        first, second = labelling.astype(np.int16)[self.ends].T  # which holds every label
+        first, second = labelling.astype(np.int16)[self.ends].T  # int16 is wide enough for any label
         return self.costs_at(first, second, label_counts)
 
     def costs_at(self, first: Ints, second: Ints, label_counts: Ints) -> Floats:
-        """Each edge's cost at a pair of labels of its own."""
+        """Return each edge's cost when its lower node has the label in `first`, and its higher one that in `second`."""
         costs = np.minimum(np.abs(first - second), self.caps, dtype=np.float64)
         costs *= self.weights
         dense = np.flatnonzero(self.table_starts >= 0)
@@ -53,7 +59,7 @@ class Edges:
         return costs
 
     def table(self, edge: int, rows: int, columns: int) -> Floats:
-        """One edge's costs, spelled out."""
+        """Return one edge's costs as a full table, however the edge stores them."""
         if self.table_starts[edge] >= 0:
             return self.tables[self.table_starts[edge] :][: rows * columns].reshape(rows, columns)
         place = np.searchsorted(self.on_matrix, edge)
@@ -62,7 +68,7 @@ class Edges:
         return distance_table(rows, columns, self.weights[edge], self.caps[edge])
 
     def matrix_range(self) -> tuple[Floats, Floats]:
-        """The least and the greatest allowed cost of each edge on the matrix."""
+        """Return the least and the greatest finite cost of each edge that uses the shared matrix."""
         low, high = (self.weights[self.on_matrix] * end for end in finite_range(self.matrix))
         return np.minimum(low, high), np.maximum(low, high)
 
@@ -92,5 +98,5 @@ def finite_range(costs: Floats) -> tuple[float, float]:
 
 
 def weighted(weights: Floats, costs: Floats) -> Floats:
-    """Their product. A weight of 0 switches off even an infinite cost."""
+    """Return weights * costs, where a weight of 0 switches off even an infinite cost."""
     return weights * np.where(weights == 0, 0.0, costs)

@@ -68,6 +68,6 @@ def _pairs_within(scopes: Ints) -> Iterator[Ints]:
 
 
 def _distinct(keys: Ints) -> Ints:
-    """As `np.unique`, whose hashing is several times slower than a sort here."""
+    """Return the sorted distinct keys, like `np.unique`, whose hashing is several times slower than a sort here."""
     keys = np.sort(keys)
     return keys[np.diff(keys, prepend=-1) != 0]

@@ -1,4 +1,4 @@
-"""Edges that each cost weight * matrix[a, b], brought into the forms that a model holds."""
+"""Build edges that each cost weight * matrix[a, b], in the most compact form that `Edges` offers."""
 
 import numpy as np
 
@@ -10,7 +10,10 @@ from lpdg_viz.model.parts import Edges, weighted
 
 
 def weighted_edges(unary: Floats, ends: Ints, weights: Floats, matrix: Floats | None) -> tuple[Edges, float]:
-    """The edges and a constant. An edge from a node to itself is added to `unary`, of shape (nodes, labels)."""
+    """Return the merged edges and a constant to add to the energy. Without a matrix, they are Potts edges.
+
+    An edge from a node to itself is added in place to `unary`, of shape (nodes, labels).
+    """
     nodes = len(unary)
     is_loop = ends[:, 0] == ends[:, 1]
     if matrix is not None:
@@ -42,7 +45,7 @@ def _distance_form(matrix: Floats, weights: Floats) -> tuple[float, float, float
 
 
 def _matrix_edges(unary: Floats, ends: Ints, sums: Floats, matrix: Floats) -> Edges:
-    """`sums` holds each edge's weight on the matrix, and that on its transpose."""
+    """Build edges that share the matrix. Each row of `sums` holds an edge's weights on it and on its transpose."""
     weights = sums.sum(axis=1)
     # Tables are the fast form for two labels. A pair that is given in both orders has no single weight.
     is_dense = (sums != 0).all(axis=1) | (len(matrix) <= 2)

@@ -1,4 +1,4 @@
-"""A quick look at a stereo pair before it is solved: its range of disparities, and what seems wrong with it."""
+"""Estimate a stereo pair's range of disparities before it is solved, and warn if it looks swapped or unrectified."""
 
 import math
 from typing import NamedTuple
@@ -13,16 +13,18 @@ from lpdg_viz.problems.stereo import Stereo, as_pair
 _WIDTH = 400  # patches are matched at about this size
 _PATCH, _PATCHES_ACROSS, _ROWS_SEARCHED = 15, 12, 16
 _FEWEST_MATCHES = 8
-_FEWEST_AGREEING = 3  # patches with one shift, to tell a surface from a false match
-# Pixels times labels that play smoothly in the app; a little over Teddy with 64 labels.
-_WORKABLE = 11_000_000
+_FEWEST_AGREEING = 3  # this many patches with one shift are a real surface, not a false match
+# The most pixels times labels that the app plays smoothly: a little over Middlebury's Teddy with 64 labels.
+_MOST_COSTS = 11_000_000
 _SWAPPED = "the left and right images look swapped: things shift the wrong way; if not, allow negative disparities"
 
 
 class Advice(NamedTuple):
+    """The range of disparities that a stereo pair seems to need, and any warnings about the pair."""
+
     disparity: float | None  # the largest to expect, in pixels of the original
     warnings: tuple[str, ...]
-    least: float = 0.0
+    least: float = 0.0  # the least disparity to expect, in the same pixels
 
     def least_at(self, scale: float) -> int:
         return math.floor(self.least * scale)
@@ -33,7 +35,7 @@ class Advice(NamedTuple):
         return int(np.clip(math.ceil(self.disparity * scale) + 1 - self.least_at(scale), 2, 512))
 
     def notes(self, settings: Stereo) -> tuple[str, ...]:
-        """The warnings, with one more if the settings miss either end of the range."""
+        """Return the warnings, with one more if the settings miss either end of the estimated range."""
         labels, least, start = self.labels_at(settings.scale), self.least_at(settings.scale), settings.min_disparity
         if _SWAPPED in self.warnings and start < 0:
             return tuple(warning for warning in self.warnings if warning != _SWAPPED)
@@ -50,7 +52,7 @@ class Advice(NamedTuple):
 
 
 def advise(left: np.ndarray, right: np.ndarray) -> Advice:
-    """Match textured patches of the left image in a band of the right one."""
+    """Estimate the range of disparities, by matching textured patches of the left image in the right one."""
     pair = as_pair(left, right)
     scale = 1 / math.ceil(max(pair[0].shape[:2]) / (1.25 * _WIDTH))
     shifts = _patch_shifts(*(shrink(picture, scale).mean(axis=2) for picture in pair))
@@ -76,14 +78,14 @@ def advise(left: np.ndarray, right: np.ndarray) -> Advice:
 def workable(shape: tuple[int, ...], disparity: float | None, least: float = 0.0) -> Stereo:
     """Settings for the largest scale of 1, 1/2, 1/3 and so on at which the pair is quick to solve."""
     advice, divisor = Advice(disparity, (), least), 1
-    while shape[0] * shape[1] / divisor**2 * max(advice.labels_at(1 / divisor) or 16, 32) > _WORKABLE:
+    while shape[0] * shape[1] / divisor**2 * max(advice.labels_at(1 / divisor) or 16, 32) > _MOST_COSTS:
         divisor += 1
     scale = max(round(1 / divisor, 3), 0.001)
     return Stereo(scale=scale, labels=advice.labels_at(scale) or 16, min_disparity=advice.least_at(scale))
 
 
 def _patch_shifts(left: Floats, right: Floats) -> Floats:
-    """(rows down, columns leftwards) for each patch that has one clear match."""
+    """Return the shift (rows down, columns leftwards) of each left patch that has one clear match on the right."""
     shifts = []
     if min(left.shape) >= _PATCH:
         patches = sliding_window_view(left, (_PATCH, _PATCH))
@@ -101,7 +103,10 @@ def _patch_shifts(left: Floats, right: Floats) -> Floats:
 
 
 def _correlations(band: Floats, patches: Floats) -> Floats:
-    """Of each patch with each window of the band. skimage's `match_template` would import 35 MB of SciPy for this."""
+    """Return the normalised correlation of each patch with each window of a band of rows.
+
+    skimage's `match_template` does the same, but would import 35 MB of SciPy.
+    """
 
     def unit_vectors(squares: Floats) -> Floats:
         vectors = (squares - squares.mean(axis=(1, 2), keepdims=True)).reshape(-1, _PATCH**2)

@@ -1,4 +1,4 @@
-"""Blur kernels: their names and texts, their limits, and convolution as a matrix."""
+"""Blur kernels: reading them from a name, a formula or text, checking them, and writing a blur as a matrix."""
 
 import math
 from dataclasses import dataclass
@@ -27,32 +27,32 @@ def _gaussian(sigma: float) -> Floats:
     return np.outer(profile, profile)
 
 
-def _counted(down: Floats, right: Floats) -> Floats:
-    """How many of these points lie in each pixel round the centre."""
+def _points_per_pixel(down: Floats, right: Floats) -> Floats:
+    """Make a kernel by counting how many of these points, given as offsets from the centre, lie in each pixel."""
     counts, _, _ = np.histogram2d(down, right, _MAX_SIDE, [(-_MAX_SIDE / 2, _MAX_SIDE / 2)] * 2)
     return _trimmed(counts)
 
 
-def _spaced(length: float) -> Floats:
+def _sample_points(length: float) -> Floats:
     count = 2 * math.ceil(_SAMPLES * length / 2)
     return length * ((np.arange(count) + 0.5) / count - 0.5)
 
 
 def _motion(length: float, degrees: float) -> Floats:
-    along, angle = _spaced(length), math.radians(degrees)
-    return _counted(-math.sin(angle) * along, math.cos(angle) * along)
+    along, angle = _sample_points(length), math.radians(degrees)
+    return _points_per_pixel(-math.sin(angle) * along, math.cos(angle) * along)
 
 
 def _disc(radius: float) -> Floats:
-    down, right = np.meshgrid(_spaced(2 * radius), _spaced(2 * radius))
+    down, right = np.meshgrid(_sample_points(2 * radius), _sample_points(2 * radius))
     inside = np.hypot(down, right) <= radius
-    return _counted(down[inside], right[inside])
+    return _points_per_pixel(down[inside], right[inside])
 
 
 _NAMED = {"box3": np.ones((3, 3)), "box5": np.ones((5, 5)), "gauss3": _gaussian(0.7), "gauss5": _gaussian(1)}
 
 
-def _of_formula(text: str) -> Floats:
+def _formula_weights(text: str) -> Floats:
     name, _, rest = text.partition(":")
     try:
         numbers = [float(word) for word in rest.split(",")]
@@ -83,7 +83,7 @@ def _weights(kernel: ArrayLike) -> ArrayLike:
     if (text := kernel.strip(" \r\n")) in _NAMED:
         return _NAMED[text]
     if _is_formula(text):
-        return _of_formula(text)
+        return _formula_weights(text)
     try:
         return parse_table(text)
     except InputError as error:
@@ -94,7 +94,7 @@ def _weights(kernel: ArrayLike) -> ArrayLike:
 
 
 def _trimmed(weights: Floats) -> Floats:
-    """Without empty margins, as far as the centre stays where it is."""
+    """Remove a kernel's margins of zeros, equally on opposite sides so that its centre does not move."""
     spans = []
     for used, side in zip(np.nonzero(weights), weights.shape, strict=True):
         margin = min(used.min(), side - 1 - used.max())
@@ -103,7 +103,7 @@ def _trimmed(weights: Floats) -> Floats:
 
 
 def edges_per_pixel(weights: Floats) -> int:
-    """Two pixels are joined if the blur mixes them anywhere."""
+    """Count the model's edges for each pixel under a kernel. Two pixels share an edge if the blur mixes them."""
     places = np.argwhere(weights)
     return len(np.unique((places[:, None] - places).reshape(-1, 2), axis=0)) // 2
 
@@ -133,20 +133,23 @@ def normalised(kernel: ArrayLike) -> Floats:
 
 
 def weights_text(kernel: ArrayLike) -> str:
-    """Checked weights, in a text that reads back to the bit."""
+    """Write a kernel's checked weights as text, such as 1,2,1;2,4,2, that reads back exactly."""
     weights = _checked(kernel).tolist()
     rows = [",".join(repr(each).removesuffix(".0") for each in row) for row in weights]
     return ";".join((",".join(map(repr, row)) for row in weights) if could_be_decimals(rows) else rows)
 
 
 def kernel_text(kernel: ArrayLike) -> str:
-    """A checked kernel as a setting holds it: a formula stays one."""
+    """Check a kernel and return the text that a setting stores: a formula as it is, or else the weights."""
     text = weights_text(kernel)
     return "".join(kernel.split()) if isinstance(kernel, str) and _is_formula(kernel) else text
 
 
 def blur_matrix(shape: tuple[int, ...], kernel: Floats, border: str) -> sparse.csr_array:
-    """Convolution over row-major pixels. An even side has its centre just before the middle."""
+    """Return the matrix that blurs a picture flattened row by row.
+
+    A kernel with an even side has its centre just before the middle.
+    """
     pixels = np.arange(math.prod(shape)).reshape(shape)
     margins = [(side // 2, (side - 1) // 2) for side in kernel.shape]
     padded = np.pad(pixels, margins, "symmetric") if border == "reflect" else np.pad(pixels + 1, margins) - 1
@@ -158,7 +161,7 @@ def blur_matrix(shape: tuple[int, ...], kernel: Floats, border: str) -> sparse.c
 
 @dataclass(frozen=True, eq=False)
 class Observation:
-    """What a restoration has to explain."""
+    """The blurred picture that a deconvolution restores, with the blur that is assumed to have made it."""
 
     values: Floats  # (rows, columns), with paper at 0 and ink at 1
     kernel: Floats

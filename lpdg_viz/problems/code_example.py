@@ -17,8 +17,9 @@ from lpdg_viz.problems.pictures import to_bytes
 from lpdg_viz.problems.problem import Problem
 
 _INK, _PAPER = 90, 180
-_LIGHT = (0.85, 1.15)  # at the left and at the right
-_QUIET_ZONE, _MODULE = 4, 2  # in modules; in pixels
+_LIGHT = (0.85, 1.15)  # the brightness of the light at the left and at the right
+_QUIET_ZONE = 4  # the width of the blank margin, in modules (the code's small squares)
+_MODULE = 2  # the side of a module, in pixels
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +33,7 @@ PHOTOGRAPHED = PhotographedCode(kernel="motion:5,0", noise=0.04, blurred=True, l
 
 
 def photographed_code(modules: Bools, settings: PhotographedCode) -> Problem:
+    """Simulate a photograph of a QR code, given its dark squares, and return the problem of restoring it."""
     ink = np.pad(modules, _QUIET_ZONE).repeat(_MODULE, 0).repeat(_MODULE, 1)
     sharp = np.where(ink, _INK, _PAPER).astype(np.uint8)
     if not settings.blurred:

@@ -1,4 +1,7 @@
-"""From a stereo model's labelling to a map of disparities. All of it comes after the solve, and none is certified."""
+"""Turn a stereo model's labelling into a map of disparities.
+
+Filling occlusions and sub-pixel refinement come after the solve, so no proof of optimality covers them.
+"""
 
 from dataclasses import dataclass
 
@@ -9,7 +12,7 @@ from lpdg_viz.model import MRF
 from lpdg_viz.problems.pictures import Framing, neighbours
 from lpdg_viz.settings import setting
 
-_WINDOW = 5  # the side of the square in which pixels share their evidence
+_WINDOW = 5  # the side of the square over which sub-pixel estimates are averaged
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +30,10 @@ class Mapped(Framing):
 
 @dataclass(frozen=True, kw_only=True)
 class Disparities(Mapped):
-    """Those settings for one pair. With the model's costs they suffice, so a saved run needs no right picture."""
+    """How the labels of one stereo model become disparities: the settings, and the size of the pair.
+
+    These and the model's costs are all that is needed, so a saved run need not hold the right picture.
+    """
 
     height: int = setting(1, "Height", "of the original pictures", low=1, high=10**8)
     width: int = setting(1, "Width", "of the original pictures", low=1, high=10**8)
@@ -42,9 +48,10 @@ class Disparities(Mapped):
         return " and ".join(["filling"] * self.fill_occlusions + ["sub-pixel refinement"] * self.subpixel)
 
     def occluded(self, mrf: MRF, labelling: Ints) -> Bools:
-        """The left-right check. Each right pixel takes the disparity of the best-matching left pixel that claims it.
+        """Find the left pixels that the right camera does not see, by a left-right check.
 
-        A left pixel fails if that is more than 1 from its own, or if its match is outside the right picture.
+        Each right pixel takes the disparity of the cheapest left pixel that matches it. A left pixel is occluded if
+        that disparity is more than 1 from its own, or if its match is outside the right picture.
         """
         labels, whole = labelling.reshape(self.shape), Framing(scale=self.scale).solved_shape((1, self.width))[1]
         rows, columns = np.indices(self.shape)
@@ -83,7 +90,11 @@ def _costs_at(mrf: MRF, labels: Ints) -> Floats:
 
 
 def _between_labels(mrf: MRF, labels: Ints) -> Floats:
-    """The tip of a V through three costs, averaged over nearby pixels of the same surface by the V's steepness."""
+    """Refine each label to a fraction of a pixel.
+
+    A V is fitted through the costs of the label and the two beside it. Its tip is averaged over nearby pixels of the
+    same surface, each weighted by the steepness of its V.
+    """
     last = int(mrf.label_counts[0]) - 1
     below, own, above = (_costs_at(mrf, (labels + step).clip(0, last)) for step in (-1, 0, 1))
     slope = (np.maximum(below, above) - own).clip(min=1e-6)
@@ -97,7 +108,7 @@ def _between_labels(mrf: MRF, labels: Ints) -> Floats:
 
 
 def _filled(values: Floats, occluded: Bools) -> Floats:
-    """What is hidden lies behind, so it takes the lesser of the nearest visible values in its row."""
+    """Give each occluded pixel the lesser of the nearest visible disparities in its row, since it lies behind."""
     padded = np.pad(values, ((0, 0), (1, 1)), constant_values=np.inf)
     columns = np.arange(1, values.shape[1] + 1)
     before = np.maximum.accumulate(np.where(occluded, 0, columns), axis=1)

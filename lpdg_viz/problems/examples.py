@@ -171,5 +171,5 @@ EXAMPLES = {kind.name: kind for kind in _EXAMPLES}
 
 
 def lesson_options(name: str) -> Options:
-    """An example's own, with none of the methods that the paper lacks."""
+    """Return an example's options, with every method that the paper lacks switched off."""
     return Options(**{**EXAMPLES[name].options, **CLUSTERS_ONLY})

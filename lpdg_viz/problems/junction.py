@@ -1,4 +1,4 @@
-"""Three colours that must meet inside a hole. The model uses only what a user's script could."""
+"""An example in which three colours must meet inside a hole. It is built with the public interface alone."""
 
 import numpy as np
 
@@ -9,11 +9,14 @@ _SIZE = 48
 _TURN = 0.3  # radians, so that no border follows the grid
 _COLOURS = {"blue": (0, 114, 178), "orange": (230, 159, 0), "green": (0, 158, 115)}
 _HOLE = (200, 200, 200)
-_KNOWN = 10.0  # more than all the edges at a pixel weigh
+_KNOWN = 10.0  # the cost of changing a known pixel, which is more than all its edges weigh together
 
 
 def junction_problem() -> Problem:
-    """Fill the hole with the shortest borders. The relaxation mixes the colours there, and pays less."""
+    """Return the problem of filling the hole with the shortest borders between the colours.
+
+    The relaxation is loose, because mixing the colours in the hole costs less than any labelling.
+    """
     y, x = np.indices((_SIZE, _SIZE)) - (_SIZE - 1) / 2
     sector = ((np.arctan2(x, -y) + _TURN) % (2 * np.pi) // (2 * np.pi / 3)).astype(int)
     is_known = (np.hypot(x, y) > 0.4 * _SIZE)[..., None]

@@ -1,4 +1,4 @@
-"""What a kind of problem says about itself. Its flags, form, link and "Copy as" derive from this."""
+"""`Kind`, the description of one entry in the menu of problems. Its flags, form, link and "Copy as" follow from it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
@@ -15,29 +15,32 @@ Preview = tuple[np.ndarray, str]  # a uint8 thumbnail and its caption
 
 @dataclass(frozen=True, eq=False)
 class Kind:
-    """Its functions get each file as a keyword, named by the file's role."""
+    """A kind of problem: a built-in example, or a way to build a problem from the user's files.
+
+    Each file has a role, such as "left" or "mask". The kind's functions get the files as keywords, named by role.
+    """
 
     name: str
     title: str
     description: str
     settings: Settings  # the defaults
     build: Callable[..., Problem]  # (settings, **files)
-    options: Mapping[str, Any] = field(default_factory=dict)  # where it departs from the solver's defaults
+    options: Mapping[str, Any] = field(default_factory=dict)  # solver options that differ from the defaults
     _: KW_ONLY
-    needed: Mapping[str, str] = field(default_factory=dict)  # role -> label
+    needed: Mapping[str, str] = field(default_factory=dict)  # the label in the form of each required file, by role
     optional: Mapping[str, str] = field(default_factory=dict)
-    main: tuple[str, ...] = ()  # the settings to show first; by default, those that its settings name
+    main: tuple[str, ...] = ()  # the settings to show first; by default `settings.main`
     command: str | None = None
     summary: str = ""  # the command's line in --help
-    # Given the values that the user has chosen so far, and new needed files, the settings to go on with.
+    # suggest(values that the user has chosen, **needed files) returns the settings for newly uploaded files.
     suggest: Callable[..., Settings] | None = None
-    # Given the settings before a change and after it, and the needed files, those to go on with.
+    # adapt(settings before, settings after, **needed files) adjusts other settings when the user changes one.
     adapt: Callable[..., Settings] | None = None
     preview: Callable[..., Preview] | None = None  # (settings, **needed files)
     python: Callable[..., str] | None = None  # (changed settings, **names of files) -> an expression for the model
     module: str | None = None  # what a program must import to know a kind that is not built in
-    is_scene: bool = False  # found by --data
-    is_held: bool = False  # a problem that a program has built, and that no link or command can name
+    is_scene: bool = False  # whether it is a Middlebury scene from the folder of --data
+    is_held: bool = False  # whether a user's program built the problem, so that no link or command can name it
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "main", self.main or self.settings.main or tuple(self.settings.specs()))
@@ -47,11 +50,11 @@ class Kind:
         return not (self.needed or self.optional or self.is_held)
 
     def pose(self, changes: Mapping[str, Any], **files: File) -> Problem:
-        """The problem, holding its warnings, with some settings changed."""
+        """Build the problem with some settings changed. Any warnings are stored in it."""
         problem = with_warnings(lambda: self.build(self.settings.with_values(changes), **files))
         return replace(problem, title=self.title) if self.is_example else problem
 
 
 def keywords(values: Mapping[str, Any]) -> str:
-    """Values as the arguments of a call in Python."""
+    """Write values as the keyword arguments of a Python call."""
     return ", ".join(f"{name}={value!r}" for name, value in values.items())

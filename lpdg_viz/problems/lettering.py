@@ -1,4 +1,4 @@
-"""Text as a picture. The letters come from a sheet, because a font is drawn differently by each Pillow."""
+"""Draw text as a picture. Letters are copied from a stored image, since Pillow's versions draw fonts differently."""
 
 import json
 from pathlib import Path
@@ -13,7 +13,7 @@ _FEWEST_COLUMNS = 50
 
 
 def render_text(text: str, sheet: Path) -> Bools:
-    """Bold text: 20 rows, and 50 columns or as many as it needs. data/make.py draws the sheet."""
+    """Draw bold text in 20 rows and at least 50 columns. `sheet` is the image of letters that data/make.py draws."""
     with Image.open(sheet) as image:
         about = json.loads(image.info["glyphs"])
         glyphs = np.split(np.asarray(image.convert("L")) > 0, len(about["advances"]), axis=1)

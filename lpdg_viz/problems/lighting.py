@@ -1,7 +1,8 @@
-"""The grey levels of ink and paper in a blurred picture, under light that varies slowly.
+"""Estimate the grey levels of ink and paper in a blurred picture, under light that varies slowly.
 
-grey = paper + (ink - paper) K x + noise, where paper and ink are quadratics in the position. A blurred stroke may never
-reach the level of its ink, so no histogram shows that. A rough restoration of x alternates with a fit of the levels.
+The model is grey = paper + (ink - paper) K x + noise, where K is the blur, x is the sharp binary picture, and paper and
+ink are quadratics in the position. A blurred stroke may never reach the level of its ink, so a histogram cannot show
+that level. Instead, a rough restoration of x alternates with a least-squares fit of the levels.
 """
 
 from typing import Any, NamedTuple
@@ -15,18 +16,20 @@ from lpdg_viz.model.grid import neighbour_pairs
 from lpdg_viz.slices import allow_stop
 
 LEVELS = {"full": "Black and white", "auto": "Estimated"}
-_STARTS = (1.0, 1.6, 2.6)  # contrasts to start from, over the one that the picture shows
-_PUSHES = (0, 0, 0.3, 0.6, 1, 1, 1)  # towards 0 or 1, in each round
-_STEPS = 20
-_MISFIT = 0.2  # of the contrast
-_LOW_NOISE = 0.05  # of the contrast; up to this, the rough restoration's weakest prior suffices
+_STARTS = (1.0, 1.6, 2.6)  # the contrasts to start from, as multiples of the one that the picture shows
+_PUSHES = (0, 0, 0.3, 0.6, 1, 1, 1)  # how strongly each round pushes the restoration towards 0 or 1
+_STEPS = 20  # gradient steps in each round
+_MISFIT = 0.2  # given levels that are further than this fraction of the contrast from the fit get a warning
+_LOW_NOISE = 0.05  # up to this fraction of the contrast, the rough restoration's weakest prior suffices
 _MOST_STIFFNESS = 8  # a stronger prior would wash out the rough restoration
 
 
 class Levels(NamedTuple):
+    """The grey levels of ink and of paper at each pixel, and how well they fit the picture."""
+
     ink: Floats  # at each pixel
     paper: Floats
-    cost: float = 0  # of the fit: minus its log posterior, for each pixel
+    cost: float = 0  # minus the log posterior of the fit, divided by the number of pixels
     is_even: bool = True  # whether constant levels fit about as well
     noise: float = 0  # the root mean square of what the fit leaves unexplained, in grey levels
 
@@ -44,7 +47,7 @@ class Levels(NamedTuple):
 
 
 def levels_text(levels: Any) -> str:
-    """A name, or a checked pair as INK,PAPER."""
+    """Check the setting `levels`, and return it as "full", "auto" or "INK,PAPER"."""
     if isinstance(levels, str) and levels in LEVELS:
         return levels
     try:
@@ -57,7 +60,10 @@ def levels_text(levels: Any) -> str:
 
 
 def levels_for(grey: Floats, blur: sparse.csr_array, text: str) -> Levels:
-    """Estimated, or given as INK,PAPER. In uneven light, given levels hold where they fit best, and follow it."""
+    """Return the levels that the text "auto" or "INK,PAPER" asks for.
+
+    In uneven light, given levels apply at the pixel where they fit best, and elsewhere vary as the estimated ones do.
+    """
     if text == "auto":
         bright, dark = (_estimate(grey, blur, sign) for sign in (1, -1))
         # The border alone tells ink from paper. Where it does not, ink is the rarer.
@@ -75,7 +81,7 @@ def levels_for(grey: Floats, blur: sparse.csr_array, text: str) -> Levels:
 
 
 def full_range(grey: Floats, blur: sparse.csr_array, is_ink_dark: bool) -> Levels:
-    """Black and white as the levels."""
+    """Take black and white as the levels, and warn if the picture does not fit them."""
     ink, paper = (0, 255) if is_ink_dark else (255, 0)
     given = Levels(np.full(grey.size, ink), np.full(grey.size, paper))
     return _checked(grey, blur, given, f"{ink},{paper}")
@@ -87,7 +93,7 @@ def _checked(grey: Floats, blur: sparse.csr_array, given: Levels, text: str) -> 
     stated, seen = np.sort(given[:2], axis=0), np.sort(found[:2], axis=0)
     misfit = np.sqrt(np.square(stated - seen).mean(axis=1)).max() / np.diff(stated, axis=0).mean()
     rim = np.concatenate([(ink := found.ink_in(grey))[[0, -1]].ravel(), ink[:, [0, -1]].ravel()])
-    is_negative = given.is_ink_dark != found.is_ink_dark and rim.mean() < 0.1  # a margin of the other paper
+    is_negative = given.is_ink_dark != found.is_ink_dark and rim.mean() < 0.1  # the margin is paper by the fit
     if np.ptp(grey) and (misfit > _MISFIT or is_negative):
         warn(
             f"the picture has ink near {found.ink.mean():.0f} and paper near {found.paper.mean():.0f}"
@@ -116,6 +122,8 @@ def _estimate(grey: Floats, blur: sparse.csr_array, sign: float, stiffness: floa
 
 
 class _Fitter:
+    """Fits the levels to one picture. `sign` is 1 if ink is brighter than paper, and `stiffness` scales the prior."""
+
     def __init__(self, grey: Floats, blur: sparse.csr_array, sign: float, stiffness: float) -> None:
         self._grey, self._sign = grey.ravel(), sign
         self._blur = blur.astype(np.float32)
@@ -130,7 +138,7 @@ class _Fitter:
         self._rate = 1 / float(abs(blur).sum(axis=0).max() * abs(blur).sum(axis=1).max() + 8 * weight)
 
     def envelope(self) -> Floats:
-        """A plane along the paper's side of the values, by least squares that all but ignore the ink's side."""
+        """Guess the paper's level as a plane, by least squares that nearly ignore values on the ink's side of it."""
         plane, weights = self._basis[:, :3], np.ones(len(self._grey))
         for _ in range(8):
             paper = plane @ np.linalg.lstsq(plane * weights[:, None], self._grey * weights)[0]
@@ -138,6 +146,7 @@ class _Fitter:
         return paper
 
     def refined(self, levels: Levels) -> Levels:
+        """Improve the levels, by restoring the picture and fitting the levels in turn."""
         ink = levels.ink_in(self._grey).clip(0, 1).astype(np.float32)
         for push in _PUSHES:
             allow_stop()
@@ -146,7 +155,10 @@ class _Fitter:
         return levels
 
     def _restored(self, ink: np.ndarray, target: np.ndarray, push: float) -> np.ndarray:
-        """Accelerated projected gradients on the energy over [0, 1], plus a multiple of x (1 - x)."""
+        """Restore the picture roughly, with values in [0, 1], by accelerated projected gradient descent.
+
+        A multiple of x (1 - x) is added to the energy, to push the values towards 0 or 1.
+        """
         ahead, back = ink, self._blur.T
         for step in range(_STEPS):
             slope = back @ (self._blur @ ahead - target) + self._prior @ ahead - 0.5 * push * self._unit * (ahead - 0.5)
@@ -155,10 +167,10 @@ class _Fitter:
         return ink
 
     def _fitted(self, ink: np.ndarray) -> Levels | None:
-        """Least squares for this labelling, unless it leaves no contrast."""
+        """Fit the levels to a binary restoration by least squares. Return None if that leaves no contrast."""
         cover, basis, grey = self._blur @ ink.astype(np.float64), self._basis, self._grey
         terms = np.hstack([basis, basis * cover[:, None]])
-        # Without this the contrast would run wild where there is no ink.
+        # This penalty keeps the fitted contrast from growing without limit where there is no ink.
         ridge = np.diag([0] * 7 + [0.005 * cover @ cover] * 5)
         weights = np.linalg.lstsq(terms.T @ terms + ridge, terms.T @ grey)[0]
         even = np.linalg.lstsq(terms[:, [0, 6]], grey)[0]

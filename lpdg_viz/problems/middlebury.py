@@ -1,4 +1,4 @@
-"""Folders of Middlebury stereo scenes, as further examples."""
+"""Offer the Middlebury stereo scenes in a user's folder as further examples."""
 
 import math
 import re
@@ -29,7 +29,7 @@ _FULL_WIDTH_OF_2005 = 1320
 
 
 def catalogue(data: Path | None, taken: Container[str] = ()) -> dict[str, Kind]:
-    """Each scene in `data` or its subfolders, named after its folder, and its parent too if that name is taken."""
+    """Find the scenes in `data` and its subfolders. Each is named "folder", or "parent/folder" if that is taken."""
     if data is None:
         return {}
     if not data.is_dir():
@@ -54,6 +54,7 @@ def _pictures(folder: Path) -> dict[str, Path]:
 
 
 def _scene(name: str, folder: Path) -> Kind | None:
+    """Describe the scene in a folder, with settings that suit it, or return None if the folder holds no pair."""
     files = _pictures(folder)
     if "disp1" in files:
         # The full downloads of 2005 and 2006 keep the views in a folder for each lighting and exposure.
@@ -84,6 +85,7 @@ def _scene(name: str, folder: Path) -> Kind | None:
 
 
 def _stated_labels(folder: Path) -> int | None:
+    """Return the number of disparities, `ndisp`, from the folder's calib.txt if it states one."""
     for path in folder.glob("[cC][aA][lL][iI][bB].[tT][xX][tT]"):
         file = load(path)
         with naming(file.name):

@@ -50,7 +50,7 @@ def size_of(shape: tuple[int, ...]) -> str:
 
 
 def as_picture(picture: ArrayLike, what: str) -> np.ndarray:
-    """An array of shape (rows, columns, 1 or 3) with finite values. An opaque alpha channel is dropped."""
+    """Check a picture and return it with the shape (rows, columns, 1 or 3). An opaque alpha channel is dropped."""
     array = without_opaque_alpha(as_numbers(picture, what))
     if array.shape[2:] in ((2,), (4,)):
         raise InputError(
@@ -66,7 +66,7 @@ def as_picture(picture: ArrayLike, what: str) -> np.ndarray:
 
 
 def in_byte_range(picture: np.ndarray, top: float, what: str) -> np.ndarray:
-    """A picture from 0 to 255. `top` is the brightest value of it and of any other from the same source."""
+    """Scale a picture to 0..255. `top` is the brightest value in it and in any other from the same source."""
     if picture.dtype == bool:
         return picture * np.uint8(255)
     if picture.dtype.kind != "f" and top <= 255:
@@ -76,7 +76,7 @@ def in_byte_range(picture: np.ndarray, top: float, what: str) -> np.ndarray:
 
 
 def check_contrast(picture: np.ndarray, what: str) -> None:
-    """Warn of a picture whose optimum will be flat for want of anything to see."""
+    """Warn if a picture is blank, normalised or nearly black, since its best labelling would show nothing."""
     low, high = float(picture.min()), float(picture.max())
     if low == high:
         warn(f"{what} is blank: every value is {high:.4g}")
@@ -87,7 +87,7 @@ def check_contrast(picture: np.ndarray, what: str) -> None:
 
 
 def shrink(picture: np.ndarray, scale: float) -> Floats:
-    """Average a (rows, columns, channels) picture over boxes. Floats rule out unsigned overflow later."""
+    """Shrink a (rows, columns, channels) picture by averaging boxes. The result is float, so cannot overflow."""
     if scale == 1:
         return picture.astype(np.float64)
     rows, columns = (_scaled(side, scale) for side in picture.shape[:2])
@@ -97,7 +97,7 @@ def shrink(picture: np.ndarray, scale: float) -> Floats:
 
 
 def sample(values: np.ndarray, scale: float) -> np.ndarray:
-    """The value at the centre of each box of `shrink`, for maps that must not be averaged."""
+    """Shrink a map that must not be averaged, by taking the value at the centre of each box of `shrink`."""
     centres = [
         ((np.arange(_scaled(side, scale)) + 0.5) / scale).astype(int).clip(max=side - 1) for side in values.shape
     ]
@@ -105,13 +105,13 @@ def sample(values: np.ndarray, scale: float) -> np.ndarray:
 
 
 def neighbours(values: np.ndarray, side: int) -> list[np.ndarray]:
-    """Views of a map shifted to each place of a square, with its border repeated."""
+    """Return one shifted view of a 2-D array for each offset in a square of this side. The border is repeated."""
     shifted = sliding_window_view(np.pad(values, side // 2, mode="edge"), values.shape)
     return [each for row in shifted for each in row]
 
 
 def to_bytes(picture: np.ndarray) -> np.ndarray:
-    """A picture from 0 to 255, for display."""
+    """Round and clip a picture to bytes, for display."""
     return np.rint(picture).clip(0, 255).astype(np.uint8)
 
 

@@ -32,14 +32,14 @@ def as_photograph(values: ArrayLike) -> np.ndarray:
 
 
 def check_covers(image: np.ndarray, cells: tuple[int, ...], what: str) -> None:
-    """Some one scale must take the image to the rows and columns of `cells`, give or take a rounding."""
+    """Refuse an image unless it has the shape `cells`, or is an enlargement of that shape up to rounding."""
     sides, counts = np.array(image.shape[:2]), np.array(cells)
     if (sides < counts).any() or ((counts - 1) / sides).max() >= ((counts + 1) / sides).min():
         raise InputError(f"the image is {size_of(image.shape)}, but {what}; it must be that size, or an enlargement")
 
 
 def as_segments(values: ArrayLike, node_count: int) -> np.ndarray:
-    """Each pixel's node, counted from 0, or -1 for none."""
+    """Check a map of segments, and return each pixel's node, counted from 0, or -1 for none."""
     segments = as_plane(as_numbers(values, "the segments", masked=-1))
     if segments.ndim != 2 or not segments.size:
         raise InputError(f"the segments must be a 2-D array of each pixel's node, not of the shape {segments.shape}")
@@ -48,7 +48,7 @@ def as_segments(values: ArrayLike, node_count: int) -> np.ndarray:
         raise InputError("the segments must be whole numbers: each pixel's node, or -1 for none")
     used = used[used >= 0]
     first, last = int(used[0]), int(used[-1])
-    # Numbers from 1 often come with a model of `segments.max() + 1` nodes, whose first is idle.
+    # Numbers from 1 often come with a model of `segments.max() + 1` nodes, whose node 0 has no pixel.
     if len(used) != last - first + 1 or (first, last - node_count) not in ((0, -1), (1, 0), (1, -1)):
         raise InputError(
             f"there are {len(used):,} segments, numbered from {first:,} to {last:,}, but the model has {node_count:,} "
@@ -78,7 +78,7 @@ def by_segment(pixels: np.ndarray, segments: Ints, mrf: MRF) -> Ints:
 
 
 def as_positions(values: ArrayLike, node_count: int, picture: np.ndarray | None) -> Floats:
-    """(x, y) for each node, inside the picture if there is one."""
+    """Check that there is an (x, y) for each node, inside the picture if there is one."""
     positions = as_numbers(values, "the positions").astype(np.float64)
     if positions.shape != (node_count, 2):
         raise InputError(f"the positions have the shape {positions.shape}, but the model needs {(node_count, 2)}")
@@ -94,7 +94,7 @@ def as_positions(values: ArrayLike, node_count: int, picture: np.ndarray | None)
 
 
 def as_names(names: Iterable[object], label_count: int) -> tuple[str, ...]:
-    """One text for each label."""
+    """Check that there is one name for each label, and return the names as text."""
     if isinstance(names, str | bytes | dict | set) or not isinstance(names, Iterable):
         raise InputError(f"the label names must be a list with a name for each label, not {names!r}")
     texts = tuple(map(as_text, names))
@@ -104,5 +104,5 @@ def as_names(names: Iterable[object], label_count: int) -> tuple[str, ...]:
 
 
 def as_text(value: object) -> str:
-    """A file's name may hold bytes that no page or export can encode."""
+    """Convert to text that any page or export can encode. A file's name may hold bytes that are not valid UTF-8."""
     return str(value).encode(errors="replace").decode()

@@ -14,24 +14,28 @@ from lpdg_viz.settings import Settings
 
 @dataclass(frozen=True)
 class Recipe:
-    """Equal recipes give the same problem. Only `build` tells of warnings."""
+    """All that is needed to build a problem: the name of its kind (`source`), its settings and its files.
+
+    A recipe is immutable, and equal recipes give the same problem. Only `build` reports warnings.
+    """
 
     source: str
     settings: Settings
     files: tuple[tuple[str, File], ...] = ()
     unlisted: Kind | None = None  # its kind, if that is not among `KINDS`
     chosen: frozenset[str] = field(default=frozenset(), compare=False)  # the settings that the user has set
-    losses: tuple[str, ...] = field(default=(), compare=False)  # sentences on what the latest new file displaced
+    losses: tuple[str, ...] = field(default=(), compare=False)  # warnings on what the latest upload removed or reset
 
     @classmethod
     def of(cls, source: str) -> Self:
+        """Return the recipe of the named kind, with its default settings and no files."""
         if source not in KINDS:
             raise InputError(f"there is no problem {source!r}; choose from {', '.join(KINDS)}")
         return cls(source, KINDS[source].settings)
 
     @classmethod
     def holding(cls, problem: Problem) -> Self:
-        """For a problem that is built already."""
+        """Return a recipe for a problem that a program has already built."""
         kind = Kind("held", problem.title, "From your program.", Settings(), lambda _: problem, is_held=True)
         return cls(kind.name, kind.settings, unlisted=kind)
 
@@ -41,9 +45,11 @@ class Recipe:
 
     @property
     def missing(self) -> tuple[str, ...]:
+        """The roles of the required files that have not been given yet."""
         return tuple(role for role in self.kind.needed if role not in dict(self.files))
 
     def with_settings(self, /, **values: Any) -> Self:
+        """Return the recipe with the user's changes, and with any settings that the kind adjusts in turn."""
         settings, adapt = self.settings.with_values(values), None if self.missing else self.kind.adapt
         named = {*values, *settings.presets.get(values.get("preset", ""), ())} & settings.specs().keys()
         with collecting_warnings():
@@ -51,10 +57,11 @@ class Recipe:
         return replace(self, settings=settings, chosen=self.chosen | named, losses=())
 
     def with_file(self, role: str, file: File | None) -> Self:
-        """Add, replace or remove a file.
+        """Return the recipe with a file added, replaced or (given None) removed.
 
-        Changing a needed file ends the old problem. Its optional files go, and so do the settings that only made sense
-        for it, such as a crop. The next problem's warnings name them. The user's other settings stay.
+        Changing a required file starts a new problem. The old problem's optional files are removed, and settings that
+        only made sense for it, such as a crop, are reset. The new problem's warnings name them. The user's other
+        settings stay.
         """
         kind, files = self.kind, dict(self.files)
         if role not in (roles := [*kind.needed, *kind.optional]):
@@ -69,7 +76,7 @@ class Recipe:
         return recipe.suited_to_files() if is_new and not recipe.missing else recipe
 
     def suited_to_files(self) -> Self:
-        """With the settings that the kind suggests for these files, given what the user has chosen."""
+        """Return the recipe with the settings that its kind suggests for its files, given the user's choices."""
         if not self.kind.suggest:
             return self
         specs = self.settings.specs()
@@ -85,7 +92,7 @@ class Recipe:
         if self.missing:
             raise InputError(f"a file is still needed: {self.kind.needed[self.missing[0]]}")
         if self.kind.is_example:
-            return _shared(self.kind, self.settings)
+            return _cached_example(self.kind, self.settings)
         problem = self.kind.pose(vars(self.settings), **dict(self.files))
         return replace(problem, warnings=(*self.losses, *problem.warnings)) if self.losses else problem
 
@@ -100,6 +107,6 @@ class Recipe:
 
 
 @lru_cache(maxsize=4)
-def _shared(kind: Kind, settings: Settings) -> Problem:
-    """Problems are immutable, so visitors who ask for the same one share it."""
+def _cached_example(kind: Kind, settings: Settings) -> Problem:
+    """Build an example once for all visitors who ask for it, which is safe because problems are immutable."""
     return kind.pose(vars(settings))

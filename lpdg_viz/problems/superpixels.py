@@ -33,7 +33,10 @@ class Superpixels(Settings):
 
 
 def coffee(settings: Superpixels) -> Problem:
-    """Like neighbours attract and unlike ones repel. Cycles with one repelling edge make the relaxation loose."""
+    """Return the problem of labelling the things in a photograph of a cup of coffee.
+
+    Neighbours of similar colour attract, and others repel. Cycles with one repelling edge make the relaxation loose.
+    """
     photo = skimage.data.coffee()
     segments = skimage.segmentation.slic(photo, settings.superpixels, compactness=18, sigma=1, start_label=0)
     places = np.moveaxis(np.indices(segments.shape), 0, 2) / _PIXEL_STEP

@@ -1,4 +1,4 @@
-"""Models that come from no picture."""
+"""Synthetic examples, which come from no picture."""
 
 import itertools
 from dataclasses import dataclass

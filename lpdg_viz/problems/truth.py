@@ -10,7 +10,7 @@ _MARKS = (-1, *_WHITES)
 
 
 def with_white_as_one(values: np.ndarray, label_counts: Ints) -> np.ndarray:
-    """For a model of two labels, read a black and white mask as 0 and 1. Any other values stand as they are."""
+    """For a model with two labels, read a black-and-white mask as 0 and 1. Other values are left as they are."""
     if label_counts.max() == 2 and not (values == 1).any():
         for white in _WHITES:
             if (values == white).any():

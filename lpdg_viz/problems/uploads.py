@@ -30,18 +30,18 @@ from lpdg_viz.problems.stereo import Stereo, stereo_problem
 from lpdg_viz.settings import Settings, setting
 
 _PREVIEW_WIDTH = 280
-_WORKABLE_PIXELS = 100_000  # what a picture to deconvolve is reduced to, if it is reduced at all
+_WORKABLE_PIXELS = 100_000  # the size to which a large picture to deconvolve is shrunk or cropped
 
 
 class _Decoded:
-    """A picture or a pair, with what is slow to find and depends on no setting."""
+    """An uploaded picture or pair, decoded once, with a cache of results that are slow to compute."""
 
     def __init__(self, *files: File) -> None:
         with collecting_warnings() as self.warnings:
             self.pictures = read_images(*files)
         self.shape = self.pictures[0].shape
         self.thumbnail_scale = float(np.clip(_PREVIEW_WIDTH / max(self.shape), 0.001, 1))
-        self.smoothness: dict[Deconvolution, float] = {}  # what each build came to, for its preview to tell
+        self.smoothness: dict[Deconvolution, float] = {}  # the smoothness of each build, for the preview's caption
 
     @cached_property
     def advice(self) -> Advice:
@@ -55,7 +55,7 @@ class _Decoded:
         return f"{size_of(self.shape)}, solved at {size_of(settings.solved_shape(self.shape))}."
 
 
-# By first file, then last. The keys are weak, so an entry goes when its owner lets go of either file.
+# Decoded uploads, by first file, last file and number of files. The keys are weak, so an entry goes with either file.
 _DECODED: WeakKeyDictionary[File, WeakKeyDictionary[File, dict[int, _Decoded]]] = WeakKeyDictionary()
 
 
@@ -91,7 +91,10 @@ def _without(values: Mapping[str, Any], names: Container[str]) -> dict[str, Any]
 
 
 def _suggest_stereo(chosen: Mapping[str, Any], left: File, right: File) -> StereoFiles:
-    """The framing, the range of disparities and the truth's scale belong to one pair. The energy carries over."""
+    """Choose settings for a new pair.
+
+    The scale, the crop, the range of disparities and the truth's scale are set afresh. The user's energy is kept.
+    """
     pair = _decoded(left, right)
     suggested = StereoFiles(**vars(workable(pair.shape, pair.advice.disparity, pair.advice.least)))
     kept = _without(chosen, {*Framing.specs(), "labels", "min_disparity", "truth_scale"})
@@ -126,7 +129,7 @@ def _picture(settings: Deconvolution, picture: File) -> Problem:
 
 
 def _workable_framing(shape: tuple[int, ...], settings: Deconvolution) -> dict[str, Any]:
-    """How much of a picture to solve, unless the user says otherwise.
+    """Choose the default scale and crop of a picture to deconvolve.
 
     A large sharp picture is shrunk. A blurred one must keep its scale, on which its kernel depends, so it is solved
     whole. Only if that would not fit in memory is its centre cut out.
@@ -145,7 +148,7 @@ def _workable_framing(shape: tuple[int, ...], settings: Deconvolution) -> dict[s
 
 
 def _suggest_picture(chosen: Mapping[str, Any], picture: File) -> Deconvolution:
-    """The framing belongs to one picture. The blur, and all else that the user has chosen, carries over."""
+    """Choose settings for a new picture. The scale and crop are set afresh; the user's other choices are kept."""
     [pixels], kept = _decoded(picture).pictures, _without(chosen, Framing.specs())
     settings = Deconvolution(**kept)
     framing = _workable_framing(pixels.shape, settings)
@@ -155,7 +158,10 @@ def _suggest_picture(chosen: Mapping[str, Any], picture: File) -> Deconvolution:
 
 
 def _adapt_picture(before: Deconvolution, after: Deconvolution, picture: File) -> Deconvolution:
-    """The suggested framing and levels follow the kernel and "Already blurred". The user's own stay."""
+    """Update the suggested scale, crop and levels when the kernel or "Already blurred" changes.
+
+    Values that the user has set are kept.
+    """
     if before.blurred != after.blurred and after.levels == ("auto" if before.blurred else "full"):
         after = replace(after, levels="auto" if after.blurred else "full")
     shape = _decoded(picture).shape
@@ -186,7 +192,7 @@ class ModelFiles(Settings):
 
 
 def _suggest_model(chosen: Mapping[str, Any], model: File) -> ModelFiles:
-    """Label names stay only if the new model has as many labels."""
+    """Choose settings for a new model. The label names are kept only if it has as many labels."""
     names = chosen.get("label_names", "").strip()
     fits = names and len(names.split(",")) == read_uai(model).label_counts.max()
     return ModelFiles(**chosen) if fits else ModelFiles()
