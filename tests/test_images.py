@@ -9,7 +9,7 @@ from PIL import Image
 from lpdg_viz import InputError, Stereo, read_disparity, read_image, stereo_problem
 from lpdg_viz.formats.files import File
 from lpdg_viz.formats.images import read_mask
-from lpdg_viz.problems.advice import advise, workable
+from lpdg_viz.problems.disparity_range import advise, quick_settings
 from lpdg_viz.problems.examples import DATA
 from lpdg_viz.problems.middlebury import catalogue
 
@@ -117,7 +117,7 @@ def test_damaged_and_oversized_images_are_refused():
         stereo_problem(photo, photo)
     with pytest.raises(InputError, match=r"GB.*number of labels"):
         stereo_problem(photo, photo, Stereo(scale=0.4, labels=256))
-    offer = workable(photo.shape, 300)
+    offer = quick_settings(photo.shape, 300)
     assert 50_000 < photo.size * offer.scale**2 < 400_000 and offer.labels > 300 * offer.scale
 
 

@@ -26,7 +26,7 @@ from lpdg_viz import (
 from lpdg_viz.cli import build_parser
 from lpdg_viz.formats.files import File
 from lpdg_viz.formats.images import read_images, read_kernel, read_mask
-from lpdg_viz.formats.labellings import encode_labelling
+from lpdg_viz.formats.labelling_png import encode_labelling
 from lpdg_viz.problems.examples import DATA
 from lpdg_viz.problems.middlebury import catalogue
 from lpdg_viz.problems.recipe import Recipe

@@ -26,7 +26,7 @@ from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.running.toulbar2 import background, beside, child, process, rounding
 from lpdg_viz.running.toulbar2.finding import Finding, search
-from lpdg_viz.scripting.proving import improved
+from lpdg_viz.scripting.proving import with_better_labelling
 from lpdg_viz.scripting.recorded import RecordedRun
 from lpdg_viz.workspace import proving
 from lpdg_viz.workspace.explore import Explorer, opening_of
@@ -207,7 +207,7 @@ def test_other_methods_take_the_labelling_and_go_on_from_a_file(lpdg, tmp_path, 
         twin, taken = run.fork(), taken + 1
         if is_stopped:
             twin.stop("time_limit")
-        better = RecordedRun(problem, improved(problem, twin, best.labelling), View())
+        better = RecordedRun(problem, with_better_labelling(problem, twin, best.labelling), View())
         better.save(saved := tmp_path / "run.lpdg")
         for result in (better.result, open_run(saved).result):
             assert mrf.energy(result.labelling) == pytest.approx(result.energy) == best.energy

@@ -17,7 +17,7 @@ from lpdg_viz import (
     solve,
     stereo_problem,
 )
-from lpdg_viz.problems.advice import _correlations, advise
+from lpdg_viz.problems.disparity_range import _correlations, advise
 
 ROWS, COLUMNS = 90, 120
 SQUARE = np.s_[25:65, 40:80]

@@ -9,7 +9,7 @@ from pathlib import Path
 from lpdg_viz.cli.console import say
 from lpdg_viz.errors import InputError
 from lpdg_viz.formats.files import naming
-from lpdg_viz.solver.strategies.own import PLUGIN_FILES, described, registered
+from lpdg_viz.solver.strategies.own import PLUGIN_FILES, describe_error, registered
 
 
 def add_plugin_flag(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +29,7 @@ def load_plugin(path: Path) -> None:
         try:
             loader.exec_module(module)
         except (Exception, SystemExit) as error:
-            raise InputError(described(error)) from None
+            raise InputError(describe_error(error)) from None
     new = {key: path.name for key, function in registered().items() if before.get(key) is not function}
     PLUGIN_FILES.update(new)
     if not new:

@@ -29,8 +29,8 @@ from lpdg_viz.history.run import DEFAULT_BUDGET, Run, RunRecord
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.running.timed_solve import TimedSolve
 from lpdg_viz.running.toulbar2.finding import warn_if_refused
-from lpdg_viz.scripting.proving import proved, verdict_of
-from lpdg_viz.scripting.solving import completed
+from lpdg_viz.scripting.proving import play_out_with_search, verdict_of
+from lpdg_viz.scripting.solving import complete_result
 from lpdg_viz.solver.frame import STOPPED
 from lpdg_viz.solver.methods import uses_inequalities
 from lpdg_viz.solver.options import Options
@@ -163,7 +163,7 @@ def _concluded(
 ) -> tuple[Run, Result]:
     """Run to the end, with toulbar2 if --prove was given, and return the run and its result."""
     if arguments.prove:
-        return proved(problem, run, arguments.time_limit, watch, last_step)
+        return play_out_with_search(problem, run, arguments.time_limit, watch, last_step)
     play_out(run, arguments.time_limit, watch, last_step)
     return run, result_at_head(run)
 
@@ -210,7 +210,7 @@ def _watching() -> Iterator[Callable[..., bool]]:
 
 
 def _text(arguments: argparse.Namespace, problem: Problem, result: Result, record: RunRecord) -> str:
-    result = completed(result, problem, record, FLAGS)
+    result = complete_result(result, problem, record, FLAGS)
     if arguments.json:
         return json.dumps(result.to_json(), allow_nan=False)
     return "\n".join([_report(problem, result), *filter(None, (result.outlook or {}).values())])

@@ -10,7 +10,7 @@ from PIL import Image
 from lpdg_viz.arrays import Ints
 from lpdg_viz.errors import InputError
 from lpdg_viz.exports.request import ExportRequest
-from lpdg_viz.formats.labellings import encode_labelling
+from lpdg_viz.formats.labelling_png import encode_labelling
 from lpdg_viz.formats.uai_writing import model_lines, result_text
 from lpdg_viz.history.trace import METHODS, PHASES
 from lpdg_viz.problems.problem import Problem

@@ -10,7 +10,7 @@ from lpdg_viz.figures.layers import COLOURS, LAYERS, PARTS_OF_A_LABEL, RAMPS, RE
 from lpdg_viz.figures.layout import layout_of
 from lpdg_viz.figures.style import style_of
 from lpdg_viz.figures.words import REFERENCES, SETTLED, error_words
-from lpdg_viz.formats.labellings import label_ramp
+from lpdg_viz.formats.labelling_png import label_ramp
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.frame import Scopes

@@ -13,7 +13,7 @@ from PIL import ExifTags, Image, ImageOps
 from lpdg_viz.errors import InputError
 from lpdg_viz.formats import netpbm
 from lpdg_viz.formats.files import File, naming
-from lpdg_viz.formats.labellings import is_labelling
+from lpdg_viz.formats.labelling_png import is_labelling
 from lpdg_viz.formats.raster import TOO_LARGE, Raster, as_opacity, check_pixel_count, upright
 
 FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "PPM", "GIF")

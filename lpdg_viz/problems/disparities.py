@@ -16,7 +16,7 @@ _WINDOW = 5  # the side of the square over which sub-pixel estimates are average
 
 
 @dataclass(frozen=True, kw_only=True)
-class Mapped(Framing):
+class DisparitySettings(Framing):
     """The settings that say how labels become disparities."""
 
     min_disparity: int = setting(
@@ -29,7 +29,7 @@ class Mapped(Framing):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Disparities(Mapped):
+class Disparities(DisparitySettings):
     """How the labels of one stereo model become disparities: the settings, and the size of the pair.
 
     These and the model's costs are all that is needed, so a saved run need not hold the right picture.

@@ -8,12 +8,12 @@ import skimage
 
 from lpdg_viz.formats.images import read_disparity, read_image
 from lpdg_viz.problems import superpixels, synthetic
-from lpdg_viz.problems.code_example import PHOTOGRAPHED, photographed_code
 from lpdg_viz.problems.deconvolution import USUAL_SMOOTHNESS, Deconvolution, deconvolution_problem, smoothness_setting
 from lpdg_viz.problems.junction import junction_problem
 from lpdg_viz.problems.kind import Kind
 from lpdg_viz.problems.lettering import render_text
 from lpdg_viz.problems.problem import Problem
+from lpdg_viz.problems.qr_example import PHOTOGRAPHED, photographed_code
 from lpdg_viz.problems.stereo import Stereo, stereo_problem
 from lpdg_viz.settings import Settings, setting
 from lpdg_viz.solver.options import CLUSTERS_ONLY, Options
@@ -138,7 +138,7 @@ _EXAMPLES = (
         "k30",
         "Complete graph K30",
         "The paper's first synthetic problem: 20 labels and random tables. Its gap stays wide.",
-        synthetic.Drawn(),
+        synthetic.RandomModel(),
         synthetic.complete_graph,
         {"batch": 20, "top_k": 60},
     ),
@@ -146,7 +146,7 @@ _EXAMPLES = (
         "potts-grid",
         "Potts grid 20×20",
         "The paper's second synthetic problem: 50 labels, weights of either sign. Few seeds leave a gap.",
-        synthetic.Drawn(seed=20),
+        synthetic.RandomModel(seed=20),
         synthetic.potts_grid,
         {"batch": 1, "top_k": 10},
     ),
@@ -154,7 +154,7 @@ _EXAMPLES = (
         "spin-glass",
         "Spin glass",
         "Every pair of spins is coupled at random. Clusters crawl, and the semidefinite relaxation finds the proof.",
-        synthetic.Glass(),
+        synthetic.SpinGlass(),
         synthetic.spin_glass,
         {"relaxation": "semidefinite"},
     ),

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from lpdg_viz.arrays import Ints, read_only
 from lpdg_viz.formats.files import File, FilePath, load, naming
-from lpdg_viz.formats.given import PICTURE_SUFFIXES, read_labels
+from lpdg_viz.formats.labelling_files import PICTURE_SUFFIXES, read_labels
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.truth import with_white_as_one

@@ -11,7 +11,7 @@ import numpy as np
 from lpdg_viz.errors import InputError, collecting_warnings
 from lpdg_viz.formats.files import load, naming, without_comments
 from lpdg_viz.formats.images import read_disparity, read_image, read_images, read_mask
-from lpdg_viz.problems.advice import advise, workable
+from lpdg_viz.problems.disparity_range import advise, quick_settings
 from lpdg_viz.problems.kind import Kind
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.stereo import Stereo, stereo_problem
@@ -81,7 +81,7 @@ def _scene(name: str, folder: Path) -> Kind | None:
     builder = partial(_problem, pair, truth, scale, mask if truth else None)
     description = "A Middlebury scene, by Scharstein, Szeliski and their colleagues."
     title = f"{folder.resolve().name} (stereo)"
-    return Kind(name, title, description, workable(left.shape, disparity), builder, is_scene=True)
+    return Kind(name, title, description, quick_settings(left.shape, disparity), builder, is_scene=True)
 
 
 def _stated_labels(folder: Path) -> int | None:

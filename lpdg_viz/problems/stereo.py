@@ -15,7 +15,7 @@ from lpdg_viz.errors import InputError, warn
 from lpdg_viz.formats.levels import as_disparities, as_mask
 from lpdg_viz.model import MRF
 from lpdg_viz.model.mrf import check_grid_size
-from lpdg_viz.problems.disparities import Disparities, Mapped
+from lpdg_viz.problems.disparities import Disparities, DisparitySettings
 from lpdg_viz.problems.pictures import (
     as_numbers,
     as_picture,
@@ -46,7 +46,7 @@ _ACCURATE = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Energy(Mapped):
+class _Energy(DisparitySettings):
     """The fields of `Stereo`. They have a class of their own so that its presets can read their defaults."""
 
     labels: int = setting(16, "Disparities", "how many, from the least one up, at the solved size", low=2, high=512)
@@ -196,7 +196,7 @@ def stereo_problem(
     rows, columns = settings.window(left.shape)
     check_grid_size(*settings.solved_shape(left.shape), settings.labels)
     _check_pair(left, right)
-    mapped = {name: getattr(settings, name) for name in Mapped.specs()}
+    mapped = {name: getattr(settings, name) for name in DisparitySettings.specs()}
     disparities = Disparities(**mapped, height=left.shape[0], width=left.shape[1])
     known = _scaled_truth(truth, mask, left.shape, settings)
     left, right = shrink(left, settings.scale), shrink(right, settings.scale)

@@ -22,11 +22,11 @@ def frustrated_triangle() -> Problem:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Drawn(Settings):
+class RandomModel(Settings):
     seed: int = setting(0, "Seed", "seeds the costs", high=2**32 - 1)
 
 
-def complete_graph(settings: Drawn) -> Problem:
+def complete_graph(settings: RandomModel) -> Problem:
     """The paper's K30: 20 labels, node costs of variance 1 and edge costs of variance 4."""
     random = np.random.default_rng(settings.seed)
     scopes = [scope for arity in (1, 2) for scope in itertools.combinations(range(30), arity)]
@@ -35,12 +35,12 @@ def complete_graph(settings: Drawn) -> Problem:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Glass(Drawn):
+class SpinGlass(RandomModel):
     main = ("spins", "seed")
     spins: int = setting(40, "Spins", "the number of spins, each coupled to all others", low=3, high=300)
 
 
-def spin_glass(settings: Glass) -> Problem:
+def spin_glass(settings: SpinGlass) -> Problem:
     """E(s) = sum of h_i s_i + sum of J_ij s_i s_j over all pairs, with s = -1 or 1, and standard normal h and J."""
     random, spin = np.random.default_rng(settings.seed), np.array([-1.0, 1.0])
     fields = [([node], random.normal() * spin) for node in range(settings.spins)]
@@ -50,7 +50,7 @@ def spin_glass(settings: Glass) -> Problem:
     return Problem("Spin glass", mrf, label_name="spin", label_names=["down", "up"])
 
 
-def potts_grid(settings: Drawn) -> Problem:
+def potts_grid(settings: RandomModel) -> Problem:
     """The paper's 20x20 grid: 50 labels, standard normal node costs, and Potts weights from -1 to 1."""
     random = np.random.default_rng(settings.seed)
     weights = random.uniform(-1, 1, (20, 19)), random.uniform(-1, 1, (19, 20))

@@ -13,7 +13,6 @@ from lpdg_viz.errors import collecting_warnings, warn
 from lpdg_viz.formats.files import File
 from lpdg_viz.formats.images import read_disparity, read_image, read_images, read_mask, read_positions, read_segments
 from lpdg_viz.formats.uai import read_uai
-from lpdg_viz.problems.advice import Advice, advise, workable
 from lpdg_viz.problems.deconvolution import (
     AUTO,
     Deconvolution,
@@ -23,6 +22,7 @@ from lpdg_viz.problems.deconvolution import (
     most_pixels,
     smoothness_of,
 )
+from lpdg_viz.problems.disparity_range import Advice, advise, quick_settings
 from lpdg_viz.problems.kind import Kind, Preview, keywords
 from lpdg_viz.problems.pictures import Framing, shrink, size_of, to_bytes
 from lpdg_viz.problems.problem import Problem
@@ -96,7 +96,7 @@ def _suggest_stereo(chosen: Mapping[str, Any], left: File, right: File) -> Stere
     The scale, the crop, the range of disparities and the truth's scale are set afresh. The user's energy is kept.
     """
     pair = _decoded(left, right)
-    suggested = StereoFiles(**vars(workable(pair.shape, pair.advice.disparity, pair.advice.least)))
+    suggested = StereoFiles(**vars(quick_settings(pair.shape, pair.advice.disparity, pair.advice.least)))
     kept = _without(chosen, {*Framing.specs(), "labels", "min_disparity", "truth_scale"})
     return suggested.with_values({"preset": "accurate", **kept})
 

@@ -26,7 +26,7 @@ def verdict_of(result: Result) -> str:
     return f"Proved {result.status} by toulbar2" if result.proof == "search" else VERDICTS[result.status]
 
 
-def proved(
+def play_out_with_search(
     problem: Problem, run: Run, time_limit: float, watch: Callable[..., bool], last_step: float = math.inf
 ) -> tuple[Run, Result]:
     """Take a run to its end as `play_out` does, while toulbar2 searches too. Return the run and its result.
@@ -43,12 +43,12 @@ def proved(
         solve, problem.mrf, lambda: run.solver.inspect().labelling(), time_limit, watch_search, run.trace.seconds
     )
     if finding and finding.is_better:
-        run = improved(problem, run, finding.labelling)
+        run = with_better_labelling(problem, run, finding.labelling)
         result = result_at_head(run)
     return run, finding.applied_to(result) if finding else result
 
 
-def improved(problem: Problem, run: Run, labelling: Ints) -> Run:
+def with_better_labelling(problem: Problem, run: Run, labelling: Ints) -> Run:
     """Return the run with a better labelling at its last step.
 
     Replaying the steps would not find that labelling, so the solver's state is stored, as in a saved run.

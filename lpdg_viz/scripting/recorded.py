@@ -29,8 +29,8 @@ from lpdg_viz.problems.given import labelling_for
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.running.loop import check_time_limit
 from lpdg_viz.scripting.progress import progress
-from lpdg_viz.scripting.proving import proved, verdict_of
-from lpdg_viz.scripting.solving import completed, with_search_warning
+from lpdg_viz.scripting.proving import play_out_with_search, verdict_of
+from lpdg_viz.scripting.solving import complete_result, with_search_warning
 from lpdg_viz.slices import between_slices, watching
 from lpdg_viz.solver.frame import STOPPED, Frame
 from lpdg_viz.solver.options import Options
@@ -68,7 +68,7 @@ class RecordedRun:
     @cached_property
     def result(self) -> Result:
         """How the run ended, as a `Result`."""
-        return completed(self._result or result_at_head(self._run), self.problem, self._run.record)
+        return complete_result(self._result or result_at_head(self._run), self.problem, self._run.record)
 
     @property
     def record(self) -> RunRecord:
@@ -251,11 +251,11 @@ def record(
         view = View() if against is None else _looking_against(View(), against, run)
         try:
             if prove:
-                run, result = proved(problem, run, time_limit, watch)
+                run, result = play_out_with_search(problem, run, time_limit, watch)
                 return RecordedRun(problem, run, view, result)
             play_out(run, time_limit, watch)
         except PluginError as error:
-            error.result = error.result and completed(error.result, problem, run.record)
+            error.result = error.result and complete_result(error.result, problem, run.record)
             error.run = RecordedRun(problem, run, view)
             raise
     return RecordedRun(problem, run, view)

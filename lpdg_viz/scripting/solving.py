@@ -73,9 +73,9 @@ def solve(
     try:
         result = timed.proved(callback) if prove else timed.result(callback)
     except PluginError as error:
-        error.result = error.result and completed(error.result, problem, start)
+        error.result = error.result and complete_result(error.result, problem, start)
         raise
-    return completed(result, problem, start)
+    return complete_result(result, problem, start)
 
 
 def with_search_warning(problem: Problem) -> Problem:
@@ -87,7 +87,9 @@ def with_search_warning(problem: Problem) -> Problem:
     return replace(problem, warnings=(*problem.warnings, *told)) if told else problem
 
 
-def completed(result: Result, problem: Problem, record: RunRecord, remedies: Mapping[str, str] = ARGUMENTS) -> Result:
+def complete_result(
+    result: Result, problem: Problem, record: RunRecord, remedies: Mapping[str, str] = ARGUMENTS
+) -> Result:
     """Add to a result what the solver alone cannot know: the outlook, the warnings and the errors against a truth."""
     left = None
     if result.status not in PROOFS:

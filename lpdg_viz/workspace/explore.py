@@ -23,7 +23,7 @@ from lpdg_viz.problems.given import labelling_for
 from lpdg_viz.problems.kinds import Kind, register
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.recipe import Recipe
-from lpdg_viz.scripting.proving import improved
+from lpdg_viz.scripting.proving import with_better_labelling
 from lpdg_viz.settings import Settings
 from lpdg_viz.solver.frame import PROOFS
 from lpdg_viz.solver.methods import check_methods
@@ -217,7 +217,9 @@ class Explorer(Player):
                 self._proofs[playback.problem.mrf] = Proof(finding, playback.head)
             if finding.is_better:
                 before = self._snapshot("toulbar2's labelling")
-                playback.run = improved(playback.problem, playback.ready(self.run_budget), finding.labelling)
+                playback.run = with_better_labelling(
+                    playback.problem, playback.ready(self.run_budget), finding.labelling
+                )
                 self._record_edit(before)
                 if self.selection:
                     self.selection.forget_after(playback.head - 1)

@@ -168,7 +168,7 @@ def _check_registration(role: str, name: str, function: object) -> None:
         raise InputError(f"the {role} {name!r} must be a function, not {function!r}")
 
 
-def described(error: BaseException) -> str:
+def describe_error(error: BaseException) -> str:
     """Describe an exception in one line, with the first file and line of the user's code in its traceback."""
     own = [each for each in traceback.extract_tb(error.__traceback__) if not _is_library(each.filename)]
     place = f" ({Path(own[0].filename).name}, line {own[0].lineno})" if own else ""
@@ -186,7 +186,7 @@ def _as_plugin_error(role: str, name: str) -> Iterator[None]:
     except Stopped:
         raise
     except (Exception, SystemExit) as error:
-        raise PluginError(f"the {role} {name!r} raised {described(error)}") from error
+        raise PluginError(f"the {role} {name!r} raised {describe_error(error)}") from error
 
 
 def _scores(name: str, score: OwnScore, candidates: OpenCandidates) -> Floats:

@@ -75,7 +75,7 @@ def advise(left: np.ndarray, right: np.ndarray) -> Advice:
     return Advice((1.25 * high + 1) / scale, tuple(warnings), least / scale)
 
 
-def workable(shape: tuple[int, ...], disparity: float | None, least: float = 0.0) -> Stereo:
+def quick_settings(shape: tuple[int, ...], disparity: float | None, least: float = 0.0) -> Stereo:
     """Settings for the largest scale of 1, 1/2, 1/3 and so on at which the pair is quick to solve."""
     advice, divisor = Advice(disparity, (), least), 1
     while shape[0] * shape[1] / divisor**2 * max(advice.labels_at(1 / divisor) or 16, 32) > _MOST_COSTS:
