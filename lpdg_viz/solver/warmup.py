@@ -50,13 +50,7 @@ def _part(stage: Stage, what: str, *modules: str) -> _Part:
 
 # Within a stage the long parts come first, so that the children finish together.
 PARTS = (
-    _part(
-        Stage.RELAXING,
-        "message passing",
-        "dual structure link_edges",
-        "dual clusters find_simple_minima",
-        "dual sweeps mplp_pass",
-    ),
+    _part(Stage.RELAXING, "message passing", "dual clusters find_simple_minima", "dual sweeps mplp_pass"),
     _part(
         Stage.RELAXING,
         "decoding",
@@ -67,13 +61,7 @@ PARTS = (
     _part(Stage.RELAXING, "exact repair", "primal eliminate tabulate"),
     _part(Stage.RELAXING, "exact repair", "primal eliminate eliminate"),
     _part(Stage.RELAXING, "the gaps", "dual gaps share_gaps lpdg_scores"),
-    _part(
-        Stage.RELAXING,
-        "the gaps",
-        "dual focus mark_enclosed",
-        "dual edges spell_out_edge",
-        "primal decode measure_margins",
-    ),
+    _part(Stage.RELAXING, "the gaps", "dual edges spell_out_edge", "primal decode measure_margins"),
     _part(Stage.TRIPLETS, "triplets", "dual structure mark_open append_clusters", "dual sweeps rebuild_tables"),
     _part(Stage.TRIPLETS, "triplets", "dual folding read_messages write_messages"),
     _part(Stage.TRIPLETS, "triplets", "dual clusters score_triplets update_triplets"),

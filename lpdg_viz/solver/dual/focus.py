@@ -8,6 +8,7 @@ import numpy as np
 
 from lpdg_viz.arrays import Bools, Ints
 from lpdg_viz.slices import slices
+from lpdg_viz.solver.dual.candidates import scopes_of
 from lpdg_viz.solver.dual.kernels import clusters, focus
 from lpdg_viz.solver.dual.relaxation import SLICE, Relaxation, cluster_operations
 
@@ -39,8 +40,8 @@ class Focus:
     def on(cls, relaxation: Relaxation, active: Bools) -> Focus:
         """Return the focus on exactly the nodes that `active` flags."""
         regions = relaxation.larger_regions[::-1].copy()
-        enclosed = np.empty(len(regions), bool)
-        focus.mark_enclosed(relaxation.graph, regions, active, enclosed)
+        scopes = scopes_of(relaxation.graph.regions[regions], relaxation.graph.members)
+        enclosed = np.logical_and.reduceat(active[scopes.nodes], scopes.starts[:-1])
         regular = np.zeros_like(active)
         if relaxation.is_folded:
             grid = active.reshape(-1, relaxation.lattice.columns)

@@ -391,9 +391,16 @@ class Relaxation:
         records["table"] = pool + messages[-1] + tables[:-1] if costs is None else costs
         self.used += len(ends), 0, messages[-1] + tables[-1]
         self.ends = read_only(np.concatenate([self.ends, ends]) if len(self.ends) else ends)
-        order = np.argsort(self.ends[:, 0] * self.mrf.node_count + self.ends[:, 1], kind="stable")
-        self.graph = self.graph._replace(incident=np.empty(2 * len(order), INCIDENT))
-        structure.link_edges(self.graph, self.mrf.node_count, self.mrf.node_count + order)
+        self._link_edges()
+
+    def _link_edges(self) -> None:
+        """List each node's edges by ascending neighbour, in `incident`."""
+        count, (first, second) = self.mrf.node_count, self.ends.T
+        nodes, neighbours = np.append(second, first), np.append(first, second)
+        order, incident = np.argsort(nodes * count + neighbours, kind="stable"), np.empty(len(nodes), INCIDENT)
+        incident["edge"], incident["neighbour"] = count + order % max(len(first), 1), neighbours[order]
+        self._nodes["degree"] = degrees = np.bincount(nodes, minlength=count)
+        self._nodes["first_link"], self.graph = starts_of(degrees)[:-1], self.graph._replace(incident=incident)
 
     def _add_factors(self) -> None:
         scopes = [factor.scope for factor in self.mrf.factors]

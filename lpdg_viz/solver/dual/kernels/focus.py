@@ -31,16 +31,6 @@ def dilate(graph: Graph, active: Bools, queue: Ints, count: int, radius: int, mo
     return radius
 
 
-@kernel
-def mark_enclosed(graph: Graph, clusters: Ints, active: Bools, enclosed: Bools) -> None:
-    """enclosed[k] = whether all nodes of clusters[k] are active. `clusters` and `enclosed` are (n,)."""
-    for position in range(len(clusters)):
-        cluster = graph.regions[clusters[position]]
-        enclosed[position] = True
-        for place in range(cluster.start, cluster.start + cluster.arity):
-            enclosed[position] &= active[graph.members[place]]
-
-
 @inlined
 def _append(segments: IntTable, count: int, start: int, length: int) -> int:
     if count and segments[count - 1, 0] + segments[count - 1, 1] == start:

@@ -1,4 +1,4 @@
-"""Changing the region graph: linking edges, describing candidates and adding them as clusters."""
+"""Changing the region graph: describing candidates, and adding them as clusters."""
 
 import numpy as np
 
@@ -10,29 +10,6 @@ from lpdg_viz.solver.compiling.signatures import Ints32
 from lpdg_viz.solver.compiling.simd import after, row
 from lpdg_viz.solver.dual.kernels.edges import edge_table
 from lpdg_viz.solver.dual.kernels.layout import ABSENT, CYCLE, EDGE, RETIRED, TABLE, Graph, Regions
-
-
-@kernel
-def link_edges(graph: Graph, node_count: int, edges: Ints) -> None:
-    """Fill `graph.incident` with each node's edges. `edges` (n,) lists all edge regions, sorted by their ends."""
-    regions, position = graph.regions, 0
-    for node in range(node_count):
-        regions[node].degree = 0
-    for edge in edges:
-        regions[regions[edge].first].degree += 1
-        regions[regions[edge].second].degree += 1
-    for node in range(node_count):
-        regions[node].first_link = position
-        position += regions[node].degree
-        regions[node].degree = 0
-    for edge in edges:
-        for node, neighbour in (
-            (regions[edge].first, regions[edge].second),
-            (regions[edge].second, regions[edge].first),
-        ):
-            link = graph.incident[regions[node].first_link + regions[node].degree]
-            link.edge, link.neighbour = edge, neighbour
-            regions[node].degree += 1
 
 
 @inlined
@@ -135,7 +112,9 @@ def describe(graph: Graph, kind: int, starts: Ints, nodes: Ints32, candidates: R
 def _is_covered(graph: Graph, candidate: Record, members: Ints) -> bool:
     """Whether some factor or cluster already covers all of the candidate's children."""
     children = members[candidate.start + candidate.arity :][: candidate.children]
-    entry = graph.regions[least_and_most_connected(graph, members[candidate.start :][: candidate.arity])[0]].first
+    entry = graph.regions[
+        least_and_most_connected(graph, members[candidate.start :][: candidate.arity])[0]
+    ].newest_holder
     while entry >= 0:
         holder = graph.holders[entry]
         outer = graph.regions[holder.region]
