@@ -112,9 +112,8 @@ def describe(graph: Graph, kind: int, starts: Ints, nodes: Ints32, candidates: R
 def _is_covered(graph: Graph, candidate: Record, members: Ints) -> bool:
     """Whether some factor or cluster already covers all of the candidate's children."""
     children = members[candidate.start + candidate.arity :][: candidate.children]
-    entry = graph.regions[
-        least_and_most_connected(graph, members[candidate.start :][: candidate.arity])[0]
-    ].newest_holder
+    quietest, _ = least_and_most_connected(graph, members[candidate.start :][: candidate.arity])
+    entry = graph.regions[quietest].newest_holder
     while entry >= 0:
         holder = graph.holders[entry]
         outer = graph.regions[holder.region]
