@@ -2,8 +2,8 @@
 
 Each model is first solved with the default options on one thread. Its goal is the certificate or, if that takes longer
 than the limit, the gap at half of the limit. Each heuristic is then switched off in turn, and the table gives the CPU
-time to the same goal as a multiple of the default's. A run is given up at three times. Once a heuristic has halved the
-time of a model that takes over 0.2 s, the slower models are left out, unless --all is given.
+time to the same goal as a multiple of the default's. A run is given up at three times. Once a heuristic has gained 1.4
+times on a model that takes over 0.2 s, the slower models are left out, unless --all is given.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 from unittest import mock
 
 from benchmarks.measure import DATA, one_thread, print_table
-from benchmarks.models import builders
+from benchmarks.models import builders, model_named
 from lpdg_viz import MRF, Options, Solver
 from lpdg_viz.solver import tuning
 from lpdg_viz.solver.warmup import warm_up
@@ -34,7 +34,6 @@ HEURISTICS: dict[str, dict[str, Any]] = {
     "keeping a full-grown focus": {"KEEPS_FOCUS": False},
     "full sweeps when the focus falls short": {"MOST_SHORTFALL": math.inf},
     "full sweeps while they are fast": {"FAST": 1},
-    "full sweeps in a waiting round": {"WAITS_EVERYWHERE": False},
     "early review": {"EARLY_REVIEW": -1},
     "clusters once sweeps crawl": {"CRAWLING": 0},
     "ignoring negligible gaps": {"NEGLIGIBLE_GAP": 0},
@@ -49,24 +48,20 @@ HEURISTICS: dict[str, dict[str, Any]] = {
     "only squares near gaps": {"LISTS_NEAR_GAPS": False},
     "small clusters first": {"FIRST_STATES": 2**16},
     "dear clusters last": {"DEARNESS_POWER": 0},
-    "resting families": {"RESTING_ROUNDS": 0},
     "waiting rounds": {"WAITING_ROUNDS": 0},
     "fewer states in a round": {"STATES_PER_ROUND": math.inf},
     "fewer still on a large grid": {"STATES_PER_ROUND_ON_A_LARGE_GRID": 2**20},
     "frustrated cycles": {"PROMISING_CYCLES": 0},
     "elimination": {"elimination": "never"},
     "the whole model once the gap hardly moves": {"HARDLY_MOVED": math.inf},
-    "several last orders": {"LAST_ORDERS": 1},
-    "the whole model for a large core": {"NEARLY_WHOLE": 0},
     "semidefinite relaxation": {"relaxation": "local"},
     "vectors sooner on dense graphs": {"DENSE_HURRY": 1},
     "noise in the vectors": {"NOISE": 0},
-    "vectors pulled to the best labelling": {"ASTRAY": math.inf},
-    "a second rounding": {"ROUNDING_TILTS": (0.0,)},
     "sets of five and seven": {"NEARLY_MET": math.inf},
     "a lower rank for many spins": {"LARGE_RANK": 48},
 }
-_PATIENCE, _DECISIVE = 3, 2
+_PATIENCE, _DECISIVE = 3, 1.4
+_LONG = ("teddy", "field venus", "deconv-text, box5")  # they get eight times the limit, to reach their last phases
 
 
 class Run(NamedTuple):
@@ -137,7 +132,7 @@ def _ratios(heuristic: str, is_thorough: bool) -> dict[str, float]:
 
 def _row(heuristic: str, ratios: dict[str, float]) -> dict[str, str]:
     def told(name: str) -> str:
-        return f"{'over 3' if ratios[name] == _PATIENCE else f'{ratios[name]:.2f}'}×, {name}"
+        return f"{'over 3' if ratios[name] == _PATIENCE else f'{ratios[name]:.2f}'}×, {Path(name).stem}"
 
     row = {"Heuristic": heuristic, "Models changed": str(len(ratios))}
     if not ratios:
@@ -150,21 +145,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("heuristics", nargs="*", default=list(HEURISTICS), metavar="HEURISTIC")
     parser.add_argument("--models", nargs="+", metavar="NAME", help="(default: all)")
+    parser.add_argument("--also", nargs="+", default=[], metavar="FILE", help="more models, as UAI files")
     parser.add_argument("--limit", type=float, default=5, metavar="SECONDS", help="of a default run (default: 5)")
     parser.add_argument("--all", action="store_true", help="try each heuristic on every model")
     parser.add_argument("--jobs", type=int, default=2, help="runs at a time; each needs a core (default: 2)")
     parser.add_argument("--data", type=Path, default=DATA)
     arguments = parser.parse_args()
     warm_up()
-    _models.update(
-        {name: build() for name, build in builders(arguments.data).items() if name in (arguments.models or [name])}
-    )
+    names = [*(arguments.models or builders(arguments.data)), *arguments.also]
+    _models.update({name: model_named(name, arguments.data) for name in names})
+    limits = [(name, arguments.limit * (8 if name in _LONG else 1)) for name in names]
     forking = multiprocessing.get_context("fork")
     with one_thread():
         with forking.Pool(arguments.jobs) as pool:
-            _baselines.update(
-                zip(_models, pool.starmap(_baseline, [(name, arguments.limit) for name in _models], 1), strict=True)
-            )
+            _baselines.update(zip(names, pool.starmap(_baseline, limits, 1), strict=True))
         print({name: (round(each.run.seconds, 2), each.goal) for name, each in _baselines.items()}, file=sys.stderr)
         with forking.Pool(arguments.jobs) as pool:
             found = pool.starmap(_ratios, [(heuristic, arguments.all) for heuristic in arguments.heuristics], 1)

@@ -1,4 +1,4 @@
-"""This checkout against another, in alternating runs: python -m benchmarks.against FOLDER [MODEL ...]
+"""This checkout against another, in alternating runs: python -m benchmarks.against FOLDER [MODEL|FILE ...]
 
 Both solve each model with the default options on one thread. The time is the least of several runs, to the certificate
 or, where either has none within the limit, to the smallest gap that both reach.
@@ -18,15 +18,15 @@ from benchmarks.models import builders
 # Answers each line, a model's name, with the status and the trace of a run. Its own folder comes first on its path.
 _SOLVING = """
 import functools, json, pathlib, sys
-from benchmarks.models import builders
+from benchmarks.models import model_named
 from lpdg_viz import solve
-model = functools.lru_cache(1)(lambda name: builders(pathlib.Path(sys.argv[1]))[name]())
+model = functools.lru_cache(1)(lambda name: model_named(name, pathlib.Path(sys.argv[1])))
 for line in sys.stdin:
     result = solve(model(line.strip()), time_limit=float(sys.argv[2]))
     print(json.dumps([result.status, result.trace]), flush=True)
 """
 _ROOT = Path(__file__).parents[1]
-_SECONDS, _MOST_RUNS = 4, 7  # runs are repeated until they have taken this long together
+_SECONDS, _MOST_RUNS = 2, 5  # runs are repeated until they have taken this long together
 Run = tuple[str, list[list[float]]]
 
 
@@ -47,7 +47,7 @@ def _row(name: str, processes: list[subprocess.Popen[str]]) -> dict[str, str]:
         return trace[-1][0] if is_certified else next((at for at, low, high in trace if high - low <= goal), math.inf)
 
     ours, theirs = (min(seconds(trace) for _, trace in runs) for runs in zip(*pairs, strict=True))
-    row = {"Model": name, "Status here, there": ", ".join(status for status, _ in pairs[0])}
+    row = {"Model": Path(name).stem, "Status here, there": ", ".join(status for status, _ in pairs[0])}
     row |= {"Here": f"{ours:.2f} s", "There": f"{theirs:.2f} s", "Ratio": f"{ours / theirs:.2f}"}
     print(*row.values(), sep=" | ", file=sys.stderr, flush=True)
     return row

@@ -31,16 +31,18 @@ LARGEST_FOCUS = 0.4  # part of the nodes; a larger focus saves less than the mom
 FAST = 0.4  # part of the gap; full sweeps that close more go on, with their momentum
 FEW_LOOSE = 0.05  # part of a large grid's nodes; with fewer loose, the focus stays narrow, which saves memory too
 NARROW_FOCUS = 0.2  # part of the nodes at which a narrow focus stops growing
+KEEPS_FOCUS = True  # once it can grow no more, while it holds the gaps, since a change loses the momentum
 MOST_SHORTFALL = 4  # a narrow focus that stays this many times short of its radius gives way to full sweeps
 FULL_SWEEPS = 2  # between two narrow foci, to find the gaps again
 
 # Labellings.
-NEGLIGIBLE_GAP = 1e-7  # part of the gap; a region with less does not make its nodes loose
+NEGLIGIBLE_GAP = 1e-7  # part of the gap; a region with less does not make its nodes loose, or widen the focus
 NEAR_TIE = 1e-4  # part of the gap within which the lowest label wins, so that noise leaves no seams on a grid
-REPAIR_SHARE = 0.5  # part of the sweeps' operations that exact repairs may spend
+UPDATES_GAPS = True  # a review measures the gaps only within the focus, since no others have changed
+REPAIR_SHARE = 0.5  # part of the sweeps' operations that repairs may spend; only they get past hard constraints
 REPAIR_LABELS = 4  # that a node may choose from in a repair
 REPAIR_SIZES = ((200, 2**8), (400, 2**11), (200, 2**8), (1000, 2**13), (100, 2**16), (2000, 2**10))  # nodes, entries
-WIDE_GAP = 0.25  # part of the nodes; a gap that more of them share is too wide to repair, and is annealed
+WIDE_GAP = 0.25  # part of the nodes; where more of them share a gap that closes slowly, labellings are searched for
 ANNEALING_PASSES = (32, 2048)  # of the first runs and of the longest; the length doubles after each set of heats
 ANNEALING_HEATS = (1 / 4, 1 / 8, 1 / 2)  # first temperatures, by turns, as parts of the median cost of a change
 ANNEALING_COOLING = 10  # the first temperature over the last
@@ -48,12 +50,14 @@ ANNEALING_COOLING = 10  # the first temperature over the last
 # The family "auto".
 DENSE_GRAPH = 12  # mean degree above which cliques are large, and beat cycles and patches
 LISTABLE_PAIRS = 3_000_000  # sum of squared degrees, above which searching for triplets beats listing them
+LISTS_NEAR_GAPS = True  # on a large grid only the squares near a gap are listed, which saves memory too
 FIRST_STATES, STATES_STEP = 2**9, 8  # the first cap on a grown cluster's joint states, and the factor to the next
+DEARNESS_POWER = 0.5  # clusters n times as large as the first wait until progress is n to this power times slower
 NO_PROGRESS = 1e-5  # part of the gap; a family whose round closes less counts as having closed nothing
-RESTING_ROUNDS = 4  # before a family that offered nothing is asked again
 WAITING_ROUNDS = 4  # that add nothing after a slow addition, so that momentum can build
 STATES_PER_ROUND = 2**20  # entries of the joint tables that one round may add, which every later sweep pays for
 STATES_PER_ROUND_ON_A_LARGE_GRID = 2**18  # a few squares close its gap as soon as many do
+PROMISING_CYCLES = 0.25  # part of K; if no more cycles through the gaps promise a gain, frustrated ones are sought
 
 # The scheduler.
 SIDE_SHARE = 1 / 16  # part of the others' operations that a method may spend on trying, and so the most that it wastes
@@ -63,8 +67,6 @@ AHEAD = 2  # a method whose gap is this many times smaller than that of the mess
 # Elimination.
 REPLANNING = 1.5  # growth of the work between two searches for an order, which are dear
 HARDLY_MOVED = 0.8  # part of the gap; if more is left after that growth, the whole model may cost as much as all work
-LAST_ORDERS = 6  # random orders to try when nothing else is left
-NEARLY_WHOLE = 2  # the whole model, which is sure to end the run, is preferred to a core not this many times cheaper
 MOST_CORE_REGIONS = 40_000  # that touch a core, since each costs a call of NumPy
 
 # The semidefinite relaxation.
@@ -77,10 +79,5 @@ RANK, LARGE_RANK, MANY_SPINS = 48, 32, 4000  # of the vectors; past that many sp
 DESCENTS, MOVES = 2, 50  # in a step, and of L-BFGS in a descent; the multipliers are updated after each descent
 PENALTY = 4.5  # of the augmented Lagrangian, over the number of an inequality's pairs
 NOISE = 0.1  # added before a step, which lets the vectors regain a rank that they have lost
-PULL, ASTRAY = 0.7, 0.1  # part of the way to the best labelling that vectors go, once worse by this part of the gap
-ROUNDING_TILTS = (0.0, 0.2)  # random tilts of the plane that splits the vectors into a labelling
 NEARLY_MET = -0.03  # slack; once no triplet has less, sets of five and seven are looked for
 INEQUALITIES_PER_SPIN = 3  # that a round adds
-KEEPS_FOCUS = WAITS_EVERYWHERE = UPDATES_GAPS = LISTS_NEAR_GAPS = True
-DEARNESS_POWER = 0.5
-PROMISING_CYCLES = 0.25

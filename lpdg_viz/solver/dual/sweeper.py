@@ -54,9 +54,7 @@ class Sweeper:
         active, radius = np.ones_like(self.focus.active), first_radius << self.doublings
         if loose is not None and loose.any() and radius <= len(loose) and (self.is_narrow or not everywhere):
             near, reached = around(relaxation, loose, radius, tuning.NARROW_FOCUS if self.is_narrow else 1)
-            if near.mean() <= tuning.LARGEST_FOCUS and (
-                reached == radius or radius <= tuning.MOST_SHORTFALL * max(reached, first_radius)
-            ):
+            if near.mean() <= tuning.LARGEST_FOCUS and radius <= tuning.MOST_SHORTFALL * max(reached, first_radius):
                 # A focus that can grow no more is kept, with its momentum, while it holds the gaps.
                 is_full_grown = (
                     reached < radius and tuning.NARROW_FOCUS < self.focus.fraction < 1 and tuning.KEEPS_FOCUS

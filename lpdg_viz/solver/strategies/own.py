@@ -4,64 +4,30 @@ import contextlib
 import re
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from lpdg_viz.arrays import Floats, Ints
+from lpdg_viz.arrays import Floats
 from lpdg_viz.errors import InputError, PluginError
-from lpdg_viz.model import MRF
 from lpdg_viz.settings import NAME, NamedFunction
 from lpdg_viz.slices import Stopped
 from lpdg_viz.solver.dual.candidates import NO_CANDIDATES, Candidates
-from lpdg_viz.solver.dual.gaps import split_gaps
 from lpdg_viz.solver.dual.kernels.layout import CYCLE, TABLE
 from lpdg_viz.solver.dual.tables import Tables
-from lpdg_viz.solver.frame import Gaps
-from lpdg_viz.solver.strategies.families import FAMILIES, FAMILY_LABELS, Family, Search, add_family, checked_nodes
+from lpdg_viz.solver.strategies.families import (
+    FAMILIES,
+    FAMILY_LABELS,
+    Family,
+    Search,
+    Situation,
+    add_family,
+    checked_nodes,
+)
 from lpdg_viz.solver.strategies.manual import check_table, ring_through
 from lpdg_viz.solver.strategies.scores import PAPER_SCORES, SCORES, OpenCandidates, Score, add_score
-
-
-@dataclass(frozen=True)
-class Situation:
-    """The argument of a user's family: the model and the present state of its relaxation."""
-
-    _search: Search
-
-    @property
-    def mrf(self) -> MRF:
-        return self._search.relaxation.mrf
-
-    @property
-    def top_k(self) -> int:
-        """How many candidates the options ask a search to propose."""
-        return self._search.count
-
-    @cached_property
-    def labelling(self) -> Ints:
-        """The labelling that the option `score_against` names."""
-        return self._search.labelling().copy()
-
-    @cached_property
-    def gaps(self) -> Gaps:
-        """The local gaps against `labelling`."""
-        return split_gaps(self._search.relaxation, self._search.labelling(), self._search.gaps())
-
-    def beliefs(self, node: int) -> Floats:
-        """Return the reparameterised cost of each of a node's labels."""
-        return Tables(self._search.relaxation).reparameterised(self._checked(node))
-
-    def neighbours(self, node: int) -> list[int]:
-        """Return the nodes that share an edge with a node."""
-        return list(Tables(self._search.relaxation).edges_at(self._checked(node)))
-
-    def _checked(self, node: int) -> int:
-        return checked_nodes(self._search.relaxation, [node])[0]
-
 
 OwnScore = Callable[[OpenCandidates], Any]
 OwnFamily = Callable[[Situation], Iterable[Iterable[int]]]

@@ -11,17 +11,15 @@ import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.solver.dual.candidates import Candidates
-from lpdg_viz.solver.dual.gaps import lpdg_of, split_gaps
-from lpdg_viz.solver.dual.tables import Tables
-from lpdg_viz.solver.frame import Gaps, Scopes
-from lpdg_viz.solver.strategies.families import Search, checked_nodes
+from lpdg_viz.solver.dual.gaps import lpdg_of
+from lpdg_viz.solver.frame import Scopes
+from lpdg_viz.solver.strategies.families import Situation
 
 
 @dataclass(frozen=True)
-class OpenCandidates:
+class OpenCandidates(Situation):
     """The candidates not yet added, as a score function sees them. Each property is computed on first use."""
 
-    _search: Search
     _proposed: Candidates
     _open: Ints
     batch: int
@@ -30,11 +28,6 @@ class OpenCandidates:
 
     def __len__(self) -> int:
         return len(self._open)
-
-    @property
-    def top_k(self) -> int:
-        """How many of the best candidates by LPDG the hybrid score rescores with Sontag's score."""
-        return self._search.count
 
     @cached_property
     def nodes(self) -> Scopes:
@@ -55,15 +48,6 @@ class OpenCandidates:
         """Return Sontag's score, which is slow, for the candidates `which` only. Rounding error counts as 0."""
         scores = self._search.relaxation.sontag_scores(self._proposed, self._open[which])
         return np.where(scores > self._search.relaxation.graph.tiny, scores, 0.0)
-
-    @cached_property
-    def gaps(self) -> Gaps:
-        """The local gaps of the whole model, by kind of region."""
-        return split_gaps(self._search.relaxation, self._search.labelling(), self._search.gaps())
-
-    def beliefs(self, node: int) -> Floats:
-        """The reparameterised cost of each of a node's labels."""
-        return Tables(self._search.relaxation).reparameterised(checked_nodes(self._search.relaxation, [node])[0])
 
 
 Score = Callable[[OpenCandidates], Floats]

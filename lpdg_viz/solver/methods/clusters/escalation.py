@@ -46,7 +46,6 @@ class Escalation:
     """A record of how much each source has helped."""
 
     closed: dict[str, float] = field(default_factory=dict)  # the part of the gap that each one's latest round closed
-    resting: dict[str, int] = field(default_factory=dict)  # rounds until one that offered nothing is asked again
     in_use: str | None = None  # the source of the present round
     waits: int = 0  # rounds to come that add nothing
 
@@ -54,22 +53,17 @@ class Escalation:
         """Order the sources for a new round. The best so far leads, unless it is slow and a dearer one is untried."""
         if self.waits and WAIT in sources:
             return [WAIT]
-        self.resting = {name: rounds - 1 for name, rounds in self.resting.items() if rounds > 1}
-        awake = [source for source in sources if source.name not in self.resting]
-        tried = sorted((each for each in awake if each.name in self.closed), key=lambda each: -self.closed[each.name])
-        untried = [source for source in awake if source.name not in self.closed]
+        tried = sorted((each for each in sources if each.name in self.closed), key=lambda each: -self.closed[each.name])
+        untried = [source for source in sources if source.name not in self.closed]
         best = max(self.closed.get(source.name, 0.0) for source in sources)
         # The dearer the clusters, the slower the others must be before they are worth it.
         dearness = [max(source.max_states / tuning.FIRST_STATES, 1) ** tuning.DEARNESS_POWER for source in untried]
         due = [source for source, factor in zip(untried, dearness, strict=True) if best < tuning.SLOW / factor]
-        return due + tried + untried[len(due) :] or sources[:1]
+        return due + tried + untried[len(due) :]
 
     def note_nothing_from(self, source: Source) -> None:
-        """Let a source rest, since it had no cluster to offer."""
-        self.closed, self.resting = (
-            self.closed | {source.name: 0.0},
-            self.resting | {source.name: tuning.RESTING_ROUNDS},
-        )
+        """Put last a source that had no cluster to offer."""
+        self.closed = self.closed | {source.name: 0.0}
 
     def note_progress(self, closed: float) -> None:
         """Credit the source in use with the part of the gap that its round closed."""

@@ -11,7 +11,6 @@ from lpdg_viz.solver.methods.clusters.pursuit import Pursuit
 from lpdg_viz.solver.methods.clusters.view import MessageView
 from lpdg_viz.solver.methods.interface import Method, Outcome
 from lpdg_viz.solver.options import Options
-from lpdg_viz.solver.primal.decoding import decode_independently
 from lpdg_viz.solver.primal.repair import Repair
 from lpdg_viz.solver.snapshot import require
 from lpdg_viz.solver.state import State
@@ -101,10 +100,7 @@ class ClusterPursuit(Method):
         """Improve the best labelling with the decoder that the options name, and find the loose nodes."""
         relaxation, best, focus, decoder = state.relaxation, state.best, state.sweeper.focus, state.options.decoder
         before = best.energy
-        if decoder == "independent":
-            best.offer(relaxation, decode_independently(relaxation))
-            best.forget_gaps()
-        else:
+        if decoder != "independent":  # that decoding has been taken after each sweep
             best.decode(relaxation, focus)
             if relaxation.lattice.labels > 2 and best.energy == before and tuning.NEAR_TIE:
                 best.decode(relaxation, focus, tuning.NEAR_TIE * (best.energy - relaxation.lower_bound()))
@@ -169,7 +165,7 @@ class ClusterPursuit(Method):
             state.bound = state.relaxation.lower_bound()
             state.refocus(also=self.pursuit.chosen.scopes().nodes)
         else:
-            state.refocus(everywhere=state.relaxation.is_small and tuning.WAITS_EVERYWHERE)
+            state.refocus()
         self.unreviewed_sweeps = 0
 
     def _judge_round(self, state: State) -> Outcome:

@@ -60,7 +60,7 @@ class Elimination(Method):
         has_hardly_moved, self.tried_gap = gap >= tuning.HARDLY_MOVED * self.tried_gap, gap
         # Eliminating the whole model is sure to end the run, so it may cost more.
         budget = max(offer.budget, offer.work - 4 * self.spent) if has_hardly_moved else offer.budget
-        is_planned = self._plan_whole(state.relaxation, budget, tuning.LAST_ORDERS if offer.budget == np.inf else 1)
+        is_planned = self._plan_whole(state.relaxation, budget)
         if is_settled and (self.is_asked_for(state.options) or not is_planned):
             is_planned |= self._plan_around(state, state.labelling, _NO_NODES, offer.budget)
         return is_planned
@@ -108,16 +108,15 @@ class Elimination(Method):
         state.fit_precision()
         return self._plan_around(state, self.solution, self.solved, budget)
 
-    def _plan_whole(self, relaxation: Relaxation, budget: float, tries: int) -> bool:
-        """Plan to eliminate the whole model, if the budget allows. Each call tries new orders."""
+    def _plan_whole(self, relaxation: Relaxation, budget: float) -> bool:
+        """Plan to eliminate the whole model, if the budget allows. Each call tries a new order."""
         everything = np.ones(relaxation.mrf.node_count, bool)
         least = core.price_of_tables(relaxation, everything)
-        for _ in range(tries if least < budget else 0):
-            if self.whole_price > min(budget, 2 * least):
-                order, price = self._ordered(relaxation, everything, budget, self.orders_tried)
-                self.orders_tried += 1
-                if price < self.whole_price:
-                    self.whole, self.whole_price = order, price
+        if least < budget and self.whole_price > min(budget, 2 * least):
+            order, price = self._ordered(relaxation, everything, budget, self.orders_tried)
+            self.orders_tried += 1
+            if price < self.whole_price:
+                self.whole, self.whole_price = order, price
         return self._take(self.whole, self.whole_price, budget)
 
     def _plan_around(self, state: State, labelling: Ints, nodes: Ints, budget: float) -> bool:
@@ -128,11 +127,7 @@ class Elimination(Method):
         negligible = ascending[np.cumsum(ascending) < state.target / 4].max(initial=0)
         added = (shares_of(relaxation, gaps, np.nextafter(negligible, 0)) > 0) & ~is_core
         self.spent += 100 * relaxation.region_count
-        if not added.any():
-            return False
-        order, price = self._ordered(relaxation, is_core | added, budget, 0)
-        is_nearly_whole = self.whole_price <= min(budget, tuning.NEARLY_WHOLE * price)
-        return self._take(*((self.whole, self.whole_price) if is_nearly_whole else (order, price)), budget)
+        return bool(added.any()) and self._take(*self._ordered(relaxation, is_core | added, budget, 0), budget)
 
     def _take(self, order: Ints, price: float, budget: float) -> bool:
         if is_affordable := price <= budget and price < np.inf:

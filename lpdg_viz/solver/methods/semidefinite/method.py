@@ -121,8 +121,7 @@ def _descend(state: State, vectors: Vectors) -> None:
         best.offer(relaxation, vectors.decoded())
     else:
         nodes = np.arange(relaxation.mrf.node_count)
-        for tilt in tuning.ROUNDING_TILTS:
-            best.polish(relaxation, vectors.decoded(tilt), nodes)
+        best.polish(relaxation, vectors.decoded(), nodes)
         best.rescore(relaxation)
         best.forget_gaps()
         state.search_labellings(nodes, 2 * tuning.SIDE_SHARE * (vectors.spent - before))

@@ -103,14 +103,9 @@ class Vectors:
         assert squares
         return squares
 
-    def decoded(self, tilt: float = 0.0) -> Ints:
-        """Round to a labelling: a spin is 1 if its vector is on the constant spin's side of a hyperplane.
-
-        The hyperplane is normal to the constant spin's vector plus random noise of size `tilt`.
-        """
-        direction = self.rows[-1] + tilt * self._random().normal(size=self.rows.shape[1])
-        sides = (self.rows * direction).sum(axis=1) > 0
-        return np.where(sides[:-1] == sides[-1], self.spins.labels[:, 1], self.spins.labels[:, 0])
+    def decoded(self) -> Ints:
+        """Round to a labelling: a spin is 1 if its vector leans towards the constant spin's, the first axis."""
+        return np.where(self.rows[:-1, 0] > 0, self.spins.labels[:, 1], self.spins.labels[:, 0])
 
     def choose(self) -> None:
         """Find the inequalities that the vectors violate most."""
@@ -132,9 +127,6 @@ class Vectors:
         energy = float((spins.couplings * spins.products_of(signs)).sum())
         gap = max(energy - self.bound, 0.0)
         moves = tuning.NOISE * np.sqrt(min(gap / self.rows.size, 1)) * self._random().normal(size=self.rows.shape)
-        if len(self.held) and self.value - energy > tuning.ASTRAY * gap:  # the best labelling is a better solution
-            moves -= tuning.PULL * self.rows
-            moves[:, 0] += tuning.PULL * signs
         self._displace(moves * bool(len(self.held)))
         multipliers = self._minimise()
         products, remainder = self._products(), Remainder(spins, self.held, multipliers)
