@@ -1,5 +1,6 @@
 """Running kernels as plain Python, so that a tiny model need not wait for the compiler."""
 
+import dis
 from functools import cache
 from types import CellType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
@@ -33,7 +34,8 @@ def _with_plain_records(value: Any) -> Any:
 @cache
 def _plain_copy(function: Any) -> Any:
     """Return a copy of a function whose globals and closure refer to plain Python in place of compiled code."""
-    known, used = function.__globals__, function.__code__.co_names
+    known = function.__globals__
+    used = {step.argval for step in dis.get_instructions(function) if step.opname == "LOAD_GLOBAL"}
     names = {name: _plain(known[name]) for name in used if name in known}
     cells = tuple(CellType(_plain(cell.cell_contents)) for cell in function.__closure__ or ())
     return FunctionType(function.__code__, names, argdefs=function.__defaults__, closure=cells)
