@@ -140,7 +140,7 @@ def triplets(theta: Tables) -> list[Region]:
 
 
 def four_cycles(theta: Tables) -> list[Region]:
-    """All cycles a - b - c - d that have no chord, such as the squares of a grid (the paper's example 2)."""
+    """All cycles a - b - c - d that have no diagonal, such as the squares of a grid (the paper's example 2)."""
     return [
         (a, b, c, d)
         for a in sorted({edge[0] for edge in edges(theta)})

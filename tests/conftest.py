@@ -18,6 +18,13 @@ def require(condition, reason):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
+def pytest_collection_modifyitems(items):
+    """Mark as slow every test that needs a browser, a server or the public data."""
+    for item in items:
+        if {"browser", "safari", "server", "shared"} & set(getattr(item, "fixturenames", ())):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def kernels():
     """Compile once, so that the servers and commands which tests start find the cache."""

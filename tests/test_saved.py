@@ -386,6 +386,24 @@ def test_version_2_files_open_whole(name, lpdg):
     assert lpdg("replay", path, "--continue", "--tighten")["energy"] == pytest.approx(solve(made).energy)
 
 
+# What the fixtures of version 3 hold: a model, the options, and the step at which the unfinished run was saved.
+VERSION_3_RUNS = {
+    "clusters": (lambda: random_grid(0, 16, 16, 5).mrf(), Options(batch=2, sweeps_per_round=2, first_sweeps=6), 20),
+    "semidefinite": (lambda: example("spin-glass").mrf, Options(relaxation="semidefinite"), 8),
+}
+
+
+@pytest.mark.parametrize("name", VERSION_3_RUNS)
+def test_version_3_files_open_whole_and_go_on(name, lpdg):
+    (model, options, step), run = VERSION_3_RUNS[name], open_run(path := FIXTURES / f"{name}-v3.lpdg")
+    labelling = np.arange(model().node_count) % 2
+    assert run.problem.mrf.energy(labelling) == pytest.approx(model().energy(labelling))
+    assert (run.record.first_options, run.record.frames.steps) == (options, list(range(step + 1)))
+    saved, continued = lpdg("replay", path), lpdg("replay", path, "--continue")
+    assert saved["lower_bound"] < continued["lower_bound"] and continued["status"] == "optimal"
+    assert continued["energy"] == pytest.approx(solve(model()).energy)
+
+
 def test_truncated_foreign_and_newer_files_get_a_clear_message(content, refusal, tmp_path):
     np.savez(other := io.BytesIO(), a=[1])
     cases = [

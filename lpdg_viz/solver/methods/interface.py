@@ -65,10 +65,11 @@ class View(Protocol):
 class Method:
     """A way to raise the lower bound. A subclass is a dataclass whose fields have defaults, so snapshots hold them.
 
-    A new method must define `plan` and `step`, and `proofs` unless it only moves the shared messages.
+    A new method must define `plan` and `step`. It needs `proofs` unless it only moves the shared messages, and
+    `lower_bound` if it has a bound of its own before it finishes.
     """
 
-    next_phase: Phase = "eliminate"  # what its next step will do
+    next_phase: Phase = "eliminate"  # what its next step will do, which chooses the sentence on screen
     spent: float = 0.0  # operations
 
     uses_inequalities: ClassVar[bool] = False  # in place of clusters, so that pictures and sentences must differ

@@ -27,11 +27,11 @@ from lpdg_viz.solver.strategies.families import (
     checked_nodes,
 )
 from lpdg_viz.solver.strategies.manual import check_table, ring_through
-from lpdg_viz.solver.strategies.scores import PAPER_SCORES, SCORES, OpenCandidates, Score, add_score
+from lpdg_viz.solver.strategies.scores import SCORES, OpenCandidates, Score, add_score
 
 OwnScore = Callable[[OpenCandidates], Any]
 OwnFamily = Callable[[Situation], Iterable[Iterable[int]]]
-_BUILT_IN = {"score": PAPER_SCORES, "family": tuple(FAMILY_LABELS)}
+_BUILT_IN = {"score": tuple(SCORES), "family": tuple(FAMILY_LABELS)}
 PLUGIN_FILES: dict[tuple[str, str], str] = {}  # the file that registered each role and name, if --plugin ran it
 
 

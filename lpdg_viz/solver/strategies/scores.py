@@ -105,4 +105,4 @@ add_score("crisp-sontag", lambda them: _by_sontag(them, np.flatnonzero(them.lpdg
 add_score("lpdg", lambda them: them.lpdg, "LPDG")
 add_score("hybrid", _hybrid, "Hybrid: LPDG, then Sontag")
 add_score("random", _random, "Random")
-PAPER_SCORES = tuple(SCORES)
+PAPER_SCORES = ("sontag", "crisp-sontag", "lpdg", "hybrid", "random")
