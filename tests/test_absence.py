@@ -16,7 +16,7 @@ from lpdg_viz.history.packing import unpack
 from lpdg_viz.history.run import Run
 from lpdg_viz.hosts.streamlit import visitors
 from lpdg_viz.slices import tracked
-from lpdg_viz.solver import solver
+from lpdg_viz.solver.scheduler import Scheduler
 from lpdg_viz.workspace import workspace as workspaces
 
 PATIENCE = 60
@@ -100,8 +100,8 @@ def run_out_of_memory(*_):
     raise MemoryError
 
 
-def fail_after_a_step(state, take_step=solver.take_step):
-    take_step(state)
+def fail_after_a_step(scheduler, take_step=Scheduler.take_step):
+    take_step(scheduler)
     raise MemoryError
 
 
@@ -110,8 +110,8 @@ def fail_after_a_step(state, take_step=solver.take_step):
     [
         ((Run, "_cursor_at", run_out_of_memory), {"do": "seek", "step": 1}),
         ((Run, "_cursor_at", run_out_of_memory), {"do": "step", "by": -1}),
-        ((solver, "take_step", fail_after_a_step), {"do": "end"}),
-        ((solver, "take_step", fail_after_a_step), {"do": "play"}),
+        ((Scheduler, "take_step", fail_after_a_step), {"do": "end"}),
+        ((Scheduler, "take_step", fail_after_a_step), {"do": "play"}),
     ],
 )
 def test_a_page_outlives_a_lack_of_memory_and_its_run_goes_on(opened, monkeypatch, failure, request_):

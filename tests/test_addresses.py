@@ -55,6 +55,7 @@ def test_only_the_apps_own_pages_open_its_socket(server):
         assert not opens(server, SOCKETS[0], "localhost", origin)
 
 
+@pytest.mark.slow
 def test_the_flag_adds_names_to_the_loopback_names(refusal):
     with running(extra=["--allow-host", "https://Hub.example:8000/", "--allow-host", "*.class.example"]) as server:
         for host in ("hub.example", "a.class.example:443", "localhost", "127.0.0.1"):
@@ -64,6 +65,7 @@ def test_the_flag_adds_names_to_the_loopback_names(refusal):
     assert "takes one name" in refusal("app", "--allow-host", "a.example,b.example")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_checkout", [False, True])
 def test_streamlits_own_list_holds_on_every_route(tmp_path, is_checkout):
     (tmp_path / ".streamlit").mkdir()
@@ -83,6 +85,7 @@ def test_a_last_slash_keeps_a_prefix_that_the_proxy_strips(server, path):
     )
 
 
+@pytest.mark.slow
 def test_redirects_under_a_base_url_keep_what_the_browser_sees():
     with running(extra=["--base-url", "/a/lpdg"]) as server:
         assert get(server, "/a/lpdg/")[0] == 200

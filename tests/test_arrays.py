@@ -186,6 +186,7 @@ def test_costs_that_add_up_past_the_limit_of_one_factor_read_back(factors, tmp_p
             assert again.energy(labelling) == pytest.approx(mrf.energy(labelling))
 
 
+@pytest.mark.slow
 def test_the_edges_that_tie_wide_factors_count_against_the_limit():
     scopes = np.arange(40_000 * 32).reshape(-1, 32)
     lines = "\n".join(f"32 {' '.join(map(str, scope))}" for scope in scopes.tolist())
@@ -194,6 +195,7 @@ def test_the_edges_that_tie_wide_factors_count_against_the_limit():
         read_uai(File("wide.uai", text.encode()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "build",
     [

@@ -64,6 +64,7 @@ def checked(solver, labelling=None, **changes):
     return certificate.check(state.relaxation.mrf, state.relaxation.dual(), labelling, proofs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(24))
 def test_small_models_end_with_a_proof_even_where_clusters_cannot_help(seed):
     plain = (dense(seed, 8, 3), random_model(seed, 8, forbidden=0.15), glass(seed, 12), dense(seed, 6, 5))[seed % 4]
@@ -79,6 +80,7 @@ def test_infeasibility_that_no_small_cluster_shows():
     assert solve(pigeons, Options(max_states=8, **CLUSTERS_ONLY)).status != "infeasible"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["semidefinite", "elimination"])
 def test_awkward_models_by_name(method):
     proofs, options = [], BY_METHOD[method]
@@ -116,6 +118,7 @@ def test_min_fill_finds_the_width_of_a_tree_and_gives_up_on_a_large_clique():
     assert min_fill([2] * 40, itertools.combinations(range(40), 2), 0).entries == np.inf
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_any_core_gives_a_bound_between_the_messages_and_the_optimum(seed):
     random = np.random.default_rng(seed)
@@ -162,6 +165,7 @@ def test_a_corrupted_core_proves_nothing():
     assert checked(huge, core=np.arange(40)).proof == "messages"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_the_semidefinite_gaps_are_local_and_sum_to_the_gap(seed):
     plain = glass(seed, 14, field=0.3 * (seed % 2), density=1 - seed / 10, scale=10.0 ** (seed - 3))
@@ -243,6 +247,7 @@ def test_a_model_that_the_relaxation_cannot_take_is_refused_only_by_name(counts,
     assert solver.options == Options() and solver.step().status == "optimal"
 
 
+@pytest.mark.slow
 def test_forty_spins_are_certified_by_default_and_the_paper_stays_the_paper():
     mrf = glass(3, 40, field=0).mrf()
     result = solve(mrf, time_limit=np.inf)
@@ -253,6 +258,7 @@ def test_forty_spins_are_certified_by_default_and_the_paper_stays_the_paper():
         assert frame.beyond == () and frame.gap > 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "used"),
     [
@@ -268,6 +274,7 @@ def test_each_method_can_be_switched_off(options, used):
     assert allowed - {"clusters"} == used and set(result.frame.beyond) <= used and result.status == "optimal"
 
 
+@pytest.mark.slow
 def test_a_wide_blur_with_little_ink_soon_turns_to_the_vectors():
     sharp = np.zeros((24, 60), bool)
     sharp[4:20, 4:24] = np.random.default_rng(0).random((8, 10)).repeat(2, 0).repeat(2, 1) < 0.6
@@ -297,6 +304,7 @@ def steps_of(solver, count):
     return [(frame.phase, frame.lower_bound, frame.energy) for frame in itertools.islice(solver.steps(), count)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("plain", "options"),
     [(glass(0, 50), SEMIDEFINITE), (dense(0, 9, 3), ELIMINATION), (glass(1, 60), Options(first_sweeps=3))],

@@ -153,8 +153,7 @@ def test_a_movie_downloads_as_mp4(visit, tmp_path):
 
 def test_an_infeasible_model_offers_no_labelling(app, tmp_path):
     (model := tmp_path / "none.uai").write_text("MARKOV 2 2 2 2 1 0 2 0 1 2 1 0 4 0 0 1 1")
-    app.pick("Your UAI model").page.locator("input[type=file]").first.wait_for(state="attached")
-    app.page.locator("input[type=file]").first.set_input_files(model)
+    app.pick("Your UAI model").upload("Model", model)
     app.settle("store.scene.nodeCount === 2").finish().tab("Share")
     app.choose("Export", "Best labelling (MPE)")
     expect(app.page.locator(".share")).to_contain_text("none to save")

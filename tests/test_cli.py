@@ -67,6 +67,7 @@ def test_a_saved_model_has_the_same_optimum(lpdg, tmp_path):
     assert lpdg("solve", path)["energy"] == pytest.approx(direct["energy"])
 
 
+@pytest.mark.slow
 def test_deconvolve_restores_a_sharp_picture_and_a_blurred_one(lpdg, tmp_path):
     (tmp_path / "kernel.txt").write_text("1 2 1\n2 8 2\n1 2 1\n")
     assert (
@@ -108,6 +109,7 @@ def test_bad_input_gets_one_line_that_names_the_cause(refusal, words, cause):
     assert cause in refusal(*words)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 def test_ctrl_c_reports_the_best_so_far():
     command = [sys.executable, "-m", "lpdg_viz", "example", "deconv-text", "--stopping", "never", "--json"]

@@ -93,6 +93,7 @@ def test_a_parameter_sweep_is_charged_cpu_time(monkeypatch):
     assert statuses(100) == ["optimal"]
 
 
+@pytest.mark.slow
 def test_a_movie_breathes_for_each_frame():
     request, breaths = Tab("example=triangle").send("end").page.export_request(), []
     with between_slices(lambda: breaths.append(None)):

@@ -44,6 +44,7 @@ def scan(grey):
     return cv2.QRCodeDetector().detectAndDecode(grey)[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kernel", BLURS)
 @pytest.mark.parametrize("levels", [(60, 200), (110, 170)])
 def test_a_grey_code_in_uneven_light_is_restored_and_scans(lpdg, tmp_path, kernel, levels):
@@ -56,6 +57,7 @@ def test_a_grey_code_in_uneven_light_is_restored_and_scans(lpdg, tmp_path, kerne
     assert scan(np.asarray(Image.open(saved).convert("L")).repeat(3, 0).repeat(3, 1)) == "room 101"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("levels", [(110, 170), (170, 110)])
 @pytest.mark.parametrize("is_given", [False, True])
 @pytest.mark.parametrize("slope", [0, 0.2])
@@ -66,6 +68,7 @@ def test_levels_of_either_polarity_undo_the_light(levels, is_given, slope):
     assert np.sqrt(np.square(problem.observation.residual(RINGS.ravel())).mean()) < 0.04
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("seen", "settings", "fits"),
     [
@@ -128,12 +131,14 @@ def test_impossible_settings_keep_the_run():
             assert tab.block("frame") == before
 
 
+@pytest.mark.slow
 def test_the_app_estimates_the_levels_of_a_blurred_upload():
     tab = Tab("example=triangle").open("picture").upload("picture", png(photograph(RINGS, "box3", (110, 170))))
     assert tab.set("setting", "blurred", True).values("problem")["levels"] == "auto"
     assert np.mean(tab.send("end").page.playback.run.solver.frame().labelling != RINGS.ravel()) < 0.01
 
 
+@pytest.mark.slow
 def test_a_saved_run_keeps_the_polarity_and_the_residual(tmp_path):
     problem = deconvolution_problem(~RINGS, Deconvolution(invert=True, noise=0.02))
     assert np.corrcoef(problem.image.ravel(), RINGS.ravel())[0, 1] < -0.8
@@ -144,6 +149,7 @@ def test_a_saved_run_keeps_the_polarity_and_the_residual(tmp_path):
     assert run.problem.is_ink_dark and np.ravel(drawn) == pytest.approx(problem.observation.residual(RINGS.ravel()))
 
 
+@pytest.mark.slow
 def test_the_residual_shows_a_wrong_kernel():
     sizes = []
     for kernel in ("box3", "motion:3,0"):

@@ -9,6 +9,7 @@ from lpdg_viz.hosts.streamlit import server
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere_and_examples_run(page, tmp_path, monkeypatch):
     text = page.read_text(encoding="utf-8")

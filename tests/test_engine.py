@@ -39,6 +39,7 @@ def test_a_registered_score_is_valid_in_options_menus_flags_and_races(registries
     assert race.lanes["mine"].result().status == "optimal"
 
 
+@pytest.mark.slow
 def test_a_score_and_a_family_of_ones_own_can_retrace_the_built_in_ones(registries):
     register_score("mine", lambda candidates: candidates.lpdg)
     register_family("mine", lambda now: combinations(range(now.mrf.node_count), 3))

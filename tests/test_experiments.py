@@ -14,6 +14,7 @@ from lpdg_viz.experiments.exact import _lp_optimum, exact_samples
 from lpdg_viz.experiments.race import Race, all_scores, relaxed
 
 
+@pytest.mark.slow
 def test_a_raced_run_equals_the_same_run_made_alone():
     mrf, options = random_model(0, 12, higher=False).mrf(), Options.paper(batch=2, top_k=6, seed=5)
     entrants = all_scores(options) | {"other": replace(options, score="random", seed=6, batch=3, sweeps_per_round=4)}
@@ -29,6 +30,7 @@ def test_a_raced_run_equals_the_same_run_made_alone():
         assert lane.solver.status == alone[-1].status
 
 
+@pytest.mark.slow
 def test_a_race_starts_from_the_solved_relaxation():
     start = relaxed(example("motorcycle").mrf, Options.paper())
     assert start.lower_bound == pytest.approx(189_281.6, abs=0.1)
@@ -71,6 +73,7 @@ def build(seed):
     return random_grid(seed, 6, 6).mrf()
 
 
+@pytest.mark.slow
 def test_a_sweep_gives_the_same_rows_on_any_back_end_and_can_be_cancelled():
     def rows(**keywords):
         found = sweep_parameter(build, "batch", [1, 8], [0, 1], **keywords)
@@ -91,6 +94,7 @@ def test_the_papers_synthetic_problems():
     assert (grid.edges.weights.min(), grid.edges.weights.max()) == pytest.approx((-1, 1), abs=0.02)
 
 
+@pytest.mark.slow
 def test_reproduce_writes_every_figure_and_verdict_and_resumes(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(experiments, "_QUICK", (0.05, 1))
     monkeypatch.setattr(paper, "relaxed", lambda mrf, options: relaxed(mrf, replace(options, first_sweeps=20)))

@@ -21,6 +21,7 @@ def texts_of(svg):
     return [node.text.strip() for node in ElementTree.parse(svg, parser).iter(ElementTree.Comment)]
 
 
+@pytest.mark.slow
 def test_figures_have_titles_and_colour_bars(lpdg, tmp_path):
     paths = [tmp_path / f"figure.{suffix}" for suffix in ("PNG", "svg", "pdf")]
     lpdg("example", "deconv-rings", *(word for path in paths for word in ("--save-figure", path)))
@@ -32,6 +33,7 @@ def test_figures_have_titles_and_colour_bars(lpdg, tmp_path):
     assert paths[2].read_bytes().startswith(b"%PDF")
 
 
+@pytest.mark.slow
 def test_every_layer_changes_the_figure(lpdg, tmp_path):
     saved, figure, seen = tmp_path / "run.lpdg", tmp_path / "figure.png", set()
     np.save(blank := tmp_path / "blank.npy", np.zeros(example("deconv-text", crop_width=20).mrf.shape))
@@ -51,6 +53,7 @@ def test_a_graph_is_drawn_and_its_name_stays_text(lpdg, tmp_path):
     assert "<title>$\\x$ &amp; a.uai</title>" in (tmp_path / "a.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_movies_move(lpdg, tmp_path):
     gif, mp4 = tmp_path / "run.gif", tmp_path / "run.mp4"
     lpdg("example", "triangle", "--first-sweeps", 2, "--save-figure", gif, "--save-figure", mp4)
@@ -95,6 +98,7 @@ def test_a_slip_is_refused_before_solving(refusal, flags, words, tmp_path, monke
     assert words in refusal("example", "k30", *flags)
 
 
+@pytest.mark.slow
 def test_a_figure_gives_the_total_of_the_gaps_that_it_shows(lpdg, tmp_path):
     svg, npz = tmp_path / "a.svg", tmp_path / "a.npz"
 

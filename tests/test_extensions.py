@@ -29,6 +29,7 @@ for edges in (grid, [(0, 1), (1, 2), (0, 2), (2, 3), (3, 1)]):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "folder", "place", "line", "use"),
     [

@@ -53,6 +53,7 @@ def state_once(worker, condition):
     return found[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "first"), [(Explorer, ARRIVE), (Lesson, {"do": "open", "example": "deconv-text"})])
 def test_the_opening_example_plays_as_far_as_its_kernels_are_ready(reach, kind, first):
     reach(0)

@@ -36,6 +36,7 @@ def awkward_grid(seed):
     return mrf, OnMatrix(costs, PAIRS, weights, matrix)
 
 
+@pytest.mark.slow
 def test_awkward_grids_against_brute_force():
     proved = 0
     for seed in range(84):
@@ -57,6 +58,7 @@ def partly_folded(mrf):
     return solver
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 1, 3, 4, 5, 7, 12])
 def test_no_messages_fool_the_check_of_folded_edges(seed):
     (mrf, plain), random = awkward_grid(seed), np.random.default_rng(seed)

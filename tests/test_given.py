@@ -105,6 +105,7 @@ def heat(tab):
     return arrays["given.labels"].tolist()
 
 
+@pytest.mark.slow
 def test_giving_a_labelling_leaves_the_run_alone():
     tab, first, second = Tab().send("end"), noise(), noise(seed=1)
     solver, end = tab.page.playback.run.solver, tab.block("frame")["step"]
@@ -122,6 +123,7 @@ def test_giving_a_labelling_leaves_the_run_alone():
     assert any("other.npy does not fit" in item["label"] for item in tab.items())
 
 
+@pytest.mark.slow
 def test_a_start_is_saved_and_copied(lpdg, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     tab = Tab().send("end")
@@ -140,6 +142,7 @@ def test_a_start_is_saved_and_copied(lpdg, tmp_path, monkeypatch):
     assert heat(again) == result["labelling"]
 
 
+@pytest.mark.slow
 def test_against_a_file_on_the_command_line(lpdg, refusal, tmp_path):
     np.save(mine := tmp_path / "mine.npy", given := noise())
     lpdg("example", "deconv-text", "--save-run", saved := tmp_path / "a.lpdg")

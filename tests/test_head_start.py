@@ -52,6 +52,7 @@ def test_first_sweeps_limits_them_and_the_papers_schedule_has_none():
     assert Solver(grid(2), Options(schedule="mplp")).step().sweeps == 1
 
 
+@pytest.mark.slow
 def test_ties_in_a_photograph_leave_no_seams_for_clusters_to_chase():
     result = solve(example("motorcycle-accurate"), time_limit=600)
     assert result.status == "optimal"

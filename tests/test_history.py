@@ -30,7 +30,7 @@ def fingerprint(run):
     frame = run.solver.frame()
     arrays = [frame.labelling, frame.decoded, *vars(frame.gaps).values(), *vars(frame.decoded_gaps).values()]
     arrays += [frame.clusters.nodes.nodes, frame.candidates.lpdg, frame.candidates.sontag]
-    return frame.lower_bound, frame.energy, [array.tobytes() for array in arrays], run._picture(run)
+    return frame.lower_bound, frame.energy, [array.tobytes() for array in arrays], run._pack_frame(run)
 
 
 @pytest.mark.parametrize("budget", [2**28, 200_000], ids=["from-checkpoints", "from-the-start"])

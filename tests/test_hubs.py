@@ -44,13 +44,15 @@ def lines_run(work):
     return next(lines)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("shape", "family"),
     [("star", "dictionary"), ("wheel", "triplets"), ("cog", "squares"), ("cog last", "squares"), ("wheel", "cliques")],
 )
 def test_scoring_grows_in_proportion_to_a_hub(shape, family, monkeypatch):
-    few, many = (solver_before_scoring(shape, count, family, top_k=count // 8, batch=1) for count in (240, 480))
+    first, few, many = (solver_before_scoring(shape, n, family, top_k=n // 8, batch=1) for n in (240, 240, 480))
     monkeypatch.setattr(Kernel, "__call__", lambda kernel, *arguments: call_plainly(kernel.function, arguments))
+    first.advance()  # makes the plain copies of the kernels, which is not part of scoring
     assert lines_run(many.advance) < 2.7 * lines_run(few.advance)
 
 

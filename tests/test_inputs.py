@@ -58,6 +58,7 @@ def deep_ppm(array):
     return File("deep.ppm", b"P6 %d %d 65535\n" % array.shape[1::-1] + array.astype(">u2").tobytes())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("convert", [lambda a: a / 255, lambda a: a.astype(np.uint16) * 257, np.float32, np.int64])
 def test_an_array_of_any_range_gives_the_same_model(convert):
     clean, blurred = stereo_problem(*PAIR), Deconvolution(blurred=True)

@@ -60,6 +60,7 @@ def assert_same(relaxation, twin):
         np.testing.assert_allclose(fast.tables[region] - least, table - table.min(), atol=1e-9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("schedule", ["mplp", "trws"])
 @pytest.mark.parametrize("case", CASES)
 def test_a_sweep_equals_its_twin(case, schedule):
@@ -162,6 +163,7 @@ def test_greedy_growth_finds_the_windows_of_a_blur_by_itself():
     assert sides == {(3, 3, 9)}
 
 
+@pytest.mark.slow
 def test_warming_up_compiles_all_that_any_model_needs(monkeypatch):
     called, call = set(), Kernel.__call__
     monkeypatch.setattr(Kernel, "__call__", lambda kernel, *given: (called.add(kernel), call(kernel, *given))[1])
@@ -211,6 +213,7 @@ def test_threads_change_no_bit(monkeypatch, cap):
     assert len(pools) == 1
 
 
+@pytest.mark.slow
 def test_the_default_escalates_and_freezes_by_itself():
     frames = [frame for frame in Solver(example("deconv-rings").mrf).steps() if frame.phase == "add"]
     assert [{len(scope) for scope in frame.chosen} for frame in (frames[0], frames[1])] == [{3}, {9}]

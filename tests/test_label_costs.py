@@ -148,11 +148,13 @@ def test_bad_input_is_refused(change, words):
         MRF.from_edges(**{"unary": np.eye(3), "edges": [(0, 1)], "weights": 1} | change)
 
 
+@pytest.mark.slow
 def test_a_grid_takes_a_cap_or_a_matrix():
     with pytest.raises(InputError, match="not both"):
         MRF.from_cost_volume(np.zeros((2, 2, 4)), 1, 1, 2, DISTANCES)
 
 
+@pytest.mark.slow
 def test_the_junction_is_loose_until_clusters_are_added():
     mrf = example("junction").mrf
     relaxed, tight = solve(mrf, Options(tighten=False)), solve(mrf)

@@ -27,6 +27,7 @@ def test_clusters_and_elimination_certify(options):
     assert (result.status, result.energy) == ("optimal", pytest.approx(random_model(1).optimum()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "settings"), [("deconv-rings", {"crop_width": 12, "crop_height": 12}), ("layers", {"scale": 0.3})]
 )

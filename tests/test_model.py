@@ -10,6 +10,7 @@ from lpdg_viz import MRF, InputError, Options, Potts, TruncatedLinear, example
 from lpdg_viz.model.grid import find_grid
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(20))
 def test_energy_is_the_sum_of_the_factors_as_written(seed):
     plain = random_model(seed, labels=(1, 4) if seed % 2 else (3, 3), forbidden=0.02 * (seed % 3))
@@ -90,6 +91,7 @@ def test_a_bad_option_is_refused_by_name(bad):
         Options(**bad)
 
 
+@pytest.mark.slow
 def test_importing_the_library_does_not_import_streamlit():
     code = "import sys, lpdg_viz, lpdg_viz.cli; sys.exit('streamlit' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -34,6 +34,7 @@ def test_an_ordinary_picture_is_solved_whole(shape, blurred):
     assert recipe.settings.solved_shape(shape) == shape
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("blurred", [False, True])
 def test_the_framing_follows_the_kernel_within_the_limit_on_memory(monkeypatch, blurred):
     monkeypatch.setattr(limits, "MAX_MEMORY", limits.memory_needed(0, 0, 0) + 2**25)
@@ -48,6 +49,7 @@ def test_the_framing_follows_the_kernel_within_the_limit_on_memory(monkeypatch, 
     assert wide.with_settings(kernel="box3").build().mrf.shape == (40, 48)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_removed_first", [False, True])
 def test_the_next_picture_keeps_the_blur_and_tells_that_it_drops_the_crop(is_removed_first):
     tab = Tab("example=triangle").open("picture").upload("picture", squares(40, 40))

@@ -39,6 +39,7 @@ def broken(candidates):
     raise ZeroDivisionError
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "use",
     [
@@ -109,6 +110,7 @@ def test_a_step_of_a_saved_run_that_is_not_retraced_has_its_stored_frame(tmp_pat
     assert (frame.step, frame.lower_bound) == (4, exact.lower_bound)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "layers"), [("triangle", None), ("potts-grid", "share,edge"), ("deconv-rings", "residual,share,errors")]
 )

@@ -45,6 +45,7 @@ def trace(problem, **options):
     return [row[1:] for row in result.trace]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["potts-grid", "k30"])
 def test_lpdg_as_a_function_retraces_the_built_in_one_on_any_scale(name):
     def shifted(them):
@@ -63,6 +64,7 @@ def test_the_highest_are_chosen_when_they_are_zero_or_negative():
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "words"),
     [
@@ -151,6 +153,7 @@ def test_registered_scores_race_and_are_judged(plugin):
         lv.register_score("lpdg", len)
 
 
+@pytest.mark.slow
 def test_a_recorded_run_saves_by_suffix_and_shows_itself(tmp_path):
     labelling = np.zeros(GRID.mrf.shape, int)
     run = lv.record(GRID, initial=labelling.ravel(), against=labelling)

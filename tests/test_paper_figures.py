@@ -75,6 +75,7 @@ def assert_fits(figure, texts):
         assert not box.overlaps(other_box), (one, other)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [2, 3.3, 7])
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_type_is_legible_whole_and_clear_of_all_else(name, width, drawn):
@@ -92,6 +93,7 @@ def test_panels_come_in_the_order_asked_for(panels, drawn):
         assert one.x1 < other.x0 or one.y0 > other.y1
 
 
+@pytest.mark.slow
 def test_the_page_is_as_wide_as_asked_whatever_the_users_settings(lpdg, tmp_path):
     pdf, png, gif = (tmp_path / f"a.{suffix}" for suffix in ("pdf", "png", "gif"))
     with matplotlib.rc_context({"savefig.bbox": "tight", "text.usetex": True}):
@@ -149,6 +151,7 @@ def test_an_axis_keeps_to_one_notation(made, labels, unit):
     assert (" ".join(made.labels), made.unit) == (labels, unit)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("words", [{"title": NASTY}, {"label_name": NASTY}, {"label_names": (NASTY, "")}], ids=min)
 def test_any_text_gives_valid_files_and_no_warning(words, tmp_path, caplog):
     run = record(triangle(**words))
@@ -184,6 +187,7 @@ def test_a_choice_that_nothing_would_heed_is_refused(refusal, tmp_path):
         run_of("tiny").save(tmp_path / "a.html", width=3)
 
 
+@pytest.mark.slow
 def test_only_a_named_step_brings_its_phase_forward(monkeypatch, tmp_path):
     run, phases, paint = record(example("triangle"), Options(first_sweeps=2, elimination="never")), set(), Painter.paint
     monkeypatch.setattr(Painter, "paint", lambda *given: (phases.add(given[4]), paint(*given)))
@@ -206,6 +210,7 @@ def test_the_app_pairs_a_certified_step_with_the_first_gaps_unless_layers_are_se
     assert not visitor.progress
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "stages"),
     [("figure.gif", ["drawing frames"]), ("figure.html", ["packing frames", "inspecting hot spots"])],

@@ -35,6 +35,7 @@ def python(*words, **settings):
     return subprocess.run([sys.executable, *words], capture_output=True, text=True, check=True, **settings)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="the cache folder does not follow HOME")
 def test_an_install_with_nowhere_to_write_works_uncached(tmp_path):
     shutil.copytree(ROOT / "lpdg_viz", tmp_path / "lpdg_viz", ignore=shutil.ignore_patterns("__pycache__"))
@@ -47,6 +48,7 @@ def test_an_install_with_nowhere_to_write_works_uncached(tmp_path):
     assert "one kernel, 0% (compiled on every start; set NUMBA_CACHE" in python("-c", ONE_KERNEL, **settings).stderr
 
 
+@pytest.mark.slow
 def test_compiling_is_mentioned_only_when_it_happens(tmp_path):
     cold, warm = (python("-c", ONE_KERNEL, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}) for _ in range(2))
     assert cold.stderr == "preparing one kernel, 0% (compiled on the first start only)\n"
@@ -54,6 +56,7 @@ def test_compiling_is_mentioned_only_when_it_happens(tmp_path):
     assert python("-m", "lpdg_viz", "example", "triangle").stderr.count("compil") == 0
 
 
+@pytest.mark.slow
 def test_a_full_disk_under_the_cache_only_costs_time(tmp_path):
     resource = pytest.importorskip("resource")
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}
@@ -61,6 +64,7 @@ def test_a_full_disk_under_the_cache_only_costs_time(tmp_path):
     assert full.stdout == "compiled here None\n" and "Traceback" not in full.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damaged", ["*.nbi", "*.nbc"])
 def test_a_damaged_cache_only_costs_time_and_is_mended(damaged, tmp_path):
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
@@ -71,11 +75,13 @@ def test_a_damaged_cache_only_costs_time_and_is_mended(damaged, tmp_path):
     assert python("-c", ONE_KERNEL, env=env).stderr == ""
 
 
+@pytest.mark.slow
 def test_where_no_child_can_start_the_parent_compiles(tmp_path):
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     assert python("-c", ONE_KERNEL, tmp_path / "no-python", env=env).stdout == "compiled here None\n"
 
 
+@pytest.mark.slow
 def test_a_child_fills_the_gaps_in_a_cache(tmp_path):
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     python("-c", ONE_KERNEL.replace("focus restore", "focus extrapolate"), env=env)
@@ -85,6 +91,7 @@ def test_a_child_fills_the_gaps_in_a_cache(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_two_starts_of_a_script_with_no_guard_may_race(tmp_path):
     (script := tmp_path / "script.py").write_text(ONE_KERNEL)
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "PYTHONPATH": str(ROOT)}
@@ -92,6 +99,7 @@ def test_two_starts_of_a_script_with_no_guard_may_race(tmp_path):
         assert [run.stdout for run in pool.map(lambda _: python(script, env=env), range(2))] == ["loaded None\n"] * 2
 
 
+@pytest.mark.slow
 def test_the_compiling_children_end_with_a_killed_parent(tmp_path):
     code = "from lpdg_viz.solver import warmup; warmup.start_compiling(); input()"
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}

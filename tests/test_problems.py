@@ -116,6 +116,7 @@ def test_a_bad_kernel_is_refused(kernel):
         deconvolution_problem(np.eye(5, dtype=bool), kernel=kernel)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_every_example_builds_and_gets_a_sound_bound(name):
     problem = example(name)

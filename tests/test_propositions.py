@@ -22,6 +22,7 @@ RUNS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(("make", "options"), RUNS)
 def test_propositions_hold_at_every_step(make, options, seed):
@@ -59,6 +60,7 @@ def test_those_runs_reach_clusters_with_gaps_and_certificates():
     assert any(frame.status == "optimal" and len(frame.clusters) for frame in frames)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", FAMILIES)
 def test_sontags_score_is_exact_is_achieved_and_never_exceeds_lpdg(family):
     positive = 0
@@ -86,6 +88,7 @@ def test_sontags_score_is_exact_is_achieved_and_never_exceeds_lpdg(family):
     assert positive
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stopping", ["paper", "patient"])
 def test_crisp_sontag_picks_what_sontag_picks_wherever_the_score_is_positive(stopping):
     compared = 0

@@ -80,6 +80,7 @@ def test_the_example_runs():
     assert doctest.testmod(reference) == (0, 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("score", reference.SCORES)
 @pytest.mark.parametrize("family", FAMILIES)
 def test_the_papers_options_follow_the_reference_step_for_step(family, score):
@@ -101,6 +102,7 @@ def test_both_run_out_of_triplets_at_the_same_step():
     assert steps[-1].status == "exhausted"
 
 
+@pytest.mark.slow
 def test_both_stall_at_the_same_step():
     settings = {"batch": 1, "sweeps_per_round": 10}
     plain, steps = next(
@@ -111,6 +113,7 @@ def test_both_stall_at_the_same_step():
     assert_follows(plain, Options.paper(score="lpdg", **settings), steps)
 
 
+@pytest.mark.slow
 def test_every_step_agrees_with_brute_force(models):
     for plain, theta, candidates in models:
         steps, optimum = list(reference.cluster_pursuit(theta, candidates, sweeps_per_round=200)), plain.optimum()
@@ -123,6 +126,7 @@ def test_every_step_agrees_with_brute_force(models):
         assert (steps[-1].status, steps[-1].energy) == ("optimal", pytest.approx(optimum))
 
 
+@pytest.mark.slow
 def test_no_bound_is_above_the_linear_program_of_its_clusters(models):
     for plain, theta, candidates in models:
         steps = list(reference.cluster_pursuit(theta, candidates, batch=1))

@@ -15,6 +15,7 @@ from lpdg_viz.solver.compiling.jit import kernel_named
 from lpdg_viz.solver.warmup import PARTS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("run", [solve, lambda *given, **named: record(*given, **named).result])
 def test_a_result_has_every_key_of_the_command_line(run, lpdg, tmp_path):
     problem = example("deconv-rings")

@@ -105,6 +105,7 @@ def test_a_saved_run_reopens_with_identical_frames(content):
         assert after.solver.frame().gaps.per_pixel.tobytes() == before.solver.frame().gaps.per_pixel.tobytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_a_run_saved_at_any_step_keeps_its_bound_and_goes_on_to_the_optimum(seed):
     plain = random_model(seed, nodes=7, higher=seed % 2, forbidden=0.05 * (seed % 3 == 0))
@@ -156,6 +157,7 @@ def traits_of(solver):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", UNBROKEN)
 def test_a_run_saved_at_any_step_goes_on_to_the_bit(name, monkeypatch):
     monkeypatch.setattr("lpdg_viz.exports.saved.key_steps", lambda *_: None)
@@ -188,6 +190,7 @@ def test_a_run_stopped_from_outside_goes_on_to_the_bit(is_torn):
     assert again.trace.curve().tobytes() == unbroken.trace.curve().tobytes()
 
 
+@pytest.mark.slow
 def test_a_run_saved_twice_is_retraced_and_exports_the_step_asked_for(lpdg, refusal, tmp_path):
     first, second, gaps = tmp_path / "a.lpdg", tmp_path / "b.lpdg", tmp_path / "gaps.npz"
     start = "example", "deconv-rings", "--crop-width", 16, "--first-sweeps", 8, "--batch", 3, "--stop-at-step"
@@ -246,6 +249,7 @@ def test_a_snapshot_of_another_build_is_passed_over_and_a_damaged_one_is_told(co
     assert run.solver.lower_bound > run.trace.rows["lower_bound"][50]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_every_example_can_be_saved(name):
     problem = example(name, **{"scale": 0.2} if name.startswith("motorcycle") else {})
@@ -272,6 +276,7 @@ def test_a_run_that_other_kernels_made_shows_its_own_frames_and_goes_on(content)
     assert [run.frames[step] for step in range(51)] == frames
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("step", "shown"), [(30, 30), (40, 39)])
 def test_a_step_that_is_not_retraced_gives_what_the_file_stores(step, shown, tmp_path):
     def round_differently(members):
@@ -311,6 +316,7 @@ def test_every_step_of_an_earlier_release_has_a_frame_though_none_is_retraced(pa
         assert frame.gaps.total == pytest.approx(frame.gap, rel=2e-3, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_replay_reports_exports_and_continues(lpdg, refusal, tmp_path):
     saved, again = tmp_path / "a.lpdg", tmp_path / "b.lpdg"
     first = lpdg("example", "deconv-rings", "--no-tighten", "--save-run", saved)
@@ -422,6 +428,7 @@ def test_truncated_foreign_and_newer_files_get_a_clear_message(content, refusal,
         assert words in refusal("replay", tmp_path / "run.lpdg")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["graph", "stereo"])
 def test_a_mutated_file_is_refused_or_keeps_a_true_bound(name):
     random, whole, refused = np.random.default_rng(0), (FIXTURES / f"{name}-v1.lpdg").read_bytes(), 0
@@ -444,6 +451,7 @@ def test_a_mutated_file_is_refused_or_keeps_a_true_bound(name):
     assert 30 < refused < 120
 
 
+@pytest.mark.slow
 def test_a_forged_snapshot_keeps_a_true_bound_and_claims_nothing(monkeypatch):
     monkeypatch.setattr("lpdg_viz.exports.saved.key_steps", lambda *_: None)
     plain, random, dropped = random_model(3, 7), np.random.default_rng(0), []
@@ -489,6 +497,7 @@ def test_a_stored_frame_cannot_claim_a_certificate(content):
     assert unpack(reopened(rewritten(content, forge))[1].packed_frame())[0]["status"] is None
 
 
+@pytest.mark.slow
 def test_killing_a_save_leaves_the_old_file_whole(content, tmp_path):
     (saved := tmp_path / "run.lpdg").write_bytes(content)
     stall = "import os, sys, time; os.fsync = lambda _: (print('saving', flush=True), time.sleep(600))"

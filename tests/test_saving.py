@@ -42,6 +42,7 @@ def test_every_file_is_tried_and_each_failure_reported(tmp_path, monkeypatch, ca
     assert json.loads(output.out)["energy"] == lpdg("replay", "a.lpdg")["energy"] == 5
 
 
+@pytest.mark.slow
 def test_closed_pipes_lose_nothing(tmp_path, lpdg):
     reader, writer = os.pipe()
     os.close(reader)
@@ -54,6 +55,7 @@ def test_closed_pipes_lose_nothing(tmp_path, lpdg):
     assert (code, (tmp_path / "a.MPE").read_text()) == (0, "MPE\n1 1\n")
 
 
+@pytest.mark.slow
 def test_a_name_that_the_console_lacks_is_escaped(tmp_path, lpdg):
     write_uai(example("triangle").mrf, model := tmp_path / "模型.uai")
     command = [*LPDG, "solve", model, "--save-run", tmp_path / "a.lpdg"]
@@ -79,6 +81,7 @@ def test_an_unwritable_folder_is_refused_before_solving(words, tmp_path, refusal
     assert "a.uai: Permission denied" in refusal(*words.split(), tmp_path / "a.uai")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "name"), SAVES.items())
 def test_a_full_disk_leaves_the_old_file(kind, name, tmp_path):
     (path := tmp_path / name).write_text("old")

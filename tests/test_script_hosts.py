@@ -61,6 +61,7 @@ def await_address(process):
     assert any("lpdg-viz is at" in line for line in process.stdout), process.stderr.read()
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_explore_quietly_and_the_script_can_explore_again(start, port):
     loop = f"for title in 'AB':\n    explore(Problem(title, mrf), port={port}, open_browser=False)\nprint('done')"
     process = start(sys.executable, "-c", OPENING + loop)
@@ -73,6 +74,7 @@ def test_ctrl_c_ends_explore_quietly_and_the_script_can_explore_again(start, por
     assert "Traceback" not in errors and output.endswith("done\n") and process.returncode == 0
 
 
+@pytest.mark.slow
 def test_a_second_ctrl_c_is_quiet_too(start, port):
     process = start(sys.executable, "-c", f"{OPENING}explore(mrf, port={port}, open_browser=False)")
     await_address(process)
@@ -83,6 +85,7 @@ def test_a_second_ctrl_c_is_quiet_too(start, port):
         assert "Traceback" not in process.communicate(timeout=PATIENCE)[1]
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_the_app_quietly_during_a_download(start, port, tmp_path):
     (plugin := tmp_path / "slow.py").write_text(
         "import time\nfrom lpdg_viz.exports import EXPORTS\nfrom lpdg_viz.slices import tracked\n"
@@ -106,6 +109,7 @@ def test_ctrl_c_ends_the_app_quietly_during_a_download(start, port, tmp_path):
         assert "finished" not in output and "Traceback" not in errors and process.returncode == 130
 
 
+@pytest.mark.slow
 def test_a_kernel_shows_or_serves_what_a_script_explores(tmp_path, port, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     (tmp_path / "mine.py").write_text(OPENING + "def main():\n    explore(mrf)\nmain()\n")

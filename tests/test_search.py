@@ -76,6 +76,7 @@ def wait_until(condition):
     return answer
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(24))
 def test_the_search_agrees_with_brute_force(seed):
     plain = varied(seed) if seed < 20 else random_on_matrix(seed, 5) if seed % 2 else random_model(seed, 5, (2, 3))
@@ -136,6 +137,7 @@ def test_files_get_the_labelling_but_not_the_proof(lpdg, capsys, tmp_path, flags
     assert "Proved optimal by toulbar2" in report and "cannot repeat" in report and "Certified" not in report
 
 
+@pytest.mark.slow
 def test_a_better_labelling_is_kept_without_a_proof(tmp_path):
     run = record(mrf := glass(70), Options.paper(stopping="never", tighten=False), time_limit=1.5, prove=True)
     assert (run.result.status, run.result.proof) == ("time_limit", None) and "better labelling but" in run.result.search
@@ -180,6 +182,7 @@ def test_the_pursuit_goes_on_to_its_own_proof(monkeypatch, side_by_side, outcome
     assert result["energy"] == pytest.approx(alone.energy) and ended == [outcome]
 
 
+@pytest.mark.slow
 def test_a_proof_by_search_ends_a_pursuit_that_would_never_stop(side_by_side):
     result = side_by_side(glass(12), "never")
     assert result["status"] == "optimal" and result["energy"] == pytest.approx(solve(glass(12)).energy)
@@ -193,6 +196,7 @@ def test_a_labelling_that_the_pursuit_has_overtaken_is_not_taken(monkeypatch):
     assert result.energy == alone.energy < result.trace[0][2] and "no better labelling" in result.search
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_stopped", [False, True])
 @pytest.mark.parametrize("method", ["semidefinite", "elimination"])
 def test_other_methods_take_the_labelling_and_go_on_from_a_file(lpdg, tmp_path, method, is_stopped):
@@ -227,6 +231,7 @@ def test_a_crash_proves_nothing():
     assert finding.outcome == "failed" and not searchers()
 
 
+@pytest.mark.slow
 def test_no_process_outlives_a_script_that_is_killed(tmp_path):
     write_uai(glass(70), model := tmp_path / "glass.uai.LG")
     code = "from lpdg_viz import *; import sys; solve(read_uai(sys.argv[1]), Options.paper(tighten=False), prove=True)"

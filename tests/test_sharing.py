@@ -42,6 +42,7 @@ RUNS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RUNS)
 def test_the_command_and_the_program_reproduce_the_run(name, lpdg, monkeypatch):
     recipe, options, events = RUNS[name]
@@ -81,6 +82,7 @@ def go_to(tab, step):
     return tab
 
 
+@pytest.mark.slow
 def test_scripts_run_to_the_step_on_show_also_in_a_saved_run_that_was_steered(lpdg, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     tab = Tab("example=k30&first_sweeps=4&sweeps_per_round=3&batch=2&changes=3:batch=4;8:batch=9&step=14")
@@ -117,6 +119,7 @@ def test_a_bad_parameter_falls_back_and_the_rest_hold(bad):
     assert (link, len(faults)) == (Link(Recipe.of("deconv-maze"), Options(top_k=9), {}, View(), 0), 1)
 
 
+@pytest.mark.slow
 def test_random_links_give_a_problem():
     random = np.random.default_rng(0)
     names = [*Options.specs(), "kernel", "text", "labels", "scale", "crop_top", "changes", "view", "range", "layers"]

@@ -35,6 +35,7 @@ def names_in(folder):
     return sorted(path.name for path in folder.iterdir())
 
 
+@pytest.mark.slow
 def test_sigterm_as_timeout_sends_it_saves_the_run_so_far(tmp_path):
     words = ["example", "k30", "--stopping", "never", "--json", "--save-run", tmp_path / "a.lpdg"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
@@ -49,6 +50,7 @@ def test_sigterm_as_timeout_sends_it_saves_the_run_so_far(tmp_path):
     assert open_run(tmp_path / "a.lpdg").result.energy == result["energy"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moment", [(solving, "play_out"), (solving, "_text"), (os, "fsync")], ids=lambda at: at[1])
 @pytest.mark.parametrize("command", ["example", "replay"])
 def test_one_signal_from_solving_on_loses_nothing(lpdg, send, monkeypatch, tmp_path, command, moment):

@@ -24,6 +24,7 @@ def smoothness_in(problem):
     return (problem.mrf.energy(dot) - 81 * np.square(problem.observation.residual(dot.ravel())).sum()) / 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("noise", "wanted"), [(0, 0.5), (0.05, 1), (0.1, 4), (0.15, 9)])
 @pytest.mark.parametrize("levels", ["auto", "80,170"])
 def test_the_smoothness_grows_with_the_variance_of_the_noise(noise, wanted, levels):
@@ -55,6 +56,7 @@ def test_a_given_smoothness_and_that_of_a_sharp_picture_stay():
             Deconvolution(smoothness=wrong)
 
 
+@pytest.mark.slow
 def test_a_fine_grey_code_under_a_long_blur_needs_no_smoothness_flag(lpdg, tmp_path):
     ink = code("lecture hall B", 2)
     Image.fromarray(photograph(ink, "motion:9,0", (70, 190))).save(seen := tmp_path / "seen.png")

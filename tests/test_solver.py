@@ -15,6 +15,7 @@ from lpdg_viz.solver.dual import focus
 from lpdg_viz.solver.dual.kernels import clusters
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(40))
 def test_the_default_certifies_the_brute_force_optimum(seed):
     plain = random_model(seed, labels=(1 + seed % 2, 4), forbidden=0.1 * (seed % 4))
@@ -163,6 +164,7 @@ def test_the_benchmark_models_are_certified(shared, lpdg, name):
     assert result["pairwise_bound"] == pytest.approx(known["pairwise_bound"], abs=0.1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["motorcycle", "deconv-rings", "potts-grid", *range(8)])
 def test_the_best_labelling_is_never_worse_than_a_decoding_so_far(name):
     mrf = example(name).mrf if isinstance(name, str) else random_model(name, 9, forbidden=0.05 * (name % 2)).mrf()

@@ -60,6 +60,7 @@ def exact_energies(plain):
     return np.reshape([math.fsum(column) for column in terms.T.tolist()], plain.counts)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_on_matrix", [False, True])
 def test_awkward_models_against_brute_force(is_on_matrix):
     outcomes = collections.Counter()
@@ -107,6 +108,7 @@ def ising(seed, scale):
     return Plain([2] * 9, [*fields, *(Potts(*pair, scale * random.normal()) for pair in pairs)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(10))
 def test_the_threshold_shrinks_with_small_costs_and_does_not_grow_with_large_ones(seed):
     for scale in (1e-9, 1e-6, 1e6, 3e10):
@@ -122,6 +124,7 @@ def swept(plain, **options):
     return solver
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", ["dictionary", "cycles", "patches"])
 @pytest.mark.parametrize("seed", range(4))
 def test_the_check_finds_the_kernels_bound_and_no_messages_fool_it(seed, family):

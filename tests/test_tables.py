@@ -104,6 +104,7 @@ def test_a_model_takes_positions_with_a_header():
     assert problem.positions.tolist() == [[1, 5], [3, 4]]
 
 
+@pytest.mark.slow
 def test_very_long_tokens_do_not_freeze_a_reader():
     """Each text takes a moment to read once, and up to an hour if it is read again from each of its characters."""
     program = """if True:

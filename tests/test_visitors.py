@@ -7,6 +7,7 @@ import time
 import weakref
 from types import SimpleNamespace
 
+import pytest
 from headless import Tab
 
 from lpdg_viz.hosts.streamlit import visitors
@@ -41,6 +42,7 @@ def test_a_parameter_study_outlasts_a_newcomer():
     worker.close()
 
 
+@pytest.mark.slow
 def test_visitors_share_one_budget_and_leave_nothing_behind(monkeypatch):
     monkeypatch.setattr(visitors, "SHARED_BUDGET", 12 * 2**20)
     room = visitors.Visitors()
@@ -78,6 +80,7 @@ def test_a_tab_keeps_its_place_in_a_full_room_and_a_copy_of_it_does_not():
     assert room.admit(tab.token, "a reload", is_reload=True) is tab
 
 
+@pytest.mark.slow
 def test_a_storm_of_commands_leaves_one_worker():
     before, chance = set(threading.enumerate()), random.Random(1)
     worker = visitors.Visitors().admit("", "").workspace.explore

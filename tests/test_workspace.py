@@ -1,5 +1,6 @@
 """The workspace under any order of commands: what it reports is in force, and nothing is lost."""
 
+import pytest
 from headless import Tab
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
@@ -155,7 +156,7 @@ class Visit(RuleBasedStateMachine):
         assert recipe.missing or {name: shown[name] for name in vars(recipe.settings)} == vars(recipe.settings)
 
 
-TestVisit = Visit.TestCase
+TestVisit = pytest.mark.slow(Visit.TestCase)
 TestVisit.settings = settings(
     max_examples=25,
     phases=[Phase.generate],
