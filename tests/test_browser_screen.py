@@ -12,7 +12,14 @@ PARTS = ".stages li:not([hidden]), .stat:not(.given), .transport > *, .zoom, .se
 MIDDLE = (
     "store.geometry.scopes('%s').outline(%s).reduce((a, b, _, all) => a.map((v, i) => v + b[i] / all.length), [0, 0])"
 )
-RECTS = "(all) => all.map((each) => each.getBoundingClientRect().toJSON())"
+
+
+def boxes(page, selector):
+    """Find and measure in one call: between a locator's two, a chart may redraw, and its old parts then measure 0."""
+    measure = "(all) => [...document.querySelectorAll(all)].map((each) => each.getBoundingClientRect().toJSON())"
+    found = page.evaluate(measure, selector)
+    assert found
+    return found
 
 
 def plane(app, name):
@@ -63,9 +70,8 @@ def test_every_layer_tells_its_own_values(visit):
     )
     only(app.step(), "clusters")
     assert "Cluster's own gap" in hover(app, *app.read(MIDDLE % ("clusters", 0)))
-    title = app.page.locator(".side .area text[transform]")
-    ticks = app.page.locator(".side .area text[text-anchor=end]").evaluate_all(RECTS)
-    assert min(tick["left"] for tick in ticks) - title.evaluate_all(RECTS)[0]["right"] > 4
+    title, ticks = (boxes(app.page, f".side .area text[{part}]") for part in ("transform", "text-anchor=end"))
+    assert min(tick["left"] for tick in ticks) - title[0]["right"] > 4
 
 
 def test_double_clicks_and_keys(visit):
@@ -107,8 +113,8 @@ def test_a_tablet_has_room_values_and_pinch(browser, server):
     app = App(browser, server.url, SMALL, tablet).settle().finish()
     page = app.page
     expect(page.get_by_role("tab", name="Pursuit")).to_be_in_viewport()
-    [whole] = page.locator(".explorer").evaluate_all(RECTS)
-    for part in page.locator(PARTS).evaluate_all(RECTS):
+    [whole] = boxes(page, ".explorer")
+    for part in boxes(page, PARTS):
         assert part["width"] and whole["left"] <= part["left"] and part["right"] <= whole["right"] + 1 <= 1024
         assert part["bottom"] <= 768
     assert page.get_by_label("Timeline").bounding_box()["width"] > 300
