@@ -8,11 +8,11 @@ A cost of +inf forbids a state, and so does a cost that a masked array hides.
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable, Mapping, Sequence, Sized
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,64 +20,13 @@ from numpy.typing import ArrayLike
 from lpdg_viz.arrays import Floats, Ints, exact_sum, read_only, starts_of
 from lpdg_viz.errors import InputError
 from lpdg_viz.model import limits
+from lpdg_viz.model.arguments import check_cap, check_grid_size, checked_matrix, checked_pairs, checked_weights
 from lpdg_viz.model.assemble import assemble
 from lpdg_viz.model.conversion import as_costs, as_integers, as_numbers, has_shape
+from lpdg_viz.model.factors import AnyFactor, listed_factors
 from lpdg_viz.model.grid import find_grid, neighbour_pairs
-from lpdg_viz.model.parts import Edges, Factor, FactorList
-from lpdg_viz.model.sizing import check_pairs, check_scopes, in_chunks
+from lpdg_viz.model.parts import Edges, Factor
 from lpdg_viz.model.weighted import weighted_edges
-
-
-class Potts(NamedTuple):
-    """An edge that costs `weight` where its two nodes have different labels, for `MRF.from_factors`.
-
-    Parameters
-    ----------
-    first, second : int
-        The two nodes.
-    weight : float
-        The cost of different labels. A negative weight rewards them.
-
-    Examples
-    --------
-    >>> from lpdg_viz import MRF, Potts
-    >>> mrf = MRF.from_factors([2, 2], [Potts(0, 1, 1.5)])
-    >>> mrf.energy([0, 0]), mrf.energy([0, 1])
-    (0.0, 1.5)
-    """
-
-    first: int
-    second: int
-    weight: float
-
-
-class TruncatedLinear(NamedTuple):
-    """An edge that costs weight * min(|a - b|, cap) at the labels a and b, for `MRF.from_factors`.
-
-    Parameters
-    ----------
-    first, second : int
-        The two nodes.
-    weight : float
-        The cost of each unit of difference between the labels.
-    cap : float
-        The difference at which the cost stops growing; at least 1.
-
-    Examples
-    --------
-    >>> from lpdg_viz import MRF, TruncatedLinear
-    >>> mrf = MRF.from_factors([5, 5], [TruncatedLinear(0, 1, weight=0.5, cap=2)])
-    >>> mrf.energy([0, 1]), mrf.energy([0, 4])
-    (0.5, 1.0)
-    """
-
-    first: int
-    second: int
-    weight: float
-    cap: float
-
-
-AnyFactor = Potts | TruncatedLinear | tuple[Sequence[int], ArrayLike]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -153,33 +102,7 @@ class MRF:
         given = as_numbers(label_counts, "label counts", masked=None)
         limits.check_label_counts(given.reshape(-1))
         counts = as_integers(given, "label counts").ravel()
-        advice = "use fewer factors or smaller tables, or Potts and TruncatedLinear edges"
-        limits.check_memory(len(factors) if isinstance(factors, Sized) else 0, 0, 0, advice)
-        arities, nodes, tables, sizes, weights, caps, entries = [], [], [], [], [], [], 0
-        for index, factor in enumerate(factors):
-            try:
-                scope, table, weight, cap = _unpack(factor, counts)
-            except (ValueError, TypeError, LookupError) as error:
-                raise InputError(f"factor {index}: {error}") from None
-            sizes.append(0 if table is None else table.size)
-            entries += sizes[-1]
-            limits.check_memory(index, entries, 0, advice)
-            arities.append(len(scope))
-            nodes += scope
-            tables += [] if table is None else [table]
-            weights.append(weight)
-            caps.append(cap)
-        arity_array, scopes, size_array = (np.array(each, np.int64) for each in (arities, nodes, sizes))
-        check_scopes(counts, arity_array, scopes)
-        written = FactorList(
-            arities=arity_array,
-            scopes=scopes,
-            table_starts=np.where(size_array > 0, starts_of(size_array)[:-1], -1),
-            values=np.concatenate([np.empty(0), *tables], axis=None, dtype=np.float64),
-            weights=np.array(weights, np.float64),
-            caps=np.array(caps, np.float64),
-        )
-        return cls(**assemble(counts, written))
+        return cls(**assemble(counts, listed_factors(counts, factors)))
 
     @classmethod
     def from_cost_volume(
@@ -229,11 +152,11 @@ class MRF:
         limits.check_costs(unary, "costs")
         weights = np.concatenate(
             [
-                _weights(horizontal, (rows, columns - 1), "horizontal"),
-                _weights(vertical, (rows - 1, columns), "vertical"),
+                checked_weights(horizontal, (rows, columns - 1), "horizontal"),
+                checked_weights(vertical, (rows - 1, columns), "vertical"),
             ]
         )
-        _check_cap(cap)
+        check_cap(cap)
         if cap > 1 and label_costs is not None:
             raise InputError("give a cap or label costs, not both")
         if cap > 1 and (weights < 0).any():
@@ -241,7 +164,9 @@ class MRF:
         ends = np.concatenate([neighbour_pairs((rows, columns), *step) for step in ((0, 1), (1, 0))])
         counts = np.broadcast_to(np.int64(labels), rows * columns)
         if label_costs is not None:
-            edges, constant = weighted_edges(unary.reshape(-1, labels), ends, weights, _matrix(label_costs, labels))
+            edges, constant = weighted_edges(
+                unary.reshape(-1, labels), ends, weights, checked_matrix(label_costs, labels)
+            )
             return cls(counts, unary, edges, constant=constant, shape=(rows, columns))
         order = np.argsort(ends[:, 0], kind="stable")
         caps, no_tables = (np.broadcast_to(value, len(ends)) for value in (float(cap), -1))  # views, to save memory
@@ -282,11 +207,11 @@ class MRF:
             raise InputError(f"unary costs must have the shape (nodes, labels), not {costs.shape}")
         nodes, labels = costs.shape
         limits.check_label_counts(counts := np.broadcast_to(np.int64(labels), nodes))
-        ends = _pairs(edges, counts)
+        ends = checked_pairs(edges, counts)
         costs = costs.astype(np.float64, order="C")
         limits.check_costs(costs, "unary costs")
-        matrix = None if label_costs is None else _matrix(label_costs, labels)
-        merged, constant = weighted_edges(costs, ends, _weights(weights, (len(ends),), "the"), matrix)
+        matrix = None if label_costs is None else checked_matrix(label_costs, labels)
+        merged, constant = weighted_edges(costs, ends, checked_weights(weights, (len(ends),), "the"), matrix)
         return cls(counts.copy(), costs.ravel(), merged, constant=constant, shape=find_grid(nodes, merged.ends))
 
     @property
@@ -401,85 +326,6 @@ class MRF:
             costs = unary[self.unary_starts[node] : self.unary_starts[node + 1]]
             costs[np.arange(len(costs)) != label] = np.inf
         return dataclasses.replace(self, unary=unary)
-
-
-def check_grid_size(rows: int, columns: int, labels: int) -> None:
-    """Refuse a 4-connected grid that is empty or too large to solve."""
-    pixels = rows * columns
-    if not 1 <= pixels <= limits.MAX_NODES:
-        raise InputError(
-            f"a grid needs 1 to {limits.MAX_NODES:,} pixels, not {columns}x{rows}: crop it or reduce the scale"
-        )
-    limits.check_label_counts(np.array([labels]))
-    advice = "crop the image, or reduce the scale or the number of labels"
-    limits.check_memory(3 * pixels, pixels * labels, 4 * pixels * labels, advice)
-
-
-def _check_cap(cap: float) -> None:
-    if not (isinstance(cap, Real) and float(cap) >= 1):
-        raise InputError(f"the cap must be at least 1, not {cap}")
-
-
-def _weights(weights: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
-    array = as_numbers(weights, f"{name} weights", masked=None)
-    if array.shape not in ((), shape):
-        raise InputError(f"{name} weights must be a scalar or have the shape {shape}, not {array.shape}")
-    array = array.astype(np.float64)
-    if not (np.abs(array) <= limits.MAX_COST).all():
-        raise InputError(f"{name} weights must be finite")
-    return np.broadcast_to(array, shape).ravel()
-
-
-def _pairs(edges: ArrayLike, label_counts: Ints) -> Ints:
-    """Return the edges as integers, after checking that their nodes exist and that they fit in memory."""
-    ends, node_count = as_numbers(edges, "edges", masked=None), len(label_counts)
-    if ends.size and ends.shape[1:] != (2,):
-        raise InputError(f"edges must have the shape (edges, 2), not {ends.shape}")
-    ends = ends.reshape(-1, 2)
-    limits.check_listed_edges(len(ends))
-    if ends.size and (ends.min() < 0 or float(ends.max()) >= node_count):
-        edge, end = np.argwhere((ends < 0) | (ends >= node_count))[0]
-        raise InputError(f"edge {edge} names node {ends[edge, end]:.15g}, but the nodes are 0 to {node_count - 1}")
-    check_pairs(label_counts, (as_integers(chunk, "edges") for chunk in in_chunks(ends)))
-    return ends.astype(np.int64)
-
-
-def _matrix(label_costs: ArrayLike, labels: int) -> Floats:
-    matrix = as_costs(label_costs, "label costs")
-    if matrix.shape != (labels, labels):
-        raise InputError(f"label costs must have the shape {(labels, labels)}, not {matrix.shape}")
-    matrix = matrix.astype(np.float64, order="C")
-    limits.check_costs(matrix, "label costs")
-    return matrix
-
-
-def _unpack(factor: AnyFactor, label_counts: Ints) -> tuple[list[int], np.ndarray | None, float, float]:
-    """Check a factor, and return its nodes, table, weight and cap. The table is not copied, and may be None."""
-    if isinstance(factor, Potts | TruncatedLinear):
-        scope = _check_scope(factor[:2], len(label_counts))
-        cap = factor.cap if isinstance(factor, TruncatedLinear) else 1.0
-        _check_cap(cap)
-        weight = as_numbers(factor.weight, "the weight", masked=None)
-        limits.check_costs(weight, "the weight")
-        return scope, None, weight.item(), cap
-    scope = _check_scope(factor[0], len(label_counts))
-    table, shape = as_costs(factor[1], "the table"), tuple(label_counts[scope].tolist())
-    if table.shape != shape:
-        raise InputError(f"the table must have the shape {shape}, not {table.shape}")
-    if table.size > limits.MAX_TABLE_SIZE:
-        raise InputError(f"the table has {table.size:,} entries; the limit is {limits.MAX_TABLE_SIZE:,}")
-    limits.check_costs(table, "costs")
-    return scope, table, 0.0, 1.0
-
-
-def _check_scope(nodes: Sequence[int], node_count: int) -> list[int]:
-    given = as_numbers(nodes, "variables", masked=None)
-    if given.size > limits.MAX_ARITY:
-        raise InputError(f"the scope has {given.size} variables; the limit is {limits.MAX_ARITY}")
-    scope: list[int] = as_integers(given, "variables").ravel().tolist()
-    if len(set(scope)) < len(scope) or not all(0 <= node < node_count for node in scope):
-        raise InputError(f"the scope must hold distinct variables below {node_count}, not {scope}")
-    return scope
 
 
 class HasModel(Protocol):

@@ -14,7 +14,7 @@ from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.errors import InputError, warn
 from lpdg_viz.formats.levels import as_disparities, as_mask
 from lpdg_viz.model import MRF
-from lpdg_viz.model.mrf import check_grid_size
+from lpdg_viz.model.arguments import check_grid_size
 from lpdg_viz.problems.disparities import Disparities, DisparitySettings
 from lpdg_viz.problems.pictures import (
     as_numbers,

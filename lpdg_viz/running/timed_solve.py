@@ -48,6 +48,9 @@ class TimedSolve:
         self._trace: list[Row] = []
         self._result_fields: dict[str, Any] = {}
         self._interrupted_at = np.inf
+        self.solver: Solver  # made by `result`, since setting it up counts against the time limit
+        self._thread: threading.Thread  # the worker of the latest piece of work
+        self._has_proof: Callable[[], bool] = lambda: False
         self._is_abandoned = False
         self._is_called_off = False  # the callback asked to stop; the status hides that if the run ended anyway
 

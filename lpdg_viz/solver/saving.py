@@ -14,6 +14,7 @@ from lpdg_viz.errors import InputError
 from lpdg_viz.model import MRF
 from lpdg_viz.solver import snapshot
 from lpdg_viz.solver.certificate import CERTIFICATE_GAP, Proofs
+from lpdg_viz.solver.dual import exact_state
 from lpdg_viz.solver.dual.costs import finite_costs
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.frame import PROOFS, STOPPED, Phase, Scopes, Status
@@ -58,7 +59,7 @@ def save(solver: Solver) -> SavedSolver:
     """Return a solver's state, sharing nothing that it will change."""
     scheduler = solver.inspect().scheduler()
     state, held = scheduler.state, scheduler.clusters.view(scheduler.state).clusters()
-    exact = snapshot.write({"relaxation": state.relaxation.saved(), "scheduler": scheduler})
+    exact = snapshot.write({"relaxation": exact_state.saved(state.relaxation), "scheduler": scheduler})
     found = state.labelling.copy(), held.nodes, held.added_at, state.relaxation.messages(), scheduler.proofs()
     return SavedSolver(replace(state.progress), scheduler.latest, *found, exact)
 
@@ -117,7 +118,7 @@ def _from_messages(mrf: MRF, options: Options, saved: SavedSolver, rounding: flo
 def _from_snapshot(mrf: MRF, options: Options, saved: SavedSolver, exact: Snapshot) -> Scheduler:
     """Be the solver that wrote the snapshot, once its bound and energy are known to be true."""
     values = snapshot.read(exact)
-    relaxation = Relaxation.restored(mrf, saved.messages, values["relaxation"])
+    relaxation = exact_state.restored(mrf, saved.messages, values["relaxation"])
     state = State.start(relaxation, options, mrf.check_labelling(saved.labelling))
     scheduler = _scheduler(state, saved)
     snapshot.fill(scheduler, values["scheduler"], relaxation)

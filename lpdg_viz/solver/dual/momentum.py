@@ -17,6 +17,7 @@ from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.heaps import mapped_zeros
 from lpdg_viz.solver import tuning
 from lpdg_viz.solver.dual import threads
+from lpdg_viz.solver.dual.exact_state import require_sound
 from lpdg_viz.solver.dual.focus import Focus
 from lpdg_viz.solver.dual.kernels import focus as kernels
 from lpdg_viz.solver.dual.relaxation import Relaxation
@@ -58,7 +59,7 @@ class Momentum:
             self.segments, earlier = _segments(relaxation, focus), copy.deepcopy(relaxation)
             require(self.previous.shape == (self.segments[:, 1].sum(),), "the momentum")
             kernels.restore(earlier.graph.pool, self.segments, self.previous)
-            earlier.require_sound()
+            require_sound(earlier)
         require(self.streak == 0 or (self.streak > 0 and self.previous is not None), "the momentum")
 
 

@@ -21,7 +21,7 @@ from lpdg_viz.solver import tuning
 from lpdg_viz.solver.certificate import Dual
 from lpdg_viz.solver.dual.candidates import Candidates
 from lpdg_viz.solver.dual.checked import checked_batches
-from lpdg_viz.solver.dual.costs import Costs, finite_costs, narrowed_costs
+from lpdg_viz.solver.dual.costs import Costs, finite_costs
 from lpdg_viz.solver.dual.edges import describe_edges
 from lpdg_viz.solver.dual.kernels import clusters, folding, structure, sweeps
 from lpdg_viz.solver.dual.kernels.lattice import find_lattice
@@ -38,12 +38,10 @@ from lpdg_viz.solver.dual.kernels.layout import (
     Graph,
 )
 from lpdg_viz.solver.frame import Scopes
-from lpdg_viz.solver.snapshot import finite, require
 
 _REGIONS, _MEMBERS, _POOL = range(3)
 _CACHE_LINE = 64
 SLICE = 2**27  # operations in one call of a kernel, so that a long job can be stopped between calls
-_DRIFT = 2.0**-32  # the most that rounding moves a table's entry, as a fraction of the largest cost
 
 
 def cluster_operations(records: np.ndarray) -> Ints:
@@ -68,7 +66,7 @@ class Relaxation:
         self._implied = self.is_folded * self.lattice.labels * (mrf.node_count + len(mrf.edges))  # entries
         # The pool begins as a copy of the costs, so that tables have the same offset in both. Folded nodes have none.
         start = 0 if self.is_folded else len(self.costs.values)
-        self._shared = slice(start, start + len(shared))  # the numbers that edges of one type share
+        self.shared = slice(start, start + len(shared))  # the numbers that edges of one type share
         self.used = np.zeros(3, np.int64)  # of regions, members and the pool
         self.ends: Ints = np.zeros((0, 2), np.int64)  # the model's edges, then the chords
         self.factors: Ints = np.zeros(0, np.int64)
@@ -87,7 +85,7 @@ class Relaxation:
             indices=np.zeros(mrf.node_count + limits.MAX_ARITY**2, np.int64),
             tiny=0.0,
         )
-        self._reserve(mrf.node_count + len(mrf.edges), 0, self._shared.stop + messages)
+        self._reserve(mrf.node_count + len(mrf.edges), 0, self.shared.stop + messages)
         self._add_nodes()
         self._add_model_edges()
         self._write_costs(edge_fields, shared)
@@ -120,7 +118,8 @@ class Relaxation:
         return np.arange(self.mrf.node_count, self.mrf.node_count + len(self.ends))
 
     @property
-    def _nodes(self) -> np.ndarray:
+    def nodes(self) -> np.ndarray:
+        """The records of the nodes."""
         return self.graph.regions[: self.mrf.node_count]
 
     @property
@@ -171,18 +170,18 @@ class Relaxation:
         """Switch to other costs and start again from zero messages, with the same regions."""
         self.costs, self.lattice = costs, find_lattice(self.mrf, costs, self.lattice.messages)
         self.graph = self.graph._replace(costs=read_only(costs.values))
-        self.graph.pool[: self.pool_size], self._nodes["kept"] = 0, 1
+        self.graph.pool[: self.pool_size], self.nodes["kept"] = 0, 1
         self._write_costs(*describe_edges(self.mrf, costs))
         self.rebuild()
 
     def _write_costs(self, edge_fields: Mapping[str, np.ndarray], shared: Floats) -> None:
         if not self.is_folded:
             self.graph.pool[: len(self.costs.values)] = self.costs.values
-        self.graph.pool[self._shared] = shared
+        self.graph.pool[self.shared] = shared
         edges = self.graph.regions[self.mrf.node_count :][: len(self.mrf.edges)]
         for name, values in edge_fields.items():
             edges[name] = values
-        edges["parameters"] += self._shared.start
+        edges["parameters"] += self.shared.start
 
     def set_tiny(self, tiny: float) -> None:
         """Set the size below which kernels take a gap or a score for rounding error."""
@@ -229,45 +228,6 @@ class Relaxation:
         places = ranges(dual.child_starts[order], sizes[dual.children[order]])
         return int(self.mrf.label_counts[self.ends].sum()), places
 
-    def saved(self) -> dict[str, Any]:
-        """Return what `restored` needs besides the messages. Recomputed tables and minima would round differently."""
-        return {
-            "is_folded": self.is_folded,
-            "narrowed_to": self.costs.narrowed_to,
-            "added": Scopes.joined(self.batches),
-            "tables": self.graph.pool[self._table_places()],
-            "minima": self.graph.minima[: self.region_count],
-            "kept": self._nodes["kept"],
-            "best_labels": self._nodes["best_label"],
-        }
-
-    @classmethod
-    def restored(cls, mrf: MRF, messages: Floats, saved: Mapping[str, Any]) -> Relaxation:
-        """Rebuild a relaxation from `messages()` and `saved()`. Refuses data that would prove a false bound."""
-        self = cls(mrf, bool(saved["is_folded"]))
-        self.add_checked(Scopes(**saved["added"]))
-        if saved["narrowed_to"] is not None:
-            require(0 < saved["narrowed_to"] < np.inf, "the scale of the costs")
-            self.replace_costs(narrowed_costs(mrf, saved["narrowed_to"]))
-        self.put_messages(messages)
-        self.graph.pool[self._table_places()] = finite(saved["tables"])
-        self.refresh(np.arange(self.region_count))
-        minima = self.graph.minima[: self.region_count]
-        require(np.abs(saved["minima"] - minima).max() <= self.require_sound(), "the bound")
-        minima[:], self._nodes["kept"] = saved["minima"], finite(saved["kept"])
-        self._nodes["best_label"] = mrf.check_labelling(saved["best_labels"])
-        return self
-
-    def require_sound(self) -> float:
-        """Refuse tables that differ from the costs less the messages by more than rounding. Returns that tolerance."""
-        pool, costs = self.graph.pool[: self.pool_size], self.costs
-        rebuilt = self.graph._replace(pool=pool.copy())
-        rebuilt.pool[self._shared] = describe_edges(self.mrf, costs)[1]
-        sweeps.rebuild_tables(rebuilt, self.region_count)
-        slack = _DRIFT * max(costs.largest, costs.penalty if costs.penalty < np.inf else 0)
-        require(np.abs(rebuilt.pool - pool).max() <= slack, "a table")
-        return slack
-
     def laid_out(self, is_sequential: bool) -> Relaxation:
         """Return this relaxation in the layout that a schedule needs, as a copy if a grid must be folded or unfolded.
 
@@ -289,11 +249,6 @@ class Relaxation:
             if self.affordable(found) < len(found):
                 raise InputError("the clusters would take the solver past its memory limit")
             self.add_clusters(found)
-
-    def _table_places(self) -> Ints:
-        regions = self.graph.regions[: self.region_count]
-        regions = regions[regions["table"] >= 0]
-        return ranges(regions["table"], regions["size"])
 
     def fits(self, candidates: Candidates) -> Bools:
         """Which candidates can be scored within the memory limit."""
@@ -322,7 +277,7 @@ class Relaxation:
 
     def memory_needed(self, more_regions: Any = 0, more_messages: Any = 0) -> Any:
         """The most bytes that the model and its solver take, without the work space of one cluster."""
-        tables = len(self.costs.values) + self._shared.stop - self._shared.start
+        tables = len(self.costs.values) + self.shared.stop - self.shared.start
         return limits.memory_needed(self.region_count + more_regions, tables, self.entries - tables + more_messages)
 
     def add_clusters(self, candidates: Candidates) -> Ints:
@@ -362,18 +317,18 @@ class Relaxation:
         self._grow(regions=regions, minima=regions, members=members, holders=members, pool=pool)
 
     def _add_nodes(self) -> None:
-        mrf, nodes = self.mrf, self._nodes
+        mrf, nodes = self.mrf, self.nodes
         nodes["kind"], nodes["newest_holder"], nodes["kept"] = NODE, ABSENT, 1
         nodes["labels"] = nodes["size"] = mrf.label_counts
         nodes["cost"] = mrf.unary_starts[:-1]
         nodes["table"] = ABSENT if self.is_folded else nodes["cost"]
-        self.used[:] = mrf.node_count, 0, self._shared.stop
+        self.used[:] = mrf.node_count, 0, self.shared.stop
 
     def _add_model_edges(self) -> None:
         edges = self.mrf.edges
         tables = np.where(edges.table_starts >= 0, len(self.mrf.unary) + edges.table_starts, ABSENT)
         self._add_edges(edges.ends, tables)
-        self._nodes["folded_edges"] = self._nodes["degree"] * self.is_folded
+        self.nodes["folded_edges"] = self.nodes["degree"] * self.is_folded
 
     def _add_edges(self, ends: Ints, costs: Ints | None) -> None:
         """Append edge regions. `costs` locates the model's tables, or is None for chords, which get zero tables."""
@@ -399,8 +354,8 @@ class Relaxation:
         nodes, neighbours = np.append(second, first), np.append(first, second)
         order, incident = np.argsort(nodes * count + neighbours, kind="stable"), np.empty(len(nodes), INCIDENT)
         incident["edge"], incident["neighbour"] = count + order % max(len(first), 1), neighbours[order]
-        self._nodes["degree"] = degrees = np.bincount(nodes, minlength=count)
-        self._nodes["first_link"], self.graph = starts_of(degrees)[:-1], self.graph._replace(incident=incident)
+        self.nodes["degree"] = degrees = np.bincount(nodes, minlength=count)
+        self.nodes["first_link"], self.graph = starts_of(degrees)[:-1], self.graph._replace(incident=incident)
 
     def _add_factors(self) -> None:
         scopes = [factor.scope for factor in self.mrf.factors]
