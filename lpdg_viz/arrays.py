@@ -26,6 +26,18 @@ def ranges(starts: Ints, sizes: Ints) -> Ints:
     return np.arange(packed[-1]) + np.repeat(starts - packed[:-1], sizes)
 
 
+def end_to_end(pieces: list[Floats]) -> Floats:
+    """Concatenate flat arrays. No copy is made if only the first has entries, or if they lie in order in one array."""
+    if not any(map(len, pieces[1:])):
+        return pieces[0]
+    whole, starts = pieces[0].base, starts_of(np.array([piece.nbytes for piece in pieces])).tolist()
+    if isinstance(whole, np.ndarray) and whole.shape == (sum(map(len, pieces)),) and whole.dtype == pieces[0].dtype:
+        offsets = [piece.ctypes.data - whole.ctypes.data for piece in pieces if piece.flags.c_contiguous]
+        if offsets == starts[:-1]:
+            return whole
+    return np.concatenate(pieces)
+
+
 def exact_sum(values: Floats, *more: float) -> float:
     """Sum with a single rounding, so that a small cost is not lost beside a huge one."""
     return math.fsum(itertools.chain(values[values != 0].data, more))

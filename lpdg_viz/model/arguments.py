@@ -25,11 +25,13 @@ def check_grid_size(rows: int, columns: int, labels: int) -> None:
 
 
 def check_cap(cap: float) -> None:
+    """Refuse a cap on the difference of labels that is below 1."""
     if not (isinstance(cap, Real) and float(cap) >= 1):
         raise InputError(f"the cap must be at least 1, not {cap}")
 
 
 def checked_weights(weights: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
+    """Return a finite weight for each edge as a flat array, given one for all or an array of this shape."""
     array = as_numbers(weights, f"{name} weights", masked=None)
     if array.shape not in ((), shape):
         raise InputError(f"{name} weights must be a scalar or have the shape {shape}, not {array.shape}")
@@ -37,6 +39,14 @@ def checked_weights(weights: ArrayLike, shape: tuple[int, ...], name: str) -> Fl
     if not (np.abs(array) <= limits.MAX_COST).all():
         raise InputError(f"{name} weights must be finite")
     return np.broadcast_to(array, shape).ravel()
+
+
+def checked_tables(tables: ArrayLike, shape: tuple[int, ...], labels: int, name: str) -> np.ndarray:
+    """Return a table for each edge as one stack of the shape (edges, labels, labels), without converting the costs."""
+    array, wanted = as_costs(tables, name), (*shape, labels, labels)
+    if array.shape != wanted and (array.size or 0 not in shape):
+        raise InputError(f"{name} must have the shape {wanted}, not {array.shape}")
+    return array.reshape(-1, labels, labels)
 
 
 def checked_pairs(edges: ArrayLike, label_counts: Ints) -> Ints:
@@ -54,6 +64,7 @@ def checked_pairs(edges: ArrayLike, label_counts: Ints) -> Ints:
 
 
 def checked_matrix(label_costs: ArrayLike, labels: int) -> Floats:
+    """Return a copy of a matrix of label costs, in float64."""
     matrix = as_costs(label_costs, "label costs")
     if matrix.shape != (labels, labels):
         raise InputError(f"label costs must have the shape {(labels, labels)}, not {matrix.shape}")

@@ -37,10 +37,12 @@ def check_label_counts(label_counts: np.ndarray) -> None:
 
 def check_costs(costs: np.ndarray, what: str, largest: float = MAX_COST) -> None:
     """Refuse NaN, minus infinity and costs beyond ±`largest`. Plus infinity is allowed, and forbids a state."""
-    if np.isnan(costs).any():
+    if costs.dtype.kind != "f":
+        return
+    least, greatest = float(costs.min(initial=0)), float(costs.max(initial=0))
+    if np.isnan(least):
         raise InputError(f"{what} must not contain NaN")
-    costs = costs.astype(np.float64, copy=False)
-    if costs.min(initial=0) < -largest or costs.max(initial=0, where=costs < np.inf) > largest:
+    if least < -largest or (greatest > largest and float(costs.max(initial=0, where=costs < np.inf)) > largest):
         raise InputError(f"{what} must lie between -{largest:g} and {largest:g}, or be +inf to forbid")
 
 

@@ -8,6 +8,7 @@ A cost of +inf forbids a state, and so does a cost that a masked array hides.
 from __future__ import annotations
 
 import dataclasses
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,15 +18,23 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lpdg_viz.arrays import Floats, Ints, exact_sum, read_only, starts_of
+from lpdg_viz.arrays import Floats, Ints, end_to_end, exact_sum, read_only, starts_of
 from lpdg_viz.errors import InputError
 from lpdg_viz.model import limits
-from lpdg_viz.model.arguments import check_cap, check_grid_size, checked_matrix, checked_pairs, checked_weights
+from lpdg_viz.model.arguments import (
+    check_cap,
+    check_grid_size,
+    checked_matrix,
+    checked_pairs,
+    checked_tables,
+    checked_weights,
+)
 from lpdg_viz.model.assemble import assemble
 from lpdg_viz.model.conversion import as_costs, as_integers, as_numbers, has_shape
 from lpdg_viz.model.factors import AnyFactor, listed_factors
 from lpdg_viz.model.grid import find_grid, neighbour_pairs
 from lpdg_viz.model.parts import Edges, Factor
+from lpdg_viz.model.tabled import tabled_edges
 from lpdg_viz.model.weighted import weighted_edges
 
 
@@ -115,21 +124,22 @@ class MRF:
     ) -> MRF:
         """Build a grid model, in which each pixel is joined to its four neighbours.
 
-        Neighbours with the labels a and b cost weight * min(|a - b|, cap), or weight * label_costs[a, b].
+        Neighbours with the labels a and b cost weight * min(|a - b|, cap), or weight * label_costs[a, b], or
+        the entry [a, b] of a table of their own. The left or upper pixel has the label a.
 
         Parameters
         ----------
         costs : array_like, shape (rows, columns, labels)
             The cost of each label at each pixel.
-        horizontal : float or array_like of shape (rows, columns - 1)
-            The weight between each pixel and its right neighbour.
-        vertical : float or array_like of shape (rows - 1, columns)
-            The weight between each pixel and the one below.
+        horizontal : float or array_like of shape (rows, columns - 1) or (rows, columns - 1, labels, labels)
+            The weight, or the table, between each pixel and its right neighbour.
+        vertical : float or array_like of shape (rows - 1, columns) or (rows - 1, columns, labels, labels)
+            The same between each pixel and the one below. Give tables for both directions or for neither.
         cap : float, default 1
             The difference at which the cost stops growing. The default gives a Potts model, and only then may weights
             be negative.
         label_costs : array_like of shape (labels, labels), optional
-            The cost of each pair of labels, in place of a cap. The left or upper pixel picks the row.
+            The cost of each pair of labels, in place of a cap.
 
         Returns
         -------
@@ -148,21 +158,22 @@ class MRF:
             raise InputError(f"costs must have the shape (rows, columns, labels), not {volume.shape}")
         rows, columns, labels = volume.shape
         check_grid_size(rows, columns, labels)
-        unary = volume.astype(np.float64, order="C").ravel()
-        limits.check_costs(unary, "costs")
-        weights = np.concatenate(
-            [
-                checked_weights(horizontal, (rows, columns - 1), "horizontal"),
-                checked_weights(vertical, (rows - 1, columns), "vertical"),
-            ]
-        )
+        limits.check_costs(volume, "costs")
         check_cap(cap)
+        ends = np.concatenate([neighbour_pairs((rows, columns), *step) for step in ((0, 1), (1, 0))])
+        counts = np.broadcast_to(np.int64(labels), rows * columns)
+        sides = [(horizontal, (rows, columns - 1), "horizontal"), (vertical, (rows - 1, columns), "vertical")]
+        if any(as_numbers(given, f"{name} weights").ndim == 4 for given, _, name in sides):
+            if cap > 1 or label_costs is not None:
+                raise InputError("tables hold all the costs of the edges, so give neither a cap nor label costs")
+            stacks = [checked_tables(given, shape, labels, f"{name} tables") for given, shape, name in sides]
+            return cls(counts, *tabled_edges(volume.reshape(-1, labels), ends, stacks), shape=(rows, columns))
+        unary = volume.astype(np.float64, order="C").ravel()
+        weights = np.concatenate([checked_weights(*side) for side in sides])
         if cap > 1 and label_costs is not None:
             raise InputError("give a cap or label costs, not both")
         if cap > 1 and (weights < 0).any():
             raise InputError("negative weights need a cap of 1 (the Potts form)")
-        ends = np.concatenate([neighbour_pairs((rows, columns), *step) for step in ((0, 1), (1, 0))])
-        counts = np.broadcast_to(np.int64(labels), rows * columns)
         if label_costs is not None:
             edges, constant = weighted_edges(
                 unary.reshape(-1, labels), ends, weights, checked_matrix(label_costs, labels)
@@ -175,21 +186,28 @@ class MRF:
 
     @classmethod
     def from_edges(
-        cls, unary: ArrayLike, edges: ArrayLike, weights: ArrayLike, label_costs: ArrayLike | None = None
+        cls,
+        unary: ArrayLike,
+        edges: ArrayLike,
+        weights: ArrayLike | None = None,
+        label_costs: ArrayLike | None = None,
+        tables: ArrayLike | None = None,
     ) -> MRF:
         """Build a pairwise model on any graph, with the same labels at every node.
 
         Parameters
         ----------
-        unary : array_like, shape (nodes, labels)
-            The cost of each label at each node.
+        unary : array_like, shape (nodes, labels) or (rows, columns, labels)
+            The cost of each label at each node. The nodes of a grid are numbered row by row.
         edges : array_like, shape (edges, 2)
             The pairs of nodes. Repeated edges add up, so list each pair once.
-        weights : float or array_like of shape (edges,)
+        weights : float or array_like of shape (edges,), optional
             The weight of each edge. A weight of 0 switches the edge off.
         label_costs : array_like of shape (labels, labels), optional
             With this matrix, the edge (i, j) costs weight * label_costs[x_i, x_j]. Without it, an edge costs its weight
             where the labels differ.
+        tables : array_like of shape (edges, labels, labels), optional
+            A table for each edge, in place of weights. The edge (i, j) in row e then costs tables[e, x_i, x_j].
 
         Returns
         -------
@@ -201,18 +219,29 @@ class MRF:
         >>> mrf = MRF.from_edges([[0, 1], [0, 0], [1, 0]], edges=[(0, 1), (1, 2)], weights=[2, 3])
         >>> mrf.energy([0, 1, 1])
         2.0
+        >>> MRF.from_edges([[0, 1], [0, 0]], edges=[(0, 1)], tables=[[[0, 5], [7, 0]]]).energy([1, 0])
+        8.0
         """
         costs = as_costs(unary, "unary costs")
-        if costs.ndim != 2:
-            raise InputError(f"unary costs must have the shape (nodes, labels), not {costs.shape}")
-        nodes, labels = costs.shape
+        if costs.ndim not in (2, 3):
+            raise InputError(
+                f"unary costs must have the shape (nodes, labels) or (rows, columns, labels), not {costs.shape}"
+            )
+        nodes, labels, grid = math.prod(costs.shape[:-1]), costs.shape[-1], costs.shape[:2] if costs.ndim == 3 else None
         limits.check_label_counts(counts := np.broadcast_to(np.int64(labels), nodes))
-        ends = checked_pairs(edges, counts)
-        costs = costs.astype(np.float64, order="C")
+        ends, costs = checked_pairs(edges, counts), costs.reshape(nodes, labels)
         limits.check_costs(costs, "unary costs")
+        if tables is not None:
+            if weights is not None or label_costs is not None:
+                raise InputError("tables hold all the costs of the edges, so give neither weights nor label costs")
+            flat, merged = tabled_edges(costs, ends, [checked_tables(tables, (len(ends),), labels, "tables")])
+            return cls(counts.copy(), flat, merged, shape=grid or find_grid(nodes, merged.ends))
+        if weights is None:
+            raise InputError("give the edges either weights or tables")
+        costs = costs.astype(np.float64, order="C")
         matrix = None if label_costs is None else checked_matrix(label_costs, labels)
         merged, constant = weighted_edges(costs, ends, checked_weights(weights, (len(ends),), "the"), matrix)
-        return cls(counts.copy(), costs.ravel(), merged, constant=constant, shape=find_grid(nodes, merged.ends))
+        return cls(counts.copy(), costs.ravel(), merged, constant=constant, shape=grid or find_grid(nodes, merged.ends))
 
     @property
     def node_count(self) -> int:
@@ -255,7 +284,7 @@ class MRF:
     def tables(self) -> tuple[Floats, Ints, Ints]:
         """Return all stored cost tables as one array, the start of each, and each one's index in `costs`."""
         larger, dense = [table.ravel() for _, table in self.factors], np.flatnonzero(self.edges.table_starts >= 0)
-        values = np.concatenate([self.unary, self.edges.tables, *larger]) if len(dense) or larger else self.unary
+        values = end_to_end([self.unary, self.edges.tables, *larger])
         sizes = [self.label_counts, self.label_counts[self.edges.ends[dense]].prod(axis=1), list(map(len, larger))]
         places = [np.arange(self.node_count), self.node_count + dense]
         places.append(self.node_count + len(self.edges) + np.arange(len(larger)))

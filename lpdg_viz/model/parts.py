@@ -91,6 +91,21 @@ def distance_table(rows: int, columns: int, weight: float, cap: float) -> Floats
     return np.multiply(weight, distance, out=np.zeros_like(distance), where=distance > 0)
 
 
+def quadratic_form(matrix: Floats) -> tuple[float, float] | None:
+    """Return the slope and the ceiling, if a matrix is min(slope * (a - b)^2, ceiling) up to its last digits."""
+    if len(matrix) < 3 or not 0 < matrix[0, 1] <= matrix[0, -1] < np.inf:
+        return None
+    slope, ceiling = float(matrix[0, 1]), float(matrix[0, -1])
+    expected = np.minimum(slope * distance_table(*matrix.shape, 1.0, np.inf) ** 2, ceiling)
+    return (slope, ceiling) if np.allclose(matrix, expected, rtol=2.0**-50, atol=0) else None
+
+
+def band_reach(matrix: Floats) -> int:
+    """Return the least distance from the diagonal beyond which all entries of a matrix equal its upper right one."""
+    rows, columns = np.nonzero(matrix != matrix[0, -1])
+    return int(np.abs(rows - columns).max(initial=0))
+
+
 def finite_range(costs: Floats) -> tuple[float, float]:
     """The least and the greatest finite cost; zeros if there is none."""
     finite = costs[costs < np.inf]

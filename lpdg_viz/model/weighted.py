@@ -6,7 +6,7 @@ from lpdg_viz.arrays import Floats, Ints, exact_sum
 from lpdg_viz.errors import InputError
 from lpdg_viz.model import limits
 from lpdg_viz.model.assemble import LARGEST_BASE, distance_forms
-from lpdg_viz.model.parts import Edges, weighted
+from lpdg_viz.model.parts import Edges, quadratic_form, weighted
 
 
 def weighted_edges(unary: Floats, ends: Ints, weights: Floats, matrix: Floats | None) -> tuple[Edges, float]:
@@ -29,7 +29,8 @@ def weighted_edges(unary: Floats, ends: Ints, weights: Floats, matrix: Floats | 
     if matrix is not None:
         limits.check_weighted(np.abs(sums).sum(axis=1), matrix)
         if not (form := _distance_form(matrix, total)):
-            return _matrix_edges(unary, ends, sums, matrix), 0.0
+            base = _base_of_quadratic(matrix, total)
+            return _matrix_edges(unary, ends, sums, matrix - base), exact_sum(base * total)
     base, slope, cap = (0.0, 1.0, 1.0) if matrix is None or not form else form
     if np.abs(slope * total).max(initial=0) > limits.MAX_COST:
         raise InputError(f"the weights of one pair of nodes must add up to at most {limits.MAX_COST:g}")
@@ -42,6 +43,13 @@ def _distance_form(matrix: Floats, weights: Floats) -> tuple[float, float, float
         return None
     found, base, slope, cap = (each.item() for each in distance_forms(matrix.reshape(1, -1), len(matrix)))
     return (base, slope, cap) if found and (cap == 1 or (weights >= 0).all()) else None
+
+
+def _base_of_quadratic(matrix: Floats, weights: Floats) -> float:
+    """Return the constant that leaves a quadratic cost when it is taken from the matrix, or else 0."""
+    base = float(matrix[0, 0])
+    is_small = 0 < abs(base) < np.inf and (np.abs(base * weights) < LARGEST_BASE).all()
+    return base if is_small and quadratic_form(matrix - base) and (matrix - base + base == matrix).all() else 0.0
 
 
 def _matrix_edges(unary: Floats, ends: Ints, sums: Floats, matrix: Floats) -> Edges:
