@@ -113,8 +113,11 @@ class Inspector:
 
     @property
     def pairwise_bound(self) -> float | None:
-        """The bound when the first round began."""
-        return self._state.progress.pairwise_bound
+        """The bound when the first round began or, if the run ended before that, the bound before it was rounded."""
+        progress, verdict = self._state.progress, self._state.verdict
+        if progress.pairwise_bound is None and progress.status and verdict and verdict.rounded_up_by:
+            return verdict.lower_bound - verdict.rounded_up_by
+        return progress.pairwise_bound
 
     @property
     def proof(self) -> Proof | None:
@@ -177,6 +180,7 @@ class Inspector:
     def shrinkage(self, labelling: Ints) -> float:
         """Return the factor by which frames scale the gaps. It is below 1 if another proof gives a higher bound."""
         has_other_proof = any(proof is not None for proof in self._scheduler.proofs())
+        has_other_proof |= "rounding" in self.beyond
         own = self._view.gaps(labelling, None).total if has_other_proof else 0.0
         return self._gap_of(labelling) / own if 0 < own < np.inf else 1.0
 

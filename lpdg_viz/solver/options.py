@@ -10,7 +10,13 @@ from lpdg_viz.solver.strategies.families import FAMILY_LABELS
 from lpdg_viz.solver.strategies.own import is_own
 from lpdg_viz.solver.strategies.scores import SCORE_LABELS
 
-CLUSTERS_ONLY: dict[str, Any] = {"relaxation": "local", "elimination": "never", "annealing": False}
+CLUSTERS_ONLY: dict[str, Any] = {
+    "relaxation": "local",
+    "elimination": "never",
+    "annealing": False,
+    "large_moves": False,
+    "round_bound": False,
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +66,11 @@ class Options(Settings):
         When to solve exactly the part of the model where the relaxation is loose.
     annealing : bool, default True
         Whether to look for better labellings by simulated annealing.
+    large_moves : bool, default True
+        Whether to look for better labellings by minimum cuts, as in alpha-expansion.
+    round_bound : bool, default True
+        Whether to round the final bound up if all costs are whole multiples of one number. A smaller gap than that
+        number is then a proof.
 
     Examples
     --------
@@ -173,6 +184,15 @@ class Options(Settings):
     annealing: bool = setting(
         True, "Annealing", "look for better labellings by simulated annealing when the gap is wide"
     )
+    large_moves: bool = setting(
+        True, "Large moves", "look for better labellings by minimum cuts, which change whole regions at once"
+    )
+    round_bound: bool = setting(
+        True,
+        "Round the bound up",
+        "if all costs are whole multiples of one number, so are the differences between energies, "
+        "and a smaller gap than that number proves the labelling optimal",
+    )
 
     @property
     def is_automatic(self) -> bool:
@@ -220,7 +240,7 @@ class Options(Settings):
         return cls(**published | CLUSTERS_ONLY | changes)
 
 
-_AS_IN_VERSION_1 = {"head_start": 0, **CLUSTERS_ONLY}  # for options that saved runs of version 1 lack
+_AS_IN_VERSION_1 = {"head_start": 0, **CLUSTERS_ONLY}  # for options that older runs lack
 _CHOICES = {"score": SCORE_LABELS, "family": FAMILY_LABELS}
 
 

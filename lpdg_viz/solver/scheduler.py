@@ -96,8 +96,8 @@ class Scheduler:
 
     def check(self) -> Verdict:
         """Return what the independent check makes of the messages and the other proofs."""
-        relaxation = self.state.relaxation
-        return check(relaxation.mrf, relaxation.dual(), self.state.labelling, self.proofs())
+        state, relaxation = self.state, self.state.relaxation
+        return check(relaxation.mrf, relaxation.dual(), state.labelling, self.proofs(), state.options.round_bound)
 
     def end(self, reason: Status | None) -> None:
         """End with what the independent check proves, or else for `reason`. With neither, the run goes on."""
@@ -107,13 +107,17 @@ class Scheduler:
         state.precision.set_unit(state.relaxation, verdict.threshold / CERTIFICATE_GAP)
         gap = gap_between(verdict.energy, verdict.lower_bound)
         # If a second check is no better than the first, what is left is rounding, which no sweep removes.
-        reason = reason or ("stalled" if self.refused_gap is not None and gap >= self.refused_gap else None)
+        unrounded = gap + verdict.rounded_up_by
+        reason = reason or ("stalled" if self.refused_gap is not None and unrounded >= self.refused_gap else None)
         progress.status = verdict.status or (
             "within_tolerance" if CERTIFICATE_GAP < state.options.tolerance >= gap else reason
         )
         self.next_check, self.refused_gap = (
-            (0, None) if progress.status else (progress.step + tuning.REVIEW_PERIOD, gap)
+            (0, None) if progress.status else (progress.step + tuning.REVIEW_PERIOD, unrounded)
         )
+        state.trusts_rounding &= progress.status is not None
+        if progress.status and verdict.rounded_up_by > verdict.threshold:
+            progress.note_use_of("rounding")
 
     def interrupt(self, reason: Status, improve: bool) -> None:
         """End now. After a whole step that is with a check, and may `improve` the labelling first."""

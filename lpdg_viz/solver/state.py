@@ -8,6 +8,7 @@ import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.solver.certificate import Verdict
+from lpdg_viz.solver.certificate.multiples import cost_step
 from lpdg_viz.solver.dual.focus import Focus
 from lpdg_viz.solver.dual.gaps import region_gaps
 from lpdg_viz.solver.dual.relaxation import Relaxation
@@ -21,6 +22,8 @@ from lpdg_viz.solver.primal.latest import Decodings
 from lpdg_viz.solver.primal.precision import Precision
 from lpdg_viz.solver.primal.searches import SEARCHES, LabellingSearch
 from lpdg_viz.solver.snapshot import unsaved
+
+_NEARLY_ONE = 0.999  # a gap of exactly one step of the costs is common, and proves nothing
 
 
 @dataclass
@@ -58,6 +61,7 @@ class State:
     verdict: Verdict | None = unsaved(None)  # of the check that followed the latest step, if one did
     other_bound: float = unsaved(-np.inf)  # the highest that any method has proved by other means than messages
     settled_at: int = -1  # the last step that ended the first relaxation or a round of clusters
+    trusts_rounding: bool = True  # until the check refuses a gap that seemed to be below the step of the costs
     decodings: Decodings = field(default_factory=Decodings)
     precision: Precision = field(default_factory=Precision)
     searches: dict[str, LabellingSearch] = field(
@@ -112,7 +116,9 @@ class State:
     @property
     def target(self) -> float:
         """The gap at which to ask for a check."""
-        return max(self.precision.target(self.options.tolerance), self.precision.drift(self.relaxation))
+        drift, may_round = self.precision.drift(self.relaxation), self.options.round_bound and self.trusts_rounding
+        step = cost_step(self.relaxation.mrf).size if may_round else 0.0
+        return max(self.precision.target(self.options.tolerance), drift, _NEARLY_ONE * step - 2 * drift)
 
     @property
     def is_closed(self) -> bool:

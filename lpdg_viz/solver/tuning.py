@@ -8,7 +8,7 @@ None of them can make a bound or a certificate false: they only decide how soon 
 # Sizes of models, in entries of tables and messages.
 SMALL_MODEL = 10**6  # below this a full sweep is so quick that a head start or a focus saves little
 LARGE_MODEL = 4_000_000  # from this on, threads pay for waking them, and a grid's memory is worth saving
-MANY_LABELS = 8  # with fewer, a grid's messages take little memory beside the rest
+MANY_PER_PIXEL = 38  # as with 8 labels; with fewer, a grid's messages take little memory beside the rest
 
 # Judging progress.
 LEAST_GAIN = 1e-4  # the paper's: a sweep or a round that raises the bound by less has stalled
@@ -21,7 +21,8 @@ EARLY_REVIEW = 4  # sweeps after which a small model gets its first review, sinc
 # TRW-S.
 RETAINED = 2.0**-10  # part of its belief that a node keeps, so that the belief still ranks its labels
 MOST_MOMENTUM = 0.998  # part of the last move that is repeated; 1 would never damp an oscillation
-MOMENTUM_OFFSET = 15  # sweeps; Nesterov's schedule starts this far in, since a restart is cheap
+MOMENTUM = 2, 15  # (a, b): sweep n repeats 1 - a / (n + b) of the last move; it starts high, since a restart is cheap
+GENTLE_MOMENTUM = 3, 2  # Nesterov's own, for grids with tables or a matrix, where an early overshoot does lasting harm
 HEAD_START_DECODINGS = {12: 0.0, 8: -3.0, 4: 3.0, 0: 0.0}  # sweeps before its end: a tilt that breaks ties one way
 HEAD_START_SPEEDUP = 4  # quick sweeps that cost as much as an ordinary one
 
@@ -34,6 +35,8 @@ NARROW_FOCUS = 0.2  # part of the nodes at which a narrow focus stops growing
 KEEPS_FOCUS = True  # once it can grow no more, while it holds the gaps, since a change loses the momentum
 MOST_SHORTFALL = 4  # a narrow focus that stays this many times short of its radius gives way to full sweeps
 FULL_SWEEPS = 2  # between two narrow foci, to find the gaps again
+SHORTEST_SPELL = 0.5  # periods of full sweeps; on a grid with tables or a matrix, a focus is judged after so much work
+FULL_SPELL = 3  # reviews for which full sweeps then go on at least, since their momentum takes that long to build
 
 # Labellings.
 NEGLIGIBLE_GAP = 1e-7  # part of the gap; a region with less does not make its nodes loose, or widen the focus
@@ -46,6 +49,14 @@ WIDE_GAP = 0.25  # part of the nodes; where more of them share a gap that closes
 ANNEALING_PASSES = (32, 2048)  # of the first runs and of the longest; the length doubles after each set of heats
 ANNEALING_HEATS = (1 / 4, 1 / 8, 1 / 2)  # first temperatures, by turns, as parts of the median cost of a change
 ANNEALING_COOLING = 10  # the first temperature over the last
+
+# Large moves.
+POOR_LABELLING = 0.01  # part of its excess; while a labelling's gap is larger, large moves replace the local repairs
+MOVE_SHARE = 1 / 32  # part of the sweeps' operations that each kind of move may spend without any gain
+MOVE_REWARD = 4  # a move earns this many times the work that sweeps take to close as much of the gap
+MOST_CREDIT = 0.25  # part of the sweeps' operations that a kind of move can have in hand
+EXPANSION_RADIUS = 40  # edges from where a label is in use; only if all labels fail is each offered everywhere
+LONGEST_JUMP = 3  # labels
 
 # The family "auto".
 DENSE_GRAPH = 12  # mean degree above which cliques are large, and beat cycles and patches

@@ -75,6 +75,7 @@ PARTS = (
         "dual folding unfold",
         "primal decode decode_again",
     ),
+    _part(Stage.ALL, "large moves", "primal cut build_network", "dual flow load_network push_flow"),
     _part(Stage.ALL, "annealing", "primal anneal measure_fields anneal"),
     _part(
         Stage.ALL,

@@ -22,7 +22,7 @@ from lpdg_viz.workspace.own_functions import OwnFunctions
 
 Item = dict[str, Any]
 _MAIN_OPTIONS = ("score", "batch", "top_k", "sweeps_per_round", "tolerance", "family", "score_against")
-_BEYOND = ("relaxation", "elimination", "annealing")
+_BEYOND = ("relaxation", "elimination", "annealing", "large_moves", "round_bound")
 
 
 def gallery(kinds: Mapping[str, Kind], value: str) -> Item:

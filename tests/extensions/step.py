@@ -19,12 +19,12 @@ def _storage(mrf, costs, edges):
 
 
 @inlined
-def _cost(pool: Row, edge: Record, first_label: int, second_label: int) -> float:
+def _cost(numbers: Row, edge: Record, first_label: int, second_label: int) -> float:
     return edge.weight * (first_label > second_label)
 
 
 @helper
-def _min_sum(pool: Row, edge: Record, to_first: bool, source: Row, out: Row) -> None:
+def _min_sum(numbers: Row, edge: Record, to_first: bool, source: Row, out: Row, work: Row) -> None:
     least = np.inf
     for label in range(edge.rows):
         least = min(least, source[label])

@@ -4,6 +4,7 @@ Only this package gives those verdicts. It shares no code with the solver, so a 
 "excess" of a cost is how far it lies above its table's minimum, and a "rise" is a lower bound on the total excess.
 """
 
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from lpdg_viz.arrays import Floats, Ints, exact_sum
 from lpdg_viz.model import MRF
 from lpdg_viz.solver.certificate.core import core_bound
+from lpdg_viz.solver.certificate.multiples import rounded_gap
 from lpdg_viz.solver.certificate.regions import Dual, Regions
 from lpdg_viz.solver.certificate.spins import SumOfSquares, sum_of_squares_rise
 from lpdg_viz.solver.certificate.sums import ROUNDING
@@ -34,6 +36,7 @@ class Verdict(NamedTuple):
     energy: float
     threshold: float  # the largest gap that counts as optimal
     proof: Proof  # the kind of proof that gave the bound
+    rounded_up_by: float = 0.0  # the part of the bound that is due to all costs being multiples of one number
 
 
 def unit_of(excess: Floats) -> float:
@@ -41,23 +44,27 @@ def unit_of(excess: Floats) -> float:
     return min(1.0, 4 * float(excess.sum()) / max(int(np.count_nonzero(excess)), 1))
 
 
-def check(mrf: MRF, dual: Dual, labelling: Ints, proofs: Proofs | None = None) -> Verdict:
-    """Return the strongest verdict on a labelling that the messages or one of the other proofs support."""
+def check(mrf: MRF, dual: Dual, labelling: Ints, proofs: Proofs | None = None, round_up: bool = False) -> Verdict:
+    """Return the strongest verdict on a labelling that the messages or one of the other proofs support.
+
+    With `round_up`, the bound is raised to the next energy that the model's costs can add up to.
+    """
     core, squares = proofs or Proofs()
     # With no messages the minima sum to 0, so messages that are not finite prove a rise of 0 too.
     is_usable = -1e100 < dual.values.min() <= dual.values.max() < 1e100
     regions = Regions(mrf, dual)
     rise = max(exact_sum(regions.minima), 0.0) if is_usable else 0.0
     costs = mrf.costs(labelling)
-    verdicts = [_verdict(mrf, costs, mrf.least_costs, rise, "messages")]
+    judge = partial(_verdict, mrf, costs, round_up)
+    verdicts = [judge(mrf.least_costs, rise, "messages")]
     if squares is not None and not verdicts[0].status:
-        verdicts.append(_verdict(mrf, costs, mrf.least_costs, sum_of_squares_rise(mrf, squares), "semidefinite"))
+        verdicts.append(judge(mrf.least_costs, sum_of_squares_rise(mrf, squares), "semidefinite"))
     if core is not None and is_usable and not verdicts[-1].status:
-        verdicts.append(_verdict(mrf, costs, *core_bound(regions, core, costs), "elimination"))
+        verdicts.append(judge(*core_bound(regions, core, costs), "elimination"))
     return max(verdicts, key=lambda verdict: (verdict.status is not None, verdict.lower_bound))
 
 
-def _verdict(mrf: MRF, costs: Floats, base: Floats, rise: float, proof: Proof) -> Verdict:
+def _verdict(mrf: MRF, costs: Floats, round_up: bool, base: Floats, rise: float, proof: Proof) -> Verdict:
     """Judge a labelling's `costs`, given that every energy is at least constant + sum(base) + rise."""
     energy, threshold = exact_sum(costs, mrf.constant), CERTIFICATE_GAP * unit_of(costs - mrf.least_costs)
     rise *= 1 - np.sign(rise) * 4 * ROUNDING
@@ -66,7 +73,12 @@ def _verdict(mrf: MRF, costs: Floats, base: Floats, rise: float, proof: Proof) -
         return Verdict("infeasible", np.inf, energy, threshold, proof)
     bound = exact_sum(base, mrf.constant, rise)
     gap = max(exact_sum(costs - base) * (1 + 4 * ROUNDING) - rise, energy - bound)
-    return Verdict("optimal" if gap <= threshold else None, bound, energy, threshold, proof)
+    rounded_up_by = 0.0
+    if round_up and gap > 0 and (less := rounded_gap(mrf, costs, gap)) < gap:
+        rounded_up_by, gap = gap - less, less
+        bound = max(bound, exact_sum(costs, mrf.constant, -less))
+    is_closed = max(gap, energy - bound) <= threshold
+    return Verdict("optimal" if is_closed else None, bound, energy, threshold, proof, rounded_up_by)
 
 
 def _largest_excess(mrf: MRF) -> float:

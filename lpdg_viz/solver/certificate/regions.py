@@ -6,8 +6,8 @@ messages whatever,
 
     energy >= constant + sum of the tables' minima + sum over regions of min(excess + received - sent).
 
-A proof may leave out the message from an edge's lower node, if the edge has neither a table nor a parent. The check
-then makes the one that leaves the edge's minimum at least 0, and hands all else to the node.
+A proof may leave out the message from an edge's lower node, if the edge has no parent and its table is square.
+The check then makes the one that leaves the edge's minimum at least 0, and hands all else to the node.
 """
 
 import math
@@ -21,7 +21,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from lpdg_viz.arrays import Bools, Floats, Ints, ranges, starts_of
 from lpdg_viz.model import MRF
 from lpdg_viz.model.parts import distance_table
-from lpdg_viz.slices import allow_stop, slices
+from lpdg_viz.slices import slices
+from lpdg_viz.solver.certificate.messages import SharedMatrix, min_sums_over_distances
 from lpdg_viz.solver.certificate.sums import CHUNK, ROUNDING, least_sum
 
 _TABLE, _DISTANCES, _MATRIX, _TURNED = range(4)  # how the model gives an edge's costs
@@ -62,10 +63,12 @@ class Regions:
         self.forms = np.full(len(self.ends), _TABLE, np.int8)
         self.forms[: len(mrf.edges)][mrf.edges.table_starts < 0] = _DISTANCES
         self.forms[mrf.edges.on_matrix] = np.where(mrf.edges.is_turned, _TURNED, _MATRIX)
-        if ((dual.from_lower < 0) & (self.is_held[: len(self.ends)] | (self.forms == _TABLE))).any():
-            raise ValueError("an edge with a table or a parent lacks a message")
+        is_oblong = self.counts[self.ends[:, 0]] != self.counts[self.ends[:, 1]]
+        if ((dual.from_lower < 0) & (self.is_held[: len(self.ends)] | is_oblong)).any():
+            raise ValueError("an edge with a parent or with unlike nodes lacks a message")
         terms = parents.max(initial=0) + max(dual.child_counts.max(initial=0), 2 + math.log2(self.counts.max()))
         self.slack = ROUNDING * (4 + max(terms, self.degrees.max()))
+        self.matrices = {_MATRIX: SharedMatrix(mrf.edges.matrix), _TURNED: SharedMatrix(mrf.edges.matrix.T)}
         self.sent_starts = starts_of(sizes)
         self.sent = np.zeros(self.sent_starts[-1])
 
@@ -186,18 +189,14 @@ class Regions:
                     yield which, (first + self._min_sums(which, form, second)).min(axis=0)
 
     def _min_sums(self, which: Ints, form: int, second: Floats) -> Floats:
-        """For each label a, the minimum over b of second[b] + the excess at (a, b) of an edge without a table."""
+        """For each label a, the minimum over b of second[b] + the excess at (a, b) of each of these edges."""
+        if form == _TABLE:
+            return (self._edge_tables(which, len(second), len(second)) + second).min(axis=1)
         edges = self.mrf.edges
         weights, least = edges.weights[which], self.mrf.least_costs[self.mrf.node_count + which]
         if form == _DISTANCES:
-            return _min_sums_over_distances(second, weights * (1 - self.slack), edges.caps[which].clip(max=len(second)))
-        min_sums = np.empty_like(second)
-        for label, costs in enumerate(edges.matrix if form == _MATRIX else edges.matrix.T):
-            row = self._lowered(costs[:, None] * weights, least)
-            row += second
-            min_sums[label] = row.min(axis=0)
-            allow_stop()
-        return min_sums
+            return min_sums_over_distances(second, weights * (1 - self.slack), edges.caps[which].clip(max=len(second)))
+        return self.matrices[form].min_sums(second, weights, lambda costs: self._lowered(costs * weights, least))
 
     def _edge_tables(self, which: Ints, rows: int, columns: int) -> Floats:
         edges, tables = self.mrf.edges, np.zeros((rows, columns, len(which)))
@@ -217,23 +216,6 @@ class Regions:
             tables[..., : len(own)], self.mrf.least_costs[self.mrf.node_count + own]
         )
         return tables
-
-
-def _min_sums_over_distances(second: Floats, weights: Floats, caps: Floats) -> Floats:
-    """Return min over b of second[b] + the excess of weight * min(|a - b|, cap), for each label a."""
-    near, distance = np.minimum(second, second.min(axis=0) + weights * caps), 1
-    while distance < caps.max():
-        np.minimum(near[distance:], near[:-distance] + weights * distance, out=near[distance:])
-        np.minimum(near[:-distance], near[distance:] + weights * distance, out=near[:-distance])
-        distance *= 2
-    # Only a Potts edge can have a negative weight. Then equal labels have an excess, and different labels have none.
-    if len(repelling := np.flatnonzero(weights < 0)):
-        second = second[:, repelling]
-        least = second - weights[repelling] * (len(second) > 1)
-        np.minimum(least[1:], np.minimum.accumulate(second)[:-1], out=least[1:])
-        np.minimum(least[:-1], np.minimum.accumulate(second[::-1])[-2::-1], out=least[:-1])
-        near[:, repelling] = least
-    return near
 
 
 def _blocks(values: Floats, starts: Ints, shape: tuple[int, ...]) -> Floats:

@@ -9,7 +9,7 @@ In plain Python a pointer is a NumPy view instead, and no row can pass the end o
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -22,10 +22,10 @@ from numba.extending import intrinsic
 from lpdg_viz.solver.compiling.jit import Compiled
 from lpdg_viz.solver.compiling.plain import STAND_INS
 
-_WIDTH = 8
+WIDTH = 8
 _INDEX, _LANE = ir.IntType(64), ir.IntType(32)
 _ROW = types.CPointer(types.float64)
-_VECTOR, _SUFFIX = ir.VectorType(ir.DoubleType(), _WIDTH), f"v{_WIDTH}f64"
+_VECTOR, _SUFFIX = ir.VectorType(ir.DoubleType(), WIDTH), f"v{WIDTH}f64"
 
 
 class Lanes:
@@ -48,6 +48,10 @@ class Lanes:
         # With no NaN to handle, this is one instruction. Infinities stay legal.
         operands = [self.value, other.value]
         return Lanes(self.builder, _call(self.builder, f"minnum.{_SUFFIX}", _VECTOR, operands, ("nnan", "nsz")))
+
+    def pick(self, other: Lanes, places: Iterable[int]) -> Lanes:
+        """The entries at these places, where those of `other` follow this one's."""
+        return Lanes(self.builder, self.builder.shuffle_vector(self.value, other.value, _lane_numbers(list(places))))
 
 
 class Scalar(Lanes):
@@ -146,7 +150,7 @@ def _emit_loop(
 ) -> Any:
     """Emit LLVM code that applies a formula along whole rows, and reduces its last result to one number."""
     combine, neutral = (Lanes.__add__, 0.0) if sums else (Lanes.min, float("inf"))
-    so_far, nothing = cgutils.alloca_once(builder, _VECTOR), ir.Constant(_VECTOR, [neutral] * _WIDTH)
+    so_far, nothing = cgutils.alloca_once(builder, _VECTOR), ir.Constant(_VECTOR, [neutral] * WIDTH)
     builder.store(nothing, so_far)
 
     def apply(start: Any, mask: Any) -> None:
@@ -161,19 +165,66 @@ def _emit_loop(
         last = results[-1].value if mask is None else builder.select(mask, results[-1].value, nothing)
         builder.store(combine(Lanes(builder, last), Lanes(builder, builder.load(so_far))).value, so_far)
 
-    whole = builder.and_(length, _INDEX(-_WIDTH))
-    with cgutils.for_range_slice(builder, _INDEX(0), whole, _INDEX(_WIDTH)) as (start, _):
+    whole = builder.and_(length, _INDEX(-WIDTH))
+    with cgutils.for_range_slice(builder, _INDEX(0), whole, _INDEX(WIDTH)) as (start, _):
         apply(start, None)
         body = builder.block
     forbid_unrolling(builder.module, body.terminator)
-    rest = builder.trunc(builder.sub(length, whole), _LANE)
-    with builder.if_then(builder.icmp_signed(">", rest, _LANE(0))):
-        apply(whole, builder.icmp_signed("<", _lane_numbers(list(range(_WIDTH))), _splat(builder, rest)))
-    result = Lanes(builder, builder.load(so_far))
+    rest = builder.sub(length, whole)
+    with builder.if_then(builder.icmp_signed(">", rest, _INDEX(0))):
+        apply(whole, _first_lanes(builder, rest))
+    return _reduced(Lanes(builder, builder.load(so_far)), combine)
+
+
+def _first_lanes(builder: Any, count: Any) -> Any:
+    return builder.icmp_signed("<", _lane_numbers(list(range(WIDTH))), _splat(builder, builder.trunc(count, _LANE)))
+
+
+def _reduced(lanes: Lanes, combine: Callable[[Lanes, Lanes], Lanes]) -> Any:
     for distance in (4, 2, 1):
-        order = _lane_numbers([lane ^ distance for lane in range(_WIDTH)])
-        result = combine(result, Lanes(builder, builder.shuffle_vector(result.value, result.value, order)))
-    return builder.extract_element(result.value, _LANE(0))
+        lanes = combine(lanes, lanes.pick(lanes, [lane ^ distance for lane in range(WIDTH)]))
+    return lanes.builder.extract_element(lanes.value, _LANE(0))
+
+
+def _small_min_sum(by_rows: bool) -> Compiled:
+    """Compile `operation(out, table, source, k)`, a min-plus product with a k by k table that stays in registers.
+
+    k is at most `WIDTH`. If `by_rows`, out[a] = min over b of table[a, b] + source[b], and else of table[b, a] +
+    source[b]. It returns the least entry, and overwrites all `WIDTH` entries of `out`: a load has to wait for a masked
+    store to finish, but not for a whole one.
+    """
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        out, table, source, count = arguments
+        mask, last = _first_lanes(builder, count), builder.sub(count, _INDEX(1))
+        sums, sources = [], Lanes(builder, _load(builder, source, mask, float("inf")))
+        for index in map(_INDEX, range(WIDTH)):
+            index = builder.select(builder.icmp_signed("<", index, last), index, last)  # spare rows repeat the last
+            costs = Lanes(builder, _load(builder, builder.gep(table, [builder.mul(index, count)]), mask, float("inf")))
+            offsets = (
+                sources if by_rows else Lanes(builder, _splat(builder, builder.load(builder.gep(source, [index]))))
+            )
+            sums.append(costs + offsets)
+        while len(sums) > 1:
+            pairs = list(zip(sums[::2], sums[1::2], strict=True))
+            if by_rows:  # taking the even and the odd entries of two vectors halves each row, and keeps them in order
+                pairs = [(one.pick(other, range(0, 16, 2)), one.pick(other, range(1, 16, 2))) for one, other in pairs]
+            sums = [one.min(other) for one, other in pairs]
+        _store(builder, sums[0].value, out, None)
+        return _reduced(sums[0], Lanes.min)
+
+    def plainly(out: Any, table: Any, source: Any, count: int) -> float:
+        costs = table[: count * count].reshape(count, count)
+        out[:count] = ((costs if by_rows else costs.T) + source[:count]).min(axis=1)
+        return float(out[:count].min())
+
+    def declare(_context: Any, out: Any, table: Any, source: Any, count: Any) -> Any:
+        return types.float64(_ROW, _ROW, _ROW, types.int64), generate
+
+    return intrinsic_or_plain(declare, plainly)
+
+
+min_sum_by_rows, min_sum_by_columns = _small_min_sum(by_rows=True), _small_min_sum(by_rows=False)
 
 
 def forbid_unrolling(module: Any, back_edge: Any) -> None:
@@ -185,19 +236,21 @@ def forbid_unrolling(module: Any, back_edge: Any) -> None:
 
 
 def _lane_numbers(numbers: list[int]) -> Any:
-    return ir.Constant(ir.VectorType(_LANE, _WIDTH), numbers)
+    return ir.Constant(ir.VectorType(_LANE, WIDTH), numbers)
 
 
 def _splat(builder: Any, value: Any) -> Any:
-    single = builder.insert_element(ir.Constant(ir.VectorType(value.type, _WIDTH), None), value, _LANE(0))
-    return builder.shuffle_vector(single, single, _lane_numbers([0] * _WIDTH))
+    single = builder.insert_element(ir.Constant(ir.VectorType(value.type, WIDTH), None), value, _LANE(0))
+    return builder.shuffle_vector(single, single, _lane_numbers([0] * WIDTH))
 
 
-def _load(builder: Any, place: Any, mask: Any) -> Any:
+def _load(builder: Any, place: Any, mask: Any, spare: float = 0.0) -> Any:
     pointer = builder.bitcast(place, _VECTOR.as_pointer())
     if mask is None:
         return builder.load(pointer, align=8)
-    return _call(builder, f"masked.load.{_SUFFIX}.p0", _VECTOR, [pointer, _LANE(8), mask, ir.Constant(_VECTOR, None)])
+    return _call(
+        builder, f"masked.load.{_SUFFIX}.p0", _VECTOR, [pointer, _LANE(8), mask, ir.Constant(_VECTOR, [spare] * WIDTH)]
+    )
 
 
 def _store(builder: Any, value: Any, place: Any, mask: Any) -> None:

@@ -63,8 +63,8 @@ class Relaxation:
         edge_fields, shared = describe_edges(mrf, self.costs)
         self.lattice = find_lattice(mrf, self.costs, len(shared))
         self.is_folded = is_sequential and self.lattice.columns > 0
-        self._implied = self.is_folded * self.lattice.labels * (mrf.node_count + len(mrf.edges))  # entries
-        # The pool begins as a copy of the costs, so that tables have the same offset in both. Folded nodes have none.
+        self._implied = self.is_folded * (len(self.costs.values) + self.lattice.labels * len(mrf.edges))  # entries
+        # The pool begins as a copy of the costs, so that tables have the same offset in both. A folded grid has none.
         start = 0 if self.is_folded else len(self.costs.values)
         self.shared = slice(start, start + len(shared))  # the numbers that edges of one type share
         self.used = np.zeros(3, np.int64)  # of regions, members and the pool
@@ -82,6 +82,7 @@ class Relaxation:
             costs=read_only(self.costs.values),
             minima=np.zeros(0),
             scratch=np.zeros(4 * limits.MAX_LABELS),
+            edge_work=np.zeros(3 * int(mrf.label_counts.max()) + 72),
             indices=np.zeros(mrf.node_count + limits.MAX_ARITY**2, np.int64),
             tiny=0.0,
         )
@@ -103,7 +104,7 @@ class Relaxation:
         regions, members, pool = self.used.tolist()
         sizes = {"regions": regions, "minima": regions, "members": members, "holders": members, "pool": pool}
         copies = {name: _aligned(getattr(graph, name)[:size], size) for name, size in sizes.items()}
-        work = {name: np.zeros_like(getattr(graph, name)) for name in ("scratch", "indices")}
+        work = {name: np.zeros_like(getattr(graph, name)) for name in ("scratch", "edge_work", "indices")}
         self.graph = graph._replace(**copies, **work)
         for locked in (graph.costs, self.lattice.weights, self.ends):
             read_only(locked)
@@ -134,7 +135,13 @@ class Relaxation:
     @property
     def is_large_grid(self) -> bool:
         """Whether the model is so large a grid that the memory for momentum and clusters is worth saving."""
-        return self.lattice.labels >= tuning.MANY_LABELS and self.entries >= tuning.LARGE_MODEL
+        least = max(tuning.LARGE_MODEL, tuning.MANY_PER_PIXEL * self.mrf.node_count)
+        return self.lattice.columns > 0 and self.entries >= least
+
+    @property
+    def is_general_grid(self) -> bool:
+        """Whether the model is a folded grid with tables or a matrix, on which messages must often travel far."""
+        return self.is_folded and not self.lattice.is_linear
 
     @property
     def nbytes(self) -> int:
@@ -343,7 +350,7 @@ class Relaxation:
         records["rows"], records["columns"], records["size"] = rows, columns, rows * columns
         records["messages"] = pool + messages[:-1]
         records["cost"] = ABSENT if costs is None else costs
-        records["table"] = pool + messages[-1] + tables[:-1] if costs is None else costs
+        records["table"] = pool + messages[-1] + tables[:-1] if costs is None else ABSENT if self.is_folded else costs
         self.used += len(ends), 0, messages[-1] + tables[-1]
         self.ends = read_only(np.concatenate([self.ends, ends]) if len(self.ends) else ends)
         self._link_edges()

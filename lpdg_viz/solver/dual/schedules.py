@@ -7,7 +7,7 @@ import numpy as np
 
 from lpdg_viz.arrays import Bools, Ints
 from lpdg_viz.solver import tuning
-from lpdg_viz.solver.dual import head_start, threads
+from lpdg_viz.solver.dual import convex, head_start, threads
 from lpdg_viz.solver.dual.focus import Focus
 from lpdg_viz.solver.dual.kernels import sweeps
 from lpdg_viz.solver.dual.relaxation import Relaxation
@@ -32,8 +32,8 @@ class Mplp:
         sweeper.drop_momentum()
         return self.pass_messages(relaxation, sweeper.focus)
 
-    def head_start(self, relaxation: Relaxation, sweeper: Sweeper, count: int) -> Iterator[Ints]:
-        """Take `count` quick first sweeps and yield labellings on the way, or yield nothing if they would not pay."""
+    def head_start(self, relaxation: Relaxation, sweeper: Sweeper, count: int) -> Iterator[tuple[Ints, int]]:
+        """Find good first messages in at most `count` quick sweeps, if that pays. Yields labellings with the count."""
         return iter(())
 
     def worth_sweeping(self, loose: Bools | None) -> Bools | None:
@@ -52,8 +52,11 @@ class Trws(Mplp):
         is_plain_lattice = relaxation.is_folded and focus.fraction == 1 and not len(focus.clusters)
         if is_plain_lattice and relaxation.entries >= tuning.LARGE_MODEL and (count := threads.thread_count()) > 1:
             assert relaxation.mrf.shape is not None
-            room, stages = 4 * relaxation.lattice.labels + 64, list(threads.wavefronts(relaxation.mrf.shape, count))
-            graphs = [graphs[0]._replace(scratch=np.empty(room), indices=np.empty(64, np.int64)) for _ in range(count)]
+            room, stages = 4 * relaxation.lattice.labels + 72, list(threads.wavefronts(relaxation.mrf.shape, count))
+            graphs = [
+                graphs[0]._replace(scratch=np.empty(room), edge_work=np.empty(room), indices=np.empty(64, np.int64))
+                for _ in range(count)
+            ]
         for forward in (True, False):
             rest = focus.active, focus.regular, forward, tuning.RETAINED
             for tiles in stages if forward else stages[::-1]:
@@ -69,10 +72,12 @@ class Trws(Mplp):
         once = partial(self.pass_messages, relaxation, sweeper.focus)
         return sweeper.momentum.accelerate(relaxation, sweeper.focus, once, bound)
 
-    def head_start(self, relaxation: Relaxation, sweeper: Sweeper, count: int) -> Iterator[Ints]:
-        if count and head_start.is_worthwhile(relaxation):
+    def head_start(self, relaxation: Relaxation, sweeper: Sweeper, count: int) -> Iterator[tuple[Ints, int]]:
+        if count and convex.applies(relaxation):
+            yield convex.take(relaxation), 0
+        elif count and head_start.is_worthwhile(relaxation):
             sweeper.is_narrow = relaxation.is_large_grid and tuning.FEW_LOOSE > 0
-            yield from head_start.take(relaxation, count)
+            yield from ((labelling, count) for labelling in head_start.take(relaxation, count))
 
     def worth_sweeping(self, loose: Bools | None) -> Bools | None:
         return loose

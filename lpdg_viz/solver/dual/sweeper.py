@@ -19,6 +19,28 @@ def _saved_focus(relaxation: Relaxation, active: Bools) -> Focus:
 
 
 @dataclass
+class Contest:
+    """Whether full sweeps or a focus close more of the gap for their work, judged by the latest spell of each.
+
+    Where many labels tie, as in a photomontage, the cause of a gap can lie further away than any focus reaches.
+    """
+
+    is_full: bool = True  # the present spell has full sweeps, with momentum
+    reviews: int = 0  # in the present spell
+    other_rate: float = tuning.FAST  # of the spell before it, in parts of the gap for each period of full sweeps
+    closed: float = 0.0  # since the last judgement
+    periods: float = 0.0
+
+    def note(self, closed: float, periods: float) -> None:
+        """Count a review, whose sweeps closed this part of the gap for the work of this many periods of full sweeps."""
+        self.closed, self.periods, self.reviews = self.closed + closed, self.periods + periods, self.reviews + 1
+        if self.periods >= tuning.SHORTEST_SPELL:
+            rate, self.closed, self.periods = self.closed / self.periods, 0.0, 0.0
+            if rate < self.other_rate and not (self.is_full and self.reviews < tuning.FULL_SPELL):
+                self.is_full, self.other_rate, self.reviews = not self.is_full, rate, 0
+
+
+@dataclass
 class Sweeper:
     """What sweeps remember from one to the next: their focus, and their momentum within it."""
 
@@ -26,6 +48,7 @@ class Sweeper:
     doublings: int = 0  # of the focus's radius, since the last full sweep
     is_narrow: bool = False  # on a large grid with few loose nodes, full sweeps are few and have no momentum
     momentum: Momentum = field(default_factory=Momentum)
+    contest: Contest = field(default_factory=lambda: Contest(reviews=tuning.FULL_SPELL))
 
     @property
     def is_everywhere(self) -> bool:
@@ -49,6 +72,8 @@ class Sweeper:
         self, relaxation: Relaxation, loose: Bools | None, everywhere: bool = False, graph_changed: bool = False
     ) -> None:
         """Focus round the loose nodes, or on all nodes if none is given or little would be saved."""
+        if relaxation.is_general_grid and self.contest.is_full:
+            loose = None
         self.is_narrow = loose is not None and relaxation.is_large_grid and bool(loose.mean() < tuning.FEW_LOOSE)
         first_radius = max(1, round(tuning.FOCUS_REACH * relaxation.mrf.node_count / max(2 * len(relaxation.ends), 1)))
         active, radius = np.ones_like(self.focus.active), first_radius << self.doublings

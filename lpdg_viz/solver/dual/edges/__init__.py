@@ -1,7 +1,7 @@
 """Edge types: forms of cost between two nodes, each with its storage, its cost at a labelling and its messages.
 
 To add one, write a file beside `potts.py` that defines `TYPE` as `interface.py` describes, and name it in `_FILES`.
-An edge that has a table, from the model or because a cluster holds it, gets its messages from `table.py` instead.
+An edge that a cluster holds has a table in the pool, and gets its messages from `table.py` whatever its type.
 """
 
 from importlib import import_module
@@ -11,11 +11,20 @@ import numpy as np
 from lpdg_viz.arrays import Floats
 from lpdg_viz.model import MRF
 from lpdg_viz.solver.compiling.jit import Compiled, Record, Row, helper, inlined
+from lpdg_viz.solver.compiling.simd import WIDTH, row
 from lpdg_viz.solver.dual.costs import Costs
 from lpdg_viz.solver.dual.edges import table
 from lpdg_viz.solver.dual.edges.interface import EdgeType
+from lpdg_viz.solver.dual.kernels.layout import Graph
 
-_FILES = ["potts", "linear", "matrix"]  # where several take an edge, the last one gets it
+_FILES = [
+    "potts",
+    "linear",
+    "matrix",
+    "banded",
+    "quadratic",
+    "table",
+]  # where several take an edge, the last one gets it
 EDGE_TYPES: list[EdgeType] = [import_module(f"{__name__}.{name}").TYPE for name in _FILES]
 
 
@@ -36,7 +45,7 @@ def describe_edges(mrf: MRF, costs: Costs) -> tuple[dict[str, np.ndarray], Float
             weight, ceiling, reach, more, offset = edge_type.storage(mrf, costs, edges)
             fields["weight"][edges], fields["ceiling"][edges], fields["reach"][edges] = weight, ceiling, reach
             fields["parameters"][edges], shared = len(shared) + offset, np.append(shared, more)
-    return fields, shared
+    return fields, np.pad(shared, (0, -len(shared) % WIDTH))  # so that the messages after them start on a cache line
 
 
 def _by_type(operation: str, index: int = 0) -> Compiled:
@@ -46,20 +55,38 @@ def _by_type(operation: str, index: int = 0) -> Compiled:
         return own
     later = _by_type(operation, index + 1)
 
-    def dispatch(pool: Row, edge: Record, *arguments: object) -> object:
-        return own(pool, edge, *arguments) if edge.edge_type == index else later(pool, edge, *arguments)
+    def dispatch(numbers: Row, edge: Record, *arguments: object) -> object:
+        return own(numbers, edge, *arguments) if edge.edge_type == index else later(numbers, edge, *arguments)
 
     dispatch.__qualname__ = f"{operation}_from_type_{index}"  # numba names the machine code after it
     return inlined(dispatch)
 
 
-edge_cost, _typed_min_sum = _by_type("cost"), _by_type("min_sum")
+_typed_cost, _typed_min_sum = _by_type("cost"), _by_type("min_sum")
+
+
+@inlined
+def _numbers_of(graph: Graph, edge: Record) -> Row:
+    """Return the model's own table of an edge, or else the numbers that its type shares."""
+    return row(graph.costs, edge.cost) if edge.cost >= 0 else row(graph.pool, edge.parameters)
+
+
+@inlined
+def edge_cost(graph: Graph, edge: Record, first_label: int, second_label: int) -> float:
+    """Return the model's cost of an edge at the labels of its lower and its higher node."""
+    return _typed_cost(_numbers_of(graph, edge), edge, first_label, second_label)
 
 
 @helper
-def min_sum(pool: Row, edge: Record, to_first: bool, source: Row, out: Row) -> None:
-    """out[a] = min over b of source[b] + the edge's cost, where a is a label of its first node if `to_first`."""
+def _min_sum(numbers: Row, edge: Record, to_first: bool, source: Row, out: Row, work: Row) -> None:
     if edge.table >= 0:
-        table.min_sum(pool, edge, to_first, source, out)
+        table.min_sum(numbers, edge, to_first, source, out, work)
     else:
-        _typed_min_sum(pool, edge, to_first, source, out)
+        _typed_min_sum(numbers, edge, to_first, source, out, work)
+
+
+@inlined
+def min_sum(graph: Graph, edge: Record, to_first: bool, source: Row, out: Row) -> None:
+    """out[a] = min over b of source[b] + the edge's table, where a is a label of its first node if `to_first`."""
+    numbers = row(graph.pool, edge.table) if edge.table >= 0 else _numbers_of(graph, edge)
+    _min_sum(numbers, edge, to_first, source, out, row(graph.edge_work, 0))

@@ -18,11 +18,11 @@ class Storage(NamedTuple):
     ceiling: Floats | float  # no pair of labels costs more, unless the weight is negative
     reach: Ints | int  # labels that are further apart cost exactly the ceiling; only a Potts cost may have 0
     shared: Floats = np.zeros(0)  # numbers that are put into the pool once, such as a matrix
-    offset: Ints | int = 0  # into `shared`; kernels find that place at `pool[edge.parameters]`
+    offset: Ints | int = 0  # into `shared`; the type's functions get a pointer to that place as `numbers`
 
 
 class EdgeType(NamedTuple):
-    """A form of cost between two nodes that needs no table.
+    """A form of cost between two nodes.
 
     Attributes
     ----------
@@ -32,11 +32,12 @@ class EdgeType(NamedTuple):
         What the kernels need to know of those edges. No cost may be above the model's or, where the model forbids a
         pair, above `costs.penalty`. If `costs.narrowed_to` is set, an edge on the shared matrix must subtract its
         least cost.
-    cost : compiled function (pool, edge, a, b) -> float
+    cost : compiled function (numbers, edge, a, b) -> float
         The cost where the lower node has the label a, and the higher b.
-    min_sum : compiled function (pool, edge, to_first, source, out)
+    min_sum : compiled function (numbers, edge, to_first, source, out, work)
         Sets out[a] = min over b of source[b] + the cost, where a is a label of the lower node if `to_first`, and of
-        the higher one if not. This is the heart of every message.
+        the higher one if not. This is the heart of every message. `work` has room for three rows of labels and 72 more
+        entries.
     """
 
     takes: Callable[[MRF, Costs], Bools]

@@ -19,7 +19,7 @@ def _storage(mrf: MRF, costs: Costs, edges: Ints) -> Storage:
 
 
 @inlined
-def _cost(pool: Row, edge: Record, first_label: int, second_label: int) -> float:
+def _cost(numbers: Row, edge: Record, first_label: int, second_label: int) -> float:
     return min(edge.weight * abs(first_label - second_label), edge.ceiling)
 
 
@@ -50,7 +50,7 @@ def distance_transform(source: Row, out: Row, labels: int, weight: float, ceilin
 
 
 @inlined
-def _min_sum(pool: Row, edge: Record, to_first: bool, source: Row, out: Row) -> None:
+def _min_sum(numbers: Row, edge: Record, to_first: bool, source: Row, out: Row, work: Row) -> None:
     distance_transform(source, out, np.int64(edge.rows), edge.weight, edge.ceiling, np.int64(edge.reach))
 
 

@@ -8,12 +8,12 @@ from lpdg_viz.solver.dual.edges.interface import EdgeType, Storage
 
 
 @inlined
-def _cost(pool: Row, edge: Record, first_label: int, second_label: int) -> float:
+def _cost(numbers: Row, edge: Record, first_label: int, second_label: int) -> float:
     return edge.weight * (first_label != second_label)
 
 
 @helper
-def _min_sum(pool: Row, edge: Record, to_first: bool, source: Row, out: Row) -> None:
+def _min_sum(numbers: Row, edge: Record, to_first: bool, source: Row, out: Row, work: Row) -> None:
     """out[a] = min(source[a], weight + the least other entry). With a negative weight that may be the runner-up."""
     best, runner_up, best_label = np.inf, np.inf, 0
     for label in range(edge.rows):

@@ -46,7 +46,7 @@ def _gather(graph: Graph, cluster: Record, members: Ints) -> None:
     for place in range(cluster.children):
         child = graph.regions[members[cluster.start + cluster.arity + place]]
         if child.kind == EDGE:
-            edge_reparameterised(row(graph.pool, 0), child, out, work)
+            edge_reparameterised(graph, child, out, work)
         else:
             build_joint(graph, child, graph.members, row(graph.pool, child.messages), out, work)
         out = after(out, child.size)
@@ -132,7 +132,7 @@ def find_simple_minima(graph: Graph, which: Ints) -> bool:
             if region.folded_edges:
                 store_best_label(region, table, graph.minima[index])
         elif region.kind == EDGE:
-            min_sum(pool, region, np.bool_(True), second_message(pool, region), scratch)
+            min_sum(graph, region, np.bool_(True), second_message(pool, region), scratch)
             if not region.is_folded:
                 rows.add(scratch, scratch, after(pool, region.messages), region.rows)
             graph.minima[index] = smallest(scratch, region.rows)

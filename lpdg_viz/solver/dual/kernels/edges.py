@@ -15,13 +15,13 @@ from lpdg_viz.solver.dual.edges import edge_cost, min_sum
 from lpdg_viz.solver.dual.kernels.layout import Graph
 
 
-@helper
-def implied_message(pool: Row, edge: Record, to_first: bool, source: Row, out: Row) -> float:
+@inlined
+def implied_message(graph: Graph, edge: Record, to_first: bool, source: Row, out: Row) -> float:
     """out = min(s) - s, where s is the `min_sum` of `source`. Returns min(s), the edge's minimum under `out`.
 
     This is the message that `pull` would leave, and so the one that a folded edge implies.
     """
-    min_sum(pool, edge, to_first, source, out)
+    min_sum(graph, edge, to_first, source, out)
     floor = smallest(out, edge.rows)
     rows.subtract_from(out, floor, edge.rows)
     return floor
@@ -34,20 +34,20 @@ def second_message(pool: Row, edge: Record) -> Row:
 
 
 @inlined
-def first_message(pool: Row, edge: Record, spare: Row) -> Row:
+def first_message(graph: Graph, edge: Record, spare: Row) -> Row:
     """Return the message from the edge's first node. For a folded edge it is computed into `spare`."""
     if not edge.is_folded:
-        return after(pool, edge.messages)
-    implied_message(pool, edge, np.bool_(True), after(pool, edge.messages), spare)
+        return row(graph.pool, edge.messages)
+    implied_message(graph, edge, np.bool_(True), row(graph.pool, edge.messages), spare)
     return spare
 
 
 @inlined
-def implied_message_at(pool: Row, edge: Record, floor: float, label: int) -> float:
+def implied_message_at(graph: Graph, edge: Record, floor: float, label: int) -> float:
     """One entry of `first_message`, for a folded edge whose minimum is `floor`."""
-    source, least = after(pool, edge.messages), floor + edge.ceiling
+    source, least = row(graph.pool, edge.messages), floor + edge.ceiling
     for other in range(max(label - edge.reach, 0), min(label + edge.reach + 1, edge.rows)):
-        least = min(least, source[other] + edge_cost(pool, edge, label, other))
+        least = min(least, source[other] + edge_cost(graph, edge, label, other))
     return floor - least
 
 
@@ -65,11 +65,12 @@ def _binary_min_sum(pool: Row, edge: Record, to_first: bool) -> tuple[float, flo
 
 
 @inlined
-def pull(pool: Row, edge: Record, to_first: bool, belief: Row, labels: int, scratch: Row) -> float:
+def pull(graph: Graph, edge: Record, to_first: bool, belief: Row, labels: int, scratch: Row) -> float:
     """t_i += s - min(s), where s = min over x_j of t_ij. Returns the edge's new minimum.
 
     `belief` is t_i, of the first node if `to_first` and else of the second. It and `scratch` are (labels,).
     """
+    pool = row(graph.pool, 0)
     message = after(pool, edge.messages + (0 if to_first else edge.rows))
     source = after(pool, edge.messages + (edge.rows if to_first else 0))
     if edge.table < 0 and edge.reach == 0 and edge.ceiling >= 0:
@@ -82,7 +83,7 @@ def pull(pool: Row, edge: Record, to_first: bool, belief: Row, labels: int, scra
         belief[1] += message[1] - (floor - at_one)
         message[0], message[1] = floor - at_zero, floor - at_one
     else:
-        min_sum(pool, edge, to_first, source, scratch)
+        min_sum(graph, edge, to_first, source, scratch)
         floor = smallest(scratch, labels)
         rows.move_to_node(message, belief, scratch, floor, np.inf, labels)
     return floor
@@ -112,8 +113,8 @@ def mplp_update(graph: Graph, edge: Record) -> float:
     rows.add(from_first, from_first, first, edge.rows)
     rows.add(from_second, from_second, second, edge.columns)
     to_first, to_second = row(graph.scratch, 0), row(graph.scratch, edge.rows)
-    min_sum(pool, edge, np.bool_(True), from_second, to_first)
-    min_sum(pool, edge, np.bool_(False), from_first, to_second)
+    min_sum(graph, edge, np.bool_(True), from_second, to_first)
+    min_sum(graph, edge, np.bool_(False), from_first, to_second)
     floor = rows.smallest_sum(from_first, to_first, edge.rows)
     rows.take_half(from_first, first, to_first, floor, 0.5, edge.rows)
     rows.take_half(from_second, second, to_second, floor, 0.5, edge.columns)
@@ -121,37 +122,38 @@ def mplp_update(graph: Graph, edge: Record) -> float:
 
 
 @helper
-def edge_table(pool: Row, edge: Record, out: Row) -> None:
+def edge_table(graph: Graph, edge: Record, out: Row) -> None:
     """out = the edge's table without its messages, (rows, columns), even if the edge stores none."""
     if edge.table >= 0:
-        rows.copy(out, after(pool, edge.table), edge.size)
+        rows.copy(out, row(graph.pool, edge.table), edge.size)
         return
     for first in range(edge.rows):
         for second in range(edge.columns):
-            out[first * edge.columns + second] = edge_cost(pool, edge, first, second)
+            out[first * edge.columns + second] = edge_cost(graph, edge, first, second)
 
 
 @kernel
 def spell_out_edge(graph: Graph, index: int, out: Floats) -> None:
     """out[a, b] = table_ij[a, b] for the edge region `index`. `out` is (rows * columns,)."""
-    edge_table(row(graph.pool, 0), graph.regions[index], row(out, 0))
+    edge_table(graph, graph.regions[index], row(out, 0))
 
 
-@helper
-def edge_reparameterised(pool: Row, edge: Record, out: Row, spare: Row) -> None:
+@inlined
+def edge_reparameterised(graph: Graph, edge: Record, out: Row, spare: Row) -> None:
     """out[a, b] = t_ij(a, b) = table_ij[a, b] + m_i[a] + m_j[b]. `spare` is work space for one message."""
-    from_first, from_second = first_message(pool, edge, spare), second_message(pool, edge)
+    pool = row(graph.pool, 0)
+    from_first, from_second = first_message(graph, edge, spare), second_message(pool, edge)
     if is_binary(edge):
         for entry in range(4):
             out[entry] = pool[edge.table + entry] + from_second[entry % 2] + from_first[entry // 2]
         return
-    edge_table(pool, edge, out)
+    edge_table(graph, edge, out)
     for label in range(edge.rows):
         rows.add_shifted(after(out, label * edge.columns), from_second, from_first[label], edge.columns)
 
 
 @inlined
-def add_slice(pool: Row, tables: Row, start: int, edge: Record, to_first: bool, other_label: int, out: Row) -> None:
+def add_slice(graph: Graph, tables: Row, start: int, edge: Record, to_first: bool, other_label: int, out: Row) -> None:
     """Add to `out` the edge's costs, up to a constant, with the other node's label fixed.
 
     `start` locates the edge's table, if it has one, in `tables`: the pool or the costs.
@@ -166,4 +168,4 @@ def add_slice(pool: Row, tables: Row, start: int, edge: Record, to_first: bool, 
         beyond = edge.ceiling if edge.reach < edge.rows - 1 else 0.0  # what all labels out of reach cost
         for label in range(max(other_label - edge.reach, 0), min(other_label + edge.reach + 1, edge.rows)):
             first, second = (label if to_first else other_label), (other_label if to_first else label)
-            out[label] += edge_cost(pool, edge, first, second) - beyond
+            out[label] += edge_cost(graph, edge, first, second) - beyond

@@ -30,12 +30,12 @@ def own_message(graph: Graph, index: int, to_first: bool, forward: bool, is_othe
     stored = after(pool, edge.messages)
     if is_other_active and not to_first and not forward:
         return stored
-    graph.minima[index] = implied_message(pool, edge, to_first or not is_other_active, stored, spare)
+    graph.minima[index] = implied_message(graph, edge, to_first or not is_other_active, stored, spare)
     if is_other_active and forward:
         rows.copy(stored, spare, edge.rows)
     elif not to_first:
         # Recomputing the stored message from the implied one leaves the implied one unchanged.
-        graph.minima[index] = implied_message(pool, edge, np.bool_(False), spare, stored)
+        graph.minima[index] = implied_message(graph, edge, np.bool_(False), spare, stored)
         return stored
     return spare
 
@@ -48,7 +48,7 @@ def _make_table(graph: Graph, index: int, out: Row) -> None:
     for place in range(node.first_link, node.first_link + node.degree):
         link = graph.incident[place]
         edge, to_first = graph.regions[link.edge], link.neighbour > index
-        sent = first_message(pool, edge, after(out, node.labels)) if to_first else second_message(pool, edge)
+        sent = first_message(graph, edge, after(out, node.labels)) if to_first else second_message(pool, edge)
         rows.add_scaled(out, sent, -1.0, node.labels)
 
 
@@ -94,10 +94,10 @@ def prefetch_later_node(graph: Graph, node: Record) -> None:
     )
 
 
-@helper
-def _spell_out(pool: Row, edge: Record, out: Row) -> None:
-    rows.copy(out, first_message(pool, edge, out), edge.rows)
-    rows.copy(after(out, edge.rows), second_message(pool, edge), edge.columns)
+@inlined
+def _spell_out(graph: Graph, edge: Record, out: Row) -> None:
+    rows.copy(out, first_message(graph, edge, out), edge.rows)
+    rows.copy(after(out, edge.rows), second_message(row(graph.pool, 0), edge), edge.columns)
 
 
 @kernel
@@ -111,7 +111,7 @@ def unfold(graph: Graph, nodes: Ints32, used: Ints) -> None:
         for place in range(node.first_link, node.first_link + node.degree):
             edge = graph.regions[graph.incident[place].edge]
             if edge.is_folded:
-                _spell_out(row(graph.pool, 0), edge, row(graph.pool, used[2]))
+                _spell_out(graph, edge, row(graph.pool, used[2]))
                 edge.messages, edge.is_folded = used[2], 0
                 used[2] += 2 * edge.rows
                 for end in (edge.first, edge.second):
@@ -128,7 +128,7 @@ def read_messages(graph: Graph, edges: Ints, values: Floats) -> None:
     out = row(values, 0)
     for index in edges:
         edge = graph.regions[index]
-        _spell_out(row(graph.pool, 0), edge, out)
+        _spell_out(graph, edge, out)
         out = after(out, edge.rows + edge.columns)
 
 

@@ -34,14 +34,16 @@ def model_cost(graph: Graph, index: int, labels: Ints) -> float:
     if region.cost >= 0:
         return graph.costs[region.cost + entry_of(graph, region, labels)]
     if region.kind == EDGE:
-        return edge_cost(row(graph.pool, 0), region, labels[region.first], labels[region.second])
+        return edge_cost(graph, region, labels[region.first], labels[region.second])
     return 0.0
 
 
 @inlined
 def _from_first(graph: Graph, index: int, label: int) -> float:
     edge, pool = graph.regions[index], row(graph.pool, 0)
-    return implied_message_at(pool, edge, graph.minima[index], label) if edge.is_folded else pool[edge.messages + label]
+    return (
+        implied_message_at(graph, edge, graph.minima[index], label) if edge.is_folded else pool[edge.messages + label]
+    )
 
 
 @inlined
@@ -70,7 +72,7 @@ def edge_value(graph: Graph, index: int, labels: Ints) -> float:
     value = _from_first(graph, index, first) + second_message(pool, edge)[second]
     if edge.table >= 0:
         return value + graph.pool[edge.table + first * edge.columns + second]
-    return value + edge_cost(pool, edge, first, second)
+    return value + edge_cost(graph, edge, first, second)
 
 
 @inlined

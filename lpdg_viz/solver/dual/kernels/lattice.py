@@ -1,4 +1,4 @@
-"""A fast path of TRW-S for 4-connected grids whose edges store no table and are folded (see `folding.py`).
+"""A fast path of TRW-S for 4-connected grids whose edges are folded (see `folding.py`).
 
 In the general graph every address comes from a record, and a sweep waits on those loads. Here
 addresses are arithmetic, and a node's whole visit is one fused loop over its labels.
@@ -13,7 +13,17 @@ from lpdg_viz.model import MRF
 from lpdg_viz.solver.compiling.jit import Row, inlined
 from lpdg_viz.solver.compiling.rows import Results, smallest
 from lpdg_viz.solver.compiling.signatures import FixedFloats
-from lpdg_viz.solver.compiling.simd import Lanes, Scalar, after, prefetch, row, rowwise
+from lpdg_viz.solver.compiling.simd import (
+    WIDTH,
+    Lanes,
+    Scalar,
+    after,
+    min_sum_by_columns,
+    min_sum_by_rows,
+    prefetch,
+    row,
+    rowwise,
+)
 from lpdg_viz.solver.dual.costs import Costs
 from lpdg_viz.solver.dual.edges import min_sum
 from lpdg_viz.solver.dual.edges.linear import distance_transform
@@ -33,23 +43,36 @@ class Lattice(NamedTuple):
     weights: FixedFloats
     messages: int  # where the messages begin in the pool, if the edges are folded
     is_linear: bool  # all edges cost weight * min(|a - b|, cap); otherwise each goes by its type
+    has_small_tables: bool  # every edge has a table whose rows fit in one vector
 
 
 def find_lattice(mrf: MRF, costs: Costs, messages: int) -> Lattice:
     """Describe the model as a lattice, or return one of 0 columns if the fast path does not apply.
 
-    It applies to a pairwise grid without edge tables that has a shared matrix, or else one cap and no negative weight.
+    It applies to a pairwise grid that has tables or a shared matrix, or else one cap and no negative weight. Tables of
+    two labels are left to the general path, which has scalar code for them.
     """
     edges, (height, width), weights = mrf.edges, mrf.shape or (0, 0), costs.weights
     if min(height, width) > 2 and len(edges) == 2 * height * width - height - width:
         first, second = edges.ends.T
         is_grid = ((second - first == width) | ((second - first == 1) & (second % width > 0))).all()
-        is_linear = not len(edges.on_matrix)
+        is_linear = not len(edges.on_matrix) and not len(edges.tables)
         is_alike = not is_linear or (np.ptp(costs.caps) == 0 and weights.min() >= 0)
-        if is_grid and is_alike and not len(edges.tables) and not mrf.factors:
+        is_even = np.ptp(mrf.label_counts) == 0 and (mrf.label_counts[0] > 2 or not len(edges.tables))
+        if is_grid and is_alike and is_even and not mrf.factors:
             labels, cap = int(mrf.label_counts[0]), float(costs.caps[0])
-            return Lattice(width, mrf.node_count, labels, cap, read_only(weights), messages, is_linear)
-    return Lattice(0, 0, 0, 1.0, read_only(np.zeros(0)), 0, False)
+            has_small_tables = labels <= WIDTH and len(edges.tables) == len(edges) * labels**2
+            return Lattice(
+                width,
+                mrf.node_count,
+                labels,
+                cap,
+                read_only(np.ascontiguousarray(weights)),
+                messages,
+                is_linear,
+                has_small_tables,
+            )
+    return Lattice(0, 0, 0, 1.0, read_only(np.zeros(0)), 0, False, False)
 
 
 @rowwise(writes=4)
@@ -102,14 +125,25 @@ def _backwards(
 
 
 @inlined
+def _table_of(graph: Graph, lattice: Lattice, edge: int) -> Row:
+    return row(graph.costs, (lattice.nodes + edge * lattice.labels) * lattice.labels)
+
+
+@inlined
 def _stored_min_sum(graph: Graph, lattice: Lattice, edge: int, to_first: bool, slot: int) -> tuple[Row, float, float]:
     """Return the `min_sum` of an edge's stored message, its least entry, and a ceiling to clip it at."""
-    labels, weight = lattice.labels, row(lattice.weights, 0)[edge]
-    source, out = row(graph.pool, lattice.messages + edge * labels), row(graph.scratch, slot * labels)
+    labels = lattice.labels
+    source, out = row(graph.pool, lattice.messages + edge * labels), row(graph.scratch, slot * max(labels, WIDTH))
+    if lattice.has_small_tables:
+        table = _table_of(graph, lattice, edge)
+        floor = (
+            min_sum_by_rows(out, table, source, labels) if to_first else min_sum_by_columns(out, table, source, labels)
+        )
+        return out, floor, np.inf
     if not lattice.is_linear:
-        min_sum(row(graph.pool, 0), graph.regions[lattice.nodes + edge], to_first, source, out)
+        min_sum(graph, graph.regions[lattice.nodes + edge], to_first, source, out)
         return out, smallest(out, labels), np.inf
-    floor = smallest(source, labels)
+    floor, weight = smallest(source, labels), row(lattice.weights, 0)[edge]
     if lattice.cap == 1:
         return source, floor, floor + weight
     distance_transform(source, out, labels, weight, weight * lattice.cap, np.int64(np.ceil(lattice.cap)) - 1)
@@ -127,7 +161,7 @@ def trws_visit(graph: Graph, lattice: Lattice, node: int, forward: bool, retaine
     right = 2 * node - np.int64(np.uint32(node) // np.uint32(columns))
     left, down, up = right - 2, right + 1, right + 2 - 2 * columns
     messages, share = row(graph.pool, lattice.messages), (1.0 - retained) / 2
-    table, cost = row(graph.scratch, 2 * labels), row(graph.costs, node * labels)
+    table, cost = row(graph.scratch, 2 * max(labels, WIDTH)), row(graph.costs, node * labels)
     behind = after(messages, left * labels), after(messages, up * labels)
 
     lead = _PREFETCH_DISTANCE * labels if forward else -_PREFETCH_DISTANCE * labels
@@ -136,6 +170,8 @@ def trws_visit(graph: Graph, lattice: Lattice, node: int, forward: bool, retaine
         for edge in (right, down, up):
             prefetch(after(messages, edge * labels + 2 * lead + offset))
 
+    for offset in range(0, 2 * labels * labels if lattice.has_small_tables else 0, 8):
+        prefetch(after(_table_of(graph, lattice, right), 2 * lead * labels + offset))
     to_first, to_second = np.bool_(True), np.bool_(False)
     from_right, from_below = (
         _stored_min_sum(graph, lattice, right, to_first, 0),

@@ -10,7 +10,7 @@ Sending subtracts from the child's table what it adds to the message, so no labe
 messages all lie in one vector, `pool`:
 
     node      a table, and no messages
-    edge      a message from each node, and a table if the model gives one or a cluster contains the edge
+    edge      a message from each node, and a table if a cluster holds it, or the model gives one and it is unfolded
     factor    a table, and a message from each edge; every pair of its nodes is an edge
     cluster   no table, and a message from each child; edges come first, then factors
 
@@ -72,5 +72,6 @@ class Graph(NamedTuple):
     costs: FixedFloats  # the model's own tables
     minima: Floats  # of each region's reparameterised cost; they sum to the lower bound
     scratch: Floats
+    edge_work: Floats  # scratch for the edge types alone
     indices: Ints  # scratch for integers
     tiny: float  # a gap or score below this is rounding error

@@ -174,7 +174,7 @@ def append_clusters(graph: Graph, candidates: Regions, members: Ints32, used: In
             child = graph.regions[graph.members[start + place]]
             if child.kind == EDGE:
                 if child.table < 0:
-                    edge_table(row(graph.pool, 0), child, row(graph.pool, used[2]))
+                    edge_table(graph, child, row(graph.pool, used[2]))
                     child.table = used[2]
                     used[2] += child.size
                 child.is_held = True

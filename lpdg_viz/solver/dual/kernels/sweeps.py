@@ -32,7 +32,7 @@ def mplp_pass(graph: Graph, nodes: Ints, active: Bools) -> None:
             edge = graph.regions[link.edge]
             if not active[link.neighbour]:
                 to_first = link.neighbour > index
-                graph.minima[link.edge] = pull(pool, edge, to_first, belief, node.labels, row(graph.scratch, 0))
+                graph.minima[link.edge] = pull(graph, edge, to_first, belief, node.labels, row(graph.scratch, 0))
             elif link.neighbour > index:
                 graph.minima[link.edge] = mplp_update(graph, edge)
         graph.minima[index] = smallest(belief, node.labels)
@@ -77,7 +77,7 @@ def trws_pass(
                 graph.indices[ahead] = own
                 ahead += 1
             elif not edge.is_folded:
-                graph.minima[link.edge] = pull(pool, edge, to_first, belief, labels, scratch)
+                graph.minima[link.edge] = pull(graph, edge, to_first, belief, labels, scratch)
         for place in range(node.first_link, node.first_link + node.degree if shared else node.first_link):
             link = graph.incident[place]
             edge = graph.regions[link.edge]
@@ -114,7 +114,7 @@ def rebuild_tables(graph: Graph, count: int) -> None:
         elif region.table >= 0:
             for entry in range(region.size):
                 first, second = entry // region.columns, entry % region.columns
-                pool[region.table + entry] = edge_cost(pool, region, first, second)
+                pool[region.table + entry] = edge_cost(graph, region, first, second)
         if region.kind == EDGE:
             first_table, second_table = graph.regions[region.first].table, graph.regions[region.second].table
             if first_table >= 0:

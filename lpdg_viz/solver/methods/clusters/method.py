@@ -11,6 +11,7 @@ from lpdg_viz.solver.methods.clusters.pursuit import Pursuit
 from lpdg_viz.solver.methods.clusters.view import MessageView
 from lpdg_viz.solver.methods.interface import Method, Outcome
 from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.primal.moves import LargeMoves
 from lpdg_viz.solver.primal.repair import Repair
 from lpdg_viz.solver.snapshot import require
 from lpdg_viz.solver.state import State
@@ -25,6 +26,7 @@ class ClusterPursuit(Method):
     unreviewed_sweeps: int = 0
     pursuit: Pursuit = field(default_factory=Pursuit)
     repair: Repair = field(default_factory=Repair)
+    moves: LargeMoves = field(default_factory=LargeMoves)
 
     @staticmethod
     def is_allowed(options: Options) -> bool:
@@ -90,22 +92,38 @@ class ClusterPursuit(Method):
             is_slow, loose = state.bound - bounds[-1] < tuning.SLOW * state.gap, state.best.loose
             if is_slow and loose is not None and loose.mean() > tuning.WIDE_GAP:
                 state.search_labellings(focus.nodes, tuning.SIDE_SHARE * work)
-            self._decode(state, work)
+            self._decode(state, work, is_moved=self._make_large_moves(state, work, is_slow))
             state.fit_precision()
         gain, self.unreviewed_sweeps = state.bound - state.reviewed_bounds[-1], 0
         state.reviewed_bounds = [*state.reviewed_bounds[-tuning.PATIENCE :], state.bound]
-        return 1.0 if gain == np.inf else gain / (gain + state.gap) if gain > 0 else 0.0
+        closed = 1.0 if gain == np.inf else gain / (gain + state.gap) if gain > 0 else 0.0
+        # The review itself costs about one full sweep.
+        state.sweeper.contest.note(closed, (work / (3 * state.relaxation.entries) + 1) / tuning.REVIEW_PERIOD)
+        return closed
 
-    def _decode(self, state: State, work: int) -> None:
-        """Improve the best labelling with the decoder that the options name, and find the loose nodes."""
+    def _make_large_moves(self, state: State, work: int, is_slow: bool) -> bool:
+        """Try large moves if the labelling is poor or the gap closes slowly. Returns whether they mended a poor one."""
+        relaxation, best, before = state.relaxation, state.best, state.best.energy
+        is_poor = state.gap > tuning.POOR_LABELLING * (before - relaxation.costs.floor)
+        if (is_poor or is_slow) and self.spent > tuning.FIRST_TRY and self.moves.is_allowed(relaxation, state.options):
+            self.moves.spend(
+                relaxation, best, state.sweeper.focus, work, state.bound - state.reviewed_bounds[-1], is_poor
+            )
+        if best.energy < before:
+            best.rescore(relaxation)
+            state.progress.note_use_of("moves")
+        return is_poor and best.energy < before
+
+    def _decode(self, state: State, work: int, is_moved: bool) -> None:
+        """Improve the best labelling with the options' decoder, unless large moves have, and find the loose nodes."""
         relaxation, best, focus, decoder = state.relaxation, state.best, state.sweeper.focus, state.options.decoder
         before = best.energy
-        if decoder != "independent":  # that decoding has been taken after each sweep
+        if decoder != "independent" and not is_moved:  # that decoding has been taken after each sweep
             best.decode(relaxation, focus)
             if relaxation.lattice.labels > 2 and best.energy == before and tuning.NEAR_TIE:
                 best.decode(relaxation, focus, tuning.NEAR_TIE * (best.energy - relaxation.lower_bound()))
         shares = best.shares(relaxation, focus)
-        is_repaired = decoder == "repair" and self.repair.spend(relaxation, best, shares, work)
+        is_repaired = decoder == "repair" and not is_moved and self.repair.spend(relaxation, best, shares, work)
         if best.offer(relaxation, state.decodings.take()) or is_repaired:
             best.forget_gaps()
             shares = best.shares(relaxation, focus)
@@ -117,10 +135,10 @@ class ClusterPursuit(Method):
         """Take the schedule's quick first sweeps, if it has any, and return their number."""
         relaxation, options, taken = state.relaxation, state.options, 0
         count = min(options.head_start, options.first_sweeps - 1)
-        for labelling in state.schedule.head_start(relaxation, state.sweeper, count):
+        for labelling, sweeps in state.schedule.head_start(relaxation, state.sweeper, count):
             if options.decoder != "independent":
                 (state.best.merge if taken else state.best.offer)(relaxation, labelling)
-            taken = count
+            taken = sweeps
         if taken:
             state.best.rescore(relaxation)
         return taken

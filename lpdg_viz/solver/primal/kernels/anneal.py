@@ -29,10 +29,10 @@ def _update_neighbour_fields(graph: Graph, index: int, old: int, new: int, field
             for label in range(count):
                 field[label] += table[new * across + label * along] - table[old * across + label * along]
             continue
-        add_slice(row(graph.pool, 0), costs, edge.cost, edge, to_first, new, field)
+        add_slice(graph, costs, edge.cost, edge, to_first, new, field)
         if old >= 0:
             rows.fill(change, 0.0, count)
-            add_slice(row(graph.pool, 0), costs, edge.cost, edge, to_first, old, change)
+            add_slice(graph, costs, edge.cost, edge, to_first, old, change)
             rows.add_scaled(field, change, -1.0, count)
 
 

@@ -76,10 +76,10 @@ def decode_sequentially(graph: Graph, nodes: Ints, active: Bools, labels: Ints, 
             edge, to_first = graph.regions[link.edge], link.neighbour > index
             if to_first and active[link.neighbour]:
                 continue
-            message = first_message(pool, edge, after(costs, node.labels)) if to_first else second_message(pool, edge)
+            message = first_message(graph, edge, after(costs, node.labels)) if to_first else second_message(pool, edge)
             rows.prefetch_later_row(message, node.labels)
             rows.add(costs, costs, message, node.labels)
-            add_slice(pool, pool, edge.table, edge, to_first, labels[link.neighbour], costs)
+            add_slice(graph, pool, edge.table, edge, to_first, labels[link.neighbour], costs)
         if node.in_factor:
             add_factors(graph, index, labels, active, np.bool_(True), costs)
         labels[index] = _argmin(costs, node.labels, tie)
@@ -88,12 +88,12 @@ def decode_sequentially(graph: Graph, nodes: Ints, active: Bools, labels: Ints, 
 @inlined
 def _local_costs(graph: Graph, index: int, labels: Ints, flags: Bools) -> Row:
     """The model's cost of each label of a node, up to a constant, with all other labels fixed."""
-    node, pool, costs = graph.regions[index], row(graph.pool, 0), row(graph.scratch, 0)
+    node, costs = graph.regions[index], row(graph.scratch, 0)
     rows.copy(costs, row(graph.costs, node.cost), node.labels)
     for place in range(node.first_link, node.first_link + node.degree):
         link = graph.incident[place]
         edge = graph.regions[link.edge]
-        add_slice(pool, row(graph.costs, 0), edge.cost, edge, link.neighbour > index, labels[link.neighbour], costs)
+        add_slice(graph, row(graph.costs, 0), edge.cost, edge, link.neighbour > index, labels[link.neighbour], costs)
     if node.in_factor:
         add_factors(graph, index, labels, flags, np.bool_(False), costs)
     return costs

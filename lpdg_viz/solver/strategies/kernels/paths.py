@@ -28,7 +28,7 @@ def measure_preferences(graph: Graph, edges: Ints, labels: Ints, out: Floats) ->
         edge = graph.regions[index]
         together, alone = edge_value(graph, index, labels), np.inf
         spare = row(graph.scratch, max(edge.rows, edge.columns))
-        first, second = first_message(pool, edge, spare), second_message(pool, edge)
+        first, second = first_message(graph, edge, spare), second_message(pool, edge)
         for to_first in (True, False):
             own, other, count = (first, second, edge.rows) if to_first else (second, first, edge.columns)
             kept, left = (
@@ -37,7 +37,7 @@ def measure_preferences(graph: Graph, edges: Ints, labels: Ints, out: Floats) ->
             )
             # An infinite message, for a moment, makes the other node leave its label.
             message, other[left] = other[left], np.inf
-            min_sum(pool, edge, to_first, other, min_sums)
+            min_sum(graph, edge, to_first, other, min_sums)
             other[left] = message
             alone, min_sums[kept] = min(alone, own[kept] + min_sums[kept]), np.inf
             together = min(together, smallest_sum(own, min_sums, count))

@@ -1,0 +1,36 @@
+"""Fusing the best labelling with a proposal, by a minimum cut. `moves.py` decides what to propose."""
+
+from lpdg_viz.arrays import Ints
+from lpdg_viz.solver.dual.kernels import flow
+from lpdg_viz.solver.dual.relaxation import Relaxation
+from lpdg_viz.solver.primal.best import BestLabelling
+from lpdg_viz.solver.primal.kernels import cut
+
+_PER_LINK, _PER_ARC = 30, 12  # operations to put an edge into the network from one side, and to look at an arc
+
+
+class Cutter:
+    """Holds the memory of a network, so that many moves can use it in turn."""
+
+    def __init__(self, relaxation: Relaxation) -> None:
+        self._relaxation = relaxation
+        self._network = flow.empty_network(relaxation.mrf.node_count, len(relaxation.ends))
+
+    def fuse(self, best: BestLabelling, nodes: Ints, labels: Ints) -> int:
+        """Give the best set of these ascending nodes their proposed `labels`. Returns a count of the operations.
+
+        A node keeps its label if it lacks the proposed one, or if it is in a factor of three nodes or more.
+        """
+        relaxation, network, proposal = self._relaxation, self._network, best.labelling.copy()
+        is_free = (labels != proposal[nodes]) & (labels >= 0) & (labels < relaxation.mrf.label_counts[nodes])
+        if len(relaxation.factors):
+            is_free &= relaxation.nodes["in_factor"][nodes] == 0
+        nodes = nodes[is_free]
+        proposal[nodes] = labels[is_free]
+        cut.build_network(relaxation.graph, best.labelling, proposal, nodes, network)
+        work = _PER_LINK * len(nodes) * 2 * len(relaxation.ends) // len(proposal) + 10 * len(proposal) + 50_000
+        work += _PER_ARC * flow.find_cut(network)
+        changes = network.vertices["tree"][nodes] == flow.SOURCE
+        proposal[nodes[~changes]] = best.labelling[nodes[~changes]]
+        best.merge(relaxation, proposal, nodes[changes])
+        return work

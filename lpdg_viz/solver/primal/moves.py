@@ -1,0 +1,94 @@
+"""Large moves: changing whole regions of the best labelling at once, each by one minimum cut (`cuts.py`).
+
+A move offers some nodes a new label each, and takes the best subset of the offers. There are three kinds:
+
+- *Fusion* offers the labelling that the relaxation suggests (Lempitsky and others 2010).
+- *Expansion* offers one label to all (Boykov, Veksler and Zabih 2001), at first only near where it is already in use.
+- A *jump* offers each node the next label up or down, which suits labels that stand for numbers.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from lpdg_viz.arrays import Ints
+from lpdg_viz.solver import tuning
+from lpdg_viz.solver.dual.focus import Focus, around
+from lpdg_viz.solver.dual.relaxation import Relaxation
+from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.primal.best import BestLabelling
+from lpdg_viz.solver.primal.cuts import Cutter
+from lpdg_viz.solver.primal.decoding import decode_independently
+from lpdg_viz.solver.primal.kernels.decode import decode_sequentially
+
+Proposal = tuple[Ints, Ints]  # ascending nodes, and the label that each is offered
+
+
+@dataclass
+class Account:
+    """The work that one kind of move may still spend, and how its moves have fared."""
+
+    credit: float = 0.0  # operations
+    moves: int = 0
+    failures: int = 0  # in a row
+
+
+@dataclass
+class LargeMoves:
+    """Each kind of move gets a small share of the sweeps' work, and earns more by lowering the energy."""
+
+    fusion: Account = field(default_factory=Account)
+    expansion: Account = field(default_factory=Account)
+    jumps: Account = field(default_factory=Account)
+
+    @staticmethod
+    def is_allowed(relaxation: Relaxation, options: Options) -> bool:
+        """Binary models are left to repairs and annealing: where a cut would solve one, its LP is tight anyway."""
+        is_wanted = options.large_moves and options.decoder == "repair" and options.may_leave_clusters
+        return is_wanted and relaxation.mrf.label_counts.max() > 2
+
+    def spend(
+        self, relaxation: Relaxation, best: BestLabelling, focus: Focus, work: int, rise: float, is_poor: bool
+    ) -> None:
+        """Improve the labels in the focus, after sweeps that took `work` operations to raise the bound by `rise`."""
+        cutter, decoded = Cutter(relaxation), decode_independently(relaxation)
+        labels, price = (
+            int(relaxation.mrf.label_counts.max()),
+            tuning.MOVE_REWARD * work / max(rise, relaxation.graph.tiny),
+        )
+
+        def fuse(turn: int) -> Proposal:
+            other = decoded if turn % 2 else best.labelling.copy()
+            if not turn % 2:
+                decode_sequentially(relaxation.graph, focus.nodes, focus.active, other, 0.0)
+                self.fusion.credit -= focus.operations(relaxation)
+            return focus.nodes, other[focus.nodes]
+
+        def expand(turn: int) -> Proposal:
+            nodes, label = focus.nodes, turn % labels
+            if self.expansion.failures < labels:
+                seeds = focus.active & ((best.labelling == label) | (decoded == label))
+                nodes = np.flatnonzero(around(relaxation, seeds, tuning.EXPANSION_RADIUS)[0] & focus.active)
+            return nodes, np.full(len(nodes), label)
+
+        def jump(turn: int) -> Proposal:
+            return focus.nodes, best.labelling[focus.nodes] + (-1) ** turn * (1 + turn // 2 % tuning.LONGEST_JUMP)
+
+        def take_turns(account: Account, propose: Callable[[int], Proposal], most: int, most_failures: int) -> None:
+            account.credit, account.failures = (
+                account.credit + (tuning.MOST_CREDIT if is_poor else tuning.MOVE_SHARE) * work,
+                account.failures % most_failures,
+            )
+            for _ in range(most):
+                if account.credit <= 0 or account.failures >= most_failures:
+                    break
+                before = best.energy
+                spent = cutter.fuse(best, *propose(account.moves))
+                account.credit = min(account.credit - spent + price * (before - best.energy), tuning.MOST_CREDIT * work)
+                account.moves, account.failures = account.moves + 1, 0 if best.energy < before else account.failures + 1
+
+        take_turns(self.fusion, fuse, 2, 2)
+        if len(relaxation.mrf.edges.on_matrix) or relaxation.costs.caps.max(initial=1) > 1:
+            take_turns(self.jumps, jump, labels, 2 * tuning.LONGEST_JUMP)
+        take_turns(self.expansion, expand, 4 * labels, 2 * labels)
