@@ -80,7 +80,8 @@ def outlook(problem: Problem, options: Options, standing: Standing, remedies: Ma
     """Say how good the labelling is known to be, where the gap lies, and which one thing is most worth trying."""
     frame, (remedy, reason) = standing.frame, _remedy(problem.mrf, options, standing)
     names = _restricting(options)
-    flags, labels = (", ".join(each) for each in ([f"--{n}" for n in names], [options.specs()[n].label for n in names]))
+    flags = ", ".join(f"--{name.replace('_', '-')}" for name in names)
+    labels = ", ".join(options.specs()[name].label for name in names)
     advice = f"Try {remedies[remedy].format(flags=flags, labels=labels, names=', '.join(names))}{reason}."
     return Outlook(
         _known(standing.energy, standing.lower_bound),

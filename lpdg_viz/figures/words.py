@@ -91,7 +91,9 @@ def narrate(frame: Frame, previous_bound: float) -> str:
     bound, energy, gap = (number(value, 3) for value in (frame.lower_bound, frame.energy, frame.gap))
     clusters = counted(len(frame.clusters), "cluster")
     if frame.status == "optimal":
-        return f"Certified optimal by {_proof(frame)} the bound meets the energy, {energy}. No labelling is better."
+        rounded = ", rounded up to the next sum that the costs can make," if "rounding" in frame.beyond else ""
+        meets = f"the bound{rounded} meets the energy, {energy}"
+        return f"Certified optimal by {_proof(frame)} {meets}. No labelling is better."
     if frame.status == "infeasible":
         return f"{VERDICTS['infeasible']}, as proved by {PROOF_NAMES[frame.proof or 'messages']}."
     if frame.status:

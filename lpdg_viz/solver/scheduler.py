@@ -116,6 +116,7 @@ class Scheduler:
             (0, None) if progress.status else (progress.step + tuning.REVIEW_PERIOD, unrounded)
         )
         state.trusts_rounding &= progress.status is not None
+        progress.beyond = tuple(name for name in progress.beyond if name != "rounding")  # of an earlier end
         if progress.status and verdict.rounded_up_by > verdict.threshold:
             progress.note_use_of("rounding")
 

@@ -172,13 +172,8 @@ def _adopt(network: Network, orphans: int) -> None:
     while orphans != _NONE:
         index, vertex = orphans, vertices[orphans]
         last = _NONE if last == index else last
-        orphans, tree, arc, chosen, least = (
-            np.int64(vertex.next_orphan),
-            vertex.tree,
-            vertex.first_arc,
-            _NONE,
-            2**31 - 2,
-        )
+        orphans, tree, arc = np.int64(vertex.next_orphan), vertex.tree, vertex.first_arc
+        chosen, least = _NONE, 2**31 - 2
         while arc != _NONE:
             can_carry = vertices[arcs[arc].target].tree == tree and arcs[_along_flow(arc ^ 1, tree)].capacity > 0
             depth = _depth(network, np.int64(arcs[arc].target)) if can_carry else 0

@@ -111,7 +111,7 @@ class ClusterPursuit(Method):
             )
         if best.energy < before:
             best.rescore(relaxation)
-            state.progress.note_use_of("moves")
+            state.progress.note_use_of("large moves")
         return is_poor and best.energy < before
 
     def _decode(self, state: State, work: int, is_moved: bool) -> None:
