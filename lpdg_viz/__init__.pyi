@@ -7,6 +7,7 @@ from .experiments.parameters import sweep_parameter as sweep_parameter
 from .figures.notebook import plot as plot
 from .formats.images import read_disparity as read_disparity
 from .formats.images import read_image as read_image
+from .formats.model_files import read_model as read_model
 from .formats.uai import read_uai as read_uai
 from .formats.uai_writing import write_uai as write_uai
 from .hosts.explore import explore as explore

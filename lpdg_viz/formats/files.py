@@ -41,7 +41,7 @@ class File:
                     content = stream.read(MAX_UNPACKED_BYTES + 1)
             except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
                 raise InputError(f"cannot be unpacked ({error})") from None
-        _check_size(len(content))
+        check_size(len(content))
         try:
             return content.decode("utf-8-sig").removesuffix("\x1a")  # Windows' `copy` ends a file with Ctrl-Z
         except UnicodeDecodeError as error:
@@ -78,10 +78,11 @@ def load(source: File | FilePath) -> File:
         return source
     path = Path(source)
     with naming(path):
-        _check_size(path.stat().st_size)
+        check_size(path.stat().st_size)
         return File(path.name, path.read_bytes())
 
 
-def _check_size(size: int) -> None:
+def check_size(size: int) -> None:
+    """Refuse a file that takes this many bytes once unpacked, if that is over the limit."""
     if size > MAX_UNPACKED_BYTES:
         raise InputError(f"larger than the limit of {MAX_UNPACKED_BYTES >> 20} MB unpacked; use a smaller file")

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from tokenize import TokenError
 
 import numpy as np
 from PIL import Image
@@ -162,7 +163,7 @@ def read_numbers(file: File) -> np.ndarray:
     """Read a .npy file of any shape, without running pickled code."""
     try:
         return np.lib.format.read_array(io.BytesIO(file.content), allow_pickle=False)
-    except (ValueError, EOFError, MemoryError) as error:
+    except (ValueError, EOFError, MemoryError, OverflowError, TypeError, SyntaxError, TokenError) as error:
         raise InputError(f"not a NumPy array that can be read ({error})") from None
 
 

@@ -50,6 +50,11 @@ def read_uai(model: File | FilePath, evidence: File | FilePath | None = None) ->
         if not isinstance(model, File):
             _warn_of_unused_evidence(Path(model))
         return mrf
+    return with_evidence_from(evidence, mrf)
+
+
+def with_evidence_from(evidence: File | FilePath, mrf: MRF) -> MRF:
+    """Return the model with the variables that an evidence file observes fixed to their labels."""
     file = load(evidence)
     with naming(file.name):
         return mrf.with_evidence(_parse_evidence(file.text()))

@@ -12,7 +12,7 @@ import numpy as np
 from lpdg_viz.errors import collecting_warnings, warn
 from lpdg_viz.formats.files import File
 from lpdg_viz.formats.images import read_disparity, read_image, read_images, read_mask, read_positions, read_segments
-from lpdg_viz.formats.uai import read_uai
+from lpdg_viz.formats.model_files import read_model
 from lpdg_viz.problems.deconvolution import (
     AUTO,
     Deconvolution,
@@ -194,14 +194,14 @@ class ModelFiles(Settings):
 def _suggest_model(chosen: Mapping[str, Any], model: File) -> ModelFiles:
     """Choose settings for a new model. The label names are kept only if it has as many labels."""
     names = chosen.get("label_names", "").strip()
-    fits = names and len(names.split(",")) == read_uai(model).label_counts.max()
+    fits = names and len(names.split(",")) == read_model(model).label_counts.max()
     return ModelFiles(**chosen) if fits else ModelFiles()
 
 
 def _model(settings: ModelFiles, model: File, evidence: File | None = None, **files: File) -> Problem:
     readers = {"image": read_image, "segments": read_segments, "positions": read_positions}
     placing: dict[str, Any] = {role: readers[role](file) for role, file in files.items()}
-    mrf, names = read_uai(model, evidence), settings.label_names.strip()
+    mrf, names = read_model(model, evidence), settings.label_names.strip()
     if placing.keys() == {"image"} and not mrf.shape:
         if (shape := placing["image"].shape)[0] * shape[1] == mrf.node_count:
             mrf = replace(mrf, shape=shape[:2])
@@ -246,8 +246,8 @@ UPLOADS = (
     ),
     Kind(
         "model",
-        "Your UAI model…",
-        "MARKOV or BAYES; .LG for logarithms; .gz or .xz.",
+        "Your UAI model or NumPy arrays…",
+        "A UAI file (.LG for logarithms; .gz or .xz), or an .npz file with the arrays unary, edges and tables.",
         ModelFiles(),
         _model,
         needed={"model": "Model"},
@@ -258,8 +258,8 @@ UPLOADS = (
             "positions": "Positions: each node's x and y (NPY, CSV)",
         },
         command="solve",
-        summary="solve a UAI model",
+        summary="solve a UAI or .npz model",
         suggest=_suggest_model,
-        python=lambda _, model, evidence=None, **__: f"read_uai({model!r}{f', {evidence!r}' if evidence else ''})",
+        python=lambda _, model, evidence=None, **__: f"read_model({model!r}{f', {evidence!r}' if evidence else ''})",
     ),
 )
