@@ -35,7 +35,7 @@ def test_warnings_reach_the_terminal_and_the_json(lpdg, capsys, tmp_path):
 
 
 def test_compare_warns_too(capsys, monkeypatch):
-    monkeypatch.setattr(experiments, "read_uai", lambda *_: warn("Odd.") or example("triangle").mrf)
+    monkeypatch.setattr(experiments, "read_model", lambda *_: warn("Odd.") or example("triangle").mrf)
     assert main(["compare", "m.uai", "--json"]) == 0
     output = capsys.readouterr()
     assert output.err.count("warning: Odd.") == 1

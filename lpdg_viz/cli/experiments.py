@@ -22,10 +22,9 @@ from lpdg_viz.experiments.race import DEFAULTS, FIXED, Race, all_scores, fair, r
 from lpdg_viz.exports.page import lesson_page
 from lpdg_viz.figures.words import number
 from lpdg_viz.formats.files import naming
-from lpdg_viz.formats.uai import read_uai
+from lpdg_viz.formats.model_files import read_model
 from lpdg_viz.formats.writing import check_writable, write_atomically
-from lpdg_viz.problems.kinds import examples
-from lpdg_viz.problems.middlebury import catalogue
+from lpdg_viz.problems.kinds import examples, found_in
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.scripting.experiments import RaceResults
 from lpdg_viz.scripting.tables import aligned
@@ -50,7 +49,7 @@ def register(commands: Any) -> None:
     parser.add_argument("--out", type=Path, default=Path("reproduction"), metavar="DIR", help="default: %(default)s")
     parser.add_argument("--quick", action="store_true", help="one seed and short runs")
     parser.add_argument(
-        "--data", type=Path, metavar="DIR", help="Middlebury scenes; Tsukuba among them replaces motorcycle"
+        "--data", type=Path, metavar="DIR", help="a folder with the real models: cvpr3, cvpr5 and Tsukuba"
     )
     parser.set_defaults(run=_reproduce)
 
@@ -78,7 +77,7 @@ def _compare(arguments: argparse.Namespace) -> None:
         if arguments.problem in examples(arguments.data) or not Path(arguments.problem).suffix:
             problem, pinned = pose_example(arguments.problem, arguments)
         else:
-            problem, pinned = Problem(arguments.problem, read_uai(arguments.problem, arguments.evidence)), {}
+            problem, pinned = Problem(arguments.problem, read_model(arguments.problem, arguments.evidence)), {}
     sizes = {name: pinned[name] for name in ("batch", "top_k") if name in pinned}
     options = fair(replace(DEFAULTS, **sizes | given(arguments, Options)))
     if arguments.csv:
@@ -115,30 +114,35 @@ def _compare(arguments: argparse.Namespace) -> None:
 def _reproduce(arguments: argparse.Namespace) -> None:
     from lpdg_viz.figures.paper import draw_experiment  # matplotlib takes half a second to import
 
-    scenes = [scene for name, scene in catalogue(arguments.data).items() if "tsukuba" in name.lower()]
-    if arguments.data and not scenes:
-        raise InputError(f"{arguments.data} holds no scene named tsukuba")
     seconds, seeds = _QUICK if arguments.quick else _FULL
-    plan, out = Plan(seconds, seeds, scenes[0] if scenes else None), arguments.out
+    plan, out = Plan(seconds, seeds, found_in(arguments.data)), arguments.out
+    if arguments.data and not (plan.tsukuba or any(map(plan.published, EXPERIMENTS))):
+        raise InputError(f"{arguments.data} holds no scene named tsukuba, and neither cvpr3.npz nor cvpr5.npz")
+    models = {name: model for name in EXPERIMENTS if (model := plan.model_name(name))}
+    sources = ", ".join(f"{model} for {name.replace('figure-', 'Figure ')}" for name, model in models.items())
     with naming(out):
         (out / "runs").mkdir(parents=True, exist_ok=True)
     for path in (out / "claims.md", out / "runs" / "any.json"):
         check_writable(path)
     budget = (
-        f"Seeds: {seeds}. Stereo: {plan.stereo_name}. Each raced run has {seconds:g} s of CPU time after the pairwise "
-        f"relaxation, and Figure 8's has {RESTORATION_BUDGETS * seconds:g} s."
+        f"Seeds: {seeds}. Models: {sources}; the others are generated. Each raced run has {seconds:g} s of CPU time "
+        f"after the pairwise relaxation, and Figure 8's has {RESTORATION_BUDGETS * seconds:g} s."
     )
     say(budget)
     try:
         prepare_kernels()
-        outcomes = {name: [_outcome(name, plan, seed, out / "runs") for seed in range(seeds)] for name in EXPERIMENTS}
+        outcomes = {
+            name: [_outcome(name, plan, seed, out / "runs") for seed in plan.seeds_of(name)] for name in EXPERIMENTS
+        }
     except KeyboardInterrupt:
         say(f"lpdg: finished experiments are kept in {out / 'runs'}, and the same command goes on from them")
         raise
     report = f"{budget}\n\n{verdicts(outcomes)}"
 
     def figure(name: str) -> bytes:
-        draw_experiment(name, outcomes[name]).savefig(stream := io.BytesIO(), format="png", dpi=130)
+        draw_experiment(name, outcomes[name], models.get(name, "")).savefig(
+            stream := io.BytesIO(), format="png", dpi=130
+        )
         return stream.getvalue()
 
     figures = [(out / f"{name}.png", partial(figure, name)) for name in EXPERIMENTS]
@@ -147,11 +151,11 @@ def _reproduce(arguments: argparse.Namespace) -> None:
 
 def _outcome(name: str, plan: Plan, seed: int, folder: Path) -> Outcome:
     """Run one experiment, unless an earlier call left its outcome."""
-    model = f"-{plan.stereo_name}" if name == "figure-7" else ""
+    model = f"-{plan.model_name(name)}".rstrip("-")
     path = folder / f"{name}{model}-{plan.seconds:g}s-seed{seed}.json"
     say(f"{name}, seed {seed}{': done before' if path.exists() else ''}")
     if not path.exists():
-        write_atomically(path, json.dumps(EXPERIMENTS[name](plan, seed)).encode())
+        write_atomically(path, json.dumps(EXPERIMENTS[name](name, plan, seed)).encode())
     try:
         return json.loads(path.read_bytes())
     except ValueError:

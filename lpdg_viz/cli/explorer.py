@@ -20,7 +20,7 @@ from lpdg_viz.workspace.undo import Snapshot
 
 def register(commands: Any) -> None:
     parser = commands.add_parser("app", help="open the explorer")
-    parser.add_argument("file", nargs="?", metavar="FILE", help="a UAI model or a saved run to open")
+    parser.add_argument("file", nargs="?", metavar="FILE", help="a UAI or .npz model, or a saved run to open")
     for role, label in KINDS["model"].optional.items():
         parser.add_argument(flag_of(role), metavar="FILE", help=f"{label}, of that model")
     parser.add_argument("--port", type=int, metavar="N", help="default: 8501, or the next that is free")
@@ -35,7 +35,7 @@ def register(commands: Any) -> None:
         help="also answer to this host name, such as a proxy's; may be repeated",
     )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
-    parser.add_argument("--data", type=Path, metavar="DIR", help="a folder of Middlebury scenes for the gallery")
+    parser.add_argument("--data", type=Path, metavar="DIR", help="more scenes and published models for the gallery")
     parser.add_argument("--max-visitors", type=int, metavar="N", help="tabs that may be open at once (default: 40)")
     parser.add_argument(
         "--base-url", default="", metavar="PATH", help="serve under this path, for a proxy that keeps it"
@@ -75,7 +75,7 @@ def _opening(arguments: argparse.Namespace) -> Snapshot | None:
     extras = {role: path for role in KINDS["model"].optional if (path := getattr(arguments, role))}
     is_saved = Path(arguments.file or "").suffix.lower() == SUFFIX
     if extras and (is_saved or not arguments.file):
-        raise InputError(f"{flag_of(next(iter(extras)))} goes with a UAI model")
+        raise InputError(f"{flag_of(next(iter(extras)))} goes with a UAI model or an .npz model")
     if not arguments.file:
         return None
     recipe = Recipe.of(SAVED.name if is_saved else "model")

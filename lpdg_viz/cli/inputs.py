@@ -58,7 +58,7 @@ def problem_parsers(commands: Any) -> Iterator[argparse.ArgumentParser]:
 
 def add_example_settings(parser: argparse.ArgumentParser) -> None:
     """Add flags for the settings of all examples. The solver's --seed also seeds the problem."""
-    parser.add_argument("--data", type=Path, metavar="DIR", help="a folder of Middlebury scenes, which become examples")
+    parser.add_argument("--data", type=Path, metavar="DIR", help="a folder of Middlebury scenes and published models")
     _add_problem_seed(parser)
     taken = {"seed"}
     for name, example in examples().items():

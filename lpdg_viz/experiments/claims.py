@@ -10,6 +10,7 @@ from lpdg_viz.solver.strategies.scores import PAPER_SCORES
 
 Outcomes = dict[str, list[Outcome]]  # by experiment, one for each seed
 Finding = tuple[list[bool], str]  # whether each part of a claim held, and the figures
+TIGHT = "pairwise relaxation is already tight, so no score has anything to gain"
 _TIE = 1e-4
 _MOST_SEEDS = 0.8  # a claim must hold for this fraction of the seeds
 
@@ -27,7 +28,9 @@ def _by_race(outcomes: Outcomes, test: Callable[[Outcome], bool], what: str) -> 
 def _beats(seeds: list[Outcome], lane: str, others: Iterable[str]) -> tuple[bool, str]:
     leads = [_final(outcome, lane) - max(_final(outcome, other) for other in others) for outcome in seeds]
     wins = sum(lead > _TIE for lead in leads)
-    return wins >= _MOST_SEEDS * len(seeds), f"{wins}/{len(seeds)} seeds, median lead {median(leads):+.3g}"
+    return wins >= _MOST_SEEDS * len(
+        seeds
+    ), f"{wins}/{len(seeds)} seeds, median lead {float(f'{median(leads):.3g}'):+,g}"
 
 
 def _hybrid_is_best(outcomes: Outcomes) -> Finding:
@@ -65,18 +68,20 @@ def _random_on_k30(outcomes: Outcomes) -> Finding:
 
 def _stereo(outcomes: Outcomes) -> Finding:
     seeds = outcomes["figure-7"]
-    zero = median(1 - outcome["loose"] / max(outcome["candidates"], 1) for outcome in seeds)
+    loose, count = (median(outcome[key] for outcome in seeds) for key in ("loose", "candidates"))
     hybrid, random = (median(outcome["over_control"][place] for outcome in seeds) for place in (0, 1))
     figures = (
-        f"{zero:.1%} have zero LPDG. At equal sweeps, hybrid gains {hybrid:.2g} over a run without clusters, "
-        f"and random {random:.2g}"
+        f"All but {loose:,.0f} of {count:,.0f} have zero LPDG. At equal sweeps, hybrid gains {hybrid:.2g} over a run "
+        f"without clusters, and random {random:.2g}"
     )
-    return [zero > 0.95, hybrid > _TIE and random < hybrid / 10], figures
+    return [loose < 0.05 * max(count, 1), hybrid > _TIE and random < hybrid / 10], figures
 
 
 def _restoration(outcomes: Outcomes) -> Finding:
     poor, exact = ([outcome["errors"][name] for outcome in outcomes["figure-8"]] for name in ("pairwise", "tightened"))
-    figures = f"Wrong pixels: {min(poor):.1f} to {max(poor):.1f}% before, {min(exact):.1f} to {max(exact):.1f}% after"
+    before, after = (" to ".join(dict.fromkeys(f"{end(each):.1f}" for end in (min, max))) for each in (poor, exact))
+    reference = outcomes["figure-8"][0].get("reference", "original")
+    figures = f"Pixels that differ from the {reference}: {before}% before, {after}% after"
     return [median(poor) > 10, median(exact) < 2], figures
 
 
@@ -136,5 +141,8 @@ def verdicts(outcomes: Outcomes) -> str:
         lines.append(
             f"| {claim} | {'Holds' if all(parts) else 'Holds in part' if any(parts) else 'Does not hold'} | {figures} |"
         )
-    draws = (f"{title} {sum(outcome['draws'] for outcome in outcomes[name])}" for name, title in RACES.items())
-    return "\n".join([*lines, "", f"Models drawn to find a loose relaxation for each seed: {', '.join(draws)}.", ""])
+    counts = {title: sum(outcome["draws"] for outcome in outcomes[name]) for name, title in RACES.items()}
+    draws = (f"{title} {count}" for title, count in counts.items() if count)
+    lines += ["", f"Models drawn to find a loose relaxation for each seed: {', '.join(draws)}."]
+    lines += [f"The {title} model's {TIGHT}." for name, title in RACES.items() if outcomes[name][0].get("is_tight")]
+    return "\n".join([*lines, ""])

@@ -1,7 +1,10 @@
-"""The paper's experiments, on models of the same size and form. Each gives plain JSON values for one seed."""
+"""The paper's experiments. Each gives plain JSON values for one seed.
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+An experiment takes its published model if the user has it, and otherwise draws one of the same size and form.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -13,8 +16,10 @@ from lpdg_viz.history.trace import spread
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.examples import EXAMPLES
 from lpdg_viz.problems.kinds import Kind, example
+from lpdg_viz.problems.published import STUDY_TSUKUBA
 from lpdg_viz.running.timed_solve import TimedSolve
 from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.result import Result
 from lpdg_viz.solver.strategies.scores import PAPER_SCORES
 from lpdg_viz.solver.trial import bound_after_sweeps
 
@@ -23,19 +28,35 @@ _STEREO_SHAPE = (116, 154)
 _CURVE_POINTS = 300
 _LOOSE, _MOST_DRAWS, _DRAW_STRIDE = 0.01, 1000, 100
 RESTORATION_BUDGETS = 8  # Figure 8 runs to its end, for up to this many budgets
+_REFERENCE_SECONDS = 60  # to find the optimum of a model that has no truth
+_PUBLISHED = {"figure-5": "cvpr3", "figure-6": "cvpr5", "figure-7": STUDY_TSUKUBA, "figure-8": "cvpr3"}
 
 
 @dataclass(frozen=True)
 class Plan:
-    """The time and the number of seeds that the experiments get, and the Tsukuba scene if the user has it."""
+    """The time and the number of seeds that the experiments get, and the examples in the user's folder of data."""
 
     seconds: float  # of CPU time for each run, after the pairwise relaxation
     seeds: int
-    tsukuba: Kind | None = None
+    data: Mapping[str, Kind] = field(default_factory=dict)
 
     @property
-    def stereo_name(self) -> str:
-        return "Tsukuba" if self.tsukuba else "motorcycle"
+    def tsukuba(self) -> Kind | None:
+        """The Middlebury scene that stereo models are cropped from, if there is no published model."""
+        return next((kind for name, kind in self.data.items() if "tsukuba" in name.lower()), None)
+
+    def published(self, experiment: str) -> Kind | None:
+        return self.data.get(_PUBLISHED.get(experiment, ""))
+
+    def seeds_of(self, experiment: str) -> range:
+        """Return an experiment's seeds. On a published model only a race leaves anything to chance."""
+        return range(1 if self.published(experiment) and experiment not in RACES else self.seeds)
+
+    def model_name(self, experiment: str) -> str:
+        """Name the published model or the scene that an experiment takes, or return "" if it generates its models."""
+        if kind := self.published(experiment):
+            return kind.name
+        return ("Tsukuba" if self.tsukuba else "motorcycle") if experiment == "figure-7" else ""
 
 
 def _stereo(plan: Plan, seed: int) -> MRF:
@@ -49,6 +70,10 @@ def _stereo(plan: Plan, seed: int) -> MRF:
     return (plan.tsukuba or motorcycle).pose(settings).mrf
 
 
+def _untightened(mrf: MRF) -> Result:
+    return TimedSolve(mrf, Options(tighten=False, first_sweeps=300), np.inf).result()
+
+
 def _loose(build: Callable[[Plan, int], MRF], plan: Plan, seed: int) -> tuple[MRF, int]:
     """Draw models until one has a loose pairwise relaxation, since a tight one leaves nothing to race.
 
@@ -56,7 +81,7 @@ def _loose(build: Callable[[Plan, int], MRF], plan: Plan, seed: int) -> tuple[MR
     """
     for draw in range(_MOST_DRAWS):
         mrf = build(plan, seed + _DRAW_STRIDE * draw)
-        if TimedSolve(mrf, Options(tighten=False, first_sweeps=300), np.inf).result().gap > _LOOSE:
+        if _untightened(mrf).gap > _LOOSE:
             break
     return mrf, draw + 1
 
@@ -66,14 +91,15 @@ def _generated(name: str, _: Plan, seed: int, **settings: Any) -> MRF:
 
 
 def _race(
-    build: Callable[[Plan, int], MRF], batch: int, top_k: int, plan: Plan, seed: int, greedy: bool = False
+    build: Callable[[Plan, int], MRF], batch: int, top_k: int, name: str, plan: Plan, seed: int, greedy: bool = False
 ) -> Outcome:
     options = replace(DEFAULTS, batch=batch, top_k=top_k, seed=seed)
     entrants = {score: replace(options, score=score) for score in PAPER_SCORES}
     entrants |= {"hybrid, against the best": replace(options, score_against="best")}
     if greedy:
         entrants |= {f"{score}, greedy": replace(options, score=score, family="greedy") for score in ("lpdg", "hybrid")}
-    mrf, draws = _loose(build, plan, seed)
+    kind = plan.published(name)
+    mrf, draws = (kind.pose({}).mrf, 0) if kind else _loose(build, plan, seed)
     start = relaxed(mrf, options)
     race = Race(start, entrants, plan.seconds)
     while not race.has_ended:
@@ -91,6 +117,7 @@ def _race(
     sweeps = int(race.lanes["hybrid"].curve[len(at_equal_steps("hybrid", "random")[0]) - 1, 0])
     return {
         "draws": draws,
+        "is_tight": bool(kind and _untightened(mrf).energy - start.lower_bound <= _LOOSE),
         "lanes": lanes,
         "candidates": ranking.open_count,
         "loose": ranking.loose_count,
@@ -104,22 +131,32 @@ def _race(
     }
 
 
-def _restoration(plan: Plan, seed: int) -> Outcome:
-    problem, options = example("deconv-text", seed=seed), Options.paper(batch=100, top_k=300)
+def _restoration(name: str, plan: Plan, seed: int) -> Outcome:
+    """Compare the labellings before and after tightening with the truth or, if there is none, the best one known."""
+    kind = plan.published(name)
+    problem = kind.pose({}) if kind else example("deconv-text", seed=seed)
+    options = Options.paper(batch=100, top_k=300)
     result = TimedSolve(problem.mrf, options, RESTORATION_BUDGETS * plan.seconds).result()
     labellings = {"pairwise": relaxed(problem.mrf, options).frame().decoded, "tightened": result.labelling}
-    assert problem.truth is not None and problem.image is not None
-    pictures = {"original": problem.truth, "blurred": problem.image / 255, **labellings}
+    if problem.truth is None or problem.image is None:
+        best = TimedSolve(problem.mrf, Options(), _REFERENCE_SECONDS).result()
+        reference = "proven optimum" if best.status == "optimal" else "best labelling known"
+        pictures: dict[str, np.ndarray] = {reference: best.labelling}
+    else:
+        reference, pictures = "original", {"original": problem.truth, "blurred": problem.image / 255}
+    assert problem.mrf.shape
     return {
         "status": result.status,
-        "errors": {name: problem.error_percent(labelling) for name, labelling in labellings.items()},
+        "reference": reference,
+        "errors": {name: 100 * np.mean(labels != pictures[reference]) for name, labels in labellings.items()},
         "pictures": {
-            name: np.reshape(picture, problem.image.shape[:2]).round(2).tolist() for name, picture in pictures.items()
+            name: np.reshape(picture, problem.mrf.shape).round(2).tolist()
+            for name, picture in (pictures | labellings).items()
         },
     }
 
 
-def _exact(plan: Plan, seed: int) -> Outcome:
+def _exact(_: str, plan: Plan, seed: int) -> Outcome:
     return {
         "samples": [
             (sample.lpdg, sample.sontag, sample.gain)
@@ -135,7 +172,8 @@ RACES = {
     "figure-6": "5×5 blur",
     "figure-7": "stereo",
 }
-EXPERIMENTS: dict[str, Callable[[Plan, int], Outcome]] = {
+# Each is called with its own name, the plan and a seed.
+EXPERIMENTS: dict[str, Callable[[str, Plan, int], Outcome]] = {
     "figure-3": partial(_race, partial(_generated, "k30"), 20, 60),
     "figure-4": partial(_race, partial(_generated, "potts-grid"), 1, 10),
     "figure-5": partial(_race, partial(_generated, "deconv-text"), 20, 100),

@@ -3,14 +3,17 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from lpdg_viz.experiments.claims import TIGHT
 from lpdg_viz.experiments.paper import RACES, Outcome
 from lpdg_viz.figures.layers import LANE_COLOURS
 
 
-def draw_experiment(name: str, seeds: list[Outcome]) -> Figure:
+def draw_experiment(name: str, seeds: list[Outcome], model: str = "") -> Figure:
+    """Draw an experiment's figure. The title names the `model`, if one is given."""
+    source = f" ({model})" if model else ""
     if name in RACES:
-        return _race(f"{name.replace('figure-', 'Figure ')}: {RACES[name]}", seeds)
-    return _restoration(seeds[0]) if name == "figure-8" else _exact_gains(seeds)
+        return _race(f"{name.replace('figure-', 'Figure ')}: {RACES[name]}{source}", seeds)
+    return _restoration(seeds[0], source) if name == "figure-8" else _exact_gains(seeds)
 
 
 def _race(title: str, seeds: list[Outcome]) -> Figure:
@@ -29,17 +32,24 @@ def _race(title: str, seeds: list[Outcome]) -> Figure:
         panel.set(xlabel=x, ylabel=y)
         panel.grid(alpha=0.25)
     figure.legend(loc="outside lower center", ncols=8, frameon=False)
+    if seeds[0].get("is_tight"):  # the axes would otherwise magnify the last digits
+        title += f"\nIts {TIGHT}."
+        for panel in panels:
+            panel.set_ylim(-0.05, max(1, 1.1 * panel.get_ylim()[1]))
     figure.suptitle(title)
     return figure
 
 
-def _restoration(outcome: Outcome) -> Figure:
-    figure = Figure((9, 4.4), layout="constrained")
-    for panel, (name, picture) in zip(figure.subplots(2, 2).flat, outcome["pictures"].items(), strict=True):
-        wrong = f": {outcome['errors'][name]:.1f}% wrong" if name in outcome["errors"] else ""
+def _restoration(outcome: Outcome, source: str) -> Figure:
+    pictures, reference = outcome["pictures"], outcome.get("reference", "original")
+    is_off = "wrong" if reference == "original" else "of pixels differ"
+    figure = Figure((9, 4.4) if "blurred" in pictures else (12, 2.4), layout="constrained")
+    panels = figure.subplots(2, 2) if "blurred" in pictures else figure.subplots(1, len(pictures))
+    for panel, (name, picture) in zip(panels.flat, pictures.items(), strict=True):
+        wrong = f": {outcome['errors'][name]:.1f}% {is_off}" if name in outcome["errors"] else ""
         panel.imshow(picture, cmap="gray", vmin=0, vmax=1)
         panel.set(title=name.capitalize() + wrong, xticks=[], yticks=[])
-    figure.suptitle("Figure 8: deconvolution with a 3×3 blur")
+    figure.suptitle(f"Figure 8: deconvolution with a 3×3 blur{source}")
     return figure
 
 

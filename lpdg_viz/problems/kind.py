@@ -39,7 +39,7 @@ class Kind:
     preview: Callable[..., Preview] | None = None  # (settings, **needed files)
     python: Callable[..., str] | None = None  # (changed settings, **names of files) -> an expression for the model
     module: str | None = None  # what a program must import to know a kind that is not built in
-    is_scene: bool = False  # whether it is a Middlebury scene from the folder of --data
+    is_from_data: bool = False  # whether it was found in the folder of --data
     is_held: bool = False  # whether a user's program built the problem, so that no link or command can name it
 
     def __post_init__(self) -> None:

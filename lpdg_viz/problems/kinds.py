@@ -4,10 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from lpdg_viz.errors import InputError
+from lpdg_viz.formats.files import FilePath
 from lpdg_viz.problems.examples import EXAMPLES
 from lpdg_viz.problems.kind import Kind as Kind
 from lpdg_viz.problems.middlebury import catalogue
 from lpdg_viz.problems.problem import Problem, keeping_warnings
+from lpdg_viz.problems.published import published
 from lpdg_viz.problems.uploads import UPLOADS
 
 KINDS: dict[str, Kind] = EXAMPLES | {kind.name: kind for kind in UPLOADS}
@@ -21,9 +23,21 @@ def register(kind: Kind) -> None:
 
 
 def examples(folder: Path | None = None) -> dict[str, Kind]:
-    """The kinds that take no file, and the Middlebury scenes in a folder."""
-    scenes = catalogue(folder, taken={name for name, kind in KINDS.items() if not kind.is_scene})
-    return {name: kind for name, kind in KINDS.items() if kind.is_example} | scenes
+    """The kinds that take no file, and those found in a folder."""
+    return {name: kind for name, kind in KINDS.items() if kind.is_example} | found_in(folder)
+
+
+def found_in(folder: Path | None) -> dict[str, Kind]:
+    """Return the published models and the Middlebury scenes in a folder, which must hold at least one."""
+    if folder is None:
+        return {}
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder")
+    models, taken = published(folder), {name for name, kind in KINDS.items() if not kind.is_from_data}
+    if not (found := models | catalogue(folder, taken | models.keys())):
+        pairs = "im0 and im1, im2 and im6, view1 and view5, or imL and imR"
+        raise InputError(f"{folder} holds no Middlebury scene ({pairs}) and no published model, such as cvpr3.npz")
+    return found
 
 
 def add_scenes(folder: Path | None) -> None:
@@ -39,8 +53,8 @@ def find_example(name: str, folder: Path | None = None) -> Kind:
 
 
 @keeping_warnings
-def example(name: str, **settings: Any) -> Problem:
-    """Build one of the built-in problems. None needs a download.
+def example(name: str, *, data: FilePath | None = None, **settings: Any) -> Problem:
+    """Build one of the built-in problems, which need no download, or one from a folder of data.
 
     The solver options that the app uses for an example are not applied; pass your own `Options`.
 
@@ -49,6 +63,8 @@ def example(name: str, **settings: Any) -> Problem:
     name : str
         For example "triangle", "deconv-text", "motorcycle", "coffee", "potts-grid" or "spin-glass". The error for an
         unknown name lists them all.
+    data : str or path, optional
+        A folder whose Middlebury scenes and published models, such as "cvpr3", become examples too.
     **settings
         Any of the example's settings to change, such as `seed` or the fields of `Stereo` or `Deconvolution`.
 
@@ -64,4 +80,4 @@ def example(name: str, **settings: Any) -> Problem:
     >>> example("deconv-text", text="Hi", noise=0.05).label_name
     'ink'
     """
-    return find_example(name).pose(settings)
+    return find_example(name, None if data is None else Path(data)).pose(settings)

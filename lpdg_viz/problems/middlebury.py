@@ -28,12 +28,8 @@ _SCALE_BY_WIDTH, _SCALE_OF_2001 = {384: 16, 450: 4, 900: 2, 1800: 1}, 8
 _FULL_WIDTH_OF_2005 = 1320
 
 
-def catalogue(data: Path | None, taken: Container[str] = ()) -> dict[str, Kind]:
+def catalogue(data: Path, taken: Container[str] = ()) -> dict[str, Kind]:
     """Find the scenes in `data` and its subfolders. Each is named "folder", or "parent/folder" if that is taken."""
-    if data is None:
-        return {}
-    if not data.is_dir():
-        raise InputError(f"{data} is not a folder")
     scenes: dict[str, Kind] = {}
     for folder in (data, *sorted(data.glob("*/")), *sorted(data.glob("*/*/"))):
         name = folder.resolve().name
@@ -42,9 +38,6 @@ def catalogue(data: Path | None, taken: Container[str] = ()) -> dict[str, Kind]:
         with naming(folder), collecting_warnings():
             if scene := _scene(name, folder):
                 scenes[name] = scene
-    if not scenes:
-        pairs = "im0 and im1, im2 and im6, view1 and view5, or imL and imR"
-        raise InputError(f"{data} holds no Middlebury scene: look for {pairs}")
     return scenes
 
 
@@ -81,7 +74,7 @@ def _scene(name: str, folder: Path) -> Kind | None:
     builder = partial(_problem, pair, truth, scale, mask if truth else None)
     description = "A Middlebury scene, by Scharstein, Szeliski and their colleagues."
     title = f"{folder.resolve().name} (stereo)"
-    return Kind(name, title, description, quick_settings(left.shape, disparity), builder, is_scene=True)
+    return Kind(name, title, description, quick_settings(left.shape, disparity), builder, is_from_data=True)
 
 
 def _stated_labels(folder: Path) -> int | None:

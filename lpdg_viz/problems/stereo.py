@@ -57,12 +57,13 @@ class _Energy(DisparitySettings):
         choices={
             "absolute": "Absolute difference",
             "birchfield-tomasi": "Birchfield-Tomasi",
+            "birchfield-tomasi-sum": "Birchfield-Tomasi, summed",
             "census": "Census and colour",
         },
     )
-    data_cap: float = setting(15.0, "Data cap", "the most that one pixel's match costs", high=255)
+    data_cap: float = setting(15.0, "Data cap", "the most that one pixel's match costs", high=765)
     outside_cost: float = setting(
-        0.0, "Cost outside", "of a match outside the right picture; 0 matches its border instead", high=255
+        0.0, "Cost outside", "of a match outside the right picture; 0 matches its border instead", high=765
     )
     smoothness_term: str = setting(
         "linear",
@@ -96,8 +97,9 @@ class Stereo(_Energy):
         Whether to refine each disparity by up to half a pixel after solving.
     labels : int, default 16
         The number of disparities, at the solved size.
-    data_term : {"absolute", "birchfield-tomasi", "census"}, default "absolute"
-        How two pixels are compared.
+    data_term : {"absolute", "birchfield-tomasi", "birchfield-tomasi-sum", "census"}, default "absolute"
+        How two pixels are compared. Differences are averaged over the colours, except that "birchfield-tomasi-sum"
+        adds them up and rounds intensities down, as the Middlebury MRF study does, so its costs are whole numbers.
     data_cap : float, default 15
         The most that one pixel's match costs.
     outside_cost : float, default 0
@@ -279,11 +281,16 @@ def _matcher(left: Floats, right: Floats, rows: slice, own: Ints, settings: Ster
             return settings.data_cap / 2 * (2 - np.exp(-absolute(other) / _COLOUR_SCALE) - np.exp(-unlike))
 
         return census
-    (view_low, view_high), (low, high) = _half_pixel_range(left[rows])[:, :, own], _half_pixel_range(band)
+    is_summed = settings.data_term == "birchfield-tomasi-sum"
+    ranges = [_half_pixel_range(left[rows])[:, :, own], _half_pixel_range(band)]
+    if is_summed:
+        view, band, *ranges = map(np.floor, (view, band, *ranges))
+    (view_low, view_high), (low, high) = ranges
 
     def birchfield_tomasi(other: Ints) -> Floats:
         match, forward = band[:, other], np.abs(view - view.clip(low[:, other], high[:, other]))
-        return np.minimum(forward, np.abs(match - match.clip(view_low, view_high))).mean(axis=2)
+        by_colour = np.minimum(forward, np.abs(match - match.clip(view_low, view_high)))
+        return by_colour.sum(axis=2) if is_summed else by_colour.mean(axis=2)
 
     return birchfield_tomasi
 

@@ -38,7 +38,7 @@ def command_of(link: Link) -> str:
     elif kind.command:
         words = [kind.command, *(flags.pop(role) for role in kind.needed)]
     elif kind.is_example:
-        words, flags = ["example", kind.name], flags | ({"data": "DIR"} if kind.is_scene else {})
+        words, flags = ["example", kind.name], flags | ({"data": "DIR"} if kind.is_from_data else {})
     else:
         return ""
     specs = kind.settings.specs() | Options.specs()
@@ -141,7 +141,8 @@ def _model(recipe: Recipe, files: dict[str, str]) -> str:
     kind, changes = recipe.kind, _changes(recipe.settings, recipe.kind.settings)
     if kind.python:
         return kind.python(changes, **files)
-    if kind.is_example and not kind.is_scene:
+    if kind.is_example:
+        changes = ({"data": "DIR"} if kind.is_from_data else {}) | changes
         return f"example({kind.name!r}{', ' * bool(changes)}{keywords(changes)}).mrf"
     return 'read_uai("model.uai.LG")  # download it from the Share tab'
 
