@@ -4,6 +4,8 @@ import runpy
 
 import numpy as np
 import pytest
+from driving import running
+from playwright.sync_api import expect
 
 from lpdg_viz import Options, example
 from lpdg_viz.cli import main
@@ -49,6 +51,14 @@ def test_copy_as_names_the_folder(shared):
     assert command_of(link) == "lpdg example cvpr3 --data DIR"
     exec(python_of(link).replace("'DIR'", repr(str(shared))), names := {})
     assert names["frame"].energy == 2_938_244
+
+
+def test_the_gallery_has_a_shelf_for_them_and_links_name_them(shared, visit):
+    with running(extra=["--data", shared / "field"]) as server:
+        app = visit(url=server.url).open("“CVPR”, 3×3").finish()
+        assert app.read("store.frame.best.energy") == 2_938_244
+        expect(app.page.locator("h3:text('From the data folder') + .cards button")).to_have_count(len(NAMES))
+        assert "example=cvpr3" in app.page.url
 
 
 def test_each_figure_takes_the_best_model_that_the_folder_holds(shared):

@@ -11,24 +11,14 @@ from lpdg_viz.problems.stereo import Stereo, stereo_problem
 from lpdg_viz.settings import Settings
 
 STUDY_TSUKUBA = "tsukuba-study"
-_STUDY_ENERGY = Stereo(
-    labels=16,
-    data_term="birchfield-tomasi-sum",
-    data_cap=765.0,
-    outside_cost=765.0,
-    smoothness=20.0,
-    smoothness_cap=2.0,
-    contrast_threshold=8.0,
-    contrast_factor=2.0,
-)
 _ROTHER = "By Rother, Kolmogorov, Lempitsky and Szummer (2007). Costs only: no blurred picture and no truth."
 _NOWOZIN = "By Nowozin and others (Decision Tree Fields, 2011). Costs only: no picture and no truth."
 # The title and the description of each model, by the name of its .npz file.
 _STORED = {
     "cvpr3": ("“CVPR”, 3×3 blur", f"The deconvolution model of the paper's Figures 5 and 8. {_ROTHER}"),
     "cvpr5": ("“CVPR”, 5×5 blur", f"The deconvolution model of the paper's Figure 6. {_ROTHER}"),
-    "chinese9": ("Chinese character 9", f"Fill in a hidden part of a character, on a dense graph. {_NOWOZIN}"),
-    "chinese5": ("Chinese character 5", f"A larger character, whose gap stays open. {_NOWOZIN}"),
+    "chinese9": ("Chinese character 9", f"Fill in a character's hidden middle. Even the optimum loses strokes. {_NOWOZIN}"),
+    "chinese5": ("Chinese character 5", f"A larger character to fill in, with 344,000 edges. {_NOWOZIN}"),
 }
 
 
@@ -45,8 +35,8 @@ def published(data: Path) -> dict[str, Kind]:
             "The University of Tsukuba's pair, with the energy of the Middlebury MRF study "
             "by Szeliski and others (2006). It comes with no truth."
         )
-        build = partial(_pair, left, right)
-        kinds.append(Kind(STUDY_TSUKUBA, "Tsukuba (MRF study)", description, _STUDY_ENERGY, build, is_from_data=True))
+        settings, build = Stereo(labels=16).with_values({"preset": "study"}), partial(_pair, left, right)
+        kinds.append(Kind(STUDY_TSUKUBA, "Tsukuba (MRF study)", description, settings, build, is_from_data=True))
     return {kind.name: kind for kind in kinds}
 
 

@@ -43,6 +43,17 @@ _ACCURATE = {
     "contrast_threshold": 8.0,
     "contrast_factor": 3.0,
 }
+# The energy that the Middlebury MRF study (Szeliski and others, 2006) gives to Tsukuba.
+_STUDY = {
+    "data_term": "birchfield-tomasi-sum",
+    "data_cap": 765.0,
+    "outside_cost": 765.0,
+    "smoothness_term": "linear",
+    "smoothness": 20.0,
+    "smoothness_cap": 2.0,
+    "contrast_threshold": 8.0,
+    "contrast_factor": 2.0,
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,6 +139,7 @@ class Stereo(_Energy):
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         "plain": {name: getattr(_Energy, name) for name in _ACCURATE},
         "accurate": _ACCURATE,
+        "study": _STUDY,
     }
 
     @classmethod

@@ -29,7 +29,7 @@ def gallery(kinds: Mapping[str, Kind], value: str) -> Item:
     """Return the control for choosing a problem, with a thumbnail and a description of each."""
     cards = [
         {"value": name, "title": kind.title, "line": kind.description, "isExample": kind.is_example}
-        | {"thumbnail": f"{name}.webp" if kind is EXAMPLES.get(name) else None}
+        | {"thumbnail": f"{name}.webp" if kind is EXAMPLES.get(name) else None, "isFromData": kind.is_from_data}
         for name, kind in kinds.items()
     ]
     return {"type": "gallery", "label": "Problem", "cards": cards, "value": value, "request": {"do": "source"}}

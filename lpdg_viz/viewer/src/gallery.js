@@ -29,7 +29,8 @@ export function gallery(model, { label, cards, request }) {
       {},
       h("button.close", { onclick: () => dialog.close() }, "Close"),
       shelf("Your own", ({ isExample }) => !isExample),
-      shelf("Examples", ({ isExample }) => isExample),
+      shelf("From the data folder", ({ isFromData }) => isFromData),
+      shelf("Examples", ({ isExample, isFromData }) => isExample && !isFromData),
     ),
   );
   const name = h("span");
