@@ -17,7 +17,10 @@ _NOWOZIN = "By Nowozin and others (Decision Tree Fields, 2011). Costs only: no p
 _STORED = {
     "cvpr3": ("“CVPR”, 3×3 blur", f"The deconvolution model of the paper's Figures 5 and 8. {_ROTHER}"),
     "cvpr5": ("“CVPR”, 5×5 blur", f"The deconvolution model of the paper's Figure 6. {_ROTHER}"),
-    "chinese9": ("Chinese character 9", f"Fill in a character's hidden middle. Even the optimum loses strokes. {_NOWOZIN}"),
+    "chinese9": (
+        "Chinese character 9",
+        f"Fill in a character's hidden middle. Even the optimum loses strokes. {_NOWOZIN}",
+    ),
     "chinese5": ("Chinese character 5", f"A larger character to fill in, with 344,000 edges. {_NOWOZIN}"),
 }
 
