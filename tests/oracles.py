@@ -119,6 +119,7 @@ class OnMatrix(Plain):
 
     def __init__(self, unary, edges, weights, matrix):
         self.arguments = unary, edges, weights, matrix
+        unary = np.reshape(unary, (-1, np.shape(unary)[-1]))
         factors = [((node,), costs) for node, costs in enumerate(unary)]
         for (first, second), weight in zip(edges, np.broadcast_to(weights, len(edges)), strict=True):
             table = weight * matrix if weight else np.zeros_like(matrix)
@@ -135,3 +136,32 @@ def random_on_matrix(seed, nodes=6, labels=3):
     edges = [*map(random.permutation, itertools.combinations(range(nodes), 2)), *random.integers(nodes, size=(4, 2))]
     weights = random.normal(size=len(edges)) * (random.random(len(edges)) < 0.9)
     return OnMatrix(random.normal(0, 0.3, (nodes, labels)), edges, weights, random.normal(0, 2, (labels, labels)))
+
+
+class WithTables(Plain):
+    """The arguments of `MRF.from_edges` with a table for each edge."""
+
+    def __init__(self, unary, edges, tables):
+        self.unary, self.edges, self.stack = unary, edges, tables
+        unary = np.reshape(unary, (-1, np.shape(unary)[-1]))
+        factors = [((node,), costs) for node, costs in enumerate(unary)]
+        for (first, second), table in zip(edges, tables, strict=True):
+            factors.append(((first,), table.diagonal()) if first == second else ((first, second), table))
+        super().__init__([len(unary[0])] * len(unary), factors)
+
+    def mrf(self):
+        return MRF.from_edges(self.unary, self.edges, tables=self.stack)
+
+
+def grid_edges(rows, columns):
+    """The horizontal edges, then the vertical ones."""
+    pixels = np.arange(rows * columns).reshape(rows, columns)
+    return np.c_[np.append(pixels[:, :-1], pixels[:-1]), np.append(pixels[:, 1:], pixels[1:])]
+
+
+def label_matrix(form, labels, random):
+    """Label costs that are quadratic, or that have one value outside a band."""
+    distances = abs(np.arange(labels)[:, None] - np.arange(labels))
+    if "quadratic" in form:
+        return np.minimum(distances**2.0, np.inf if form == "quadratic" else (labels / 3) ** 2 + 0.5)
+    return np.where(distances <= labels // 5, random.random((labels, labels)), 0.5 if form == "any band" else 1.0)

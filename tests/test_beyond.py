@@ -197,7 +197,7 @@ def test_the_squares_sum_to_the_gap_before_any_scaling():
 def test_the_plain_semidefinite_bound_of_a_five_cycle():
     """Goemans and Williamson's value for its largest cut is (25 + 5 sqrt 5) / 8."""
     ring = MRF.from_factors([2] * 5, [Potts(node, (node + 1) % 5, -1) for node in range(5)])
-    result = solve(ring, replace(SEMIDEFINITE, tighten=False))
+    result = solve(ring, replace(SEMIDEFINITE, tighten=False, round_bound=False))
     assert result.status == "relaxed" and result.lower_bound == pytest.approx(-(25 + 5 * 5**0.5) / 8, abs=1e-3)
     assert solve(ring, SEMIDEFINITE).lower_bound == pytest.approx(-4, abs=1e-4)
 

@@ -23,7 +23,7 @@ for edges in (grid, [(0, 1), (1, 2), (0, 2), (2, 3), (3, 1)]):
     plain = OnMatrix(random.random((np.max(edges) + 1, 3)), edges, random.random(len(edges)), np.tri(3, k=-1))
     for options in (Options(), Options.paper()):
         solver = Solver(plain.mrf(), options)
-        assert (solver._state.relaxation.graph.regions["edge_type"] == 3).sum() == sum(i < j for i, j in edges)
+        assert (solver._state.relaxation.graph.regions["edge_type"] == 6).sum() == sum(i < j for i, j in edges)
         frame = [*solver.steps()][-1]
         assert frame.status == "optimal" and abs(frame.energy - plain.optimum()) < 1e-4
 """
@@ -34,7 +34,7 @@ for edges in (grid, [(0, 1), (1, 2), (0, 2), (2, 3), (3, 1)]):
     ("file", "folder", "place", "line", "use"),
     [
         ("enumeration.py", "methods", "}\nMETHODS", '    "enumeration": "enumeration:Enumeration",\n', WITH_METHOD),
-        ("step.py", "dual/edges", "]  # where several", ', "step"', WITH_EDGE_TYPE),
+        ("step.py", "dual/edges", "]\nEDGE_TYPES", ', "step"', WITH_EDGE_TYPE),
     ],
     ids=["method", "edge type"],
 )

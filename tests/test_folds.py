@@ -71,7 +71,7 @@ def test_no_messages_fool_the_check_of_folded_edges(seed):
             noisy = dual._replace(values=dual.values + size * noise)
             for proofs in (None, certificate.Proofs(core=np.array([4, 5, 8]))):
                 assert certificate.check(mrf, noisy, labelling, proofs).lower_bound <= optimum
-    with pytest.raises(ValueError, match="an edge with a table or a parent lacks a message"):
+    with pytest.raises(ValueError, match="an edge with a parent or with unlike nodes lacks a message"):
         certificate.check(mrf, dual._replace(from_lower=np.full(12, -1)), labelling)
 
 

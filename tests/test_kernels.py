@@ -7,14 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from oracles import Plain, random_grid, random_model
+from oracles import Plain, label_matrix, random_grid, random_model
 from twins import Twin
 
 from lpdg_viz import MRF, Options, Solver, example, solve
 from lpdg_viz import solver as package
 from lpdg_viz.solver import tuning
 from lpdg_viz.solver.compiling.jit import Kernel, kernel_named
-from lpdg_viz.solver.dual import head_start, threads
+from lpdg_viz.solver.dual import convex, head_start, threads
 from lpdg_viz.solver.dual.focus import Focus
 from lpdg_viz.solver.dual.gaps import region_gaps
 from lpdg_viz.solver.dual.kernels.focus import restore
@@ -22,6 +22,7 @@ from lpdg_viz.solver.dual.momentum import Momentum
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.dual.schedules import SCHEDULES
 from lpdg_viz.solver.primal.best import BestLabelling
+from lpdg_viz.solver.primal.cuts import Cutter
 from lpdg_viz.solver.primal.decoding import margins
 from lpdg_viz.solver.primal.repair import repair
 from lpdg_viz.solver.strategies.families import FAMILIES, Search
@@ -183,6 +184,10 @@ def test_warming_up_compiles_all_that_any_model_needs(monkeypatch):
     state.searches["annealing"].spend(state.relaxation, state.best, np.arange(3), 400_000, 0)
     list(head_start.take(Relaxation(MRF.from_cost_volume(np.zeros((3, 3, 2)), 1, 1)), 1))
     Solver(MRF.from_cost_volume(np.zeros((3, 3, 2)), 1, 1)).add_cluster([0, 1, 3, 4])
+    Cutter(state.relaxation).fuse(state.best, np.arange(3), np.ones(3, np.int64))
+    convex.take(
+        Relaxation(MRF.from_cost_volume(np.zeros((3, 3, 3)), 1, 1, label_costs=label_matrix("quadratic", 3, None)))
+    )
     found = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
     modules = [importlib.import_module(info.name) for info in found]
     kernels = {value for module in modules for value in vars(module).values() if isinstance(value, Kernel)}

@@ -9,9 +9,9 @@ from unittest import mock
 import numpy as np
 import pytest
 from driving import ROOT
-from oracles import random_grid, random_model, random_on_matrix
+from oracles import label_matrix, random_grid, random_model, random_on_matrix
 
-from lpdg_viz import Options, Solver, example
+from lpdg_viz import MRF, Options, Solver, example
 from lpdg_viz.solver import tuning
 from lpdg_viz.solver.compiling.jit import Kernel, kernel_named
 from lpdg_viz.solver.saving import restore, save
@@ -26,7 +26,7 @@ def runs():
     yield from ((general, Options(family=family, **SHORT, **never), 12) for family in ("cliques", "cycles", "greedy"))
     yield triangle, Options.paper(**SHORT), 12
     yield triangle, Options(first_sweeps=200, **never), 40
-    yield triangle, Options(relaxation="semidefinite", first_sweeps=1, annealing=False), 3
+    yield triangle, Options(relaxation="semidefinite", first_sweeps=1, annealing=False, round_bound=False), 3
     yield random_grid(0).mrf(), Options.paper(**SHORT, **never), 12
     yield random_on_matrix(0).mrf(), Options(elimination="eager", **SHORT), 12
     for cap in (1, 3):
@@ -45,6 +45,14 @@ def small_runs():
     with mock.patch.object(tuning, "SMALL_MODEL", 0):
         solver = Solver(random_grid(0, 3, 4, 3, 2, signed=False).mrf(), Options(head_start=2))
         bounds.append((solver.step().lower_bound, solver.energy))
+    random = np.random.default_rng(0)
+    grids = [MRF.from_cost_volume(random.random((3, 3, 3)), *(random.random((*s, 3, 3)) for s in ((3, 2), (2, 3))))]
+    for form, labels, bend in (("quadratic", 36, 0), ("quadratic", 5, 1), ("any band", 10, 0)):
+        unary = random.random((3, 3, labels)) + bend * (np.arange(labels) - random.integers(5, size=(3, 3, 1))) ** 2 * 2
+        grids.append(MRF.from_cost_volume(unary, 0.1, 0.1, label_costs=label_matrix(form, labels, random)))
+    with mock.patch.multiple(tuning, SMALL_MODEL=0, FIRST_TRY=0, REVIEW_PERIOD=1):
+        for solver in map(Solver, grids):
+            bounds += [(frame.lower_bound, frame.energy) for frame in (solver.step() for _ in range(2))]
     solver = Solver(random_model(1).mrf())
     solver._state.search_labellings(np.arange(6), 400_000)
     return [*bounds, (solver.lower_bound, solver.energy)], others

@@ -159,8 +159,9 @@ def test_new_options_apply_at_the_next_step_and_reopen_an_uncertified_run():
 def test_the_benchmark_models_are_certified(shared, lpdg, name):
     file = f"{name}.UAI.LG.xz"
     known = json.loads((shared / "models" / "optima.json").read_text())[file]
-    result = lpdg("solve", shared / "models" / file)
-    assert (result["status"], result["energy"]) == ("optimal", pytest.approx(known["energy"], abs=1e-3))
+    for flags in ([], ["--no-round-bound"]):  # rounding can end a run before the pairwise LP is solved
+        result = lpdg("solve", shared / "models" / file, *flags)
+        assert (result["status"], result["energy"]) == ("optimal", pytest.approx(known["energy"], abs=1e-3))
     assert result["pairwise_bound"] == pytest.approx(known["pairwise_bound"], abs=0.1)
 
 

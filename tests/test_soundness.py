@@ -7,10 +7,10 @@ import os
 
 import numpy as np
 import pytest
-from oracles import OnMatrix, Plain, random_grid, random_model, random_on_matrix
+from oracles import OnMatrix, Plain, WithTables, grid_edges, label_matrix, random_grid, random_model, random_on_matrix
 
 from lpdg_viz import MRF, InputError, Options, Potts, Solver, TruncatedLinear, example, solve
-from lpdg_viz.solver import certificate
+from lpdg_viz.solver import certificate, tuning
 from lpdg_viz.solver.dual.kernels import clusters, sweeps
 
 MODELS = int(os.environ.get("LPDG_MODELS", 300))
@@ -53,6 +53,25 @@ def awkward_model(seed, is_on_matrix=False):
     return Plain(counts, factors)
 
 
+def awkward_grid(seed):
+    """A grid with tables, quadratic costs or a band, mostly in multiples of a step that may be inexact."""
+    random, form = np.random.default_rng(seed), ("tables", "quadratic", "truncated quadratic", "any band")[seed % 4]
+    side, labels = (2, random.integers(5, 11)) if seed % 8 > 2 and seed % 11 else (3, 3)
+    step, edges = random.choice([1, 0.1, 1 / 3, 1e-7, 3e9]), grid_edges(side, side)
+
+    def costs(*shape):
+        values = random.integers(0, 7, shape) + (seed % 7 == 0) * random.random(shape)
+        return step * np.where(random.random(shape) < 0.1 * (seed % 3 == 0), random.choice([np.inf, 1e15]), values)
+
+    unary = costs(side, side, labels)
+    if form == "quadratic" and seed % 3:
+        unary = np.cumsum(np.sort(unary - 3 * step), axis=2)  # convex
+    if form == "tables":
+        return WithTables(unary, edges, costs(len(edges), labels, labels))
+    matrix = np.rint(label_matrix(form, labels, random) * (4 if "band" in form else 1))
+    return OnMatrix(unary, edges, step * random.integers(0, 3, len(edges)), matrix)
+
+
 def exact_energies(plain):
     """Of every labelling, each rounded once."""
     states = np.indices(plain.counts).reshape(len(plain.counts), -1)
@@ -61,11 +80,15 @@ def exact_energies(plain):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("is_on_matrix", [False, True])
-def test_awkward_models_against_brute_force(is_on_matrix):
+@pytest.mark.parametrize("kind", ["factors", "matrix", "grid"])
+def test_awkward_models_against_brute_force(kind, monkeypatch):
     outcomes = collections.Counter()
+    if kind == "grid":  # so that these small models get large moves and the head start for convex costs
+        monkeypatch.setattr(tuning, "FIRST_TRY", 0)
+        monkeypatch.setattr(tuning, "SMALL_MODEL", 0)
+        monkeypatch.setattr(tuning, "REVIEW_PERIOD", 1)
     for seed in range(MODELS):
-        plain = awkward_model(seed, is_on_matrix)
+        plain = awkward_grid(seed) if kind == "grid" else awkward_model(seed, kind == "matrix")
         energies, options = exact_energies(plain), Options.paper() if seed % 5 == 0 else Options()
         result = solve(plain.mrf(), options, time_limit=np.inf, callback=lambda solver: solver.inspect().step > 1500)
         optimum, energy = energies.min(), energies[tuple(result.labelling)]
@@ -80,7 +103,7 @@ def test_awkward_models_against_brute_force(is_on_matrix):
             assert result.frame.gaps.total == pytest.approx(result.gap, rel=1e-9, abs=1e-12 * largest), seed
         outcomes[result.status, "right" if energy == optimum else "worse"] += 1
     print(dict(outcomes))
-    assert outcomes["optimal", "right"] > 0.6 * MODELS and outcomes["infeasible", "right"]
+    assert outcomes["optimal", "right"] > 0.6 * MODELS and (kind == "grid" or outcomes["infeasible", "right"])
 
 
 HUGE_POTTS = [((1,), [6, 3]), ((2,), [1e20, 9]), Potts(0, 2, 5), Potts(1, 2, -5), Potts(1, 3, -8), Potts(2, 3, 1e20)]

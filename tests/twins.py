@@ -3,12 +3,7 @@
 import numpy as np
 from oracles import spread
 
-from lpdg_viz.solver.dual.kernels.layout import EDGE, NODE, RETIRED
-
-
-def model_edge(relaxation, region, first, second):
-    edge = region - relaxation.mrf.node_count
-    return relaxation.costs.weights[edge] * np.minimum(abs(first - second), relaxation.costs.caps[edge])
+from lpdg_viz.solver.dual.layout import EDGE, NODE, RETIRED
 
 
 class Twin:
@@ -35,8 +30,7 @@ class Twin:
             elif region["kind"] == NODE:
                 table += graph.costs[region["cost"] :][: table.size]
             elif region["kind"] == EDGE:
-                first, second = np.indices(table.shape)
-                table += model_edge(relaxation, index, first, second)
+                table += relaxation.mrf.edges.table(index - len(self.counts), *table.shape)
             position, is_folded = region["messages"], region["kind"] == EDGE and region["is_folded"]
             for child in children[::-1] if is_folded else children:
                 size, shape = self.tables[child].size, self.tables[child].shape

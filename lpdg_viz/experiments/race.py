@@ -31,7 +31,10 @@ from lpdg_viz.solver.trial import with_halved_messages
 COLUMNS = ("sweeps", "seconds", "lower_bound", "energy")
 FIXED = {"stopping": "paper", "decoder": "independent", "tighten": True, **CLUSTERS_ONLY}
 DEFAULTS = Options.paper(first_sweeps=10_000)  # a dense model needs more than a thousand to be solved
-RELAXATIONS = {"LP with clusters": Options(**CLUSTERS_ONLY), "Semidefinite": Options(relaxation="semidefinite")}
+RELAXATIONS = {
+    "LP with clusters": Options(**CLUSTERS_ONLY),
+    "Semidefinite": Options(relaxation="semidefinite", round_bound=False),
+}
 PROVEN = ("optimal", "infeasible")
 _SETTLING_SWEEPS = 50
 

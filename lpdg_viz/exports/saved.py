@@ -84,6 +84,7 @@ def saved_run(request: ExportRequest) -> bytes:
         "final/labelling": final.labelling,
         "final/messages": final.messages,
         "final/core": final.proofs.core,
+        "final/squares_branched": np.ones(1, bool) if final.proofs.is_branched else None,
         **{f"final/squares_{name}": getattr(final.proofs.squares, name, None) for name in SumOfSquares._fields},
         **{f"snapshot/{name}": array for name, array in (final.snapshot or {}).items()},
         **{f"baseline/{name}": shares for name, shares in run.cursor.baseline.items()},
@@ -242,7 +243,8 @@ def _proofs(read: Reader, names: list[str]) -> Proofs:
     if "final/squares_sets.npy" not in names:
         return Proofs(core)
     sets, order = read("final/squares_sets", np.int64, (-1, LARGEST_SET)), read("final/squares_order", np.int64)
-    return Proofs(core, SumOfSquares(sets, read("final/squares_multipliers"), read("final/squares_diagonal"), order))
+    squares = SumOfSquares(sets, read("final/squares_multipliers"), read("final/squares_diagonal"), order)
+    return Proofs(core, squares, "final/squares_branched.npy" in names or None)
 
 
 def _final(read: Reader, names: list[str], about: dict[str, Any]) -> SavedSolver:

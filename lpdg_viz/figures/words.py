@@ -22,6 +22,7 @@ PROOF_NAMES = {
     "messages": "the messages",
     "elimination": "elimination of the core",
     "semidefinite": "the semidefinite relaxation",
+    "branching": "branch and bound on the semidefinite relaxation",
     "search": "toulbar2's search",
 }
 

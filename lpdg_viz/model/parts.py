@@ -96,7 +96,7 @@ def quadratic_form(matrix: Floats) -> tuple[float, float] | None:
     if len(matrix) < 3 or not 0 < matrix[0, 1] <= matrix[0, -1] < np.inf:
         return None
     slope, ceiling = float(matrix[0, 1]), float(matrix[0, -1])
-    expected = np.minimum(slope * distance_table(*matrix.shape, 1.0, np.inf) ** 2, ceiling)
+    expected = np.minimum(slope * distance_table(len(matrix), len(matrix), 1.0, np.inf) ** 2, ceiling)
     return (slope, ceiling) if np.allclose(matrix, expected, rtol=2.0**-50, atol=0) else None
 
 

@@ -22,7 +22,7 @@ Status = Literal[
     "infeasible",
     "relaxed",
 ]
-Proof = Literal["messages", "elimination", "semidefinite", "search"]
+Proof = Literal["messages", "elimination", "semidefinite", "branching", "search"]
 PROOFS: tuple[Status, ...] = ("optimal", "infeasible")
 STOPPED: tuple[Status, ...] = ("time_limit", "interrupted")  # stopped from outside; such a run can be continued
 
@@ -162,7 +162,8 @@ class Frame(_ReadOnlyArrays):
     method : str
         The method that took the step.
     beyond : tuple of str
-        Which of "annealing", "elimination" and "semidefinite" the run has used. The paper has none of them.
+        What the run has used that the paper lacks: "annealing", "large moves", "elimination", "semidefinite",
+        "branch and bound" or "rounding".
     core : ndarray of int
         The nodes that this step solved exactly.
     proof : str or None

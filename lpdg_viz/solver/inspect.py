@@ -11,7 +11,7 @@ from lpdg_viz.errors import InputError
 from lpdg_viz.solver.dual.candidates import NO_CANDIDATES, Candidates
 from lpdg_viz.solver.dual.focus import Focus
 from lpdg_viz.solver.dual.gaps import energy_of, full_gaps, region_gaps
-from lpdg_viz.solver.dual.kernels.layout import CYCLE
+from lpdg_viz.solver.dual.layout import CYCLE
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.dual.tables import Tables
 from lpdg_viz.solver.dual.threads import run_all

@@ -40,13 +40,14 @@ class Result:
         One row for each step.
     frame : Frame
         The state after the last step, with the local gaps.
-    proof : {"messages", "elimination", "semidefinite", "search"} or None
+    proof : {"messages", "elimination", "semidefinite", "branching", "search"} or None
         What proves the status "optimal" or "infeasible". "search" is toulbar2's proof, the only kind that this package
         cannot check.
     search : str or None
         A sentence on what toulbar2's search achieved.
     beyond : tuple of str
-        Which of "annealing", "elimination" and "semidefinite" the run used. The paper has none of them.
+        What the run used that the paper lacks: "annealing", "large moves", "elimination", "semidefinite",
+        "branch and bound" or "rounding".
     outlook : dict or None
         If a gap is left, sentences on what is "known", "where" the gap lies, and "advice".
     warnings : tuple of str

@@ -92,3 +92,4 @@ PENALTY = 4.5  # of the augmented Lagrangian, over the number of an inequality's
 NOISE = 0.1  # added before a step, which lets the vectors regain a rank that they have lost
 NEARLY_MET = -0.03  # slack; once no triplet has less, sets of five and seven are looked for
 INEQUALITIES_PER_SPIN = 3  # that a round adds
+BRANCHING_SHARE = 1 / 4  # part of the vectors' operations that branch and bound may spend before they stall

@@ -11,10 +11,11 @@ import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints, exact_sum
 from lpdg_viz.model import MRF
+from lpdg_viz.solver.certificate.branching import search
 from lpdg_viz.solver.certificate.core import core_bound
 from lpdg_viz.solver.certificate.multiples import rounded_gap
 from lpdg_viz.solver.certificate.regions import Dual, Regions
-from lpdg_viz.solver.certificate.spins import SumOfSquares, sum_of_squares_rise
+from lpdg_viz.solver.certificate.spins import SumOfSquares, factor_squares
 from lpdg_viz.solver.certificate.sums import ROUNDING
 from lpdg_viz.solver.frame import Proof
 
@@ -26,6 +27,7 @@ class Proofs(NamedTuple):
 
     core: Ints | None = None  # nodes, in the order of their elimination
     squares: SumOfSquares | None = None
+    is_branched: bool | None = None  # branch and bound on those squares closes the gap
 
 
 class Verdict(NamedTuple):
@@ -49,7 +51,7 @@ def check(mrf: MRF, dual: Dual, labelling: Ints, proofs: Proofs | None = None, r
 
     With `round_up`, the bound is raised to the next energy that the model's costs can add up to.
     """
-    core, squares = proofs or Proofs()
+    core, squares, is_branched = proofs or Proofs()
     # With no messages the minima sum to 0, so messages that are not finite prove a rise of 0 too.
     is_usable = -1e100 < dual.values.min() <= dual.values.max() < 1e100
     regions = Regions(mrf, dual)
@@ -57,8 +59,10 @@ def check(mrf: MRF, dual: Dual, labelling: Ints, proofs: Proofs | None = None, r
     costs = mrf.costs(labelling)
     judge = partial(_verdict, mrf, costs, round_up)
     verdicts = [judge(mrf.least_costs, rise, "messages")]
-    if squares is not None and not verdicts[0].status:
-        verdicts.append(judge(mrf.least_costs, sum_of_squares_rise(mrf, squares), "semidefinite"))
+    if squares is not None and not verdicts[0].status and (factored := factor_squares(mrf, squares)):
+        verdicts.append(judge(mrf.least_costs, factored.rise, "semidefinite"))
+        if is_branched and not verdicts[-1].status:
+            verdicts.append(judge(mrf.least_costs, search(mrf, squares, costs, round_up).rise, "branching"))
     if core is not None and is_usable and not verdicts[-1].status:
         verdicts.append(judge(*core_bound(regions, core, costs), "elimination"))
     return max(verdicts, key=lambda verdict: (verdict.status is not None, verdict.lower_bound))

@@ -35,12 +35,21 @@ class SumOfSquares(NamedTuple):
     order: Ints  # of the nodes, as rows of the matrix
 
 
+class Factored(NamedTuple):
+    """A checked proof. Every labelling's excess is at least `rise` + |L's + z|^2 + the sets' terms."""
+
+    rise: float
+    factor: Floats  # L, with L[i + d, i] at [d, i]
+    offsets: Floats  # z
+    rounding: float  # by how much float64 can get |L's + z|^2 wrong
+
+
 @one_thread()
-def sum_of_squares_rise(mrf: MRF, proof: SumOfSquares) -> float:
-    """Return the lower bound that a proof gives on every labelling's excess, or -inf if the proof is invalid."""
+def factor_squares(mrf: MRF, proof: SumOfSquares) -> Factored | None:
+    """Write a model's excess as the sum of squares that a proof describes. Returns None if the proof is invalid."""
     count, (sets, multipliers, diagonal, order) = mrf.node_count, proof
     if mrf.label_counts.max() > 2 or mrf.factors or not is_well_formed(proof, count):
-        return -np.inf
+        return None
     sizes, spins, signs = np.count_nonzero(sets, axis=1), np.abs(sets) - 1, np.sign(sets)
     terms = _products(mrf)
     for a, b in itertools.combinations(range(LARGEST_SET), 2):
@@ -52,20 +61,23 @@ def sum_of_squares_rise(mrf: MRF, proof: SumOfSquares) -> float:
     is_pair, is_field = high < count, (high == count) & (low < count)
     band = int((high - low)[is_pair].max(initial=0))
     if count * (band + 1) > MOST_BAND or count * band**2 > MOST_FACTORING or not (np.abs(weights) < 1e100).all():
-        return -np.inf
+        return None
     places = (low * (band + 1) + high - low)[is_pair]
     matrix = np.bincount(places, weights[is_pair] / 2, count * (band + 1)).astype(float).reshape(count, -1)
     matrix[:, 0] += diagonal[order]
     factor, failure = lapack.dpbtrf(matrix.T, lower=True, overwrite_ab=True)
     if failure:
-        return -np.inf
+        return None
     fields = np.bincount(low[is_field], weights[is_field] / 2, count)
     offsets = lapack.dtbtrs(factor, fields[:, None], uplo="L")[0][:, 0]
     reach = np.abs(factor).sum(axis=0) + np.abs(offsets)
     constants = np.concatenate([weights[low == count], -multipliers * (sizes // 2), -diagonal, -(offsets**2)])
     summands = max(np.bincount(places).max(initial=0), np.bincount(low[is_field]).max(initial=0))
     error = (band + 4) * (reach @ reach) + (summands + 4) * np.abs(weights).sum() + np.abs(constants).sum()
-    return exact_sum(constants, -2 * ROUNDING * error) if error < np.inf else -np.inf
+    if not error < np.inf:
+        return None
+    rounding = 4 * ROUNDING * (band + 4) * float(reach @ reach)
+    return Factored(exact_sum(constants, -2 * ROUNDING * error), factor, offsets, rounding)
 
 
 def is_well_formed(proof: SumOfSquares, count: int) -> bool:
@@ -84,12 +96,16 @@ def is_well_formed(proof: SumOfSquares, count: int) -> bool:
     )
 
 
+def labels_of_spins(mrf: MRF) -> dict[int, Ints]:
+    """Return each node's label at the spin -1 and at 1. They are equal if the node has one allowed label."""
+    starts, last = mrf.unary_starts[:-1], mrf.label_counts - 1
+    return {-1: last * (mrf.unary[starts] == np.inf), 1: last * (mrf.unary[starts + last] < np.inf)}
+
+
 def _products(mrf: MRF) -> list[tuple[Ints, Ints, Floats]]:
     """Write the excess as weighted products of two spins. A node's labels have indicators (1 - s)/2 and (1 + s)/2."""
     count, starts, (left, right) = mrf.node_count, mrf.unary_starts[:-1], mrf.edges.ends.T
-    last = mrf.label_counts - 1
-    labels = {-1: last * (mrf.unary[starts] == np.inf), 1: last * (mrf.unary[starts + last] < np.inf)}
-    nodes, one, terms = np.arange(count), np.full(count, count), []
+    labels, nodes, one, terms = labels_of_spins(mrf), np.arange(count), np.full(count, count), []
     for sign in (-1, 1):
         half = (mrf.unary[starts + labels[sign]] - mrf.least_costs[:count]) / 2
         terms += [(one, one, half), (nodes, one, sign * half)]

@@ -26,6 +26,7 @@ from lpdg_viz.solver.compiling.signatures import signature_of
 Compiled = Callable[..., Any]
 Record = Any  # one entry of a record array
 Row = Any  # a pointer to consecutive values
+as_int: Any = np.int64  # in a kernel, `int` would leave a narrower integer as it is
 
 _COMMON = {"nogil": True, "no_rewrites": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _uncached: list[Compiled] = []

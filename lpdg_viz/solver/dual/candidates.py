@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lpdg_viz.arrays import Ints, ranges, starts_of
-from lpdg_viz.solver.dual.kernels.layout import CYCLE, REGION, Graph
 from lpdg_viz.solver.dual.kernels.structure import describe
+from lpdg_viz.solver.dual.layout import CYCLE, REGION, Graph
 from lpdg_viz.solver.frame import Scopes
 
 MAX_LENGTH = 64  # nodes of a cycle

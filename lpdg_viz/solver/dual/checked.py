@@ -9,7 +9,7 @@ from lpdg_viz.arrays import Ints, ranges
 from lpdg_viz.errors import InputError
 from lpdg_viz.model import limits
 from lpdg_viz.solver.dual.candidates import MAX_LENGTH, NO_CANDIDATES, Candidates
-from lpdg_viz.solver.dual.kernels.layout import CYCLE, TABLE, Graph
+from lpdg_viz.solver.dual.layout import CYCLE, TABLE, Graph
 from lpdg_viz.solver.frame import Scopes
 
 

@@ -1,6 +1,6 @@
 """The dual of the LP relaxation: its regions, their messages, and the lower bound that those prove.
 
-`kernels/layout.py` describes the arrays. A "chord" is an edge of zero cost, added between two nodes of a factor that
+`layout.py` describes the arrays. A "chord" is an edge of zero cost, added between two nodes of a factor that
 the model does not join. A "larger region" is a factor or a cluster.
 """
 
@@ -25,7 +25,7 @@ from lpdg_viz.solver.dual.costs import Costs, finite_costs
 from lpdg_viz.solver.dual.edges import describe_edges
 from lpdg_viz.solver.dual.kernels import clusters, folding, structure, sweeps
 from lpdg_viz.solver.dual.kernels.lattice import find_lattice
-from lpdg_viz.solver.dual.kernels.layout import (
+from lpdg_viz.solver.dual.layout import (
     ABSENT,
     CYCLE,
     EDGE,

@@ -7,7 +7,7 @@ import numpy as np
 from lpdg_viz.arrays import Floats
 from lpdg_viz.solver.dual.kernels.edges import spell_out_edge
 from lpdg_viz.solver.dual.kernels.folding import read_messages
-from lpdg_viz.solver.dual.kernels.layout import EDGE, NODE
+from lpdg_viz.solver.dual.layout import EDGE, NODE
 from lpdg_viz.solver.dual.relaxation import Relaxation
 
 

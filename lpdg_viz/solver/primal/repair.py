@@ -6,7 +6,7 @@ import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.solver import tuning
-from lpdg_viz.solver.dual.kernels.layout import ABSENT
+from lpdg_viz.solver.dual.layout import ABSENT
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.primal.best import BestLabelling
 from lpdg_viz.solver.primal.kernels import eliminate

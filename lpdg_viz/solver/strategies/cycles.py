@@ -5,7 +5,7 @@ import numpy as np
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.solver import tuning
 from lpdg_viz.solver.dual.candidates import MAX_LENGTH, Candidates
-from lpdg_viz.solver.dual.kernels.layout import CYCLE
+from lpdg_viz.solver.dual.layout import CYCLE
 from lpdg_viz.solver.strategies.families import Search
 from lpdg_viz.solver.strategies.kernels.paths import close_cycles, measure_preferences
 from lpdg_viz.solver.strategies.scores import highest

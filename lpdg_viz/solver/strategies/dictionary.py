@@ -7,7 +7,7 @@ from lpdg_viz.slices import slices
 from lpdg_viz.solver.dual.candidates import Candidates
 from lpdg_viz.solver.dual.focus import around
 from lpdg_viz.solver.dual.gaps import shares_of
-from lpdg_viz.solver.dual.kernels.layout import CYCLE
+from lpdg_viz.solver.dual.layout import CYCLE
 from lpdg_viz.solver.dual.relaxation import SLICE
 from lpdg_viz.solver.strategies.families import Search
 from lpdg_viz.solver.strategies.kernels.enumerate import list_short_cycles

@@ -6,7 +6,7 @@ from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.model.limits import MAX_ARITY
 from lpdg_viz.slices import allow_stop
 from lpdg_viz.solver.dual.candidates import Candidates
-from lpdg_viz.solver.dual.kernels.layout import ABSENT, CYCLE, TABLE
+from lpdg_viz.solver.dual.layout import ABSENT, CYCLE, TABLE
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.strategies.families import Search
 from lpdg_viz.solver.strategies.kernels.grow import grow_clusters

@@ -8,7 +8,7 @@ import numpy as np
 from lpdg_viz.errors import InputError
 from lpdg_viz.model.limits import MAX_ARITY
 from lpdg_viz.solver.dual.candidates import MAX_LENGTH, Candidates
-from lpdg_viz.solver.dual.kernels.layout import CYCLE, TABLE
+from lpdg_viz.solver.dual.layout import CYCLE, TABLE
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.dual.tables import Tables
 from lpdg_viz.solver.strategies.families import checked_nodes

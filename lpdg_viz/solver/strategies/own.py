@@ -15,7 +15,7 @@ from lpdg_viz.errors import InputError, PluginError
 from lpdg_viz.settings import NAME, NamedFunction
 from lpdg_viz.slices import Stopped
 from lpdg_viz.solver.dual.candidates import NO_CANDIDATES, Candidates
-from lpdg_viz.solver.dual.kernels.layout import CYCLE, TABLE
+from lpdg_viz.solver.dual.layout import CYCLE, TABLE
 from lpdg_viz.solver.dual.tables import Tables
 from lpdg_viz.solver.strategies.families import (
     FAMILIES,

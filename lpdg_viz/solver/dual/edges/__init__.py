@@ -15,16 +15,10 @@ from lpdg_viz.solver.compiling.simd import WIDTH, row
 from lpdg_viz.solver.dual.costs import Costs
 from lpdg_viz.solver.dual.edges import table
 from lpdg_viz.solver.dual.edges.interface import EdgeType
-from lpdg_viz.solver.dual.kernels.layout import Graph
+from lpdg_viz.solver.dual.layout import Graph
 
-_FILES = [
-    "potts",
-    "linear",
-    "matrix",
-    "banded",
-    "quadratic",
-    "table",
-]  # where several take an edge, the last one gets it
+# Where several types take an edge, the last one gets it.
+_FILES = ["potts", "linear", "matrix", "banded", "quadratic", "table"]
 EDGE_TYPES: list[EdgeType] = [import_module(f"{__name__}.{name}").TYPE for name in _FILES]
 
 

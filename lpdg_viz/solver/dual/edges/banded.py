@@ -12,7 +12,7 @@ from lpdg_viz.arrays import Bools, Floats
 from lpdg_viz.model import MRF
 from lpdg_viz.model.parts import band_reach
 from lpdg_viz.solver.compiling import rows
-from lpdg_viz.solver.compiling.jit import Record, Row, helper, inlined
+from lpdg_viz.solver.compiling.jit import Record, Row, as_int, helper, inlined
 from lpdg_viz.solver.compiling.simd import Lanes, Scalar, after, rowwise
 from lpdg_viz.solver.dual.costs import Costs
 from lpdg_viz.solver.dual.edges import matrix
@@ -36,7 +36,7 @@ def _diagonals(shared: Floats) -> Floats:
 
 @inlined
 def _cost(block: Row, edge: Record, first_label: int, second_label: int) -> float:
-    reach, offset = np.int64(block[_REACH]), first_label - second_label
+    reach, offset = as_int(block[_REACH]), first_label - second_label
     place = _DIAGONALS + (reach + offset) * edge.rows + second_label if abs(offset) <= reach else _OUTSIDE
     return min(edge.weight * block[place] - matrix.cost_range(block, edge.weight)[0], edge.ceiling)
 
@@ -50,8 +50,8 @@ def _lower_by_diagonal(
 
 @helper
 def _min_sum(numbers: Row, edge: Record, to_first: bool, source: Row, out: Row, work: Row) -> None:
-    block, labels, weight = matrix.block_towards(numbers, to_first), np.int64(edge.rows), edge.weight
-    (base, _, greatest), reach = matrix.cost_range(block, weight), np.int64(block[_REACH])
+    block, labels, weight = matrix.block_towards(numbers, to_first), as_int(edge.rows), edge.weight
+    (base, _, greatest), reach = matrix.cost_range(block, weight), as_int(block[_REACH])
     outside = min(weight * block[_OUTSIDE] - base, edge.ceiling)
     rows.fill(work, np.inf, labels + 2 * reach)
     least = rows.copy(after(work, reach), source, labels)

@@ -6,7 +6,7 @@ from lpdg_viz.arrays import Bools, Ints
 from lpdg_viz.model import MRF
 from lpdg_viz.model.parts import quadratic_form
 from lpdg_viz.solver.compiling import rows
-from lpdg_viz.solver.compiling.jit import Record, Row, helper, inlined
+from lpdg_viz.solver.compiling.jit import Record, Row, as_int, helper, inlined
 from lpdg_viz.solver.compiling.simd import WIDTH, Lanes, Scalar, after, rowwise
 from lpdg_viz.solver.dual.costs import Costs
 from lpdg_viz.solver.dual.edges.interface import EdgeType, Storage
@@ -52,7 +52,7 @@ def _lower_by_four(
 @inlined
 def _within_reach(edge: Record, source: Row, out: Row, work: Row) -> None:
     """Try each distance up to the edge's reach, two at a time, on a copy of `source` that is padded with infinity."""
-    labels, weight, margin = np.int64(edge.rows), edge.weight, np.int64(edge.reach) + 2
+    labels, weight, margin = as_int(edge.rows), edge.weight, as_int(edge.reach) + 2
     rows.fill(work, np.inf, margin)
     rows.fill(after(work, margin + labels), np.inf, margin)
     most, so_far = rows.copy(after(work, margin), source, labels) + edge.ceiling, source
@@ -81,7 +81,7 @@ def _by_envelope(numbers: Row, edge: Record, source: Row, out: Row, work: Row) -
     The envelope is a stack of the parabolas that are lowest somewhere, each with the place from which it is lowest
     (Felzenszwalb and Huttenlocher, Distance Transforms of Sampled Functions, 2012).
     """
-    labels, weight, scale = np.int64(edge.rows), edge.weight, 0.5 / edge.weight
+    labels, weight, scale = as_int(edge.rows), edge.weight, 0.5 / edge.weight
     middles, distances = numbers, after(numbers, labels)  # b + 1/2 for each b, and the whole numbers from -labels on
     places, parabolas, values = work, after(work, labels + WIDTH), after(work, 2 * labels + 4 * WIDTH)
     _cross(values, source, after(source, 1), middles, scale, labels - 1)
@@ -90,16 +90,16 @@ def _by_envelope(numbers: Row, edge: Record, source: Row, out: Row, work: Row) -
         crossing = values[label - 1]
         while crossing <= last and top > 0:
             top -= 1
-            other, last = np.int64(parabolas[top]), places[top]
+            other, last = as_int(parabolas[top]), places[top]
             crossing = (source[label] - source[other]) * scale / (label - other) + (label + other) / 2
         top, last = top + 1, crossing
         places[top], parabolas[top] = crossing, distances[labels + label]
     # Each parabola writes whole vectors from its first label on, and the next one overwrites what is too much.
     places[top + 1], start = np.inf, 0
     for entry in range(top + 1):
-        label, place = np.int64(parabolas[entry]), places[entry + 1]
+        label, place = as_int(parabolas[entry]), places[entry + 1]
         if place >= start:
-            stop = np.int64(place) + 1 if place < labels - 1 else labels
+            stop = as_int(place) + 1 if place < labels - 1 else labels
             while start < stop:
                 _parabola(after(values, start), after(distances, labels + start - label), weight, source[label], WIDTH)
                 start += WIDTH

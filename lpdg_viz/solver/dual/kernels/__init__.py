@@ -1,1 +1,1 @@
-"""Compiled updates of the region graph, which `layout.py` describes."""
+"""Compiled updates of the region graph, which `dual/layout.py` describes."""

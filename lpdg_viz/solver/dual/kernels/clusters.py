@@ -17,7 +17,6 @@ from lpdg_viz.solver.dual.edges import min_sum
 from lpdg_viz.solver.dual.kernels.cycles import cycle_marginals
 from lpdg_viz.solver.dual.kernels.edges import edge_reparameterised, second_message
 from lpdg_viz.solver.dual.kernels.folding import node_table, store_best_label
-from lpdg_viz.solver.dual.kernels.layout import CYCLE, EDGE, NODE, RETIRED, TABLE, Graph, Regions
 from lpdg_viz.solver.dual.kernels.tables import build_joint, table_marginals
 from lpdg_viz.solver.dual.kernels.triplets import (
     added_triplet_minimum,
@@ -25,6 +24,7 @@ from lpdg_viz.solver.dual.kernels.triplets import (
     triplet_minimum,
     update_triplet,
 )
+from lpdg_viz.solver.dual.layout import CYCLE, EDGE, NODE, RETIRED, TABLE, Graph, Regions
 
 
 @helper

@@ -7,7 +7,7 @@ from lpdg_viz.solver.compiling import rows
 from lpdg_viz.solver.compiling.jit import Record, Row, helper
 from lpdg_viz.solver.compiling.rows import lower_by_two
 from lpdg_viz.solver.compiling.simd import after
-from lpdg_viz.solver.dual.kernels.layout import Graph
+from lpdg_viz.solver.dual.layout import Graph
 
 
 @helper

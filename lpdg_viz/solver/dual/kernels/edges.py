@@ -12,7 +12,7 @@ from lpdg_viz.solver.compiling.jit import Record, Row, helper, inlined, kernel
 from lpdg_viz.solver.compiling.rows import smallest
 from lpdg_viz.solver.compiling.simd import after, row
 from lpdg_viz.solver.dual.edges import edge_cost, min_sum
-from lpdg_viz.solver.dual.kernels.layout import Graph
+from lpdg_viz.solver.dual.layout import Graph
 
 
 @inlined

@@ -9,7 +9,7 @@ import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.slices import allow_stop
-from lpdg_viz.solver.compiling.jit import Record, helper, inlined, kernel, record_type
+from lpdg_viz.solver.compiling.jit import Record, as_int, helper, inlined, kernel, record_type
 from lpdg_viz.solver.compiling.signatures import Array, Ints32, IntTable
 
 SOURCE, FREE, SINK = 1, 0, -1  # the tree that a vertex is in
@@ -120,8 +120,8 @@ def _make_orphan(vertex: Record, index: int, orphans: int) -> int:
 @helper
 def _augment(network: Network, bridge: int) -> int:
     """Push all that fits along the path through the arc `bridge`. Returns the first of the orphans that this makes."""
-    vertices, arcs, orphans = network.vertices, network.arcs, np.int64(_NONE)
-    flow, ends = arcs[bridge].capacity, (np.int64(arcs[bridge ^ 1].target), np.int64(arcs[bridge].target))
+    vertices, arcs, orphans = network.vertices, network.arcs, as_int(_NONE)
+    flow, ends = arcs[bridge].capacity, (as_int(arcs[bridge ^ 1].target), as_int(arcs[bridge].target))
     for index in ends:
         vertex = vertices[index]
         while vertex.parent != _TERMINAL:
@@ -134,7 +134,7 @@ def _augment(network: Network, bridge: int) -> int:
     for end in ends:
         index, vertex = end, vertices[end]
         while vertex.parent != _TERMINAL:
-            arc, above = _along_flow(vertex.parent ^ 1, vertex.tree), np.int64(arcs[vertex.parent].target)
+            arc, above = _along_flow(vertex.parent ^ 1, vertex.tree), as_int(arcs[vertex.parent].target)
             arcs[arc].capacity -= flow
             arcs[arc ^ 1].capacity += flow
             if arcs[arc].capacity <= 0:
@@ -168,15 +168,15 @@ def _depth(network: Network, start: int) -> int:
 def _adopt(network: Network, orphans: int) -> None:
     """Give each orphan the nearest parent in its tree, or else set it free, which makes orphans of its children."""
     vertices, arcs = network.vertices, network.arcs
-    last = np.int64(_NONE)  # of the children that wait behind the present orphan of the path
+    last = as_int(_NONE)  # of the children that wait behind the present orphan of the path
     while orphans != _NONE:
         index, vertex = orphans, vertices[orphans]
         last = _NONE if last == index else last
-        orphans, tree, arc = np.int64(vertex.next_orphan), vertex.tree, vertex.first_arc
+        orphans, tree, arc = as_int(vertex.next_orphan), vertex.tree, vertex.first_arc
         chosen, least = _NONE, 2**31 - 2
         while arc != _NONE:
             can_carry = vertices[arcs[arc].target].tree == tree and arcs[_along_flow(arc ^ 1, tree)].capacity > 0
-            depth = _depth(network, np.int64(arcs[arc].target)) if can_carry else 0
+            depth = _depth(network, as_int(arcs[arc].target)) if can_carry else 0
             if 0 < depth < least:
                 chosen, least = arc, depth
             arc = arcs[arc].next
@@ -186,7 +186,7 @@ def _adopt(network: Network, orphans: int) -> None:
             continue
         vertex.tree, arc = FREE, vertex.first_arc
         while arc != _NONE:
-            other = np.int64(arcs[arc].target)
+            other = as_int(arcs[arc].target)
             if vertices[other].tree == tree:
                 if arcs[_along_flow(arc ^ 1, tree)].capacity > 0:
                     _enqueue(network, other)
@@ -201,7 +201,7 @@ def _adopt(network: Network, orphans: int) -> None:
 
 @kernel
 def push_flow(network: Network, most: int) -> tuple[int, bool]:
-    """Push flow until about `most` more arcs have been looked at. Returns their number, and whether the cut is found."""
+    """Push flow until about `most` more arcs have been looked at. Returns their number, and whether it is done."""
     vertices, arcs, counts = network.vertices, network.arcs, network.counts
     counts[_WORK] = 0
     while counts[_WAITING] and counts[_WORK] < most:
@@ -221,7 +221,7 @@ def push_flow(network: Network, most: int) -> tuple[int, bool]:
             arc = arcs[arc].next
         if arc != _NONE:
             counts[_CLOCK] += 1
-            _adopt(network, _augment(network, np.int64(_along_flow(arc, tree))))
+            _adopt(network, _augment(network, as_int(_along_flow(arc, tree))))
         else:
             vertex.is_waiting = 0
             counts[_HEAD] = counts[_HEAD] + 1 if counts[_HEAD] + 1 < len(network.queue) else 0

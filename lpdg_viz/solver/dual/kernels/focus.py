@@ -5,7 +5,7 @@ from lpdg_viz.solver.compiling.jit import inlined, kernel
 from lpdg_viz.solver.compiling.rows import Results, copy
 from lpdg_viz.solver.compiling.signatures import IntTable
 from lpdg_viz.solver.compiling.simd import Lanes, Scalar, after, row, rowwise
-from lpdg_viz.solver.dual.kernels.layout import Graph
+from lpdg_viz.solver.dual.layout import Graph
 
 
 @kernel

@@ -17,7 +17,7 @@ from lpdg_viz.solver.compiling.jit import Record, Row, helper, inlined, kernel
 from lpdg_viz.solver.compiling.signatures import Ints32
 from lpdg_viz.solver.compiling.simd import after, row
 from lpdg_viz.solver.dual.kernels.edges import first_message, implied_message, second_message
-from lpdg_viz.solver.dual.kernels.layout import Graph
+from lpdg_viz.solver.dual.layout import Graph
 
 
 @inlined

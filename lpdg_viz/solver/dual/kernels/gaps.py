@@ -1,6 +1,6 @@
 """Costs at a labelling, local primal-dual gaps (equation 8) and their sums over candidates (equation 9).
 
-`labels` is a labelling x, (node_count,). `layout.py` has the rest of the notation.
+`labels` is a labelling x, (node_count,). `dual/layout.py` has the rest of the notation.
 """
 
 from lpdg_viz.arrays import Bools, Floats, Ints
@@ -9,8 +9,8 @@ from lpdg_viz.solver.compiling.signatures import Ints32
 from lpdg_viz.solver.compiling.simd import row
 from lpdg_viz.solver.dual.edges import edge_cost
 from lpdg_viz.solver.dual.kernels.edges import implied_message_at, second_message
-from lpdg_viz.solver.dual.kernels.layout import ABSENT, EDGE, NODE, RETIRED, TABLE, Graph, Regions
 from lpdg_viz.solver.dual.kernels.structure import least_and_most_connected, lies_inside
+from lpdg_viz.solver.dual.layout import ABSENT, EDGE, NODE, RETIRED, TABLE, Graph, Regions
 
 
 @inlined

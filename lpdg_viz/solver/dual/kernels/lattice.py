@@ -28,7 +28,7 @@ from lpdg_viz.solver.dual.costs import Costs
 from lpdg_viz.solver.dual.edges import min_sum
 from lpdg_viz.solver.dual.edges.linear import distance_transform
 from lpdg_viz.solver.dual.kernels.folding import store_best_label
-from lpdg_viz.solver.dual.kernels.layout import Graph
+from lpdg_viz.solver.dual.layout import Graph
 
 _PREFETCH_DISTANCE = 12  # nodes between a prefetch and its use
 

@@ -9,7 +9,7 @@ from lpdg_viz.solver.compiling.rows import fill
 from lpdg_viz.solver.compiling.signatures import Ints32
 from lpdg_viz.solver.compiling.simd import after, row
 from lpdg_viz.solver.dual.kernels.edges import edge_table
-from lpdg_viz.solver.dual.kernels.layout import ABSENT, CYCLE, EDGE, RETIRED, TABLE, Graph, Regions
+from lpdg_viz.solver.dual.layout import ABSENT, CYCLE, EDGE, RETIRED, TABLE, Graph, Regions
 
 
 @inlined

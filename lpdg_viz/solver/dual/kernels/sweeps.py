@@ -1,7 +1,7 @@
 """One pass of message passing, by MPLP or by TRW-S, over the edges at a set of active nodes.
 
 Every update is block coordinate ascent on the dual and changes no labelling's energy. So any subset of nodes may be
-swept, and `graph.minima` still sums to the bound afterwards. `layout.py` has the notation.
+swept, and `graph.minima` still sums to the bound afterwards. `dual/layout.py` has the notation.
 """
 
 from lpdg_viz.arrays import Bools, Ints
@@ -13,7 +13,7 @@ from lpdg_viz.solver.dual.edges import edge_cost
 from lpdg_viz.solver.dual.kernels.edges import mplp_update, pull, second_message
 from lpdg_viz.solver.dual.kernels.folding import own_message, store_best_label
 from lpdg_viz.solver.dual.kernels.lattice import Lattice, trws_visit
-from lpdg_viz.solver.dual.kernels.layout import EDGE, NODE, RETIRED, Graph
+from lpdg_viz.solver.dual.layout import EDGE, NODE, RETIRED, Graph
 
 
 @kernel

@@ -11,7 +11,7 @@ from lpdg_viz.solver.compiling import rows
 from lpdg_viz.solver.compiling.jit import Record, Row, helper
 from lpdg_viz.solver.compiling.rows import smallest
 from lpdg_viz.solver.compiling.simd import after, row
-from lpdg_viz.solver.dual.kernels.layout import ABSENT, EDGE, Graph
+from lpdg_viz.solver.dual.layout import ABSENT, EDGE, Graph
 
 
 @helper

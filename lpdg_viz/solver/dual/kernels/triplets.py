@@ -8,7 +8,7 @@ import numpy as np
 from lpdg_viz.arrays import Ints
 from lpdg_viz.solver.compiling.jit import Record, Row, helper, inlined
 from lpdg_viz.solver.compiling.simd import after, row
-from lpdg_viz.solver.dual.kernels.layout import CYCLE, Graph
+from lpdg_viz.solver.dual.layout import CYCLE, Graph
 
 Table = tuple[float, float, float, float]
 

@@ -11,6 +11,7 @@ from lpdg_viz.solver import tuning
 from lpdg_viz.solver.certificate import Proofs
 from lpdg_viz.solver.frame import Phase
 from lpdg_viz.solver.methods.interface import Method, Offer, Outcome
+from lpdg_viz.solver.methods.semidefinite.branching import Branching
 from lpdg_viz.solver.methods.semidefinite.spins import spins_of
 from lpdg_viz.solver.methods.semidefinite.vectors import Vectors, first_step_cost
 from lpdg_viz.solver.methods.semidefinite.view import VectorView
@@ -26,6 +27,7 @@ class Semidefinite(Method):
     vectors: Vectors | None = None  # set up by the first step
     is_refused: bool = False  # the model has no such form
     recent_bounds: list[float] = field(default_factory=list)
+    branching: Branching = field(default_factory=Branching)
 
     uses_inequalities: ClassVar[bool] = True
 
@@ -68,7 +70,9 @@ class Semidefinite(Method):
             case _:
                 _descend(state, vectors)
                 outcome = self._judge(state, vectors)
-        self.spent = vectors.spent
+                if self.branching.attempt(state, vectors, is_last_chance=outcome == "stalled"):
+                    outcome = "closed"
+        self.spent = vectors.spent + self.branching.spent
         return outcome
 
     def reopen(self, state: State) -> None:
@@ -78,12 +82,14 @@ class Semidefinite(Method):
         return self.vectors.lower_bound if self.vectors else -np.inf
 
     def proofs(self, state: State) -> Proofs:
-        return Proofs(squares=self.vectors.proof if self.vectors else None)
+        is_branched = self.branching.closed_at == state.progress.step
+        return Proofs(None, self.vectors.proof if self.vectors else None, is_branched or None)
 
     def adopt(self, state: State, proofs: Proofs) -> None:
         if proofs.squares is not None:
             self.vectors = Vectors(spins_of(state.relaxation.mrf), state.options.seed)
             self.vectors.adopt(proofs.squares, state.labelling)
+            self.branching.closed_at = state.progress.step if proofs.is_branched else -1
 
     def resume(self, state: State) -> None:
         if self.vectors:

@@ -1,1 +1,1 @@
-"""Compiled loops that find labellings and improve them. `dual/kernels/layout.py` has the notation."""
+"""Compiled loops that find labellings and improve them. `dual/layout.py` has the notation."""

@@ -9,7 +9,7 @@ from lpdg_viz.solver.compiling import rows
 from lpdg_viz.solver.compiling.jit import inlined, kernel
 from lpdg_viz.solver.compiling.simd import after, row
 from lpdg_viz.solver.dual.kernels.edges import add_slice
-from lpdg_viz.solver.dual.kernels.layout import Graph
+from lpdg_viz.solver.dual.layout import Graph
 from lpdg_viz.solver.primal.kernels.decode import add_factors
 
 _MODULUS, _MULTIPLIER = 2**31 - 1, 48271  # Park and Miller's random number generator

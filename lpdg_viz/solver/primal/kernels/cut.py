@@ -6,7 +6,7 @@ from lpdg_viz.arrays import Ints
 from lpdg_viz.solver.compiling.jit import kernel
 from lpdg_viz.solver.dual.edges import edge_cost
 from lpdg_viz.solver.dual.kernels.flow import Network, add_arcs, clear, plant
-from lpdg_viz.solver.dual.kernels.layout import Graph
+from lpdg_viz.solver.dual.layout import Graph
 
 
 @kernel

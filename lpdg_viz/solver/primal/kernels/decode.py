@@ -13,7 +13,7 @@ from lpdg_viz.solver.compiling.simd import after, row
 from lpdg_viz.solver.dual.kernels.edges import add_slice, first_message, second_message
 from lpdg_viz.solver.dual.kernels.folding import best_label, node_table, prefetch_later_node
 from lpdg_viz.solver.dual.kernels.gaps import cluster_value, model_cost
-from lpdg_viz.solver.dual.kernels.layout import Graph
+from lpdg_viz.solver.dual.layout import Graph
 
 
 @inlined

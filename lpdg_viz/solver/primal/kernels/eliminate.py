@@ -13,8 +13,8 @@ from lpdg_viz.solver.compiling.jit import helper, kernel
 from lpdg_viz.solver.compiling.signatures import BoolTable, IntTable, IntTable32
 from lpdg_viz.solver.dual.kernels.folding import node_table
 from lpdg_viz.solver.dual.kernels.gaps import model_cost
-from lpdg_viz.solver.dual.kernels.layout import ABSENT, EDGE, NODE, Graph
 from lpdg_viz.solver.dual.kernels.tables import extend_index
+from lpdg_viz.solver.dual.layout import ABSENT, EDGE, NODE, Graph
 
 # A term is a row of integers: its table's offset, the next term of its bucket, its arity, then its scope.
 _OFFSET, _NEXT, _ARITY, _SCOPE = range(4)

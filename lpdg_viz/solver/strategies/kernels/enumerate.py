@@ -8,8 +8,8 @@ import numpy as np
 from lpdg_viz.arrays import Ints
 from lpdg_viz.solver.compiling.jit import helper, kernel
 from lpdg_viz.solver.compiling.signatures import IntTable32
-from lpdg_viz.solver.dual.kernels.layout import ABSENT, Graph
 from lpdg_viz.solver.dual.kernels.structure import edge_between, is_hub
+from lpdg_viz.solver.dual.layout import ABSENT, Graph
 
 
 @helper

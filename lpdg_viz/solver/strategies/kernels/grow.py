@@ -8,8 +8,8 @@ import numpy as np
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.solver.compiling.jit import helper, inlined, kernel
 from lpdg_viz.solver.compiling.signatures import Ints32, IntTable32
-from lpdg_viz.solver.dual.kernels.layout import ABSENT, CYCLE, EDGE, TABLE, Graph
 from lpdg_viz.solver.dual.kernels.structure import contains, edge_between, is_hub, least_and_most_connected
+from lpdg_viz.solver.dual.layout import ABSENT, CYCLE, EDGE, TABLE, Graph
 
 _TAKEN = -(2**30)
 

@@ -10,7 +10,7 @@ from lpdg_viz.solver.compiling.simd import row
 from lpdg_viz.solver.dual.edges import min_sum
 from lpdg_viz.solver.dual.kernels.edges import first_message, second_message
 from lpdg_viz.solver.dual.kernels.gaps import edge_value
-from lpdg_viz.solver.dual.kernels.layout import ABSENT, Graph
+from lpdg_viz.solver.dual.layout import ABSENT, Graph
 
 _MOST_VISITS = 2**26  # of links, after which the search ends: each path through a hub visits all of its links
 

@@ -15,7 +15,7 @@ messages all lie in one vector, `pool`:
     cluster   no table, and a message from each child; edges come first, then factors
 
 An edge without a table computes its costs from its type: see `dual/edges/`. To save memory on grids, an edge may be
-"folded", which means that it stores only its second node's message: see `folding.py`.
+"folded", which means that it stores only its second node's message: see `kernels/folding.py`.
 
 A min-marginal of t_r is its minimum over all nodes but those of one child. Updates give children min-marginals less
 their minimum, since constants that were shared out too would circulate, and grow without limit under momentum.
