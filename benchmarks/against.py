@@ -17,12 +17,17 @@ from benchmarks.models import builders
 
 # Answers each line, a model's name, with the status and the trace of a run. Its own folder comes first on its path.
 _SOLVING = """
-import functools, json, pathlib, sys
+import functools, json, math, pathlib, sys
 from benchmarks.models import model_named
 from lpdg_viz import solve
 model = functools.lru_cache(1)(lambda name: model_named(name, pathlib.Path(sys.argv[1])))
 for line in sys.stdin:
-    result = solve(model(line.strip()), time_limit=float(sys.argv[2]))
+    try:
+        mrf = model(line.strip())
+    except (TypeError, ValueError):
+        print(json.dumps(["cannot build it", [[math.inf, 0, 0]]]), flush=True)
+        continue
+    result = solve(mrf, time_limit=float(sys.argv[2]))
     print(json.dumps([result.status, result.trace]), flush=True)
 """
 _ROOT = Path(__file__).parents[1]

@@ -4,8 +4,10 @@ import runpy
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import skimage
 
 from benchmarks.competition import evidence_of, models_in
 from lpdg_viz import MRF, Stereo, example, read_image, read_uai, stereo_problem
@@ -13,30 +15,52 @@ from lpdg_viz import MRF, Stereo, example, read_image, read_uai, stereo_problem
 _EXAMPLES = ("deconv-text", "deconv-maze", "deconv-qr", "deconv-rings", "deconv-blobs", "deconv-wide", "motorcycle")
 _EXAMPLES += ("motorcycle-accurate", "layers", "coffee", "junction", "k30", "potts-grid", "spin-glass")
 _PAIRS = {"venus": ("venus/im2.ppm", "venus/im6.ppm", 20), "teddy": ("teddy-2014/im0.png", "teddy-2014/im1.png", 64)}
-# Rows and columns. Whole, these take most of a minute to build, or to sweep a hundred times.
-_CROPS = {"penguin": np.s_[60:100, 40:80], "house": np.s_[100:132, 100:132]}
-_CROPS |= {"family": np.s_[200:320, 300:460], "pano": np.s_[180:280, 400:560]}
+FIELD_GRIDS = ("tsukuba", "venus", "teddy", "penguin", "house", "family", "pano")
+FIELD_GRAPHS = ("cvpr3", "cvpr5", "chinese9", "chinese5")
 
 
-def _field_grid(build: Callable[[str], tuple], name: str) -> MRF:
-    (unary, horizontal, vertical, label_costs), crop = build(name), _CROPS.get(name, np.s_[:, :])
-    rows, columns, labels = (unary := unary[crop]).shape
-    horizontal, vertical = horizontal[crop][:, : columns - 1], vertical[crop][: rows - 1]
-    if label_costs is not None:
-        return MRF.from_cost_volume(unary, horizontal, vertical, label_costs=label_costs)
-    nodes = np.arange(rows * columns).reshape(rows, columns)
-    edges = np.c_[np.append(nodes[:, :-1], nodes[:-1]), np.append(nodes[:, 1:], nodes[1:])]
-    return _from_tables(unary, edges, np.append(horizontal, vertical).reshape(-1, labels, labels))
+def field_arrays(name: str, data: Path) -> Any:
+    """Return a model of the folder `field` as that folder's own script defines it."""
+    return runpy.run_path(str(data / "field" / "models.py"))["grid" if name in FIELD_GRIDS else "graph"](name)
+
+
+def from_arrays(arrays: Any) -> MRF:
+    if hasattr(arrays, "edges"):
+        return MRF.from_edges(arrays.unary, arrays.edges, tables=arrays.tables)
+    return MRF.from_cost_volume(*arrays[:3], label_costs=arrays.label_costs)
 
 
 def _stereo(left: Path, right: Path, settings: Stereo) -> MRF:
     return stereo_problem(read_image(left), read_image(right), settings).mrf
 
 
-def _from_tables(unary: np.ndarray, edges: np.ndarray, tables: np.ndarray) -> MRF:
-    costs = unary.reshape(-1, unary.shape[-1])
-    factors = [*(((node,), row) for node, row in enumerate(costs)), *zip(edges, tables, strict=True)]
-    return MRF.from_factors([costs.shape[1]] * len(costs), factors)
+def _denoising(photo: np.ndarray, labels: int, weight: float, cap: float) -> MRF:
+    """Restore a noisy photograph with a hole, under a quadratic cost between neighbours."""
+    greys, noise = np.arange(labels), np.random.default_rng(0).normal(0, labels / 14, photo.shape)
+    costs = (np.rint(photo / 256 * labels + noise)[..., None] - greys) ** 2
+    costs[30:50, 40:70] = 0
+    return MRF.from_cost_volume(costs, weight, weight, label_costs=np.minimum((greys[:, None] - greys) ** 2, cap))
+
+
+def _montage(photo: np.ndarray, count: int) -> MRF:
+    """Stitch shifted copies of a photograph along seams that hardly show. Each must supply one patch."""
+    random = np.random.default_rng(0)
+    copies = np.stack([np.roll(1.0 * photo, random.integers(-4, 5, 2), (0, 1)) for _ in range(count)], axis=2)
+    apart = np.rint(np.linalg.norm(copies[:, :, :, None] - copies[:, :, None], axis=4)) + 1 - np.eye(count)
+    costs = np.zeros(copies.shape[:3])
+    for copy, (row, column) in enumerate(random.integers(np.subtract(photo.shape[:2], 40), size=(count, 2))):
+        costs[row : row + 40, column : column + 40] = 1e5 * (np.arange(count) != copy)
+    return MRF.from_cost_volume(costs, apart[:, :-1] + apart[:, 1:], apart[:-1] + apart[1:])
+
+
+# These are like the field's models, from other pictures and weights. No constant was tuned on them.
+_UNTUNED = {
+    "camera, quadratic": lambda: _denoising(skimage.data.camera()[60:260:2, 160:360:2], 128, 2, np.inf),
+    "coins, truncated quadratic": lambda: _denoising(skimage.data.coins()[::3, ::3], 128, 10, 120),
+    "astronaut montage": lambda: _montage(skimage.data.astronaut(), 4),
+    "coffee montage": lambda: _montage(skimage.data.coffee(), 6),
+    "deconv-maze, box5": lambda: example("deconv-maze", kernel="box5").mrf,
+}
 
 
 def model_named(name: str, data: Path) -> MRF:
@@ -48,6 +72,7 @@ def builders(data: Path) -> dict[str, Callable[[], MRF]]:
     """Return a function that builds each model, by the model's name."""
     found = {name: lambda name=name: example(name).mrf for name in _EXAMPLES}
     found["deconv-text, box5"] = lambda: example("deconv-text", kernel="box5").mrf
+    found |= _UNTUNED
     if not data.is_dir():
         return found
     for path in [*sorted((data / "models").glob("*.xz")), *models_in([data / "uai"])]:
@@ -55,9 +80,6 @@ def builders(data: Path) -> dict[str, Callable[[], MRF]]:
     for name, (left, right, labels) in _PAIRS.items():
         for preset, settings in ((name, Stereo), (f"{name}, accurate", Stereo.accurate)):
             found[preset] = partial(_stereo, data / "stereo" / left, data / "stereo" / right, settings(labels=labels))
-    field = runpy.run_path(str(data / "field" / "models.py"))
-    for name in ("tsukuba", "venus", "teddy", *_CROPS):
-        found[f"field {name}"] = partial(_field_grid, field["grid"], name)
-    for name in ("cvpr3", "cvpr5", "chinese9"):
-        found[f"field {name}"] = lambda name=name: _from_tables(*field["graph"](name))
+    for name in (*FIELD_GRIDS, *FIELD_GRAPHS):
+        found[f"field {name}"] = lambda name=name: from_arrays(field_arrays(name, data))
     return found

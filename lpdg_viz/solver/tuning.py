@@ -35,7 +35,8 @@ NARROW_FOCUS = 0.2  # part of the nodes at which a narrow focus stops growing
 KEEPS_FOCUS = True  # once it can grow no more, while it holds the gaps, since a change loses the momentum
 MOST_SHORTFALL = 4  # a narrow focus that stays this many times short of its radius gives way to full sweeps
 FULL_SWEEPS = 2  # between two narrow foci, to find the gaps again
-SHORTEST_SPELL = 0.5  # periods of full sweeps; on a grid with tables or a matrix, a focus is judged after so much work
+FULL_SWEEPS_COMPETE = True  # on a grid with tables or a matrix, they go on while they gain more than a focus did
+SHORTEST_SPELL = 0.5  # periods of full sweeps; a focus is judged in that contest after so much work
 FULL_SPELL = 3  # reviews for which full sweeps then go on at least, since their momentum takes that long to build
 
 # Labellings.

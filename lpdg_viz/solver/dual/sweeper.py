@@ -72,7 +72,7 @@ class Sweeper:
         self, relaxation: Relaxation, loose: Bools | None, everywhere: bool = False, graph_changed: bool = False
     ) -> None:
         """Focus round the loose nodes, or on all nodes if none is given or little would be saved."""
-        if relaxation.is_general_grid and self.contest.is_full:
+        if relaxation.is_general_grid and self.contest.is_full and tuning.FULL_SWEEPS_COMPETE:
             loose = None
         self.is_narrow = loose is not None and relaxation.is_large_grid and bool(loose.mean() < tuning.FEW_LOOSE)
         first_radius = max(1, round(tuning.FOCUS_REACH * relaxation.mrf.node_count / max(2 * len(relaxation.ends), 1)))

@@ -89,6 +89,6 @@ class LargeMoves:
                 account.moves, account.failures = account.moves + 1, 0 if best.energy < before else account.failures + 1
 
         take_turns(self.fusion, fuse, 2, 2)
-        if len(relaxation.mrf.edges.on_matrix) or relaxation.costs.caps.max(initial=1) > 1:
+        if tuning.LONGEST_JUMP and (len(relaxation.mrf.edges.on_matrix) or relaxation.costs.caps.max(initial=1) > 1):
             take_turns(self.jumps, jump, labels, 2 * tuning.LONGEST_JUMP)
         take_turns(self.expansion, expand, 4 * labels, 2 * labels)
