@@ -1,5 +1,7 @@
 """Fusing the best labelling with a proposal, by a minimum cut. `moves.py` decides what to propose."""
 
+import numpy as np
+
 from lpdg_viz.arrays import Ints
 from lpdg_viz.solver.dual.kernels import flow
 from lpdg_viz.solver.dual.relaxation import Relaxation
@@ -16,17 +18,21 @@ class Cutter:
         self._relaxation = relaxation
         self._network = flow.empty_network(relaxation.mrf.node_count, len(relaxation.ends))
 
-    def fuse(self, best: BestLabelling, nodes: Ints, labels: Ints) -> int:
+    def fuse(self, best: BestLabelling, nodes: Ints, labels: Ints, dearest: float = np.inf) -> int:
         """Give the best set of these ascending nodes their proposed `labels`. Returns a count of the operations.
 
-        A node keeps its label if it lacks the proposed one, or if it is in a factor of three nodes or more.
+        A node keeps its label if it lacks the proposed one, if its own cost would rise by more than `dearest`, or if
+        it is in a factor of three nodes or more.
         """
         relaxation, network, proposal = self._relaxation, self._network, best.labelling.copy()
         is_free = (labels != proposal[nodes]) & (labels >= 0) & (labels < relaxation.mrf.label_counts[nodes])
         if len(relaxation.factors):
             is_free &= relaxation.nodes["in_factor"][nodes] == 0
-        nodes = nodes[is_free]
-        proposal[nodes] = labels[is_free]
+        nodes, labels, costs = nodes[is_free], labels[is_free], relaxation.graph.costs
+        starts = relaxation.mrf.unary_starts[nodes]
+        is_cheap = costs[starts + labels] - costs[starts + proposal[nodes]] <= dearest
+        nodes = nodes[is_cheap]
+        proposal[nodes] = labels[is_cheap]
         cut.build_network(relaxation.graph, best.labelling, proposal, nodes, network)
         work = _PER_LINK * len(nodes) * 2 * len(relaxation.ends) // len(proposal) + 10 * len(proposal) + 50_000
         work += _PER_ARC * flow.find_cut(network)

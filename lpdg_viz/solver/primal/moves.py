@@ -53,10 +53,11 @@ class LargeMoves:
     ) -> None:
         """Improve the labels in the focus, after sweeps that took `work` operations to raise the bound by `rise`."""
         cutter, decoded = Cutter(relaxation), decode_independently(relaxation)
-        labels, price = (
-            int(relaxation.mrf.label_counts.max()),
-            tuning.MOVE_REWARD * work / max(rise, relaxation.graph.tiny),
-        )
+        labels = int(relaxation.mrf.label_counts.max())
+        price = tuning.MOVE_REWARD * work / max(rise, relaxation.graph.tiny)
+        # No node is offered a label whose own cost would outweigh the whole gap.
+        excess = best.energy - relaxation.costs.floor
+        dearest = max(best.energy - relaxation.lower_bound(), tuning.POOR_LABELLING * excess)
 
         def fuse(turn: int) -> Proposal:
             other = decoded if turn % 2 else best.labelling.copy()
@@ -76,15 +77,13 @@ class LargeMoves:
             return focus.nodes, best.labelling[focus.nodes] + (-1) ** turn * (1 + turn // 2 % tuning.LONGEST_JUMP)
 
         def take_turns(account: Account, propose: Callable[[int], Proposal], most: int, most_failures: int) -> None:
-            account.credit, account.failures = (
-                account.credit + (tuning.MOST_CREDIT if is_poor else tuning.MOVE_SHARE) * work,
-                account.failures % most_failures,
-            )
+            account.credit += (tuning.MOST_CREDIT if is_poor else tuning.MOVE_SHARE) * work
+            account.failures %= most_failures
             for _ in range(most):
                 if account.credit <= 0 or account.failures >= most_failures:
                     break
                 before = best.energy
-                spent = cutter.fuse(best, *propose(account.moves))
+                spent = cutter.fuse(best, *propose(account.moves), dearest)
                 account.credit = min(account.credit - spent + price * (before - best.energy), tuning.MOST_CREDIT * work)
                 account.moves, account.failures = account.moves + 1, 0 if best.energy < before else account.failures + 1
 

@@ -103,12 +103,14 @@ class ClusterPursuit(Method):
 
     def _make_large_moves(self, state: State, work: int, is_slow: bool) -> bool:
         """Try large moves if the labelling is poor or the gap closes slowly. Returns whether they mended a poor one."""
-        relaxation, best, before = state.relaxation, state.best, state.best.energy
-        is_poor = state.gap > tuning.POOR_LABELLING * (before - relaxation.costs.floor)
-        if (is_poor or is_slow) and self.spent > tuning.FIRST_TRY and self.moves.is_allowed(relaxation, state.options):
-            self.moves.spend(
-                relaxation, best, state.sweeper.focus, work, state.bound - state.reviewed_bounds[-1], is_poor
-            )
+        relaxation, best = state.relaxation, state.best
+        is_poor = state.gap > tuning.POOR_LABELLING * (state.bound + state.gap - relaxation.costs.floor)
+        is_due = (is_poor or is_slow) and self.spent > tuning.FIRST_TRY
+        if not (is_due and self.moves.is_allowed(relaxation, state.options)):
+            return False
+        best.offer(relaxation, state.decodings.take())
+        before, rise = best.energy, state.bound - state.reviewed_bounds[-1]
+        self.moves.spend(relaxation, best, state.sweeper.focus, work, rise, is_poor)
         if best.energy < before:
             best.rescore(relaxation)
             state.progress.note_use_of("large moves")
