@@ -128,7 +128,8 @@ def without_compiling() -> Iterator[None]:
 
 def helper(function: Compiled) -> Compiled:
     """Mark a compiled function that only kernels call. Calling it from Python would crash."""
-    return numba.njit(_nrt=False, no_cpython_wrapper=True, **_COMMON)(function)
+    # Unless it is set, `forceinline` is inherited from the caller, which doubles the time to compile.
+    return numba.njit(_nrt=False, no_cpython_wrapper=True, forceinline=False, **_COMMON)(function)
 
 
 def inlined(function: Compiled) -> Compiled:
