@@ -27,7 +27,7 @@ from lpdg_viz.solver.warmup import warm_up
 # What switches each heuristic off. A name in capitals is a constant in solver/tuning.py, and any other is an option.
 HEURISTICS: dict[str, dict[str, Any]] = {
     "momentum": {"MOST_MOMENTUM": 0},
-    "gentler momentum on grids with tables": {"GENTLE_MOMENTUM": tuning.MOMENTUM},
+    "gentler momentum on grids with a matrix": {"GENTLE_MOMENTUM": tuning.MOMENTUM},
     "head start": {"head_start": 0},
     "several decodings in the head start": {"HEAD_START_DECODINGS": {0: 0.0}},
     "focus": {"LARGEST_FOCUS": 0},
@@ -44,8 +44,6 @@ HEURISTICS: dict[str, dict[str, Any]] = {
     "exact repair": {"REPAIR_SHARE": 0},
     "several sizes of repair": {"REPAIR_SIZES": ((200, 2**8),)},
     "large moves": {"large_moves": False},
-    "jumps": {"LONGEST_JUMP": 0},
-    "expanding near a label first": {"EXPANSION_RADIUS": 10**6},
     "rounding the bound up": {"round_bound": False},
     "annealing": {"WIDE_GAP": 1, "annealing": False},
     "several heats": {"ANNEALING_HEATS": (1 / 4,) * 3},

@@ -48,7 +48,7 @@ def moved(plain, labelling, proposal):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_an_expansion_under_a_metric_and_a_jump_under_a_convex_cost_are_exact(seed):
+def test_an_expansion_under_a_metric_and_a_shift_under_a_convex_cost_are_exact(seed):
     random = np.random.default_rng(seed)
     labelling, matrix = random.integers(1, 4, 9), label_matrix("quadratic", 5, random)
     metric = random_grid(seed, 3, 3, 5, cap=1 + seed % 3, signed=False)

@@ -63,7 +63,8 @@ class Options(Settings):
     relaxation : {"auto", "local", "semidefinite"}, default "auto"
         Which relaxation gives the bound. "local" is the linear programme with clusters.
     elimination : {"auto", "eager", "never"}, default "auto"
-        When to solve exactly the part of the model where the relaxation is loose.
+        When to solve exactly the part of the model where the relaxation is loose. "never" also forbids branch and
+        bound on the semidefinite relaxation.
     annealing : bool, default True
         Whether to look for better labellings by simulated annealing.
     large_moves : bool, default True

@@ -22,7 +22,7 @@ EARLY_REVIEW = 4  # sweeps after which a small model gets its first review, sinc
 RETAINED = 2.0**-10  # part of its belief that a node keeps, so that the belief still ranks its labels
 MOST_MOMENTUM = 0.998  # part of the last move that is repeated; 1 would never damp an oscillation
 MOMENTUM = 2, 15  # (a, b): sweep n repeats 1 - a / (n + b) of the last move; it starts high, since a restart is cheap
-GENTLE_MOMENTUM = 3, 2  # Nesterov's own, for grids with tables or a matrix, where an early overshoot does lasting harm
+GENTLE_MOMENTUM = 3, 2  # Nesterov's own, for grids with a shared matrix, where an early overshoot does lasting harm
 HEAD_START_DECODINGS = {12: 0.0, 8: -3.0, 4: 3.0, 0: 0.0}  # sweeps before its end: a tilt that breaks ties one way
 HEAD_START_SPEEDUP = 4  # quick sweeps that cost as much as an ordinary one
 
@@ -56,8 +56,6 @@ POOR_LABELLING = 0.01  # part of its excess; while a labelling's gap is larger, 
 MOVE_SHARE = 1 / 32  # part of the sweeps' operations that each kind of move may spend without any gain
 MOVE_REWARD = 4  # a move earns this many times the work that sweeps take to close as much of the gap
 MOST_CREDIT = 0.25  # part of the sweeps' operations that a kind of move can have in hand
-EXPANSION_RADIUS = 40  # edges from where a label is in use; only if all labels fail is each offered everywhere
-LONGEST_JUMP = 3  # labels
 
 # The family "auto".
 DENSE_GRAPH = 12  # mean degree above which cliques are large, and beat cycles and patches

@@ -44,7 +44,8 @@ class Momentum:
             zeros = mapped_zeros if relaxation.is_large_grid else np.zeros
             self.segments = _segments(relaxation, focus)
             self.previous = zeros(self.segments[:, 1].sum(), np.float64)
-        damping, offset = tuning.GENTLE_MOMENTUM if relaxation.is_general_grid else tuning.MOMENTUM
+        is_gentle = relaxation.is_folded and len(relaxation.mrf.edges.on_matrix) > 0
+        damping, offset = tuning.GENTLE_MOMENTUM if is_gentle else tuning.MOMENTUM
         factor = min(1 - damping / (self.streak + offset), tuning.MOST_MOMENTUM) if self.streak else 0.0
         _extrapolate(relaxation.graph.pool, self.segments, self.previous, factor)
         reached = sweep()

@@ -1,10 +1,7 @@
 """Large moves: changing whole regions of the best labelling at once, each by one minimum cut (`cuts.py`).
 
-A move offers some nodes a new label each, and takes the best subset of the offers. There are three kinds:
-
-- *Fusion* offers the labelling that the relaxation suggests (Lempitsky and others 2010).
-- *Expansion* offers one label to all (Boykov, Veksler and Zabih 2001), at first only near where it is already in use.
-- A *jump* offers each node the next label up or down, which suits labels that stand for numbers.
+A move offers some nodes a new label each, and takes the best subset of the offers. *Fusion* offers the labelling that
+the relaxation suggests (Lempitsky and others 2010), and *expansion* one label to all (Boykov, Veksler and Zabih 2001).
 """
 
 from collections.abc import Callable
@@ -14,15 +11,13 @@ import numpy as np
 
 from lpdg_viz.arrays import Ints
 from lpdg_viz.solver import tuning
-from lpdg_viz.solver.dual.focus import Focus, around
+from lpdg_viz.solver.dual.focus import Focus
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.primal.best import BestLabelling
 from lpdg_viz.solver.primal.cuts import Cutter
 from lpdg_viz.solver.primal.decoding import decode_independently
 from lpdg_viz.solver.primal.kernels.decode import decode_sequentially
-
-Proposal = tuple[Ints, Ints]  # ascending nodes, and the label that each is offered
 
 
 @dataclass
@@ -40,7 +35,6 @@ class LargeMoves:
 
     fusion: Account = field(default_factory=Account)
     expansion: Account = field(default_factory=Account)
-    jumps: Account = field(default_factory=Account)
 
     @staticmethod
     def is_allowed(relaxation: Relaxation, options: Options) -> bool:
@@ -59,35 +53,26 @@ class LargeMoves:
         excess = best.energy - relaxation.costs.floor
         dearest = max(best.energy - relaxation.lower_bound(), tuning.POOR_LABELLING * excess)
 
-        def fuse(turn: int) -> Proposal:
+        def fuse(turn: int) -> Ints:
             other = decoded if turn % 2 else best.labelling.copy()
             if not turn % 2:
                 decode_sequentially(relaxation.graph, focus.nodes, focus.active, other, 0.0)
                 self.fusion.credit -= focus.operations(relaxation)
-            return focus.nodes, other[focus.nodes]
+            return other[focus.nodes]
 
-        def expand(turn: int) -> Proposal:
-            nodes, label = focus.nodes, turn % labels
-            if self.expansion.failures < labels:
-                seeds = focus.active & ((best.labelling == label) | (decoded == label))
-                nodes = np.flatnonzero(around(relaxation, seeds, tuning.EXPANSION_RADIUS)[0] & focus.active)
-            return nodes, np.full(len(nodes), label)
+        def expand(turn: int) -> Ints:
+            return np.full(len(focus.nodes), turn % labels)
 
-        def jump(turn: int) -> Proposal:
-            return focus.nodes, best.labelling[focus.nodes] + (-1) ** turn * (1 + turn // 2 % tuning.LONGEST_JUMP)
-
-        def take_turns(account: Account, propose: Callable[[int], Proposal], most: int, most_failures: int) -> None:
+        def take_turns(account: Account, propose: Callable[[int], Ints], most: int, most_failures: int) -> None:
             account.credit += (tuning.MOST_CREDIT if is_poor else tuning.MOVE_SHARE) * work
             account.failures %= most_failures
             for _ in range(most):
                 if account.credit <= 0 or account.failures >= most_failures:
                     break
                 before = best.energy
-                spent = cutter.fuse(best, *propose(account.moves), dearest)
+                spent = cutter.fuse(best, focus.nodes, propose(account.moves), dearest)
                 account.credit = min(account.credit - spent + price * (before - best.energy), tuning.MOST_CREDIT * work)
                 account.moves, account.failures = account.moves + 1, 0 if best.energy < before else account.failures + 1
 
         take_turns(self.fusion, fuse, 2, 2)
-        if tuning.LONGEST_JUMP and (len(relaxation.mrf.edges.on_matrix) or relaxation.costs.caps.max(initial=1) > 1):
-            take_turns(self.jumps, jump, labels, 2 * tuning.LONGEST_JUMP)
-        take_turns(self.expansion, expand, 4 * labels, 2 * labels)
+        take_turns(self.expansion, expand, 4 * labels, labels)
