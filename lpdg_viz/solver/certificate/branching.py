@@ -61,8 +61,8 @@ def search(mrf: MRF, proof: SumOfSquares, costs: Floats, round_up: bool, most: f
     if not len(sums):
         return Searched(rise, None, entries)
     labelling, state = np.empty(count, np.int64), int(sums.argmin())
-    for node, (parents, spins) in zip(proof.order, reversed(choices), strict=True):
-        labelling[node], state = labels[int(spins[state])][node], parents[state]
+    for node, (earlier, signs) in zip(proof.order, reversed(choices), strict=True):
+        labelling[node], state = labels[int(signs[state])][node], earlier[state]
     return Searched(rise, labelling, entries)
 
 
