@@ -67,7 +67,8 @@ def test_a_link_holds_the_whole_run(name):
 
 def assert_repeats(tab, lpdg):
     share, frame = tab.block("share"), tab.block("frame")
-    result = lpdg(*shlex.split(share["command"], comments=True)[1:], "--no-round-bound")  # as in mid-run
+    words = shlex.split(share["command"], comments=True)[1:]
+    result = lpdg(*words, *["--no-round-bound"] * (words[0] != "replay"))  # the screen's bound is that of mid-run
     assert (len(result["trace"]) - 1, result["energy"]) == (frame["step"], pytest.approx(frame["best"]["energy"]))
     assert result["lower_bound"] == pytest.approx(frame["bound"], abs=1e-9)
     with contextlib.redirect_stdout(None):
