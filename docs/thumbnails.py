@@ -10,10 +10,11 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from lpdg_viz import Options, Solver, example
-from lpdg_viz.exports.painter import Painter
-from lpdg_viz.figures.layers import COLOURS, LAYERS
+from lpdg_viz.exports.painter import paint
+from lpdg_viz.figures.draw_list import DrawLists
 from lpdg_viz.figures.payloads import frame_payload
 from lpdg_viz.figures.scene import first_reference, scene_payload
+from lpdg_viz.figures.style import COLOURS
 from lpdg_viz.figures.view import View
 from lpdg_viz.problems.examples import EXAMPLES
 from lpdg_viz.viewer import THUMBNAILS
@@ -27,11 +28,12 @@ def thumbnail(name: str) -> Image.Image:
     first = next(frame for frame in solver.steps() if frame.phase != "relax" or frame.status)
     while solver.status is None and solver.inspect().step < _MOST_STEPS:
         solver.advance()
-    painter, sides = Painter(scene, View()), []
+    lists, sides = DrawLists(scene, View()), []
     width, height = scene[0]["width"], scene[0]["height"]
-    for frame, only in ((first, None), (solver.frame(), LAYERS[0])):
+    for frame, only in ((first, None), (solver.frame(), scene[0]["layers"][0])):
         figure = Figure((_WIDTH / 100, _HEIGHT / 100), facecolor=COLOURS["backdrop"])
-        painter.paint(axes := figure.add_axes((0, 0, 1, 1), frameon=False), frame_payload(problem, frame, 0), only)
+        axes = figure.add_axes((0, 0, 1, 1), frameon=False, xlim=(0, width), ylim=(height, 0), aspect=1, xticks=[], yticks=[])
+        paint(axes, lists.of(frame_payload(problem, frame, 0), only).shapes, (width, height), 0.72 * _WIDTH)
         if scene[0]["layout"] in ("pixels", "segments"):  # a picture is cropped to fill the card
             across = min(width, height * _WIDTH / _HEIGHT) / 2
             down = across * _HEIGHT / _WIDTH

@@ -4,7 +4,7 @@ from .errors import InputError as InputError
 from .errors import InputWarning as InputWarning
 from .errors import PluginError as PluginError
 from .experiments.parameters import sweep_parameter as sweep_parameter
-from .figures.notebook import plot as plot
+from .scripting.plotting import plot as plot
 from .formats.images import read_disparity as read_disparity
 from .formats.images import read_image as read_image
 from .formats.model_files import read_model as read_model

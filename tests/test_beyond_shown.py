@@ -5,6 +5,8 @@ import io
 import itertools
 from dataclasses import replace
 
+import itertools
+
 import numpy as np
 import pytest
 from headless import Tab
@@ -14,7 +16,7 @@ from lpdg_viz.cli import main
 from lpdg_viz.experiments.parameters import plan
 from lpdg_viz.figures.drawing import Drawing
 from lpdg_viz.figures.inspection import Inspection
-from lpdg_viz.figures.layers import COLOURS
+from lpdg_viz.figures.style import COLOURS
 from lpdg_viz.figures.outlook import FLAGS, TOO_LARGE, Standing, outlook
 from lpdg_viz.figures.scene import scene_payload
 from lpdg_viz.formats.files import File
@@ -71,7 +73,7 @@ def test_the_inspectors_numbers_are_those_of_the_picture(glass):
 def test_a_plot_draws_few_of_the_inequalities(glass):
     problem, solver = glass
     figure = plot(problem, solver, layers="clusters,sontag,core", against=POOR)
-    [lines] = [trace for trace in figure.data if getattr(trace, "mode", None) == "lines"]
+    _casing, lines = (trace for trace in figure.select_traces({"mode": "lines"}) if len(trace.x) > 1)
     assert 0 < np.isnan(lines.x).sum() <= 8 < len(solver.frame().clusters)
     assert "Beyond the paper" in figure.layout.title.text
 
@@ -125,8 +127,8 @@ def test_a_figure_outlines_the_core(tmp_path):
 def test_a_rim_goes_round_its_pixels():
     mrf = MRF.from_cost_volume(np.zeros((2, 3, 2)), np.ones((2, 2)), np.ones((1, 3)))
     rim = Drawing(scene_payload(Problem("Grid", mrf))).rim(np.array([0, 1, 1, 0, 0, 0]))
-    across, down = [[x, y, x + 1, y] for y in (0, 1) for x in (1, 2)], [[x, 0, x, 1] for x in (1, 3)]
-    assert sorted(rim.reshape(-1, 4).tolist()) == sorted(across + down)
+    across, down = [[[x, y], [x + 1, y]] for y in (0, 1) for x in (1, 2)], [[[x, 0], [x, 1]] for x in (1, 3)]
+    assert sorted(map(sorted, itertools.pairwise(rim[0].tolist()))) == sorted(across + down) and len(rim) == 1
 
 
 def test_the_papers_method_is_kept_where_it_is_the_point():

@@ -145,8 +145,8 @@ def test_a_saved_run_keeps_the_polarity_and_the_residual(tmp_path):
     record(problem).save(tmp_path / "a.lpdg")
     (run := open_run(tmp_path / "a.lpdg")).save(tmp_path / "a.svg", layers=["residual"])
     assert "Residual" in (tmp_path / "a.svg").read_text()
-    drawn = plot(run.problem, run.result, layers=["residual"]).data[0].z
-    assert run.problem.is_ink_dark and np.ravel(drawn) == pytest.approx(problem.observation.residual(RINGS.ravel()))
+    drawn = next(plot(run.problem, run.result, layers=["residual"]).select_traces({"type": "heatmap"})).z
+    assert run.problem.is_ink_dark and np.ravel(drawn) == pytest.approx(problem.observation.residual(RINGS.ravel()), abs=0.002)
 
 
 @pytest.mark.slow

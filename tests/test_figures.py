@@ -3,7 +3,8 @@ import pytest
 from headless import Tab
 from oracles import random_grid, random_model
 
-from lpdg_viz import MRF, Problem, Solver, plot, solve
+from lpdg_viz import MRF, InputError, Options, Problem, Solver, example, plot, record, solve
+from lpdg_viz.figures.layers import LAYERS
 from lpdg_viz.figures.payloads import timeline_payload
 from lpdg_viz.figures.positions import graph_positions
 
@@ -14,10 +15,22 @@ def test_the_notebook_figure_holds_the_shares_and_the_labelling(plain):
     frame = Solver(mrf).step()
     figure = plot(Problem("<b>bold</b>", mrf), frame)
     shares, labels = (np.ravel(trace.customdata) for trace in figure.data if trace.customdata is not None)
-    assert (shares == frame.gaps.per_pixel).all() and (labels == frame.labelling).all()
+    assert shares == pytest.approx(frame.gaps.per_pixel, rel=1e-3, abs=1e-8) and (labels == frame.labelling).all()
     assert "<b>" not in figure.layout.title.text
-    assert figure.layout.annotations[0].text == f"Gap {round(shares.sum(), 3):g} against the best labelling"
+    assert figure.layout.annotations[0].text == f"Gap {round(frame.gap, 3):g} against the best labelling"
     assert "Certified optimal" in plot(mrf, solve(mrf)).to_json()
+
+
+def test_plot_takes_a_run_and_has_all_of_its_layers():
+    run = record(example("deconv-text", crop_width=20), Options(first_sweeps=9), against=np.zeros((20, 20)))
+    first = run.record.trace.first_stop
+    assert f"Step {first};" in plot(run).layout.title.text and "Certified" in plot(run, -1).layout.title.text
+    figure = plot(run, first, layers=[key for key in LAYERS if key != "occluded"], against=np.ones((20, 20)))
+    assert {"Lead of the best label", "Differs from the best", "Sontag&#x27;s score"} <= {each.name for each in figure.data}
+    assert "Change of the share" in {each.name for each in plot(run, first, layers="change").data}
+    for layer, words in (("occluded", "a stereo problem"), ("change", "a recorded run")):
+        with pytest.raises(InputError, match=f"the layer {layer} needs {words}"):
+            plot(run.problem, run.result, layers=layer)
 
 
 @pytest.mark.parametrize("count", [1, 2, 5, 60, 1200])

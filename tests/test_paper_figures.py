@@ -18,7 +18,7 @@ from test_exports import texts_of
 from lpdg_viz import MRF, InputError, Options, Problem, example, record
 from lpdg_viz.cli import main, saving
 from lpdg_viz.exports import EXPORTS, ticks
-from lpdg_viz.exports.painter import Painter
+from lpdg_viz.figures.draw_list import DrawLists
 from lpdg_viz.slices import watching
 from lpdg_viz.workspace.workspace import Workspace
 
@@ -66,11 +66,16 @@ def drawn(monkeypatch, tmp_path):
     return lambda run, **choices: (run.save(tmp_path / "a.svg", **choices), seen.pop())[1]
 
 
+def lines_of(texts):
+    return [line for text, _ in texts for line in text.get_text().splitlines()]
+
+
 def assert_fits(figure, texts):
+    drawn_on = [each for axes in figure.axes for each in (axes, *axes.child_axes) if each.axison]
     for text, box in texts:
         assert text.get_size() >= 7
         assert figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max), text
-        assert text.get_text().endswith("throughout") or not any(box.overlaps(axes.bbox) for axes in figure.axes), text
+        assert text.get_text().endswith("throughout") or not any(box.overlaps(axes.bbox) for axes in drawn_on), text
     for (one, box), (other, other_box) in itertools.combinations(texts, 2):
         assert not box.overlaps(other_box), (one, other)
 
@@ -87,7 +92,7 @@ def test_panels_come_in_the_order_asked_for(panels, drawn):
     figure, texts = drawn(run_of("stereo"), width=5, panels=panels, layers="share,change,errors,doubt", step=3)
     assert_fits(figure, texts)
     marks = {"gap": "Best gap", "bounds": "Lower", "input": ".*[iI]nput", "gaps": "Gap ", "labelling": "Best label"}
-    found = {name: box for name, mark in marks.items() for text, box in texts if re.match(mark, text.get_text())}
+    found = {name: box for name, mark in marks.items() for text, box in texts if re.search(f"(?m)^{mark}", text.get_text())}
     assert found.keys() == {*panels.split(",")}
     for one, other in itertools.pairwise(found[name] for name in panels.split(",")):
         assert one.x1 < other.x0 or one.y0 > other.y1
@@ -115,7 +120,30 @@ def test_seconds_are_the_solvers(drawn):
 
 
 def test_a_heading_writes_powers_as_the_axes_do(drawn):
-    assert "Gap 4×10¹⁴ against the best labelling" in [text.get_text() for text, _ in drawn(run_of("huge"))[1]]
+    assert "Gap 4×10¹⁴ against the best labelling" in lines_of(drawn(run_of("huge"))[1])
+
+
+def test_several_steps_get_a_column_each_and_share_one_colour_bar(drawn):
+    run = run_of("text")
+    figure, texts = drawn(run, steps=[run.record.trace.first_stop, 40, -1])
+    assert_fits(figure, texts)
+    headings = sorted((box.x0, line) for text, box in texts for line in lines_of([(text, box)]) if line[:4] == "Step")
+    assert [line.partition(": ")[2] for _, line in headings] == ["the first relaxation", "round 2", "optimal"]
+    assert lines_of(texts).count("Local gap") == 1 and sum(bool(axes.images) for axes in figure.axes) == 6
+    for choices, words in (({"steps": [1, 10**6]}, "from 0 to"), ({"steps": [1], "step": 1}, "not both")):
+        with pytest.raises(InputError, match=words):
+            drawn(run, **choices)
+
+
+@pytest.mark.parametrize("first_sweeps", [1000, 30])
+def test_a_tight_relaxation_says_so_and_shows_no_gap_or_cluster(first_sweeps, drawn):
+    """Cut short, the sweeps leave a trace of a gap, for which clusters are chosen."""
+    costs = np.random.default_rng(0).random((12, 12, 2))
+    run = record(MRF.from_cost_volume(costs, 0.2, 0.2), Options.paper(first_sweeps=first_sweeps))
+    figure, texts = drawn(run, inset="auto")
+    assert "The first relaxation is tight" in " ".join(lines_of(texts)) and "Cluster" not in lines_of(texts)
+    assert not figure.axes[0].collections and not figure.axes[0].child_axes
+    assert "tight" not in " ".join(lines_of(drawn(run_of("text"))[1]))
 
 
 def test_a_small_gap_beside_a_large_energy_is_charted(drawn):
@@ -124,14 +152,15 @@ def test_a_small_gap_beside_a_large_energy_is_charted(drawn):
 
 
 def test_an_inset_magnifies_its_spot_and_auto_finds_the_gap(drawn):
-    whole, inset = drawn(run_of("stereo"), panels="labelling", inset=(4, 20, 15))[0].axes[:2]
+    whole = drawn(run_of("stereo"), panels="labelling", inset=(4, 20, 15))[0].axes[0]
+    [inset] = whole.child_axes
     assert (np.mean(inset.get_xlim()), np.mean(inset.get_ylim())) == pytest.approx((20, 15))
     assert inset.transData.get_matrix()[0, 0] == pytest.approx(4 * whole.transData.get_matrix()[0, 0])
     chain = [((node, node + 1), 1 - np.eye(2)) for node in range(99)]
     mrf = MRF.from_factors([2] * 100, [*chain, ((76, 78), np.eye(2))])
     problem = Problem("Chain", mrf, positions=np.stack(np.divmod(np.arange(100), 10)[::-1], axis=1).astype(float))
     run = record(problem, Options(first_sweeps=9))
-    inset = drawn(run, panels="gaps", inset="auto")[0].axes[1]
+    inset = drawn(run, panels="gaps", inset="auto")[0].axes[0].child_axes[0]
     assert 6 < np.mean(inset.get_xlim()) < 9 and 6.5 < np.mean(inset.get_ylim()) < 8.5
 
 
@@ -189,8 +218,8 @@ def test_a_choice_that_nothing_would_heed_is_refused(refusal, tmp_path):
 
 @pytest.mark.slow
 def test_only_a_named_step_brings_its_phase_forward(monkeypatch, tmp_path):
-    run, phases, paint = record(example("triangle"), Options(first_sweeps=2, elimination="never")), set(), Painter.paint
-    monkeypatch.setattr(Painter, "paint", lambda *given: (phases.add(given[4]), paint(*given)))
+    run, phases, paint = record(example("triangle"), Options(first_sweeps=2, elimination="never")), set(), DrawLists.of
+    monkeypatch.setattr(DrawLists, "of", lambda *given: (phases.add(given[3]), paint(*given))[1])
     scoring = next(step for step in range(run.last_step) if run.frame(step).phase == "score")
     for name, step, phase in (("a.png", scoring, "score"), ("a.png", None, "tighten"), ("a.gif", None, "tighten")):
         phases.clear()

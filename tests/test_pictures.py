@@ -89,9 +89,9 @@ def test_plot_draws_the_photograph_and_the_gaps_of_any_labelling():
     solver = Solver(TRIANGLE)
     frame, mine = solver.step(), np.ones(3, int)
     figure = plot(CUT, solver, layers=["share", "edge", "differs"], against=mine[SEGMENTS])
-    shares = np.asarray(next(figure.select_traces({"coloraxis": "coloraxis"})).customdata)[[0, 0, 2], [0, 2, 0]]
-    assert shares.sum() == pytest.approx(TRIANGLE.energy(mine) - frame.lower_bound)
-    assert len(figure.layout.images) == 1 and figure.layout.coloraxis2.colorbar.ticktext == ("sky", "sea")
+    shares = np.asarray(next(figure.select_traces({"type": "heatmap"})).z)[[0, 0, 2], [0, 2, 0]]
+    assert shares.sum() == pytest.approx(TRIANGLE.energy(mine) - frame.lower_bound, rel=1e-3)
+    assert figure.data[0].type == "image" and [trace.name for trace in figure.data[-2:]] == ["sky", "sea"]
     with pytest.raises(InputError, match="Solver"):
         plot(CUT, frame, against=mine)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lpdg_viz.cli.console import say
 from lpdg_viz.errors import InputError
+from lpdg_viz.figures.layers import LAYERS
 from lpdg_viz.formats.files import naming
 from lpdg_viz.solver.strategies.own import PLUGIN_FILES, describe_error, registered
 
@@ -21,7 +22,7 @@ def load_plugin(path: Path) -> None:
     """Import a plugin file, which may itself import the files in its folder."""
     with naming(path):
         path.open("rb").close()
-        loader, before = SourceFileLoader(f"lpdg_plugin_{path.stem}", str(path)), registered()
+        loader, before, layers = SourceFileLoader(f"lpdg_plugin_{path.stem}", str(path)), registered(), len(LAYERS)
         spec = spec_from_loader(loader.name, loader)
         assert spec is not None
         module = sys.modules[loader.name] = module_from_spec(spec)
@@ -32,5 +33,5 @@ def load_plugin(path: Path) -> None:
             raise InputError(describe_error(error)) from None
     new = {key: path.name for key, function in registered().items() if before.get(key) is not function}
     PLUGIN_FILES.update(new)
-    if not new:
+    if not new and len(LAYERS) == layers:
         say(f"warning: {path} calls neither register_score nor register_family")

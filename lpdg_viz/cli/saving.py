@@ -42,6 +42,7 @@ _VIEW = {
     "range": ("LOW,HIGH", "the ends of the colour scale of gaps"),
 }
 _DESIGN = {
+    "steps": ("LIST", "several steps side by side in a figure, such as 40,60,-1; negative ones count from the end"),
     "panels": ("LIST", f"a figure's panels in order, from {','.join(PANELS)} (default: all but input)"),
     "width": ("INCHES", "a figure's width (default: 10)"),
     "x": ("steps|seconds", "what a figure's charts run along (default: steps)"),

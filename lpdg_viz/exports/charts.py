@@ -1,89 +1,74 @@
 """The panels of a figure that chart the whole run."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from lpdg_viz.arrays import Floats
 from lpdg_viz.exports import ticks
-from lpdg_viz.exports.sheet import Sheet
-from lpdg_viz.figures.layers import COLOURS
+from lpdg_viz.exports.lettering import Lettering
+from lpdg_viz.figures.style import COLOURS
 from lpdg_viz.history.trace import Trace
 
 _ROUNDING = 1e-12  # a difference below this fraction of the energy is rounding error
 
 
 class Chart:
-    """A panel that plots the bound and the energy, or the gap between them. `mark` puts a line at a step."""
+    """Axes that plot the bound and the energy, or the gap between them. `mark` puts lines at steps."""
 
-    is_picture = False
-
-    def __init__(self, sheet: Sheet, name: str, trace: Trace, x: str) -> None:
-        self._sheet, self._is_gap, self.least_width = sheet, name == "gap", 15 * sheet.em
-        self._is_timed = x == "seconds"
+    def __init__(self, axes: Axes, lettering: Lettering, name: str, trace: Trace, x: str) -> None:
+        self._axes, self._lettering, self._is_gap, self._is_timed = axes, lettering, name == "gap", x == "seconds"
         self._along = trace.rows["seconds"] if self._is_timed else np.arange(len(trace))
         steps, bound, energy = trace.curve(2000)
-        self._x = self._along[steps.astype(int)]
         if self._is_gap:
             is_known = np.isfinite(energy) & np.isfinite(bound)
             gap = np.subtract(energy, bound, where=is_known, out=np.full(len(steps), np.nan))
             self._limits = _gap_limits(gap, energy)
-            self._curves = {"Best gap": (gap.clip(min=self._limits[0] / 10 if self._limits else None), "gap")}
+            curves = {"Best gap": (gap.clip(min=self._limits[0] / 10 if self._limits else None), "gap")}
         else:
             self._limits = _energy_limits(bound, energy)
-            self._curves = {"Best energy": (energy, "energy"), "Lower bound": (bound, "bound")}
-
-    def measure(self, width: float) -> tuple[float, float]:
-        em, lettering = self._sheet.em, self._sheet.lettering
-        self._width, height = width, float(np.clip(0.3 * width, 8 * em, 15 * em))
-        most = min(int(height / (1.7 * em)), 6)
-        make = ticks.logarithmic if self._is_gap else ticks.linear
-        self._ticks = make(*self._limits, most) if self._limits else ticks.Ticks([], [])
-        # The bounds' legend serves as their heading.
-        self._rows = 0 if self._is_gap else self._sheet.legend_rows([*self._curves], width)
-        name = "Best gap" if self._is_gap else "Energy" if self._ticks.unit else ""
-        self._heading = lettering.wrap(name + self._ticks.unit, width)
-        return (len(self._heading) + self._rows) * lettering.line + 0.4 * em, height
-
-    def place(self, left: float, top: float, height: float) -> float:
-        sheet, em, lettering = self._sheet, self._sheet.em, self._sheet.lettering
-        sheet.write(sheet.lines(left, top - 0.4 * em - self._rows * lettering.line, len(self._heading)), self._heading)
-        indent = max(map(lettering.width, self._ticks.labels), default=0) + 0.7 * em
-        end = float(self._x[-1]) or 1
-        for most in range(7, 1, -1):
-            along = ticks.linear(0, end, most, is_whole=not self._is_timed)
-            widest = max(map(lettering.width, along.labels))
-            room = self._width - indent
-            room = min(room, (room - widest / 2) * 1.04 * end / (along.places[-1] + 0.02 * end))
-            if len(along.places) < 2 or room * (along.places[1] - along.places[0]) / end > widest + 0.9 * em:
-                break
-        axes = sheet.axes(left + indent, top, room, height)
-        if self._is_gap and self._limits:
-            axes.set(yscale="log")
-        axes.set(xlim=(-0.02 * end, 1.02 * end), ylim=self._limits or (0, 1))
-        axes.set_xlabel(("Seconds" if self._is_timed else "Step") + along.unit)
-        axes.set_xticks(along.places, along.labels)
-        axes.set_yticks(self._ticks.places, self._ticks.labels)
-        axes.minorticks_off()
+            curves = {"Best energy": (energy, "energy"), "Lower bound": (bound, "bound")}
+        self._end = float(self._along[-1]) or 1
+        axes.set(yscale="log" if self._is_gap and self._limits else "linear")
+        axes.set(xlim=(-0.02 * self._end, 1.02 * self._end), ylim=self._limits or (0, 1))
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)
-        for name, (values, colour) in self._curves.items():
-            marker = "o" if np.isfinite(values).sum() == 1 else ""
-            shown = values if self._limits else np.full_like(values, np.nan)
-            axes.plot(self._x, shown, color=COLOURS[colour], label=name, marker=marker)
+        for label, (values, colour) in curves.items():
+            marker, shown = "o" * int(np.isfinite(values).sum() == 1), values if self._limits else np.nan * values
+            axes.plot(self._along[steps.astype(int)], shown, color=COLOURS[colour], label=label, marker=marker)
         if not self._limits:
-            is_closed = self._is_gap and np.isfinite(self._curves["Best gap"][0]).any()
-            words = "Zero throughout" if is_closed else "Infinite throughout"
+            words = "Zero throughout" if self._is_gap and np.isfinite(gap).any() else "Infinite throughout"
             axes.text(0.5, 0.5, words, transform=axes.transAxes, ha="center", va="center", color="0.35")
-        if self._rows:
-            sheet.legend(
-                *axes.get_legend_handles_labels(), left, top - self._rows * lettering.line - 0.8 * em, self._width
-            )
-        self.cursor = axes.axvline(0, color=COLOURS["branch"], linewidth=0.1 * em, visible=False)
-        return top + height + 3 * em
+        self.cursor = axes.vlines([], 0, 1, COLOURS["branch"], lw=0.1 * lettering.size, transform=axes.get_xaxis_transform())
 
-    def mark(self, step: int) -> None:
-        self.cursor.set(xdata=[self._along[min(step, len(self._along) - 1)]] * 2, visible=bool(self._limits))
+    def fit(self, width: float, height: float) -> float:
+        """Choose the ticks and the heading for axes of this size in points, and return the height that they want."""
+        axes, lettering, em = self._axes, self._lettering, self._lettering.size
+        height = float(np.clip(0.3 * width, 7 * em, 15 * em))
+        make = ticks.logarithmic if self._is_gap else ticks.linear
+        upright = make(*self._limits, min(int(height / (1.7 * em)), 6)) if self._limits else ticks.Ticks([], [])
+        for most in range(7, 1, -1):
+            along = ticks.linear(0, self._end, most, is_whole=not self._is_timed)
+            if np.diff(along.places).min(initial=np.inf) * width / self._end > max(map(lettering.width, along.labels)) + 2 * em:
+                break
+        axes.set_xticks(along.places, along.labels)
+        axes.set_yticks(upright.places, upright.labels)
+        axes.set_xlabel(("Seconds" if self._is_timed else "Step") + along.unit)
+        axes.minorticks_off()
+        name = "Best gap" if self._is_gap else "Energy" if upright.unit else ""
+        heading = lettering.wrap(name + upright.unit, width)
+        if not self._is_gap:  # its legend serves as the end of its heading
+            columns = 1 + (width > 18 * em)
+            axes.legend(loc="lower left", bbox_to_anchor=(0, 1.02), ncols=columns).set_in_layout(False)
+            heading += [" "] * (3 - columns + bool(heading))
+        axes.set_title("\n".join(heading))
+        return height
+
+    def mark(self, steps: Iterable[int]) -> None:
+        places = (self._along[min(step, len(self._along) - 1)] for step in steps if self._limits)
+        self.cursor.set_segments([[(x, 0), (x, 1)] for x in places])
 
 
 def _energy_limits(bound: Floats, energy: Floats) -> tuple[float, float] | None:

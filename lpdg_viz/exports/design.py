@@ -1,4 +1,4 @@
-"""The options of a saved figure or movie (panels, width, x axis and inset), and how flags spell them."""
+"""The options of a saved figure or movie (panels, steps, width, x axis and inset), and how flags spell them."""
 
 from dataclasses import dataclass, replace
 from typing import Literal, Self
@@ -10,12 +10,13 @@ from lpdg_viz.problems.problem import Problem
 
 PICTURES = {"input": "Input picture", "gaps": "Local gaps", "labelling": "Labelling"}
 PANELS = PICTURES | {"bounds": "Bounds chart", "gap": "Gap chart"}
-NARROWEST, WIDEST = 2, 20  # inches
-_MOST_ZOOM = 1000
+NARROWEST, WIDEST, _NARROWEST_STEP = 2, 20, 1  # inches
+_MOST_ZOOM, _MOST_STEPS = 1000, 6
 _FORMS = {
     "panels": f"some of {', '.join(PANELS)}, each once",
     "width": f"a number of inches from {NARROWEST} to {WIDEST}",
     "x": "steps or seconds",
+    "steps": f"from 1 to {_MOST_STEPS} whole numbers, such as 40,60,-1",
     "inset": f"auto or ZOOM,X,Y with a zoom from 1 to {_MOST_ZOOM}",
 }
 
@@ -26,6 +27,7 @@ class Design:
     width: float = 10
     x: str = "steps"
     inset: tuple[float, ...] | Literal["auto"] | None = None  # the magnification, and the x and y at its centre
+    steps: tuple[int, ...] = ()  # to show side by side; negative ones count from the end
 
     def with_text(self, name: str, text: str) -> Self:
         """Return a copy in which the field `name` is parsed from `text`."""
@@ -38,6 +40,9 @@ class Design:
                     return replace(self, width=float(text))
                 case "x" if text in ("steps", "seconds"):
                     return replace(self, x=text)
+                case "steps" if len(words) <= _MOST_STEPS:
+                    panels = ("gaps", "labelling") if self.panels is Design.panels else self.panels
+                    return replace(self, steps=tuple(map(int, words)), panels=panels)
                 case "inset" if text == "auto":
                     return replace(self, inset="auto")
                 case "inset" if (camera := View().with_text("view", text).camera) and camera[0] <= _MOST_ZOOM:
@@ -54,6 +59,8 @@ class Design:
             raise InputError("this model has no picture, so there is no input panel")
         if self.inset and not PICTURES.keys() & self.panels:
             raise InputError(f"an inset needs one of the panels {', '.join(PICTURES)}")
+        if len(self.steps) * _NARROWEST_STEP > self.width:
+            raise InputError(f"{len(self.steps)} steps need a width of {len(self.steps) * _NARROWEST_STEP:g} inches")
         if isinstance(self.inset, tuple):
             layout, (_, x, y) = layout_of(problem)[0], self.inset
             left, right, top, bottom = window(layout["width"], layout["height"], view)

@@ -1,167 +1,108 @@
 """The panels of a figure that show a picture: the input, the gaps or the labelling."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.artist import Artist
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import LogNorm, SymLogNorm
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 from matplotlib.patheffects import withStroke
 
 from lpdg_viz.exports import ticks
 from lpdg_viz.exports.design import window
-from lpdg_viz.exports.painter import Painter
-from lpdg_viz.exports.sheet import Sheet
-from lpdg_viz.figures.layers import LAYERS, REFINED, Layer
+from lpdg_viz.exports.lettering import Lettering
+from lpdg_viz.exports.painter import paint
+from lpdg_viz.figures.draw_list import DrawLists
 from lpdg_viz.figures.scene import Payload
+from lpdg_viz.figures.shapes import DrawList
+from lpdg_viz.figures.style import COLOURS
 from lpdg_viz.figures.words import labelling_on_show
 from lpdg_viz.slices import allow_stop
 
-_PLAIN_WIDTH = 340  # points, of a picture on which the painter's lines have their plain widths
-_TALLEST = 34  # ems
+_INSET = 0.55, 0.4  # its side is at most these parts of the picture's shorter and longer side
 
 
 class Caption(NamedTuple):
-    title: str  # the user's, which may be cut short
+    """The words round a picture."""
+
+    title: str = ""  # the user's, which may be cut short
     ending: str = ""
-    totals: Sequence[str] = ()
+    lines: tuple[str, ...] = ()
     caveat: str = ""
+
+    def heading(self, lettering: Lettering, width: float) -> list[str]:
+        """Return the lines above a picture of this width."""
+        first = lettering.shortened(self.title, self.ending, width, 2)
+        return first + [part for line in self.lines for part in lettering.balanced(ticks.typeset(line), width)]
+
+
+def draw_list(name: str, lists: DrawLists, frame: Payload, phase: str, zoom: float = 1) -> DrawList:
+    """Return what the panel of this name shows of a frame."""
+    if name == "input":
+        return lists.of_input()
+    labelling = lists.scene["refinedLayer"] if _refined(lists, frame[0]) else lists.scene["layers"][0]
+    return lists.of(frame, labelling if name == "labelling" else None, phase, zoom)
+
+
+def labelling_caption(lists: DrawLists, header: dict[str, Any], step: str = "") -> Caption:
+    """Name the labelling that a frame shows, and say how wrong it is."""
+    scene, refined = lists.scene, _refined(lists, header)
+    reference, name = labelling_on_show(header["status"], scene["against"], header)
+    name = scene["refinedLayer"]["title"] if refined else name
+    name, error = "No labelling is allowed" if header["status"] == "infeasible" else name, (refined or header[reference])["errorPercent"]
+    words = name + step + ("" if error is None else f": {error:.1f}% {scene['errorWords']}")
+    return Caption(lines=(words,), caveat=refined["caveat"] if refined else "")
+
+
+def _refined(lists: DrawLists, header: dict[str, Any]) -> dict[str, Any] | None:
+    is_best = labelling_on_show(header["status"], lists.scene["against"], header)[0] == "best"
+    return header.get("refined") if is_best else None
 
 
 class PicturePanel:
-    """A panel that shows a picture, with a heading above it and a legend below.
+    """Axes that show one picture, perhaps with a magnified inset."""
 
-    Its layout stays fixed throughout a movie, because `prepare` sees every caption beforehand.
-    """
+    def __init__(self, axes: Axes, name: str, lists: DrawLists, inset: tuple[float, ...] | None) -> None:
+        self.axes, self.name, self._lists = axes, name, lists
+        left, right, top, bottom = window(*lists.drawing.size, lists.view)
+        axes.set(xlim=(left, right), ylim=(bottom, top), aspect=1, anchor="NW", autoscale_on=False)
+        self._zooms = {axes: 1.0} | ({self._add_inset(*inset): inset[0]} if inset else {})
+        for each in self._zooms:
+            each.set(xticks=[], yticks=[], facecolor=COLOURS["backdrop"])
 
-    is_picture = True
-
-    def __init__(self, sheet: Sheet, name: str, painter: Painter, inset: tuple[float, ...] | None) -> None:
-        self._sheet, self._name, self.painter, self._inset = sheet, name, painter, inset
-        self._aspect = painter.scene["width"] / painter.scene["height"]
-        self.least_width = sheet.em * float(np.clip(8 * self._aspect, 14, 20))
-        self.moving: list[Artist] = []
-
-    def caption(self, frame: Payload, is_first: bool, names_step: bool) -> Caption:
-        """Return the panel's caption for a frame. The figure's first picture carries the problem's title."""
-        header, scene = frame[0], self.painter.scene
-        step = f", step {header['step']:,}"
-        if self._name == "input":
-            return Caption(scene["title"], ": input") if is_first else Caption("Input")
-        if self._name == "gaps":
-            totals = [*map(ticks.typeset, self.painter.totals(frame))]
-            return Caption(scene["title"] if is_first else "Local gaps", step, totals)
-        reference, name = labelling_on_show(header["status"], scene["against"], header)
-        refined = self._refined(frame)
-        error = (refined or header[reference])["errorPercent"]
-        name = "No labelling is allowed" if header["status"] == "infeasible" else REFINED.title if refined else name
-        words = name + step * names_step + ("" if error is None else f": {error:.1f}% {scene['errorWords']}")
-        caveat = refined["caveat"] if refined else ""
-        return Caption(scene["title"], "", [words], caveat) if is_first else Caption("", "", [words], caveat)
-
-    def prepare(self, captions: Iterable[Caption], samples: Iterable[Payload], phase: str) -> None:
-        """Keep the captions, and collect the legend's entries by painting sample frames on scratch axes."""
-        self._captions, self._phase = list(captions), phase
-        scrap = Figure().add_axes((0, 0, 1, 1))
-        for frame in samples if self._name != "input" else ():
-            self.painter.paint(scrap, frame, self._only(frame), phase)
-            allow_stop()
-
-    def measure(self, width: float) -> tuple[float, float]:
-        em = self._sheet.em
-        self._height = min(width / self._aspect, _TALLEST * em, width / 0.7)
-        self._width = min(width, max(self._height * self._aspect, 20 * em))
-        self._indent = (width - self._width) / 2
-        self._line_count = max(len(self._heading(caption)) for caption in self._captions)
-        return self._line_count * self._sheet.lettering.line, self._height
-
-    def place(self, left: float, top: float, height: float) -> float:
-        sheet, painter, left = self._sheet, self.painter, left + self._indent
-        across = self._height * self._aspect
-        self._scale = float(np.clip(max(across, self._height) / _PLAIN_WIDTH, 0.4, 3))
-        self._axes = [sheet.axes(left, top, across, self._height)]
-        self._above = sheet.lines(left, top, self._line_count)
-        if self._inset:
-            self._place_inset(self._inset, left, top, across)
-        bottom = top + self._height
-        for name, scale in painter.bars.items():
-            bottom = sheet.bar(scale, name, self._ticks(scale), left, bottom, self._width)
-        names = painter.scene["labelNames"] if painter.names else []
-        for handles, words in ((painter.names, names), ([*painter.swatches.values()], [*painter.swatches])):
-            if handles:
-                bottom = sheet.legend(handles, words, left, bottom, self._width)
-        count = max(len(sheet.lettering.wrap(caption.caveat, self._width)) for caption in self._captions)
-        bottom += count * sheet.lettering.line + 0.3 * sheet.em * bool(count)
-        self._below = sheet.lines(left, bottom, count, color="0.35")
-        self.moving = [*self._axes, *self._above, *self._below]
-        return bottom
-
-    def show(self, frame: Payload, caption: Caption) -> None:
-        for axes, zoom in zip(self._axes, (1, *(self._inset or ())[:1]), strict=True):
+    def show(self, frame: Payload, phase: str) -> None:
+        """Paint a frame, in place of the last one."""
+        points = 72 * self.axes.get_position().width * self.axes.figure.get_size_inches()[0]  # type: ignore[union-attr]
+        for axes, zoom in self._zooms.items():
             for artist in [*axes.images, *axes.collections]:
                 artist.remove()
-            if self._name == "input":
-                self.painter.paint_input(axes)
-            else:
-                self.painter.paint(axes, frame, self._only(frame), self._phase, self._scale, zoom)
+            paint(axes, draw_list(self.name, self._lists, frame, phase, zoom).shapes, self._lists.drawing.size, points)
             allow_stop()
-        if self._inset:
-            (left, top), side = self._spot.get_xy(), self._spot.get_width()
-            self._axes[1].set(xlim=(left, left + side), ylim=(top + side, top))
-        self._sheet.write(self._above, self._heading(caption))
-        self._sheet.write(self._below, self._sheet.lettering.wrap(caption.caveat, self._width))
 
-    def _place_inset(self, inset: tuple[float, ...], left: float, top: float, across: float) -> None:
+    def _add_inset(self, zoom: float, x: float, y: float) -> Axes:
         """Put a square inset in the corner farthest from the spot that it magnifies, and frame both alike."""
-        (zoom, x, y), scene = inset, self.painter.scene
-        x0, x1, y0, y1 = window(scene["width"], scene["height"], self.painter.view)
-        side, rim = inset_side(across, self._height), max(1.3 * self._scale, 0.7)
-        seen = side / across * (x1 - x0) / zoom
-        corner = float(np.clip(x - seen / 2, x0, x1 - seen)), float(np.clip(y - seen / 2, y0, y1 - seen))
-        casing = [withStroke(linewidth=2 * rim, foreground="black")]
-        self._spot = Rectangle(corner, seen, seen, fill=False, color="white", lw=rim, path_effects=casing, zorder=9)
-        self._axes[0].add_artist(self._spot)
-        pad = min(2 * rim, side / 10)
-        left += pad if x > (x0 + x1) / 2 else across - side - pad
-        top += pad if y > (y0 + y1) / 2 else self._height - side - pad
-        self._axes.append(self._sheet.axes(left, top, side, side))
-        self._axes[1].spines[:].set(color="white", linewidth=rim, zorder=9)
-
-    def _heading(self, caption: Caption) -> list[str]:
-        lettering = self._sheet.lettering
-        lines = lettering.shortened(caption.title, caption.ending, self._width, 2)
-        return lines + [line for total in caption.totals for line in lettering.balanced(total, self._width)]
-
-    def _refined(self, frame: Payload) -> dict | None:
-        reference, _ = labelling_on_show(frame[0]["status"], self.painter.scene["against"], frame[0])
-        return frame[0].get("refined") if reference == "best" else None
-
-    def _only(self, frame: Payload) -> Layer | None:
-        return None if self._name == "gaps" else REFINED if self._refined(frame) else LAYERS[0]
-
-    def _ticks(self, scale: ScalarMappable) -> ticks.Ticks:
-        low, high = np.array(scale.get_clim(), float).tolist()
-        most = int(np.clip(self._width / (4.6 * self._sheet.em), 3, 6))
-        if isinstance(scale.norm, LogNorm):
-            return ticks.logarithmic(low, high, most)
-        if isinstance(scale.norm, SymLogNorm) or low == -high != -0.5:
-            return ticks.Ticks([low, 0, high], ticks.ends(low, 0, high))
-        return ticks.linear(low, high, most + 1, is_whole=True)
+        (x0, x1), (y1, y0) = self.axes.get_xlim(), self.axes.get_ylim()
+        side = _inset_side(x1 - x0, y1 - y0)
+        seen, margin = side / zoom, side / 30
+        left, top = float(np.clip(x - seen / 2, x0, x1 - seen)), float(np.clip(y - seen / 2, y0, y1 - seen))
+        casing = [withStroke(linewidth=2, foreground="black")]
+        self.axes.add_artist(Rectangle((left, top), seen, seen, fill=False, color="white", lw=1, path_effects=casing, zorder=98))
+        corner = x0 + margin if 2 * x > x0 + x1 else x1 - side - margin, y0 + margin if 2 * y > y0 + y1 else y1 - side - margin
+        inset = self.axes.inset_axes((*corner, side, side), transform=self.axes.transData, zorder=99)
+        inset.spines[:].set(color="white", linewidth=1, zorder=99)
+        inset.set(xlim=(left, left + seen), ylim=(top + seen, top), autoscale_on=False)
+        return inset
 
 
-def inset_side(width: float, height: float) -> float:
-    return min(0.55 * min(width, height), 0.4 * max(width, height))
+def _inset_side(width: float, height: float) -> float:
+    return min(_INSET[0] * min(width, height), _INSET[1] * max(width, height))
 
 
-def inset_on_largest_gap(painter: Painter, frame: Payload) -> tuple[float, ...]:
+def inset_on_largest_gap(lists: DrawLists, frame: Payload) -> tuple[float, ...]:
     """Return (zoom, x, y) for an inset about a dozen nodes across, on the part of the view with the most gap."""
-    left, right, top, bottom = window(painter.scene["width"], painter.scene["height"], painter.view)
-    side = inset_side(right - left, bottom - top)
+    left, right, top, bottom = window(*lists.drawing.size, lists.view)
+    side = _inset_side(right - left, bottom - top)
     zoom = float(np.clip(side / 12, 2, 6))
-    points, gaps = painter.hot_spots(frame)
+    points, gaps = lists.hot_spots(frame)
     is_shown = ((points >= [left, top]) & (points <= [right, bottom])).all(axis=1) & (gaps > 0)
     strongest = np.flatnonzero(is_shown)[np.argsort(-gaps[is_shown], kind="stable")[:1000]]
     if not len(strongest):

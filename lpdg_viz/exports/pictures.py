@@ -1,147 +1,143 @@
 """Figures for a paper and movies for a talk, drawn by matplotlib so that no browser is needed."""
 
 import io
-import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
-from matplotlib import rcParams, style
-from matplotlib.artist import Artist
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
-from lpdg_viz.errors import warn
-from lpdg_viz.exports.charts import Chart
-from lpdg_viz.exports.design import PICTURES
-from lpdg_viz.exports.lettering import Lettering
-from lpdg_viz.exports.painter import Painter
-from lpdg_viz.exports.picture_panel import Caption, PicturePanel, inset_on_largest_gap
+from lpdg_viz.errors import InputError, warn
+from lpdg_viz.exports.composition import Cell, Composition, styled
+from lpdg_viz.exports.design import PICTURES, Design
+from lpdg_viz.exports.picture_panel import Caption, inset_on_largest_gap, labelling_caption
 from lpdg_viz.exports.request import ExportRequest
-from lpdg_viz.exports.sheet import Panel, Sheet, type_size
 from lpdg_viz.exports.stored_frames import kept_step
+from lpdg_viz.figures.draw_list import DrawLists
 from lpdg_viz.figures.scene import Payload
+from lpdg_viz.figures.view import View
+from lpdg_viz.figures.words import tightness
 from lpdg_viz.history.pacing import start_times
 from lpdg_viz.history.packing import unpack
 from lpdg_viz.history.recording import key_steps, replaying
+from lpdg_viz.history.run import Run
 from lpdg_viz.slices import allow_stop, tracked
 
-_NEUTRAL_PHASE = "tighten"  # a phase whose style emphasises no layer
+NEUTRAL_PHASE = "tighten"  # a phase whose style emphasises no layer
 _MOVIE_FRAMES, _MOVIE_DPI, _FEWEST_PIXELS = 70, 96, 640
 _LONGEST_MOVIE, _LAST_FRAME_SECONDS = 14, 2.5
 _MP4_RATE = 20
-_FIGURE_MARGIN, _MOVIE_MARGIN = 0.2, 0.8  # ems; a paper has margins of its own
-_LOCK = threading.Lock()  # matplotlib's settings are global
+_MOVIE_MARGIN = 0.6  # ems; a figure needs less, since a paper has margins of its own
 
 
-@contextmanager
-def _styled(size: float) -> Iterator[None]:
-    """Apply our matplotlib settings: text is never read as mathematics, and fonts are embedded as publishers ask.
+def _captions(lists: DrawLists, panels: Iterable[str], gaps: Payload, labelling: Payload, tight: str = "") -> dict[str, Caption]:
+    """Return the caption of each picture. The first carries the problem's title."""
+    names = [name for name in panels if name in PICTURES]
+    steps = [f", step {header['step']:,}" for header, _ in (gaps, labelling)]
+    captions = {
+        "input": Caption("Input"),
+        "gaps": Caption("Local gaps", "" if tight else steps[0], (tight,) if tight else (*lists.totals(gaps),)),
+        "labelling": labelling_caption(lists, labelling[0], steps[1] * (steps[0] != steps[1] or "gaps" not in names)),
+    }
+    for name in names[:1]:
+        ending = ": input" if name == "input" else captions[name].ending
+        captions[name] = captions[name]._replace(title=lists.scene["title"], ending=ending)
+    return {name: captions[name] for name in names}
 
-    The user's matplotlibrc is set aside, since it could crop the page or change the type.
-    """
-    ticks = {"major.size": 0.3 * size, "major.pad": 0.25 * size, "major.width": 0.07 * size}
-    settings = {"text.parse_math": False, "pdf.fonttype": 42, "font.size": size, "axes.labelpad": 0.25 * size}
-    settings |= {f"{axis}tick.{name}": value for axis in "xy" for name, value in ticks.items()}
-    settings |= {"axes.linewidth": 0.07 * size, "grid.linewidth": 0.07 * size, "lines.linewidth": 0.15 * size}
-    with _LOCK, style.context(["default", settings | {"text.hinting": "no_hinting"}]):
-        yield
+
+def frames_at(run: Run, steps: list[int]) -> list[Payload]:
+    """Return the frames of these steps or, with a warning, the nearest that a saved run holds."""
+    with replaying(run, max(steps)):
+        run.fill_in(sorted({*steps}))
+    if (kept := [kept_step(run, step) for step in steps])[-1] != steps[-1]:
+        warn(
+            f"this solver does not retrace step {steps[-1]} of the saved run, "
+            f"so the figure shows the nearest stored frame, that of step {kept[-1]}"
+        )
+    return [unpack(run.frames[step]) for step in kept]
 
 
-class _Composition:
-    """A figure whose panels are laid out once, and can then show any of `pairs`.
+def _finished(made: Composition, design: Design, suffix: str) -> bytes:
+    made.show([cell.frames[0] for _, cell in made.pictures], [cell.captions[0] for _, cell in made.pictures])
+    made.figure.savefig(stream := io.BytesIO(), format=suffix, dpi=np.clip(2000 / design.width, 200, 600))
+    return stream.getvalue()
 
-    A pair holds the step whose gaps are shown and the step whose labelling is shown.
-    """
 
-    def __init__(self, request: ExportRequest, pairs: Sequence[tuple[int, int]], phase: str, margin: float) -> None:
-        self._frames, design, (header, arrays) = request.run.frames, request.design, request.scene
-        names = header["labelNames"] or ()
-        lettering = Lettering(type_size(design.width), [header["title"], header["labelName"], *names])
-        rcParams["font.family"] = lettering.families
-        texts = {name: lettering.legible(header[name]) for name in ("title", "labelName")}
-        scene = header | texts | {"labelNames": [*map(lettering.legible, names)]}, arrays
-        sheet = Sheet(design.width, lettering, margin * lettering.size)
-        self.figure, steps = sheet.figure, [step for step, _ in pairs]
-        inset = design.inset
-        if inset == "auto":
-            inset_step = request.run.trace.first_stop if request.run.trace.first_stop in steps else steps[0]
-            inset = inset_on_largest_gap(Painter(scene, request.view), unpack(self._frames[inset_step]))
-        pictures = [name for name in design.panels if name in PICTURES]
-        self._pictures = {name: PicturePanel(sheet, name, Painter(scene, request.view), inset) for name in pictures}
-        self._charts = {
-            name: Chart(sheet, name, request.run.trace, design.x) for name in design.panels if name not in PICTURES
-        }
-        self._captions = {pair: self._captions_of(pair) for pair in pairs}
-        # The legend is built from a sample of steps. Eliminations are rare, so one is always included.
-        rare = [pair for pair in pairs if pair[0] in request.run.trace.steps_of("eliminate")][:1]
-        samples = [*map(self._shown, dict.fromkeys([*pairs[:: max(len(pairs) // 6, 1)], *rare, pairs[-1]]))]
-        for name, panel in tracked("laying out panels", [*self._pictures.items()]):
-            captions = (each[name] for each in self._captions.values())
-            panel.prepare(captions, (frames[name] for frames in samples), phase)
-        if {"gaps", "labelling"} <= self._pictures.keys():  # one legend serves both
-            gaps, labelling = self._pictures["gaps"].painter, self._pictures["labelling"].painter
-            gaps.bars, gaps.names = {name: bar for name, bar in gaps.bars.items() if name not in labelling.bars}, []
-        panels: dict[str, Panel] = {**self._pictures, **self._charts}
-        sheet.arrange([panels[name] for name in design.panels], samples[-1]["labelling"][0].get("beyond", ""))
-
-    @property
-    def moving(self) -> list[Artist]:
-        pictures = [artist for panel in self._pictures.values() for artist in panel.moving]
-        return [*pictures, *(chart.cursor for chart in self._charts.values())]
-
-    def show(self, pair: tuple[int, int], is_marked: bool = True) -> None:
-        frames = self._shown(pair)
-        for name, panel in self._pictures.items():
-            panel.show(frames[name], self._captions[pair][name])
-        for chart in self._charts.values() if is_marked else ():
-            chart.mark(pair[0] if "gaps" in self._pictures else pair[1])
-
-    def _shown(self, pair: tuple[int, int]) -> dict[str, Payload]:
-        frames = {step: unpack(self._frames[step]) for step in {*pair}}
-        return {name: frames[pair[name != "gaps"]] for name in PICTURES}
-
-    def _captions_of(self, pair: tuple[int, int]) -> dict[str, Caption]:
-        frames, names_step = self._shown(pair), pair[0] != pair[1] or "gaps" not in self._pictures
-        allow_stop()
-        return {
-            name: panel.caption(frames[name], place == 0, names_step)
-            for place, (name, panel) in enumerate(self._pictures.items())
-        }
+def _inset(made: Composition, design: Design, frame: Payload) -> Any:
+    return inset_on_largest_gap(made.lists, frame) if design.inset == "auto" else design.inset
 
 
 def figure(request: ExportRequest, suffix: str) -> bytes:
     """Return a figure of the requested step. By default it shows the first relaxation's gaps and the last labelling."""
-    run, design, last = request.run, request.design, request.shown_step
+    if request.design.steps:
+        return _figure_of_steps(request, suffix)
+    run, design, view, trace = request.run, request.design, request.view, request.run.trace
     # Gaps against the user's labelling are shown at the last step, where the relaxation's looseness adds least to them.
     is_paired = request.step is None and request.against != "given"
-    with replaying(run, last):
-        first = run.trace.first_stop if is_paired and (run.trace.stops or request.is_certified) else last
-        run.fill_in(sorted({first, last}))
-    first, last = kept_step(run, first), kept_step(run, last)
-    if last != request.shown_step:
-        warn(
-            f"this solver does not retrace step {request.shown_step} of the saved run, "
-            f"so the figure shows the nearest stored frame, that of step {last}"
-        )
-    header = unpack(run.frames[last])[0]
-    phase = _NEUTRAL_PHASE if request.step is None or header["status"] else header["phase"]
-    with _styled(type_size(design.width)):
-        made = _Composition(request, [(first, last)], phase, _FIGURE_MARGIN)
-        made.show((first, last), request.step is not None or bool(PICTURES.keys() & design.panels))
-        dpi = np.clip(2000 / design.width, 200, 600)
-        made.figure.savefig(stream := io.BytesIO(), format=suffix, dpi=dpi)
-    return stream.getvalue()
+    tight = tightness(trace) if is_paired and trace.is_tight and view.layers is None else ""
+    is_early = is_paired and trace.stops and not tight
+    gaps, labelling = frames_at(run, [trace.first_stop if is_early else request.shown_step, request.shown_step])
+    if tight:  # clusters that closed next to nothing would suggest a looseness that is not there
+        view, design = replace(view, layers={}), replace(design, inset=None if design.inset == "auto" else design.inset)
+    phase = NEUTRAL_PHASE if request.step is None or labelling[0]["status"] else labelling[0]["phase"]
+    with styled(design.width):
+        made = Composition(request.scene, view, design, phase)
+        captions = _captions(made.lists, design.panels, gaps, labelling, tight)
+        cells = [Cell(name, [gaps if name == "gaps" else labelling], [captions[name]]) if name in captions else Cell(name) for name in design.panels]
+        made.arrange(made.rows_of(cells), _inset(made, design, gaps), trace, note=labelling[0].get("beyond", ""))
+        for chart in made.charts if captions or request.step is not None else ():
+            chart.mark([(gaps if "gaps" in captions else labelling)[0]["step"]] * (not tight))
+        return _finished(made, design, suffix)
+
+
+def _figure_of_steps(request: ExportRequest, suffix: str) -> bytes:
+    """Return a figure with a column for each of the design's steps, and a row for each kind of picture."""
+    run, design = request.run, request.design
+    if request.step is not None:
+        raise InputError("give a step or several steps, not both")
+    frames = [frames_at(run, [step])[0] for step in [*map(run.checked_step, design.steps)]]
+    with styled(design.width):
+        made = Composition(request.scene, request.view, design, NEUTRAL_PHASE)
+        names = [name for name in design.panels if name in ("gaps", "labelling")]
+
+        def cell(name: str, frame: Payload) -> Cell:
+            header = frame[0]
+            caption = labelling_caption(made.lists, header)
+            if name == "gaps":
+                caption = Caption(lines=(*made.lists.totals(frame),))
+            stage = f"round {header['rounds']:,}" if header["rounds"] else "the first relaxation"
+            title = f"Step {header['step']:,}: {'optimal' if header['status'] == 'optimal' else stage}"
+            return Cell(name, [frame], [caption._replace(title=title if name == names[0] else "")])
+
+        rest = [Cell(name, frames[:1], [Caption("Input")]) if name == "input" else Cell(name) for name in design.panels if name not in names]
+        rows = [[cell(name, frame) for frame in frames] for name in names] + made.rows_of(rest)
+        made.arrange(rows, _inset(made, design, frames[0]), run.trace, made.lists.scene["title"], frames[-1][0].get("beyond", ""))
+        for chart in made.charts:
+            chart.mark(frame[0]["step"] for frame in frames)
+        return _finished(made, design, suffix)
+
+
+def still(scene: Payload, view: View, frame: Payload, tight: str = "") -> bytes:
+    """Return a PNG of one frame's gaps and labelling."""
+    design = Design(("gaps", "labelling"))
+    with styled(design.width):
+        made = Composition(scene, view, design, NEUTRAL_PHASE)
+        captions = _captions(made.lists, design.panels, frame, frame, tight)
+        made.arrange([[Cell(name, [frame], [caption]) for name, caption in captions.items()]])
+        return _finished(made, design, "png")
 
 
 def movie(request: ExportRequest, suffix: str) -> bytes:
     """Return a movie of the whole run, at the pace of the app or quicker."""
+    if request.design.steps:
+        raise InputError("a movie shows every step; several steps side by side make a PNG, SVG or PDF")
     steps, stream = key_steps(request.run, _MOVIE_FRAMES), io.BytesIO()
     seconds = np.diff(start_times(request.run.trace.rows)[steps])
     seconds = np.append(seconds * _LONGEST_MOVIE / max(seconds.sum(), _LONGEST_MOVIE), _LAST_FRAME_SECONDS).clip(
         min=0.05
     )
-    with _styled(type_size(request.design.width)):
+    with styled(request.design.width):
         image_at = _movie_renderer(request, steps)
         images = map(image_at, tracked("drawing frames", steps))
         if suffix == "gif":
@@ -153,22 +149,31 @@ def movie(request: ExportRequest, suffix: str) -> bytes:
 
 def _movie_renderer(request: ExportRequest, steps: list[int]) -> Callable[[int], np.ndarray]:
     """Lay out a movie, and return a function that renders any of its steps as an RGB image."""
-    made = _Composition(request, [(step, step) for step in steps], _NEUTRAL_PHASE, _MOVIE_MARGIN)
-    made.figure.set_dpi(max(_MOVIE_DPI, _FEWEST_PIXELS / request.design.width))
-    canvas = FigureCanvasAgg(made.figure)
-    made.show((steps[0], steps[0]))
-    canvas.draw()
-    allow_stop()
+    run, design = request.run, request.design
+    made = Composition(request.scene, request.view, design, NEUTRAL_PHASE)
+    captions = {}
+    for step in tracked("writing captions", steps):
+        captions[step] = _captions(made.lists, design.panels, frame := unpack(run.frames[step]), frame)
+    # The legend is built from a sample of steps. Eliminations are rare, so one is always included.
+    rare = [step for step in steps if step in run.trace.steps_of("eliminate")][:1]
+    samples = [unpack(run.frames[step]) for step in dict.fromkeys([*steps[:: max(len(steps) // 6, 1)], *rare, steps[-1]])]
+    cells = [Cell(name, samples, [*{each[name] for each in captions.values()}]) if name in PICTURES else Cell(name) for name in design.panels]
+    inset = _inset(made, design, unpack(run.frames[run.trace.first_stop if run.trace.first_stop in steps else steps[0]]))
+    made.arrange(made.rows_of(cells), inset, run.trace, note=samples[-1][0].get("beyond", ""), margin=_MOVIE_MARGIN)
+    made.figure.set_dpi(max(_MOVIE_DPI, _FEWEST_PIXELS / design.width))
     # Ticks and labels take most of the time, so they are drawn once.
-    for artist in made.moving:
+    moving, canvas = [*(panel.axes for panel, _ in made.pictures), *(chart.cursor for chart in made.charts)], made.canvas
+    for artist in moving:
         artist.set_animated(True)
     canvas.draw()
-    still = canvas.copy_from_bbox(made.figure.bbox)
+    background = canvas.copy_from_bbox(made.figure.bbox)
 
     def image_at(step: int) -> np.ndarray:
-        made.show((step, step))
-        canvas.restore_region(still)
-        for artist in made.moving:
+        made.show([unpack(run.frames[step])] * len(made.pictures), [*captions[step].values()])
+        for chart in made.charts:
+            chart.mark([step])
+        canvas.restore_region(background)
+        for artist in moving:
             made.figure.draw_artist(artist)
         allow_stop()
         return np.asarray(canvas.buffer_rgba())[..., :3].copy()

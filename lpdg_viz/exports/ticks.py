@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
+from lpdg_viz.figures.shapes import Bar
+
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _MOST_DIGITS = 7
 
@@ -46,6 +48,15 @@ def linear(low: float, high: float, most: int, is_whole: bool = False) -> Ticks:
     if max(sum(map(str.isdigit, _plain(count, exponent))) for count in counts) > _MOST_DIGITS or exponent < -4:
         return Ticks(places, [_plain(count, 0) for count in counts], f"{unit}, in units of {power(exponent)}")
     return Ticks(places, [_plain(count, exponent) for count in counts], unit)
+
+
+def of_bar(bar: Bar, most: int) -> Ticks:
+    """Return the ticks of a colour bar."""
+    if bar.axis == "log":
+        return logarithmic(bar.low, bar.high, most)
+    if bar.axis == "whole":
+        return linear(bar.low, bar.high, most + 1, is_whole=True)
+    return Ticks([-bar.high, 0, bar.high], ends(-bar.high, 0, bar.high))
 
 
 def logarithmic(low: float, high: float, most: int) -> Ticks:

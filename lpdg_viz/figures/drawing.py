@@ -6,6 +6,7 @@ viewer/src/geometry.js computes the same geometry for the browser.
 import itertools
 
 import numpy as np
+from skimage import measure
 
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.figures.positions import outline
@@ -46,14 +47,13 @@ class Drawing:
         cells = self._arrays["segments"]
         return (np.diff(cells, axis=0, prepend=cells[:1]) != 0) | (np.diff(cells, axis=1, prepend=cells[:, :1]) != 0)
 
-    def rim(self, is_inside: np.ndarray) -> Floats:
-        """Return the line segments that enclose the marked nodes, in a layout whose nodes are areas."""
-        inside = np.pad(self.spread(is_inside) != 0, 1)
-        lines = []
-        for axis, along in ((0, [1, 0]), (1, [0, 1])):
-            starts = np.argwhere(np.diff(inside, axis=axis))[:, ::-1] - along
-            lines.append(np.stack([starts, starts + along], axis=1))
-        return np.concatenate(lines) * np.divide(self.size, np.subtract(inside.shape[::-1], 2))
+    def rim(self, is_inside: np.ndarray) -> list[Floats]:
+        """Return the closed paths round the marked nodes, in a layout whose nodes are areas."""
+        inside = np.pad(self.spread(is_inside) != 0, 1).repeat(2, axis=0).repeat(2, axis=1)
+        pixel = np.divide(self.size, np.subtract(inside.shape[::-1], 4) / 2)
+        # At twice the size, each point of a contour is nearest to a corner of the pixels.
+        paths = (np.rint((path[:, ::-1] - 1.5) / 2 + 1e-3) for path in measure.find_contours(inside, 0.5))
+        return [path[np.diff(path, axis=0, prepend=np.nan).any(axis=1)] * pixel for path in paths]
 
     def lines(self, edges: Ints, ends: Ints) -> list[Floats]:
         """Return a path for each of `edges`, which are row numbers of `ends`.

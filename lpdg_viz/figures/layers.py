@@ -1,202 +1,235 @@
-"""The layers that can be drawn over a problem's picture, and their colours, defined once for every renderer."""
+"""The layers that can be drawn over a problem's picture. Each says here, once, what every painter draws for it.
 
-from dataclasses import dataclass, replace
-from typing import Literal
+A layer is a list of *marks*, such as "colour each node by this array" or "outline the newest clusters". `draw_list.py`
+and viewer/src/draw_list.js turn marks into shapes for one frame, and know no layer by name. Menus, legends, tooltips
+and links come from `LAYERS` too, so a new layer is one call of `add_layer`.
+"""
 
-from plotly.colors import diverging, sequential
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal
 
-COLOURS = {
-    "infinite": "#ffffff",
-    "error": "#ff5a1f",
-    "differs": "#5ee35e",
-    "occluded": "#19c2a0",
-    "cluster": "#35c4f0",
-    "frozen": "#9aa5b1",
-    "chosen": "#3dffb0",
-    "candidates": "#ffffff",
-    "core": "#f4f7fb",
-    "elimination": "#9a6bf0",
-    "semidefinite": "#e0b020",
-    "bound": "#2f81e0",
-    "energy": "#e0701f",
-    "gap": "#b8489a",
-    "branch": "#8b949e",
-    # A model without a picture is drawn as a graph.
-    "backdrop": "#151a22",
-    "link": "#465063",
-    "node": "#8894a8",
-}
+import numpy as np
 
-# Okabe and Ito's colours, for the runs of a race.
-LANE_COLOURS = ("#0072b2", "#56b4e9", "#e69f00", "#d55e00", "#999999", "#009e73", "#cc79a7", "#7a52c7")
+from lpdg_viz.arrays import Ints
+from lpdg_viz.problems.problem import Problem
+from lpdg_viz.solver.frame import Gaps
 
-# Perceptually uniform, and safe for the common kinds of colour blindness.
-RAMPS = {
-    "gap": sequential.Plasma[1:],
-    "doubt": sequential.Cividis[::-1],
-    "change": diverging.RdBu[::-1],
-    "residual": diverging.RdBu[::-1],
-}
+PARTS_OF_A_LABEL = 16  # the unit of a refined disparity map
+_RUNNING = ("start", "relax", "score", "add", "tighten", "eliminate")
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One kind of thing that a layer draws. In the name of an array, "{}" stands for the labelling on show."""
+
+    # "rim" is a line round the flagged nodes, and "picture" an array of RGB bytes.
+    shape: Literal["nodes", "rim", "picture", "edges", "factors", "clusters", "chosen", "candidates"]
+    values: str  # the frame's array with a value for each; or "", to draw them without one
+    scale: str  # "label", a key of `RAMPS`, or a flat colour: a key of `COLOURS` or "#rrggbb"
+    name: str = ""  # in the tooltip and, for a flat colour, in the legend
+    most: str = ""  # the key of `MOST` that limits their number: to the largest values, or else to the newest
+    fill: float = 0  # the opacity inside an outline, which is then drawn without a line
+    is_dashed: bool = False
+    has_halos: bool = False  # a few of them, too small to be seen, get rings
+    where: tuple[str, int] | None = None  # an array, and the value that it must have for one to be drawn
+    unless: str = ""  # an array; in a frame that has it, the mark is left out
+    phases: tuple[str, ...] | None = None  # in which it is drawn, until the run ends
+    emphasis: str = ""  # its key in `PHASE_OPACITIES`
+    with_vectors: bool | None = None  # only under the semidefinite relaxation, or never there
+    heading: str = ""  # of a cluster's rows in the tooltip; "{}" stands for its number of nodes
+    rows: tuple[tuple[str, str], ...] = ()  # each a name, and an array of gaps
 
 
 @dataclass(frozen=True)
 class Layer:
-    """One switch in the Layers panel. Layers are drawn in the order of `LAYERS`."""
+    """One switch in the Layers panel."""
 
     key: str
     title: str
     help: str
-    kind: Literal["nodes", "edges", "shapes", "outline"]
-    scale: str  # a key of RAMPS, or of COLOURS for a flat colour
-    plane: str = ""  # the name of its array in a frame; "{}" stands for the labelling that gaps are measured against
+    marks: tuple[Mark, ...]
     visible: bool = False
-    opacity: float = 0.9
-    needs_truth: bool = False
-    needs_stereo: bool = False
-    needs_observation: bool = False
+    opacity: float = 1.0
+    is_always_told: bool = False  # the tooltip has its value even while it is hidden
+    applies: Callable[[Problem], object] = lambda _problem: True
+    # Makes the first mark's array, of booleans or of numbers, for a labelling and its local gaps.
+    compute: Callable[[Problem, Ints, Gaps], Any] | None = None
+    needs: str = ""  # what its array comes from, if a `Frame` does not suffice
+    lacks: str = ""  # what a problem lacks if the layer does not apply
     with_vectors: tuple[str, str] | None = None  # its title and help under the semidefinite relaxation
 
-    def worded_for(self, layout: str) -> "Layer":
-        """Return a copy whose title and help say pixel, segment or node, as suits the layout."""
-        word = {"pixels": "pixel", "segments": "segment"}.get(layout, "node")
-        title, help = (text.replace("pixel", word).replace("Pixel", word.title()) for text in (self.title, self.help))
-        return replace(self, title=title, help=help)
+    @property
+    def is_optional(self) -> bool:
+        """Whether frames may leave out its array while it is hidden."""
+        return bool(self.compute or self.needs)
+
+    def described(self, node_word: str = "pixel", error_words: str = "wrong") -> dict[str, Any]:
+        """Return the layer as a scene's header holds it, worded for the problem."""
+        title, help = (
+            text.replace("pixel", node_word).replace("Pixel", node_word.title()).replace("{wrong}", error_words)
+            for text in (self.title, self.help)
+        )
+        fields = asdict(replace(self, title=title, help=help))
+        return {name: value for name, value in fields.items() if name not in ("applies", "compute", "needs", "lacks")}
 
 
-# The refined disparity map replaces the labelling once a run has ended. Its values are in sixteenths of a label.
-REFINED = Layer("refined", "Refined map", "", "nodes", "refined", "best.refined", opacity=1)
-PARTS_OF_A_LABEL = 16
+LAYERS: dict[str, Layer] = {}
 
-LAYERS = (
-    Layer("labelling", "Labelling", "The label of each pixel.", "nodes", "label", "{}.labels", opacity=0.7),
-    Layer(
-        "residual",
-        "Residual",
-        "The picture less the blurred labelling. Noise if the kernel is right, and outlines if it is wrong.",
-        "nodes",
-        "residual",
-        "{}.residual",
-        opacity=1.0,
-        needs_observation=True,
-    ),
-    Layer(
-        "errors",
-        "Errors against the truth",
-        "Pixels that differ from the truth.",
-        "nodes",
-        "error",
-        "{}.errors",
-        opacity=0.8,
-        needs_truth=True,
-    ),
-    Layer(
-        "occluded",
-        "Occlusions",
-        "Pixels that fail the left-right check: the right view does not see them.",
-        "nodes",
-        "occluded",
-        "{}.occluded",
-        opacity=0.8,
-        needs_stereo=True,
-    ),
-    Layer(
-        "doubt",
-        "Ambiguity",
-        "How close the second-best label is to the best. Ties are brightest.",
-        "nodes",
-        "doubt",
-        "margin",
-    ),
-    Layer(
-        "truth",
-        "Gap against the truth",
-        "Each pixel's share of the gap, were the ground truth the labelling.",
-        "nodes",
-        "gap",
-        "truth.share",
-        needs_truth=True,
-    ),
-    Layer(
-        "change",
-        "Change since the last round",
-        "Where the pixel's share has fallen or risen since clusters were last added.",
-        "nodes",
-        "change",
-        "{}.change",
-    ),
-    Layer(
-        "share",
-        "Pixel's share of the gap",
-        "The pixel's own gap plus an equal part of each edge and cluster at it. Shares sum to the whole gap.",
-        "nodes",
-        "gap",
-        "{}.share",
-        visible=True,
-        opacity=0.8,
-    ),
-    Layer(
-        "node",
-        "Gap of each node",
-        "Zero against the relaxation's own decoding, which minimises each node.",
-        "nodes",
-        "gap",
-        "{}.node",
-        with_vectors=("Gap of each node", "The node's term in the sum of squares."),
-    ),
-    Layer(
-        "edge",
-        "Gap of each edge",
-        "Where there are many, the strongest only.",
-        "edges",
-        "gap",
-        "{}.edge",
-        visible=True,
-        with_vectors=("Gap of each edge", "That of the inequalities on its two nodes and the constant spin."),
-    ),
-    Layer(
-        "clusters",
-        "Clusters",
-        "Those in the relaxation, and those just chosen.",
-        "shapes",
-        "cluster",
-        visible=True,
-        with_vectors=("Inequalities", "Those with the largest gaps, and the most violated of those just added."),
-    ),
-    Layer(
-        "candidates",
-        "Candidates by LPDG",
-        "The best clusters not yet added, dashed.",
-        "shapes",
-        "candidates",
-        "candidates.lpdg",
-        visible=True,
-        with_vectors=("Violated inequalities", "The most violated of those just found, dashed."),
-    ),
-    Layer(
-        "sontag",
-        "Candidates by Sontag's score",
-        "The same candidates, filled by the gain that one update guarantees.",
-        "shapes",
-        "gap",
-        "candidates.sontag",
-        with_vectors=("Guaranteed gains (clusters only)", "Inequalities have no such score."),
-    ),
-    Layer(
-        "core",
-        "Core",
-        "The nodes that this step solved exactly, by elimination.",
-        "outline",
-        "core",
-        "core",
-        visible=True,
-    ),
-    Layer(
-        "differs",
-        "Yours unlike the best",
-        "The pixels at which your labelling and the best one so far disagree.",
-        "nodes",
-        "differs",
-        "given.differs",
-        opacity=0.6,
-    ),
+
+def add_layer(key: str, title: str, help: str, *marks: Mark, **settings: Any) -> None:
+    """Offer a layer everywhere. It is drawn over those that were added before it."""
+    LAYERS[key] = Layer(key, title, help, marks, **settings)
+
+
+def _has_truth(problem: Problem) -> bool:
+    return problem.truth is not None
+
+
+def _residual(problem: Problem, labelling: Ints, _gaps: Gaps) -> np.ndarray | None:
+    return problem.observation.residual(labelling) if problem.observation else None
+
+
+def _occluded(problem: Problem, labelling: Ints, _gaps: Gaps) -> np.ndarray | None:
+    return problem.disparities.occluded(problem.mrf, labelling) if problem.disparities else None
+
+
+# The refined disparity map replaces the labelling once a run has ended.
+REFINED = Layer("refined", "Refined map", "", (Mark("nodes", "best.refined", "refined", "Once refined"),))
+
+add_layer(
+    "labelling",
+    "Labelling",
+    "The label of each pixel.",
+    Mark("nodes", "{}.labels", "label", unless="{}.picture"),
+    Mark("picture", "{}.picture", ""),
+    opacity=0.7,
+)
+add_layer(
+    "residual",
+    "Residual",
+    "The picture less the blurred labelling. It is noise if the kernel is right, and shows outlines if it is wrong.",
+    Mark("nodes", "{}.residual", "residual", "Residual, of the contrast"),
+    applies=lambda problem: problem.observation,
+    lacks="a deconvolution",
+    compute=_residual,
+)
+add_layer(
+    "errors",
+    "Errors against the truth",
+    "Pixels that are {wrong}.",
+    Mark("nodes", "{}.errors", "error", "Wrong"),
+    opacity=0.8,
+    applies=_has_truth,
+    lacks="a problem with a truth",
+    compute=lambda problem, labelling, _gaps: problem.errors(labelling),
+)
+add_layer(
+    "occluded",
+    "Occlusions",
+    "Pixels that fail the left-right check: the right view does not see them.",
+    Mark("nodes", "{}.occluded", "occluded", "Occluded"),
+    opacity=0.8,
+    applies=lambda problem: problem.disparities,
+    lacks="a stereo problem",
+    compute=_occluded,
+)
+add_layer(
+    "doubt",
+    "Ambiguity",
+    "How close the second-best label is to the best. Ties are brightest.",
+    Mark("nodes", "margin", "doubt", "Lead of the best label"),
+    needs="a Solver or a recorded run",
+)
+add_layer(
+    "truth",
+    "Gap against the truth",
+    "Each pixel's share of the gap, if the ground truth were the labelling.",
+    Mark("nodes", "truth.share", "gap", "Share against the truth", has_halos=True),
+    applies=_has_truth,
+    lacks="a problem with a truth",
+    needs="a Solver or a recorded run",
+)
+add_layer(
+    "change",
+    "Change since the last round",
+    "Where the pixel's share has fallen or risen since clusters were last added.",
+    Mark("nodes", "{}.change", "change", "Change of the share"),
+    needs="a recorded run",
+)
+add_layer(
+    "share",
+    "Pixel's share of the gap",
+    "The pixel's own gap plus an equal part of each edge and cluster at it. Shares sum to the whole gap.",
+    Mark("nodes", "{}.share", "gap", "Share of the gap", has_halos=True),
+    is_always_told=True,
+    visible=True,
+)
+add_layer(
+    "node",
+    "Gap of each node",
+    "Zero against the relaxation's own decoding, which minimises each node.",
+    Mark("nodes", "{}.node", "gap", "Node's own gap", has_halos=True),
+    is_always_told=True,
+    with_vectors=("Gap of each node", "The node's term in the sum of squares."),
+)
+add_layer(
+    "edge",
+    "Gap of each edge",
+    "Where there are many, only the largest are drawn.",
+    Mark("edges", "{}.edge", "gap", "Gap", "edges", has_halos=True),
+    Mark("factors", "{}.factor", "gap", "", "factors", 0.4, heading="Factor of {} nodes", rows=(("Gap", "{}.factor"),)),
+    visible=True,
+    with_vectors=("Gap of each edge", "The gap of the inequalities on its two nodes and the constant spin."),
+)
+
+_CLUSTER = Mark("clusters", "", "cluster", "Cluster", "clusters", emphasis="clusters", with_vectors=False)
+_CLUSTER = replace(_CLUSTER, heading="Cluster of {} nodes", rows=(("Cluster's own gap", "{}.cluster"),))
+_INEQUALITY = Mark("chosen", "", "chosen", most="inequalities", with_vectors=True)
+_VIOLATION = (("Violation", "candidates.lpdg"),)  # the chosen ones are the candidates, in the same order
+add_layer(
+    "clusters",
+    "Clusters",
+    "The clusters in the relaxation, and those just chosen. Many are outlined together until you zoom in.",
+    replace(_CLUSTER, scale="frozen", name="Frozen", where=("clusters.frozen", 1), heading="Cluster of {} nodes, frozen"),
+    replace(_CLUSTER, where=("clusters.frozen", 0)),
+    replace(_CLUSTER, shape="chosen", scale="chosen", name="Just chosen", phases=_RUNNING, emphasis="chosen", heading="Cluster of {} nodes, just chosen", rows=()),
+    replace(_INEQUALITY, shape="clusters", values="{}.cluster", scale="cluster", name="Loose inequality", emphasis="clusters", heading="Inequality on {} nodes", rows=(("Its gap", "{}.cluster"),)),
+    replace(_INEQUALITY, name="Just added", phases=("add", "tighten"), emphasis="chosen", heading="Inequality on {} nodes, just added", rows=_VIOLATION),
+    visible=True,
+    with_vectors=("Inequalities", "Those with the largest gaps, and the most violated of those just added."),
+)
+
+_CANDIDATE = Mark("candidates", "candidates.lpdg", "candidates", "Candidate", "candidates", with_vectors=False)
+_CANDIDATE = replace(_CANDIDATE, heading="Candidate of {} nodes", rows=(("LPDG", "candidates.lpdg"), ("Sontag's score", "candidates.sontag")))
+add_layer(
+    "candidates",
+    "Candidates by LPDG",
+    "The best clusters not yet added, dashed.",
+    replace(_CANDIDATE, is_dashed=True, emphasis="candidates"),
+    replace(_INEQUALITY, name="Most violated", is_dashed=True, phases=("score",), heading="Inequality on {} nodes, just found", rows=_VIOLATION),
+    visible=True,
+    with_vectors=("Violated inequalities", "The most violated of those just found, dashed."),
+)
+add_layer(
+    "sontag",
+    "Candidates by Sontag's score",
+    "The same candidates, filled by the gain that one update guarantees.",
+    replace(_CANDIDATE, values="candidates.sontag", scale="sontag", fill=1),
+    with_vectors=("Guaranteed gains (clusters only)", "Inequalities have no such score."),
+)
+add_layer(
+    "core",
+    "Core",
+    "The nodes that this step solved exactly, by elimination.",
+    Mark("rim", "core", "core", "Core, solved exactly"),
+    visible=True,
+)
+add_layer(
+    "differs",
+    "Yours unlike the best",
+    "The pixels at which your labelling and the best one so far disagree.",
+    Mark("nodes", "given.differs", "differs", "Differs from the best"),
+    opacity=0.6,
+    needs="a labelling of your own",
 )

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from lpdg_viz.experiments.claims import TIGHT
 from lpdg_viz.experiments.paper import RACES, Outcome
-from lpdg_viz.figures.layers import LANE_COLOURS
+from lpdg_viz.figures.style import LANE_COLOURS
 
 
 def draw_experiment(name: str, seeds: list[Outcome], model: str = "") -> Figure:

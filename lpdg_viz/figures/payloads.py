@@ -4,18 +4,18 @@ A payload is a JSON header and a dictionary of arrays. A packed frame is one ste
 """
 
 import zlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-from lpdg_viz.arrays import Ints
+from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.figures.layers import LAYERS, PARTS_OF_A_LABEL, REFINED
 from lpdg_viz.figures.outlook import CONTROLS, TOO_LARGE, Standing, is_core_too_large, outlook
 from lpdg_viz.figures.scene import Payload, scope_arrays
 from lpdg_viz.figures.style import encode_residual
 from lpdg_viz.figures.view import View
-from lpdg_viz.figures.words import REFERENCES, VERDICTS, beyond_the_paper, caveat, narrate
+from lpdg_viz.figures.words import REFERENCES, VERDICTS, beyond_the_paper, caveat, narrate, tightness
 from lpdg_viz.history.packing import encode_changes, encode_gaps, pack, unpack
 from lpdg_viz.history.run import Run
 from lpdg_viz.history.trace import spread, with_inequalities
@@ -24,13 +24,11 @@ from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.frame import PROOFS, Frame, Gaps
 from lpdg_viz.solver.inspect import GapCache
 from lpdg_viz.solver.result import finite_or_none
-
-# Layers whose arrays can be left out while they are hidden, since neither tooltips nor hot spots read them.
-_OPTIONAL = ("errors", "residual", "occluded", "doubt", "truth", "change", "differs")
+from lpdg_viz.solver.solver import Solver
 
 
 def frame_payload(
-    problem: Problem, frame: Frame, previous_bound: float, against: Iterable[str] = ("decoded", "best")
+    problem: Problem, frame: Frame, previous_bound: float, against: Iterable[str] = ("decoded", "best"), layers: Container[str] = LAYERS
 ) -> Payload:
     """Return one step's payload, with gaps against the best labelling, the relaxation's own decoding, or both."""
     arrays: dict[str, np.ndarray] = {}
@@ -55,11 +53,11 @@ def frame_payload(
         "decoded": (frame.decoded, frame.decoded_energy, frame.decoded_gaps),
     }
     for name in against:
-        header[name], planes = _reference(problem, name, *references[name])
+        header[name], planes = _reference(problem, name, *references[name], layers)
         arrays |= planes
     if frame.status and (refined := problem.refined(frame.labelling)) is not None:
         header["refined"] = {"errorPercent": problem.error_percent(refined), "caveat": caveat(problem, frame.status)}
-        arrays[REFINED.plane] = np.rint(PARTS_OF_A_LABEL * refined).astype(np.uint16)
+        arrays[REFINED.marks[0].values] = np.rint(PARTS_OF_A_LABEL * refined).astype(np.uint16)
     arrays["chords"] = frame.edges[len(problem.mrf.edges) :].astype(np.int32)
     if len(frame.core):
         arrays["core"] = np.bincount(frame.core, minlength=problem.mrf.node_count).astype(np.uint8)
@@ -75,12 +73,13 @@ def frame_payload(
     return header, arrays
 
 
-def _reference(problem: Problem, name: str, labelling: Ints, energy: float, gaps: Gaps) -> Payload:
+def _reference(problem: Problem, name: str, labelling: Ints, energy: float, gaps: Gaps, layers: Container[str] = LAYERS) -> Payload:
     arrays = {f"{name}.labels": labelling.astype(np.min_scalar_type(problem.mrf.label_counts.max() - 1))}
-    if (errors := problem.errors(labelling)) is not None:
-        arrays[f"{name}.errors"] = errors.view(np.uint8)
-    if problem.observation:
-        arrays[f"{name}.residual"] = encode_residual(problem.observation.residual(labelling))
+    for layer in LAYERS.values():
+        if layer.compute and layer.key in layers and layer.applies(problem):
+            values, mark = np.ravel(layer.compute(problem, labelling, gaps)), layer.marks[0]
+            encode = encode_residual if mark.scale == "residual" else encode_gaps
+            arrays[mark.values.format(name)] = values.view(np.uint8) if values.dtype == bool else encode(values)
     for kind in ("node", "edge", "factor", "cluster"):
         arrays[f"{name}.{kind}"] = encode_gaps(getattr(gaps, f"per_{kind}"))
     arrays[f"{name}.share"] = encode_gaps(gaps.per_pixel)
@@ -100,27 +99,34 @@ def given_stamp(labelling: Ints | None) -> dict[str, int | None]:
     return {"given": None if labelling is None else 1 + zlib.crc32(labelling.tobytes())}
 
 
+def solver_payload(
+    problem: Problem, solver: Solver, previous_bound: float, given: Ints | None, baseline: Mapping[str, Floats]
+) -> tuple[Frame, Payload]:
+    """Return a solver's frame, and its payload with the layers that need more than a `Frame`.
+
+    `baseline` holds the shares of the gap from which changes are measured, by the name of their labelling.
+    """
+    frame, margin, truth = solver.inspect().frame_and_more(problem.truth_labelling)
+    header, arrays = frame_payload(problem, frame, previous_bound)
+    for name, shares in baseline.items():
+        with np.errstate(invalid="ignore"):
+            change = (frame.gaps if name == "best" else frame.decoded_gaps).per_pixel - shares
+        arrays[f"{name}.change"] = encode_changes(np.where(np.isnan(change), 0, change))
+    if given is not None:
+        about, planes = given_payload(problem, frame, given, solver.gaps(given))
+        header, arrays = header | about, arrays | planes
+    more = {"margin": margin} | ({} if truth is None else {"truth.share": truth})
+    return frame, (header, arrays | {name: encode_gaps(values) for name, values in more.items()})
+
+
 def packed_frame_of(problem: Problem, run: Run) -> bytes:
-    """Return the packed frame at a run's cursor, including the layers that need more than a `Frame`."""
-    frame, margin, truth = run.solver.inspect().frame_and_more(problem.truth_labelling)
-    header, arrays = frame_payload(problem, frame, _previous_bound(run))
+    """Return the packed frame at a run's cursor, with all layers."""
+    frame, (header, arrays) = solver_payload(problem, run.solver, _previous_bound(run), run.given, run.cursor.baseline)
     if frame.status and frame.status not in PROOFS:
         header["sentence"] = f"{VERDICTS[frame.status]}. {outlook_of(problem, run, frame)}"
     elif not frame.status and frame.phase == "score" and is_core_too_large(run.solver.options, frame):
         header["sentence"] = f"{TOO_LARGE} {header['sentence']}"
-    for name, split in (("best", frame.gaps), ("decoded", frame.decoded_gaps)):
-        with np.errstate(invalid="ignore"):
-            change = split.per_pixel - run.cursor.baseline[name]
-        arrays[f"{name}.change"] = encode_changes(np.where(np.isnan(change), 0, change))
-    if run.given is not None:
-        about, planes = given_payload(problem, frame, run.given, run.solver.gaps(run.given))
-        header, arrays = header | about, arrays | planes
-    for name in (name for name in REFERENCES if name in header):
-        if problem.disparities:
-            labelling = arrays[f"{name}.labels"].astype(np.int64)
-            arrays[f"{name}.occluded"] = problem.disparities.occluded(problem.mrf, labelling).view(np.uint8)
-    more = {"margin": margin} | ({} if truth is None else {"truth.share": truth})
-    return pack(header, arrays | {name: encode_gaps(values) for name, values in more.items()})
+    return pack(header, arrays)
 
 
 def outlook_of(problem: Problem, run: Run, frame: Frame) -> str:
@@ -136,13 +142,14 @@ def partial_frame_of(problem: Problem, run: Run, view: View, gap_cache: GapCache
     The result is like that of `without_unseen`. It is None if the view shows something that a `Frame` lacks.
     """
     solver, layers = run.solver, {*view.opacities}
-    if view.against not in ("best", "decoded") or layers & {*_OPTIONAL} - {"errors", "residual"}:
+    if view.against not in ("best", "decoded") or any(LAYERS[key].needs for key in layers):
         return None
     # Unless the user has chosen the layers, candidates are shown only in the phase "score".
-    rank = solver.inspect().phase == "score" or (view.layers is not None and bool(layers & {"candidates", "sontag"}))
+    shows_candidates = any(mark.shape == "candidates" for key in layers for mark in LAYERS[key].marks)
+    rank = solver.inspect().phase == "score" or (view.layers is not None and shows_candidates)
     decode = view.against == "decoded" or (rank and solver.options.score_against != "best")
     frame = solver.inspect().frame(decode, rank, gap_cache)
-    header, arrays = frame_payload(problem, frame, _previous_bound(run), {"best", view.against})
+    header, arrays = frame_payload(problem, frame, _previous_bound(run), {"best", view.against}, layers)
     unseen = _unseen(arrays, layers, view.against)
     return pack(header | {"isUnranked": not rank}, {name: arrays[name] for name in arrays if name not in unseen}, 0)
 
@@ -159,7 +166,7 @@ def without_unseen(packed_frame: bytes, layers: Collection[str], against: str | 
 
 
 def _unseen(names: Iterable[str], layers: Collection[str], against: str | None) -> set[str]:
-    hidden = {layer.plane for layer in LAYERS if layer.key not in layers and layer.key in _OPTIONAL}
+    hidden = {layer.marks[0].values for key, layer in LAYERS.items() if key not in layers and layer.is_optional}
     others = tuple(f"{name}." for name in REFERENCES if against and name not in ("best", against))
     unseen = {name for name in names if name.startswith(others) and name != "given.differs"}
     return unseen | {plane.format(name) for plane in hidden for name in REFERENCES}
@@ -175,4 +182,5 @@ def timeline_payload(run: Run) -> Payload:
     # For each stretch of steps on the semidefinite relaxation: the step before it, and its last step.
     arrays["semidefinite"] = np.flatnonzero(np.diff(has_vectors, append=False)).astype(np.int32)
     arrays |= {"curve": run.trace.curve()} | {f"branch.{index}": curve for index, curve in enumerate(run.branches)}
-    return {"head": run.head, "changes": sorted(run.events)} | given_stamp(run.given), arrays
+    tight = tightness(run.trace) if run.trace.is_tight else ""
+    return {"head": run.head, "changes": sorted(run.events), "tightness": tight} | given_stamp(run.given), arrays

@@ -1,14 +1,13 @@
 """The scene: all that renderers need of a problem and that stays fixed during a run, such as its layout and colours."""
 
-from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
 from lpdg_viz.arrays import starts_of
-from lpdg_viz.figures.layers import COLOURS, LAYERS, PARTS_OF_A_LABEL, RAMPS, REFINED
+from lpdg_viz.figures.layers import LAYERS, PARTS_OF_A_LABEL, REFINED
 from lpdg_viz.figures.layout import layout_of
-from lpdg_viz.figures.style import style_of
+from lpdg_viz.figures.style import COLOURS, RAMPS, style_of
 from lpdg_viz.figures.words import REFERENCES, SETTLED, error_words
 from lpdg_viz.formats.labelling_png import label_ramp
 from lpdg_viz.model import MRF
@@ -39,17 +38,11 @@ def scene_payload(problem: Problem, against: str = "best") -> Payload:
         arrays["truth"] = problem.truth.astype(np.float32)
     steps = np.diff(mrf.edges.ends).ravel()
     is_four_connected = layout["isGrid"] and not scopes and bool(((steps == 1) | (steps == layout["width"])).all())
-    layers = [layer for layer in LAYERS if problem.truth is not None or not layer.needs_truth]
-    layers = [layer for layer in layers if problem.disparities or not layer.needs_stereo]
-    layers = [layer for layer in layers if problem.observation or not layer.needs_observation]
-    if problem.error_threshold:
-        meaning = f"Pixels that are {error_words(problem)}."
-        layers = [replace(layer, help=meaning) if layer.key == "errors" else layer for layer in layers]
-    # Edges that cross the pixels would hide their shares.
     has_crossing_edges = layout["isGrid"] and not is_four_connected
-    layers = [
-        replace(layer, visible=False) if has_crossing_edges and layer.key == "edge" else layer for layer in layers
-    ]
+    node_word = {"pixels": "pixel", "segments": "segment"}.get(layout["layout"], "node")
+    layers = [layer.described(node_word, error_words(problem)) for layer in LAYERS.values() if layer.applies(problem)]
+    for layer in layers:  # edges that cross the pixels would hide their shares
+        layer["visible"] &= not (has_crossing_edges and layer["marks"][0]["shape"] == "edges")
     header = {
         "title": problem.title,
         "nodeCount": mrf.node_count,
@@ -61,10 +54,10 @@ def scene_payload(problem: Problem, against: str = "best") -> Payload:
         "firstLabel": problem.disparities.min_disparity if problem.disparities else 0,  # what label 0 is shown as
         "errorWords": error_words(problem),
         "labelParts": PARTS_OF_A_LABEL,
-        "refinedLayer": asdict(REFINED),
+        "refinedLayer": REFINED.described(),
         "against": against,
         "gapRange": gap_range(mrf),
-        "layers": [asdict(layer.worded_for(layout["layout"])) for layer in layers],
+        "layers": layers,
         "colours": COLOURS,
         "ramps": RAMPS
         | {"label": label_ramp(int(mrf.label_counts.max()), bool(problem.label_names), problem.is_ink_dark)},

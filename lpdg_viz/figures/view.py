@@ -10,7 +10,6 @@ from lpdg_viz.figures.layers import LAYERS
 from lpdg_viz.figures.words import REFERENCES
 
 NAMES = ("layers", "against", "view", "range", "present")
-_OPACITIES = {layer.key: layer.opacity for layer in LAYERS}
 
 
 @dataclass(frozen=True)
@@ -56,14 +55,14 @@ class View:
             "present": "1" * self.present,
         }
         if self.layers is not None:
-            words = [key if alpha == _OPACITIES[key] else f"{key}:{alpha:g}" for key, alpha in self.layers.items()]
+            words = [key if alpha == LAYERS[key].opacity else f"{key}:{alpha:g}" for key, alpha in self.layers.items()]
             texts["layers"] = ",".join(words) or "none"
         return {name: text for name, text in texts.items() if text}
 
     @property
     def opacities(self) -> Mapping[str, float]:
         """The opacity of each layer that is on."""
-        return {layer.key: layer.opacity for layer in LAYERS if layer.visible} if self.layers is None else self.layers
+        return {key: each.opacity for key, each in LAYERS.items() if each.visible} if self.layers is None else self.layers
 
 
 def _numbers(text: str) -> tuple[float, ...]:
@@ -76,9 +75,9 @@ def _numbers(text: str) -> tuple[float, ...]:
 
 def _layer(word: str) -> tuple[str, float]:
     key, _, opacity = word.partition(":")
-    if key not in _OPACITIES:
-        raise InputError(f"there is no layer {key!r}; choose from {', '.join(_OPACITIES)}")
-    numbers = _numbers(opacity) if opacity else (_OPACITIES[key],)
+    if key not in LAYERS:
+        raise InputError(f"there is no layer {key!r}; choose from {', '.join(LAYERS)}")
+    numbers = _numbers(opacity) if opacity else (LAYERS[key].opacity,)
     if not (numbers and 0 <= numbers[0] <= 1):
         raise InputError(f"an opacity must be from 0 to 1, not {opacity!r}")
     return key, numbers[0]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Container, Sequence
 
+from lpdg_viz.history.trace import Trace
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.frame import Frame
 from lpdg_viz.solver.methods import uses_inequalities
@@ -47,6 +48,12 @@ def number(value: float, decimals: int = 4) -> str:
     if 1e-9 < abs(value) < 10 ** (1 - decimals) or abs(value) >= 1e12:
         return f"{value:.2g}"
     return f"{round(value, decimals) + 0.0:,.{decimals}f}".rstrip("0").rstrip(".")
+
+
+def tightness(trace: Trace) -> str:
+    """Return the sentence that stands in for the gaps of a run whose first relaxation is tight."""
+    extent = f"to within {number(trace.looseness)}" if trace.looseness > 1e-6 else "enough for a proof"
+    return f"The first relaxation is tight {extent}, so there is no gap to show."
 
 
 def gap_against(name: str, gap: float) -> str:

@@ -18,6 +18,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from numbers import Integral
 
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.errors import InputError, PluginError
@@ -131,6 +132,12 @@ class Run:
         """Set the user's labelling, against which gaps are also measured. The solver is not affected."""
         record = self.record.with_given(labelling, file)
         self.given, self.frames, self._files, self._outdated = labelling, record.frames, record.files, record.outdated
+
+    def checked_step(self, step: int) -> int:
+        """Return the step that a user means, where negative ones count from the end."""
+        if not (isinstance(step, Integral) and -self.head - 1 <= step <= self.head):
+            raise InputError(f"the step must be a whole number from 0 to {self.head:,}, not {step!r}")
+        return int(step) % (self.head + 1)
 
     def has_packed_frame(self, step: int) -> bool:
         """Whether a step's packed frame is kept and is up to date with the given labelling."""

@@ -17,6 +17,7 @@ ROW = np.dtype(
     + [(name, "f8") for name in ("seconds", "lower_bound", "energy")]
     + [("method", "u1")]
 )
+_NEGLIGIBLE = 1e-7
 
 
 class Trace:
@@ -78,6 +79,16 @@ class Trace:
     def first_stop(self) -> int:
         """The step that shows the gaps left by the first relaxation, or 0 if there is no such step."""
         return next(iter(self.stops), 0)
+
+    @property
+    def looseness(self) -> float:
+        """How far the first relaxation's bound lies below the best energy of the whole run."""
+        return float(self.rows["energy"][-1] - self.rows["lower_bound"][self.first_stop - 1])
+
+    @property
+    def is_tight(self) -> bool:
+        """Whether that is next to nothing beside the gap that the best labelling had at the start."""
+        return bool(self.looseness <= _NEGLIGIBLE * (self.rows["energy"][-1] - self.rows["lower_bound"][0]) < np.inf)
 
     def curve(self, most: int = 400) -> Floats:
         """Return at most `most` evenly spread columns of (step, lower bound, energy), for a chart."""

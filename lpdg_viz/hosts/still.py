@@ -13,7 +13,7 @@ from IPython import get_ipython
 from IPython.display import display, update_display
 
 from lpdg_viz.errors import InputError
-from lpdg_viz.figures.still import image_element
+from lpdg_viz.exports.notebook_figure import image_element
 
 
 class StillPicture:

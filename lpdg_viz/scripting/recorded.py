@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
-from numbers import Integral
 from pathlib import Path
 
 from numpy.typing import ArrayLike
@@ -102,7 +101,7 @@ class RecordedRun:
         ('start', 'optimal')
         """
         with _showing_progress("replaying"):
-            return ExportRequest(self.problem, self._run, step=self._step(step)).frame()
+            return ExportRequest(self.problem, self._run, step=self._run.checked_step(step)).frame()
 
     def save(
         self,
@@ -110,6 +109,7 @@ class RecordedRun:
         *,
         kind: str | None = None,
         step: int | None = None,
+        steps: str | Iterable[int] | None = None,
         layers: str | Iterable[str] | Mapping[str, float] | None = None,
         against: Labelling | None = None,
         view: str | Sequence[float] | None = None,
@@ -130,6 +130,8 @@ class RecordedRun:
             The export, where the suffix leaves a choice. A PNG is a figure, unless this is "labelling" or "disparity".
         step : int, optional
             The step to export, by default the last. Negative steps count from the end.
+        steps : list of int, optional
+            Several steps for one figure, which gets a column for each.
         layers : list of str or dict of str to float, optional
             The layers to draw, such as "share" and "clusters", or a dict of their opacities.
         against : "best", "decoded", array_like or path, optional
@@ -153,7 +155,7 @@ class RecordedRun:
         >>> run.save("gaps.npz", step=1)
         """
         name, design = export_for(Path(path), kind), Design()
-        for setting, choice in {"panels": panels, "width": width, "x": x, "inset": inset}.items():
+        for setting, choice in {"steps": steps, "panels": panels, "width": width, "x": x, "inset": inset}.items():
             if choice is not None:
                 design = design.with_text(setting, _as_text(choice))
                 if not is_drawn(name):
@@ -174,14 +176,9 @@ class RecordedRun:
                 run = run.fork()
                 run.give(labelling_for(self.problem, against))
             look = _looking_against(look, against, run)
-        request = ExportRequest(self.problem, run, look, None if step is None else self._step(step), design)
+        request = ExportRequest(self.problem, run, look, None if step is None else self._run.checked_step(step), design)
         with _showing_progress(f"saving {Path(path).name}"):
             write_atomically(path, EXPORTS[name].make(request))
-
-    def _step(self, step: int) -> int:
-        if not (isinstance(step, Integral) and -self.last_step - 1 <= step <= self.last_step):
-            raise InputError(f"the step must be a whole number from 0 to {self.last_step:,}, not {step!r}")
-        return int(step) % (self.last_step + 1)
 
     def __repr__(self) -> str:
         result = self.result

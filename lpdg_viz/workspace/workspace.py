@@ -116,7 +116,7 @@ class Workspace:
             design.check(request.problem, request.view)
             with TURNS.taken(threading.Event()):
                 # A certified step has no gaps left, so the figure shows the first ones too, as the screen does.
-                if is_drawn(name) and request.view.layers is None and request.is_certified:
+                if is_drawn(name) and (design.steps or (request.view.layers is None and request.is_certified)):
                     request = replace(request, step=None)
                 return EXPORTS[name].make(replace(request, design=design))
 

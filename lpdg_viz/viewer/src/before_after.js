@@ -66,7 +66,7 @@ export function attachOutcome(main) {
   new ResizeObserver(place).observe(main.element);
   store.camera.on("move", place);
   store.on("scene frame style before", () => {
-    wipe.hidden = !store.showsOutcome;
+    wipe.hidden = !store.showsOutcome || Boolean(store.tightness);
     if (wipe.hidden) return panel.element.remove();
     if (!panel.element.parentNode) main.overlay.before(panel.element);
     update();

@@ -56,7 +56,7 @@ export class Palette {
     if (scale === "label") return ramp(ramps.label, labelCount);
     if (scale === "refined") return ramp(ramps.label, labelParts * (labelCount - 1) + 1);
     if (scale === "residual") return ramp(ramps.residual);
-    if (!ramps[scale]) return Uint32Array.of(0, ramp([colours[scale]], 1)[0]);
+    if (!ramps[scale]) return Uint32Array.of(0, ramp([colours[scale] ?? scale], 1)[0]);
     const [shades, table] = [ramp(ramps[scale], 1024), new Uint32Array(65536)];
     const [places, opacities] = fades[scale];
     for (let code = scale === "doubt" ? 0 : this.faintest; code <= INFINITE; code++) {

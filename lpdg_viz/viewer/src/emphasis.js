@@ -1,11 +1,8 @@
 // @ts-check
-// Dims the layers that matter less in the current phase, until the user sets the layers. figures/style.py has the
+// Dims the outlines that matter less in the current phase, until the user sets the layers. figures/style.py has the
 // factors for each phase.
 
 const EASE_MS = 120;
-const GAP_LAYERS = { share: 1, edge: 1 };
-// Later rounds are so quick that a heatmap which receded in each would flicker.
-const SLOW_ROUNDS = 2;
 
 export class Emphasis {
   #from = {};
@@ -16,7 +13,7 @@ export class Emphasis {
   follow({ scene, frame, state }) {
     const isPlaying = Boolean(state) && state.mode !== "paused";
     const phase = frame?.status ? "tighten" : (frame?.phase ?? "start");
-    const to = { ...scene.story[phase], ...(isPlaying && frame?.rounds > SLOW_ROUNDS && GAP_LAYERS) };
+    const to = scene.story[phase];
     const keys = Object.keys({ ...this.#from, ...this.#to, ...to });
     if (isPlaying && keys.every((key) => (to[key] ?? 1) === (this.#to[key] ?? 1))) return;
     this.#from = Object.fromEntries(keys.map((key) => [key, this.of(key)]));

@@ -54,21 +54,19 @@ export class Geometry {
 
   /** The lines round these segments or pixels. */
   rim(nodes) {
-    const { arrays, sizes, width, height } = this.scene;
-    const [[columns, rows], lines, isIn] = [
-      sizes.segments ?? [width, height],
-      [],
-      new Uint8Array(this.scene.nodeCount + 1),
-    ];
+    const { arrays, sizes, width, height, nodeCount } = this.scene;
+    const [[columns, rows], lines, isIn] = [sizes.segments ?? [width, height], [], new Uint8Array(nodeCount + 1)];
     for (const node of nodes) isIn[node + 1] = 1;
-    const nodeOf = (pixel) => arrays.segments?.[pixel] ?? pixel;
-    const at = (x, y) => (x < 0 || y < 0 || x === columns || y === rows ? 0 : isIn[nodeOf(y * columns + x) + 1]);
-    const [across, down] = [width / columns, height / rows];
-    for (let y = 0; y <= rows; y++) {
-      for (let x = 0; x <= columns; x++) {
-        if (at(x, y) !== at(x - 1, y)) lines.push([x * across, y * down, x * across, (y + 1) * down]);
-        if (at(x, y) !== at(x, y - 1)) lines.push([x * across, y * down, (x + 1) * across, y * down]);
-      }
+    const has = (pixel) => isIn[(arrays.segments?.[pixel] ?? pixel) + 1];
+    const side = (x0, y0, x1, y1) =>
+      lines.push([(x0 * width) / columns, (y0 * height) / rows, (x1 * width) / columns, (y1 * height) / rows]);
+    for (const pixel of arrays.segments?.keys() ?? nodes) {
+      if (!has(pixel)) continue;
+      const [x, y] = [pixel % columns, Math.floor(pixel / columns)];
+      if (!x || !has(pixel - 1)) side(x, y, x, y + 1);
+      if (!y || !has(pixel - columns)) side(x, y, x + 1, y);
+      if (x + 1 === columns || !has(pixel + 1)) side(x + 1, y, x + 1, y + 1);
+      if (y + 1 === rows || !has(pixel + columns)) side(x, y + 1, x + 1, y + 1);
     }
     return lines;
   }

@@ -1,13 +1,12 @@
-// Drawing a frame's layers on a canvas whose transform is in the scene's units.
+// Paints a frame's draw list on a canvas whose transform is in the scene's units.
 import { css, faded } from "./colours.js";
-import { strongest } from "./geometry.js";
+import { drawList, halos, isUnited } from "./draw_list.js";
 
-const MOST_BOXED = 80;
+const CASING = "rgba(0,0,0,.65)";
 
 export class Painter {
   #bitmaps = new Map();
-  #edges = {};
-  #rim = {};
+  #rims = new WeakMap();
 
   constructor(store, context) {
     this.store = store;
@@ -25,33 +24,18 @@ export class Painter {
     else if (backdrop || !frame) this.#picture();
     if (scene.layout === "matrix" && !backdrop && frame) this.#rows();
     // A graph's discs would be hidden under its edges, whereas pixels lie beneath theirs.
-    const order = geometry.hasAreas ? layers : layers.toSorted((a, b) => (a.kind === "nodes") - (b.kind === "nodes"));
-    let hasDiscs = geometry.hasAreas;
-    for (const layer of frame ? order : []) {
-      if (!layer.opacity) continue;
-      if (layer.kind === "nodes" && !hasDiscs) hasDiscs = this.#plainDiscs();
-      this.context.globalAlpha = layer.opacity;
-      if (layer.kind === "nodes") this.#nodes(layer);
-      else if (layer.kind === "edges") this.#edgeGaps(layer);
-      else if (layer.kind === "outline") this.#core(layer);
-      else if (this.store.hasVectors) this.#inequalities(layer);
-      else if (layer.plane) this.#candidates(layer);
-      else this.#clusters(layer);
-      this.context.globalAlpha = 1;
+    const items = drawList(this.store, layers);
+    const isDisc = ({ mark }) => !geometry.hasAreas && mark.shape === "nodes";
+    for (const item of items) if (!isDisc(item)) this.#item(item);
+    if (!geometry.hasAreas) this.#plainDiscs();
+    for (const item of items.filter(isDisc)) this.#item(item);
+    for (const { x, y, radius, pixel } of halos(this.store, items)) {
+      this.context.beginPath();
+      this.circle(x, y, radius);
+      this.stroke(css(faded(pixel, 1)), 2, 1.6);
     }
-    if (!hasDiscs) this.#plainDiscs();
     if (!geometry.hasAreas && this.radius * scale > (scene.layout === "matrix" ? 6 : scene.arrays.image ? 14 : 9))
       this.#names();
-  }
-
-  /** The edges that the edge layer shows, strongest first. */
-  shownEdges() {
-    const { scene, palette } = this.store;
-    const codes = this.store.plane("{}.edge");
-    if (this.#edges.codes !== codes || this.#edges.palette !== palette) {
-      this.#edges = { codes, palette, list: strongest(codes, scene.most.edges, palette.faintest) };
-    }
-    return this.#edges.list;
   }
 
   trace(points) {
@@ -61,7 +45,7 @@ export class Painter {
 
   /** Stroke the current path, in screen pixels, on a dark casing if one is asked for. */
   stroke(colour, width, casing = 0) {
-    if (casing) this.stroke("rgba(0,0,0,.65)", width + casing);
+    if (casing) this.stroke(CASING, width + casing);
     this.context.strokeStyle = colour;
     this.context.lineWidth = width / this.scale;
     this.context.stroke();
@@ -134,17 +118,16 @@ export class Painter {
     });
   }
 
-  /** In muted colours, so that the layers stand out. */
-  #photograph() {
-    const { image } = this.store.scene.arrays;
-    this.#bitmap("image", image, null, (pixels) => {
+  /** The problem's own is muted, so that the layers stand out. */
+  #photograph(key = "image", image = this.store.scene.arrays.image, isMuted = true) {
+    this.#bitmap(key, image, null, (pixels) => {
       const depth = image.length / pixels.length;
       for (let at = 0; at < pixels.length; at++) {
         const red = image[at * depth];
         const green = image[at * depth + (1 % depth)];
         const blue = image[at * depth + (2 % depth)];
-        const base = 12 + (red + green + blue) / 6;
-        pixels[at] = (base + red / 4) | ((base + green / 4) << 8) | ((base + blue / 4) << 16) | (255 << 24);
+        const [base, part] = isMuted ? [12 + (red + green + blue) / 6, 1 / 4] : [0, 1];
+        pixels[at] = (base + red * part) | ((base + green * part) << 8) | ((base + blue * part) << 16) | (255 << 24);
       }
     });
   }
@@ -180,7 +163,7 @@ export class Painter {
     const { scene, palette } = this.store;
     const [labels, table] = [this.store.plane("{}.labels"), palette.table("label")];
     this.#discs(() => scene.colours.node);
-    return this.#discs((node) => labels && css(faded(table[labels[node]], scene.faintLabels)));
+    this.#discs((node) => labels && css(faded(table[labels[node]], scene.faintLabels)));
   }
 
   #discs(colourOf, radius = this.radius) {
@@ -194,7 +177,6 @@ export class Painter {
       this.circle(x, y, radius);
       this.context.fill();
     }
-    return true;
   }
 
   #names() {
@@ -218,75 +200,54 @@ export class Painter {
     else this.lines(geometry.lines(edge));
   }
 
-  #nodes(layer) {
+  #item(item) {
     const { scene, palette, geometry } = this.store;
-    const [values, table] = [this.store.plane(layer.plane), palette.table(layer.scale)];
-    if (!values) return;
-    if (!geometry.hasAreas) {
-      const radius = this.radius * (layer.scale === "label" ? 0.85 : 1);
-      return this.#discs((node) => table[values[node]] >>> 24 && css(table[values[node]]), radius);
+    const { key, mark, codes, indices } = item;
+    const table = mark.scale && palette.table(mark.scale);
+    this.context.globalAlpha = item.opacity;
+    if (mark.shape === "picture") this.#photograph("picture", codes, false);
+    else if (mark.shape === "nodes" && geometry.hasAreas) this.#areas(key, codes, table);
+    else if (mark.shape === "nodes") {
+      const radius = this.radius * (mark.scale === "label" ? 0.85 : 1);
+      this.#discs((node) => table[codes[node]] >>> 24 && css(table[codes[node]]), radius);
+    } else if (mark.shape === "rim") {
+      if (!this.#rims.has(codes)) this.#rims.set(codes, [...codes.keys()].filter((node) => codes[node]));
+      this.#rim(this.#rims.get(codes), mark);
+    } else if (mark.shape === "edges") this.#edges(item, table);
+    else if (indices.length) {
+      const scopes = geometry.scopes(mark.shape);
+      const fill = (code) => this.#fill(faded(table[scene.ramps[mark.scale] ? code : 1], mark.fill));
+      if (mark.fill) this.#batches(indices, codes, (index) => this.trace(scopes.outline(index)), fill);
+      else if (isUnited(this.store, item)) this.#rim(new Set(indices.flatMap((index) => [...scopes.at(index)])), mark);
+      else this.#outlines(scopes, item);
     }
-    this.#areas(layer.key, values, table);
-    if (layer.scale === "gap" && this.scale < 8) {
-      this.#halos(strongest(values, scene.most.halos + 1, palette.faintest), values, (node) => geometry.at(node));
-    }
+    this.context.globalAlpha = 1;
   }
 
-  /** A glow round each of a few hot places, so that one edge in 35,000 is seen from the back row. */
-  #halos(indices, codes, centreOf) {
-    if (indices.length > this.store.scene.most.halos) return;
-    const { context } = this;
-    const [table, radius] = [this.store.palette.table("gap"), 15 / this.scale];
-    const taken = [];
-    context.globalAlpha = 1;
-    for (const index of indices) {
-      const [x, y] = centreOf(index);
-      if (taken.some(([otherX, otherY]) => Math.hypot(otherX - x, otherY - y) < radius)) continue;
-      taken.push([x, y]);
-      context.beginPath();
-      this.circle(x, y, radius);
-      this.#fill(faded(table[codes[index]], 0.22));
-      this.stroke(css(table[codes[index]]), 2);
-    }
-  }
-
-  #edgeGaps(layer) {
-    const { scene, palette, geometry } = this.store;
-    const [codes, table, edges] = [this.store.plane(layer.plane), palette.table("gap"), this.shownEdges()];
-    const width = scene.isTiny
-      ? 7
-      : Math.min(
-          Math.max(this.scale * (scene.isFourConnected ? 0.22 : 0.11), 1.4),
-          scene.layout === "segments" ? 3 : 5,
-        );
-    const casing = edges.length < 400 && this.scale > 8 ? 1.5 : 0;
-    const finish = (code) =>
-      scene.layout === "matrix" ? this.#fill(table[code]) : this.stroke(css(table[code]), width, casing);
+  #edges({ mark, codes, indices }, table) {
+    const { scene } = this.store;
+    const widest = scene.layout === "segments" ? 3 : 5;
+    const width = scene.isTiny ? 7 : Math.min(Math.max(this.scale * (scene.isFourConnected ? 0.22 : 0.11), 1.4), widest);
+    const finish = (code) => {
+      const pixel = table[scene.ramps[mark.scale] ? code : 1];
+      if (scene.layout === "matrix") this.#fill(pixel);
+      else this.stroke(css(pixel), width);
+    };
     if (scene.isFourConnected && width < 2) this.context.lineCap = "square"; // looks the same, and is quicker
-    this.#batches(edges, codes, (edge) => this.#edge(edge), finish);
+    this.#batches(indices, codes, (edge) => this.#edge(edge), finish);
     this.context.lineCap = "round";
-    this.#strongestScopes("factors", this.store.plane("{}.factor"), (code) => this.#fill(faded(table[code], 0.4)));
-    if (scene.isFourConnected && this.scale < 8 && !this.store.layers.share.visible) {
-      this.#halos(edges, codes, (edge) => geometry.segment(edge));
-    }
   }
 
   /** Draw the weakest first, with one path for each run of nearly equal colour. */
   #batches(indices, codes, addToPath, finish) {
     this.context.beginPath();
     for (let place = indices.length - 1; place >= 0; place--) {
-      const code = codes[indices[place]];
+      const code = codes?.[indices[place]];
       addToPath(indices[place]);
-      if (place > 0 && codes[indices[place - 1]] >> 8 === code >> 8) continue;
+      if (place > 0 && codes?.[indices[place - 1]] >> 8 === code >> 8) continue;
       finish(code);
       this.context.beginPath();
     }
-  }
-
-  #strongestScopes(name, codes, finish) {
-    const { scene, palette, geometry } = this.store;
-    const [scopes, shown] = [geometry.scopes(name), strongest(codes, scene.most[name], palette.faintest)];
-    this.#batches(shown, codes, (index) => this.trace(scopes.outline(index)), finish);
   }
 
   #fill(pixel) {
@@ -294,77 +255,32 @@ export class Painter {
     this.context.fill();
   }
 
-  #candidates(layer) {
-    const [codes, table] = [this.store.plane(layer.plane), this.store.palette.table("gap")];
-    if (!codes) return;
-    if (layer.key === "sontag") return this.#strongestScopes("candidates", codes, (code) => this.#fill(table[code]));
-    this.context.setLineDash([3 / this.scale, 4 / this.scale]);
-    const { scene, palette, geometry } = this.store;
-    const [scopes, shown] = [geometry.scopes("candidates"), strongest(codes, scene.most.candidates, palette.faintest)];
+  /** In a tiny model, an outline is shrunk to stand clear of its edges. */
+  #outlines(scopes, { mark, indices }) {
+    const { inset, crowd } = this.store.scene;
+    const crowding = Math.max(Math.min(crowd[0] / (indices.length + 1), 1), crowd[1]);
+    this.context.globalAlpha *= crowding;
     this.context.beginPath();
-    for (const index of shown) this.#shape(scopes.outline(index), Infinity);
-    this.stroke(scene.colours.candidates, 1.6);
-    this.context.setLineDash([]);
+    for (const points of indices.map(scopes.outline)) {
+      const [x, y] = [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
+      this.trace(points.map(([pointX, pointY]) => [x + (pointX - x) * inset, y + (pointY - y) * inset]));
+    }
+    this.#line(mark, crowding < 1 ? 0.8 : 1.8, crowding === 1);
   }
 
-  #clusters({ opacity, ofChosen = opacity }) {
-    const { context } = this;
-    const { scene, geometry, frame } = this.store;
-    const [clusters, chosen] = [geometry.scopes("clusters"), geometry.scopes("chosen")];
-    const frozen = frame.arrays["clusters.frozen"];
-    const [room, faintest] = scene.crowd;
-    const crowding = Math.min(1, room / (clusters.length + 1));
-    context.globalAlpha = opacity * Math.max(faintest, crowding);
-    for (const kind of ["frozen", "cluster"]) {
-      context.beginPath();
-      for (let index = Math.max(0, clusters.length - scene.most.clusters); index < clusters.length; index++) {
-        if (Boolean(frozen[index]) === (kind === "frozen")) this.#shape(clusters.outline(index), clusters.length);
-      }
-      this.stroke(scene.colours[kind], crowding < 1 ? 0.8 : 1.8);
-    }
-    if (frame.status || !ofChosen) return;
-    context.globalAlpha = ofChosen;
-    context.beginPath();
-    for (let index = 0; index < chosen.length; index++) this.#shape(chosen.outline(index), chosen.length);
-    const isFresh = frame.phase === "score" || frame.phase === "add";
-    this.stroke(scene.colours.chosen, isFresh ? 2.4 : 1.5, isFresh ? 2 : 0);
-  }
-
-  #inequalities(layer) {
-    const { scene, geometry } = this.store;
-    for (const { kind, name, indices } of this.store.inequalities(layer.key)) {
-      const scopes = geometry.scopes(name);
-      this.context.globalAlpha = (kind === "chosen" ? layer.ofChosen : null) ?? layer.opacity;
-      this.context.beginPath();
-      for (const index of indices) this.#shape(scopes.outline(index), indices.length);
-      this.context.setLineDash(kind === "candidates" ? [3 / this.scale, 4 / this.scale] : []);
-      this.stroke(scene.colours[kind === "cluster" ? kind : "chosen"], kind === "cluster" ? 1.4 : 1.8, 1.2);
-    }
-    this.context.setLineDash([]);
-  }
-
-  /** A line round its areas, or a ring round each of its discs. */
-  #core(layer) {
-    const { scene, geometry } = this.store;
-    const isInside = this.store.plane(layer.plane);
-    if (!isInside) return;
-    if (this.#rim.isInside !== isInside) {
-      const nodes = [...isInside.keys()].filter((node) => isInside[node]);
-      this.#rim = { isInside, nodes, lines: geometry.hasAreas && geometry.rim(nodes) };
-    }
+  /** A line round these nodes' areas, or a ring round each of their discs. */
+  #rim(nodes, mark) {
+    const { geometry } = this.store;
     this.context.beginPath();
-    if (geometry.hasAreas) this.lines(this.#rim.lines);
-    else for (const node of this.#rim.nodes) this.circle(...geometry.at(node), this.radius + 1.5 / this.scale);
-    this.stroke(scene.colours[layer.scale], 2, 2);
+    if (geometry.hasAreas) this.lines(geometry.rim(nodes));
+    else for (const node of nodes) this.circle(...geometry.at(node), this.radius + 1.5 / this.scale);
+    this.#line(mark, 1.8, true);
   }
 
-  /** A cluster's outline. A few tiny ones get a box round them, and a large one stands clear of its edges. */
-  #shape(points, count) {
-    const [{ inset }, isBoxed] = [this.store.scene, this.scale < 6 && count <= MOST_BOXED];
-    if (inset === 1 && !isBoxed) return this.trace(points);
-    const [x, y] = [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
-    this.trace(points.map(([pointX, pointY]) => [x + (pointX - x) * inset, y + (pointY - y) * inset]));
-    const side = 14 / this.scale;
-    if (isBoxed) this.context.rect(x - side / 2, y - side / 2, side, side);
+  #line(mark, width, isCased) {
+    if (isCased) this.stroke(CASING, width + 1.6);
+    this.context.setLineDash(mark.is_dashed ? [3 / this.scale, 4 / this.scale] : []);
+    this.stroke(css(this.store.palette.table(mark.scale)[1]), width);
+    this.context.setLineDash([]);
   }
 }

@@ -63,7 +63,7 @@ export class Panel {
   #isCurrent() {
     return (
       !this.backdrop &&
-      this.layers().every(({ scale }) => scale === "label") &&
+      this.layers().every(({ marks }) => marks[0].scale === "label") &&
       this.#labels === this.store.plane("{}.labels")
     );
   }
@@ -135,5 +135,5 @@ export class Panel {
 export const chosenLayers = (store) => () =>
   store.visibleLayers.map((layer) => {
     const opacity = store.showsOutcome && layer.key === "labelling" ? 1 : store.layers[layer.key].opacity;
-    return { ...layer, opacity: opacity * store.strength(layer.key), ofChosen: opacity * store.strength("chosen") };
+    return { ...layer, opacity, strength: (key) => store.strength(key) };
   });

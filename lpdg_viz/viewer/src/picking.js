@@ -1,5 +1,7 @@
 // Turning clicks and boxes on the picture into a selection, and marking it.
+import { drawList, isOfScopes } from "./draw_list.js";
 import { contains } from "./geometry.js";
+import { chosenLayers } from "./panel.js";
 
 export function attachPicking(panel) {
   const { store } = panel;
@@ -25,16 +27,9 @@ function inspectedAt(panel, point) {
   const node = geometry.nodeAt(point, panel.painter.radius);
   const offset = node === null ? Infinity : Math.hypot(...geometry.at(node).map((value, axis) => value - point[axis]));
   if (offset < (geometry.hasAreas ? 0.25 : Infinity)) return [node];
-  const shown = (key) => store.visibleLayers.some((layer) => layer.key === key);
-  const groups = [
-    shown("clusters") && "clusters",
-    shown("clusters") && "chosen",
-    shown("candidates") && "candidates",
-    "factors",
-  ];
-  const shapes = store.hasVectors
-    ? store.visibleLayers.flatMap(({ key }) => store.inequalities(key))
-    : groups.filter(Boolean).map((name) => ({ name }));
+  const items = drawList(store, chosenLayers(store)());
+  const drawn = items.filter(({ mark }) => isOfScopes(mark)).map(({ mark, indices }) => ({ name: mark.shape, indices }));
+  const shapes = [...drawn, { name: "factors" }];
   const shapeAt = (isHit) => {
     for (const { name, indices } of shapes) {
       const scopes = geometry.scopes(name);
@@ -49,7 +44,7 @@ function inspectedAt(panel, point) {
   if (scene.layout === "segments" && node !== null) edges = geometry.edgesAt(node);
   else if (!scene.isGrid) edges = Array(Math.min(geometry.edgeCount, scene.most.links)).keys();
   else if (scene.isFourConnected && node !== null && scale > 12) edges = geometry.edgesAt(node);
-  else if (shown("edge")) edges = panel.painter.shownEdges();
+  else edges = items.flatMap(({ mark, indices }) => (mark.shape === "edges" ? indices : []));
   const edge = isCorner ? null : geometry.nearestEdge(edges, point, Math.min(0.2, 6 / scale));
   if (edge !== null) return geometry.ends(edge);
   return shapeAt((outline) => contains(outline, point)) ?? (node === null ? [] : [node]);

@@ -46,7 +46,9 @@ function designer() {
   const x = h("select", { "aria-label": "Charts along" }, axes);
   const inset = h("input", { type: "text", placeholder: "auto, or ZOOM,X,Y", "aria-label": "Zoomed inset" });
   const fields = [field("half", "Width in inches", width), field("half", "Charts along", x)];
-  const element = h("div.form", {}, panels, fields, field("whole", "Zoomed inset", inset));
+  const steps = h("input", { type: "text", placeholder: "such as 40,60,-1", "aria-label": "Steps side by side" });
+  const more = [field("whole", "Zoomed inset", inset), field("whole", "Steps side by side", steps)];
+  const element = h("div.form", {}, panels, fields, more);
   const boxes = new Map();
   let offered = [];
   const show = (design) => {
@@ -61,8 +63,8 @@ function designer() {
   };
   const query = () => {
     const choices = { panels: `${offered.filter((name) => boxes.get(name).checked)}`, width: width.value, x: x.value };
-    const zoomed = inset.value.trim().toLowerCase();
-    return element.hidden ? "" : `?${new URLSearchParams({ ...choices, ...(zoomed && { inset: zoomed }) })}`;
+    const typed = Object.entries({ inset, steps }).map(([name, input]) => [name, input.value.trim().toLowerCase()]);
+    return element.hidden ? "" : `?${new URLSearchParams({ ...choices, ...Object.fromEntries(typed.filter(([, text]) => text)) })}`;
   };
   return { element, show, query };
 }

@@ -2,7 +2,7 @@
 import { Palette } from "./colours.js";
 import { gapText, rough } from "./dom.js";
 import { Emphasis } from "./emphasis.js";
-import { Geometry, strongest } from "./geometry.js";
+import { Geometry } from "./geometry.js";
 import { GAPS } from "./packing.js";
 
 const WORDS_MS = 150;
@@ -162,30 +162,8 @@ export class Store extends Emitter {
     return this.frame?.method === "semidefinite";
   }
 
-  /** The words beside each colour bar and swatch. */
-  get keys() {
-    return this.hasVectors ? this.scene.spinKeys : this.scene.keys;
-  }
-
-  /**
-   * The few of thousands of inequalities that a layer draws: the loosest, and the most violated of a round's while
-   * they are news. exports/painter.py chooses the same.
-   */
-  inequalities(key) {
-    const { frame, scene, palette } = this;
-    const most = scene.most.inequalities;
-    const first = [...Array(Math.min(frame.arrays["chosen.cycle"].length, most)).keys()];
-    const isNews = (layer, ...phases) => key === layer && phases.includes(frame.phase) && !frame.status;
-    const loosest = () => strongest(this.plane("{}.cluster"), most, palette.faintest);
-    return [
-      key === "clusters" && { kind: "cluster", name: "clusters", indices: loosest() },
-      isNews("clusters", "add", "tighten") && { kind: "chosen", name: "chosen", indices: first },
-      isNews("candidates", "score") && { kind: "candidates", name: "chosen", indices: first },
-    ].filter(Boolean);
-  }
-
   get offeredLayers() {
-    return this.scene.layers.filter(({ plane }) => !plane.startsWith("given.") || this.state?.given);
+    return this.scene.layers.filter(({ marks }) => !marks[0].values.startsWith("given.") || this.state?.given);
   }
 
   /** The key and name of the labelling on show. A passing frame may hold only the best. */
@@ -222,12 +200,17 @@ export class Store extends Emitter {
     return !this.isStyled && this.frame?.status === "optimal" && this.against !== "given" && Boolean(this.before);
   }
 
+  /** What is said in place of that earlier frame, if it had no gap either. */
+  get tightness() {
+    return (this.showsOutcome && this.state?.tightness) || "";
+  }
+
   get visibleLayers() {
     const outcome = [
       "labelling",
       "share",
       "core",
-      this.frame?.arrays["clusters.cycle"].length <= FEW_CLUSTERS && "clusters",
+      this.frame?.arrays["clusters.cycle"].length <= FEW_CLUSTERS && !this.tightness && "clusters",
     ];
     const isOn = this.showsOutcome ? (key) => outcome.includes(key) : (key) => this.layers[key].visible;
     return this.showsInput ? [] : this.offeredLayers.filter(({ key }) => isOn(key));
@@ -241,13 +224,14 @@ export class Store extends Emitter {
   /** Whether any layer is of the labelling on show, and not of the truth alone. */
   get showsReference() {
     const layers = this.visibleLayers;
-    return layers.some(({ plane }) => plane.startsWith("{}")) || !layers.some(({ key }) => key === "truth");
+    const uses = (start) => layers.some(({ marks }) => marks[0].values.startsWith(start));
+    return uses("{}") || !uses("truth.");
   }
 
-  /** What the layers' gaps are measured against, and their total. exports/painter.py says the same. */
+  /** What the layers' gaps are measured against, and their total. figures/draw_list.py says the same. */
   get totals() {
     const { frame, reference } = this;
-    if (!frame) return "";
+    if (!frame || this.tightness) return this.tightness;
     const { energy } = frame[reference];
     const gap = reference === "best" ? frame.gap : energy === null ? null : Math.max(energy - frame.bound, 0);
     const truth = this.layers.truth?.visible && this.plane("truth.share");

@@ -1,7 +1,9 @@
 // The tooltip with the values under the pointer, which updates as the run plays.
 import { capitalised, fill, h, number, rough } from "./dom.js";
-import { contains, strongest } from "./geometry.js";
+import { drawList, isOfScopes } from "./draw_list.js";
+import { contains } from "./geometry.js";
 import { GAPS } from "./packing.js";
+import { chosenLayers } from "./panel.js";
 
 export function attachTooltip(panel) {
   const { store } = panel;
@@ -30,109 +32,68 @@ export function attachTooltip(panel) {
 function describe(panel, pointer) {
   const { store } = panel;
   const node = store.geometry.nodeAt(pointer, 1.5 * panel.painter.radius);
-  const shown = new Set(store.visibleLayers.map(({ key }) => key));
-  const hasClusters = !store.hasVectors;
+  const items = drawList(store, chosenLayers(store)());
+  // Of each layer's clusters, one is described.
+  const scopes = new Map();
+  for (const item of items.filter(({ mark }) => isOfScopes(mark))) {
+    const rows = !scopes.has(item.key) && scopeRows(store, item, pointer, node);
+    if (rows && ![...scopes.values()].some((other) => `${other}` === `${rows}`)) scopes.set(item.key, rows);
+  }
   return [
-    node !== null && nodeRows(store, node, shown),
-    store.showsReference && edgeRows(panel, pointer, node),
-    store.hasVectors && inequalityRows(store, pointer, node, shown),
-    hasClusters && shown.has("clusters") && clusterRows(store, pointer, node),
-    hasClusters && (shown.has("candidates") || shown.has("sontag")) && candidateRows(store, pointer, node),
+    node !== null && nodeRows(store, node, items),
+    store.showsReference && edgeRows(panel, pointer, node, items),
+    ...scopes.values(),
   ].flatMap((rows) => rows || []);
 }
 
-const gapAt = (store, plane, index) => rough(GAPS[store.plane(plane)[index]]);
+const labelName = ({ labelNames, firstLabel }, label) => labelNames?.[label] ?? number(label + firstLabel, 1);
 
-function nodeRows(store, node, shown) {
-  const { scene, geometry, showsReference } = store;
+/** The words for one entry of an array on this scale. */
+function reading(scene, scale, code) {
+  if (scale === "refined") return labelName(scene, code / scene.labelParts);
+  if (scale === "change") return `${code ? (code % 2 ? "+" : "−") : ""}${rough(GAPS[code])}`;
+  if (scale === "residual") return `${code % 255 ? "" : "beyond "}${number((code / 127.5 - 1) * scene.residualRange, 2)}`;
+  return scene.ramps[scale] ? rough(GAPS[code]) : code ? "yes" : "no";
+}
+
+/** The label and the gaps are always told, and so is the value of each layer on show. */
+function nodeRows(store, node, items) {
+  const { scene, geometry } = store;
   const truth = scene.arrays.truth?.[node];
-  // A passing frame may lack the plane of a layer that was just switched on.
-  const row = (isWanted, name, plane, words = (code) => rough(GAPS[code])) =>
-    isWanted && store.plane(plane) && [name, words(store.plane(plane)[node])];
-  const name = (value) => scene.labelNames?.[value] ?? number(value + scene.firstLabel, 1);
-  const label = (value) => `${name(value)}${Number.isFinite(truth) ? ` (truth ${name(truth)})` : ""}`;
-  const change = (code) => `${code ? (code % 2 ? "+" : "−") : ""}${rough(GAPS[code])}`;
-  const residual = (code) => `${code % 255 ? "" : "beyond "}${number((code / 127.5 - 1) * scene.residualRange, 2)}`;
+  const label = labelName(scene, store.plane("{}.labels")[node]);
+  const always = [store.refined && scene.refinedLayer, ...scene.layers.filter(({ is_always_told: is }) => is && store.showsReference)];
+  const marks = new Set([...always.flatMap((layer) => layer?.marks ?? []), ...items.map(({ mark }) => mark)]);
   return [
     [`${geometry.nodeWord} ${geometry.name(node)}`],
-    row(true, capitalised(scene.labelName), "{}.labels", label),
-    row(store.refined, "Once refined", scene.refinedLayer.plane, (parts) => name(parts / scene.labelParts)),
-    row(shown.has("occluded"), scene.keys.occluded, "{}.occluded", (is) => (is ? "yes" : "no")),
-    row(showsReference, "Share of the gap", "{}.share"),
-    row(showsReference, "Node's own gap", "{}.node"),
-    row(shown.has("truth"), "Share against the truth", "truth.share"),
-    row(shown.has("residual"), scene.keys.residual, "{}.residual", residual),
-    row(shown.has("doubt"), scene.keys.doubt, "margin"),
-    row(shown.has("change"), scene.keys.change, "{}.change", change),
-  ].filter(Boolean);
+    [capitalised(scene.labelName), `${label}${Number.isFinite(truth) ? ` (truth ${labelName(scene, truth)})` : ""}`],
+    ...[...marks]
+      .filter(({ shape, name, values }) => ["nodes", "rim"].includes(shape) && name && store.plane(values))
+      .map(({ name, scale, values }) => [name, reading(scene, scale, store.plane(values)[node])]),
+  ];
 }
 
-function edgeRows(panel, pointer, node) {
+function edgeRows(panel, pointer, node, items) {
   const { store } = panel;
-  const [{ geometry }, codes] = [store, store.plane("{}.edge")];
-  const hottest = node === null ? null : geometry.edgesAt(node).sort((a, b) => codes[b] - codes[a])[0];
-  const edge = geometry.nearestEdge(panel.painter.shownEdges(), pointer, Math.min(0.3, 6 / panel.scale)) ?? hottest;
-  if (!(codes[edge] > 0) && geometry.cellAt(pointer) === null) return null;
+  const [{ geometry }, gaps] = [store, store.plane("{}.edge")];
+  const drawn = items.filter(({ mark }) => mark.shape === "edges");
+  const hottest = node === null ? null : geometry.edgesAt(node).sort((a, b) => gaps[b] - gaps[a])[0];
+  const near = geometry.nearestEdge(drawn.flatMap(({ indices }) => indices), pointer, Math.min(0.3, 6 / panel.scale));
+  const edge = near ?? hottest;
+  if (near === null && !(gaps[edge] > 0)) return null;
+  const values = drawn.map(({ mark, codes }) => [mark.name, reading(store.scene, mark.scale, codes[edge])]);
   const names = geometry.ends(edge).map((end) => geometry.name(end));
-  return [[`Edge ${names.join(" – ")}`], ["Gap", gapAt(store, "{}.edge", edge)]];
+  return [[`Edge ${names.join(" – ")}`], ...(values.length ? values : [["Gap", rough(GAPS[gaps[edge]])]])];
 }
 
-/** The first of these scopes that surrounds the pointer or, since a pixel may be too small to aim at, holds its node. */
-function scopeAt(scopes, indices, pointer, node) {
-  return (
-    indices.find((index) => contains(scopes.outline(index), pointer)) ??
-    indices.find((index) => scopes.at(index).includes(node))
-  );
-}
-
-function inequalityRows(store, pointer, node, shown) {
-  return [...shown]
-    .flatMap((key) => store.inequalities(key))
-    .flatMap(({ kind, name, indices }) => {
-      const scopes = store.geometry.scopes(name);
-      const index = scopeAt(scopes, indices, pointer, node);
-      if (index === undefined) return [];
-      const title = `Inequality on ${scopes.at(index).length} nodes`;
-      if (kind === "cluster") return [[title], ["Its gap", gapAt(store, "{}.cluster", index)]];
-      // The chosen ones and the candidates are the same, in the same order.
-      const isRanked = index < store.plane("candidates.lpdg").length;
-      return [
-        [`${title}, just ${kind === "chosen" ? "added" : "found"}`],
-        ...(isRanked ? [["Violation", gapAt(store, "candidates.lpdg", index)]] : []),
-      ];
-    });
-}
-
-function clusterRows(store, pointer, node) {
-  const { geometry, frame, scene } = store;
-  const find = (name) => {
-    const scopes = geometry.scopes(name);
-    const newest = Array.from(
-      { length: Math.min(scopes.length, scene.most.clusters) },
-      (_, age) => scopes.length - 1 - age,
-    );
-    const index = scopeAt(scopes, newest, pointer, node);
-    return index === undefined ? null : { index, size: scopes.at(index).length };
-  };
-  const chosen = frame.phase === "score" && !frame.status && find("chosen");
-  if (chosen) return [[`Cluster of ${chosen.size} nodes, just chosen`]];
-  const { index, size } = find("clusters") ?? {};
-  if (!size) return null;
-  const title = `Cluster of ${size} nodes${frame.arrays["clusters.frozen"][index] ? ", frozen" : ""}`;
-  return [[title], ...(store.showsReference ? [["Cluster's own gap", gapAt(store, "{}.cluster", index)]] : [])];
-}
-
-function candidateRows(store, pointer, node) {
-  const { scene, geometry, palette } = store;
-  const drawn = store.visibleLayers
-    .filter(({ plane }) => plane.startsWith("candidates."))
-    .flatMap(({ plane }) => strongest(store.plane(plane), scene.most.candidates, palette.faintest));
-  const scopes = geometry.scopes("candidates");
-  const index = scopeAt(scopes, drawn, pointer, node);
+/** The first scope that surrounds the pointer or, since a pixel may be too small to aim at, holds its node. */
+function scopeRows(store, { mark, indices }, pointer, node) {
+  const scopes = store.geometry.scopes(mark.shape);
+  const index =
+    indices.find((each) => contains(scopes.outline(each), pointer)) ?? indices.find((each) => scopes.at(each).includes(node));
   if (index === undefined) return null;
+  const known = mark.rows.filter(([, plane]) => index < store.plane(plane)?.length && (store.showsReference || !plane.startsWith("{}")));
   return [
-    [`Candidate of ${scopes.at(index).length} nodes`],
-    ["LPDG", gapAt(store, "candidates.lpdg", index)],
-    [scene.keys.sontag, gapAt(store, "candidates.sontag", index)],
+    [mark.heading.replace("{}", scopes.at(index).length)],
+    ...known.map(([name, plane]) => [name, rough(GAPS[store.plane(plane)[index]])]),
   ];
 }
