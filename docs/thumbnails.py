@@ -32,7 +32,9 @@ def thumbnail(name: str) -> Image.Image:
     width, height = scene[0]["width"], scene[0]["height"]
     for frame, only in ((first, None), (solver.frame(), scene[0]["layers"][0])):
         figure = Figure((_WIDTH / 100, _HEIGHT / 100), facecolor=COLOURS["backdrop"])
-        axes = figure.add_axes((0, 0, 1, 1), frameon=False, xlim=(0, width), ylim=(height, 0), aspect=1, xticks=[], yticks=[])
+        axes = figure.add_axes(
+            (0, 0, 1, 1), frameon=False, xlim=(0, width), ylim=(height, 0), aspect=1, xticks=[], yticks=[]
+        )
         paint(axes, lists.of(frame_payload(problem, frame, 0), only).shapes, (width, height), 0.72 * _WIDTH)
         if scene[0]["layout"] in ("pixels", "segments"):  # a picture is cropped to fill the card
             across = min(width, height * _WIDTH / _HEIGHT) / 2

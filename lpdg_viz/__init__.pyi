@@ -4,7 +4,6 @@ from .errors import InputError as InputError
 from .errors import InputWarning as InputWarning
 from .errors import PluginError as PluginError
 from .experiments.parameters import sweep_parameter as sweep_parameter
-from .scripting.plotting import plot as plot
 from .formats.images import read_disparity as read_disparity
 from .formats.images import read_image as read_image
 from .formats.model_files import read_model as read_model
@@ -23,6 +22,7 @@ from .problems.stereo import Stereo as Stereo
 from .problems.stereo import stereo_problem as stereo_problem
 from .scripting.experiments import race as race
 from .scripting.experiments import score_quality as score_quality
+from .scripting.plotting import plot as plot
 from .scripting.recorded import open_run as open_run
 from .scripting.recorded import record as record
 from .scripting.solving import solve as solve

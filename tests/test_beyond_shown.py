@@ -5,8 +5,6 @@ import io
 import itertools
 from dataclasses import replace
 
-import itertools
-
 import numpy as np
 import pytest
 from headless import Tab
@@ -16,9 +14,9 @@ from lpdg_viz.cli import main
 from lpdg_viz.experiments.parameters import plan
 from lpdg_viz.figures.drawing import Drawing
 from lpdg_viz.figures.inspection import Inspection
-from lpdg_viz.figures.style import COLOURS
 from lpdg_viz.figures.outlook import FLAGS, TOO_LARGE, Standing, outlook
 from lpdg_viz.figures.scene import scene_payload
+from lpdg_viz.figures.style import COLOURS
 from lpdg_viz.formats.files import File
 from lpdg_viz.history.packing import unpack
 from lpdg_viz.solver.methods import allowed_methods

@@ -81,7 +81,9 @@ def stereo():
     return record(problem, Options(elimination="eager", first_sweeps=2, round_bound=False)), "eliminate", 0
 
 
-@pytest.mark.parametrize(("make", "keys"), [(blurred, LAYERS.keys() - {"occluded", "core"}), (stereo, {"occluded", "core", "edge"})])
+@pytest.mark.parametrize(
+    ("make", "keys"), [(blurred, LAYERS.keys() - {"occluded", "core"}), (stereo, {"occluded", "core", "edge"})]
+)
 def test_the_three_painters_agree_on_every_layer(make, keys, offline, tmp_path):
     run, phase, turn = make()
     step = int(run.record.trace.steps_of(phase)[turn])
@@ -90,7 +92,11 @@ def test_the_three_painters_agree_on_every_layer(make, keys, offline, tmp_path):
     app.read(f"store.send({{do: 'seek', step: {step}}})")
     app.settle(f"store.frame.step === {step}")
     go.Figure().write_html(tmp_path / "plotly.html")
-    plotly, scene, frame = offline(tmp_path / "plotly.html").page, scene_payload(run.problem), unpack(run.record.frames[step])
+    plotly, scene, frame = (
+        offline(tmp_path / "plotly.html").page,
+        scene_payload(run.problem),
+        unpack(run.record.frames[step]),
+    )
     width, height = size = scene[0]["width"], scene[0]["height"]
 
     def painted(layers):

@@ -146,7 +146,9 @@ def test_a_saved_run_keeps_the_polarity_and_the_residual(tmp_path):
     (run := open_run(tmp_path / "a.lpdg")).save(tmp_path / "a.svg", layers=["residual"])
     assert "Residual" in (tmp_path / "a.svg").read_text()
     drawn = next(plot(run.problem, run.result, layers=["residual"]).select_traces({"type": "heatmap"})).z
-    assert run.problem.is_ink_dark and np.ravel(drawn) == pytest.approx(problem.observation.residual(RINGS.ravel()), abs=0.002)
+    assert run.problem.is_ink_dark and np.ravel(drawn) == pytest.approx(
+        problem.observation.residual(RINGS.ravel()), abs=0.002
+    )
 
 
 @pytest.mark.slow

@@ -92,7 +92,9 @@ def test_panels_come_in_the_order_asked_for(panels, drawn):
     figure, texts = drawn(run_of("stereo"), width=5, panels=panels, layers="share,change,errors,doubt", step=3)
     assert_fits(figure, texts)
     marks = {"gap": "Best gap", "bounds": "Lower", "input": ".*[iI]nput", "gaps": "Gap ", "labelling": "Best label"}
-    found = {name: box for name, mark in marks.items() for text, box in texts if re.search(f"(?m)^{mark}", text.get_text())}
+    found = {
+        name: box for name, mark in marks.items() for text, box in texts if re.search(f"(?m)^{mark}", text.get_text())
+    }
     assert found.keys() == {*panels.split(",")}
     for one, other in itertools.pairwise(found[name] for name in panels.split(",")):
         assert one.x1 < other.x0 or one.y0 > other.y1

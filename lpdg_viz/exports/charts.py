@@ -41,7 +41,9 @@ class Chart:
         if not self._limits:
             words = "Zero throughout" if self._is_gap and np.isfinite(gap).any() else "Infinite throughout"
             axes.text(0.5, 0.5, words, transform=axes.transAxes, ha="center", va="center", color="0.35")
-        self.cursor = axes.vlines([], 0, 1, COLOURS["branch"], lw=0.1 * lettering.size, transform=axes.get_xaxis_transform())
+        self.cursor = axes.vlines(
+            [], 0, 1, COLOURS["branch"], lw=0.1 * lettering.size, transform=axes.get_xaxis_transform()
+        )
 
     def fit(self, width: float, height: float) -> float:
         """Choose the ticks and the heading for axes of this size in points, and return the height that they want."""
@@ -51,7 +53,10 @@ class Chart:
         upright = make(*self._limits, min(int(height / (1.7 * em)), 6)) if self._limits else ticks.Ticks([], [])
         for most in range(7, 1, -1):
             along = ticks.linear(0, self._end, most, is_whole=not self._is_timed)
-            if np.diff(along.places).min(initial=np.inf) * width / self._end > max(map(lettering.width, along.labels)) + 2 * em:
+            if (
+                np.diff(along.places).min(initial=np.inf) * width / self._end
+                > max(map(lettering.width, along.labels)) + 2 * em
+            ):
                 break
         axes.set_xticks(along.places, along.labels)
         axes.set_yticks(upright.places, upright.labels)

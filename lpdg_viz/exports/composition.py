@@ -53,7 +53,12 @@ def styled(inches: float) -> Iterator[None]:
     settings |= {"axes.linewidth": 0.07 * em, "grid.linewidth": 0.07 * em, "lines.linewidth": 0.15 * em}
     settings |= {"axes.titlesize": em, "axes.titlelocation": "left", "axes.titlepad": 0.4 * em, "axes.titley": 1}
     settings |= {"axes.labelpad": 0.25 * em, "figure.titlesize": 1.15 * em, "figure.labelsize": em}
-    settings |= {"legend.frameon": False, "legend.borderpad": 0.1, "legend.borderaxespad": 0, "legend.handlelength": 1.2}
+    settings |= {
+        "legend.frameon": False,
+        "legend.borderpad": 0.1,
+        "legend.borderaxespad": 0,
+        "legend.handlelength": 1.2,
+    }
     settings |= {"legend.handletextpad": 0.4, "legend.columnspacing": 1.1, "legend.labelspacing": 0.3}
     with _LOCK, style.context(["default", settings]):
         yield
@@ -92,7 +97,13 @@ class Composition:
         return [[group[place] for place in part] for group, split in parts for part in split]
 
     def arrange(
-        self, rows: list[list[Cell]], inset: Any = None, trace: Trace | None = None, title: str = "", note: str = "", margin: float = 0.25
+        self,
+        rows: list[list[Cell]],
+        inset: Any = None,
+        trace: Trace | None = None,
+        title: str = "",
+        note: str = "",
+        margin: float = 0.25,
     ) -> None:
         """Lay out the rows, with a title above and a note below. The `margin` is in ems."""
         figure, lettering, width = self.figure, self._lettering, 72 * self._design.width - 2 * margin * self._em
@@ -105,15 +116,30 @@ class Composition:
         page = figure.add_gridspec(len(rows))
         keys = [[self._keys(cell) for cell in row] for row in tracked("laying out panels", rows)]
         # A key that the labelling's panel has is not repeated.
-        theirs = {name for row, found in zip(rows, keys, strict=True) for cell, own in zip(row, found, strict=True) if cell.name == "labelling" for name in own}
+        theirs = {
+            name
+            for row, found in zip(rows, keys, strict=True)
+            for cell, own in zip(row, found, strict=True)
+            if cell.name == "labelling"
+            for name in own
+        }
         fits = []
         for place, (row, found) in enumerate(zip(rows, keys, strict=True)):
-            own = [{name: key for name, key in each.items() if cell.name == "labelling" or name not in theirs} for cell, each in zip(row, found, strict=True)]
+            own = [
+                {name: key for name, key in each.items() if cell.name == "labelling" or name not in theirs}
+                for cell, each in zip(row, found, strict=True)
+            ]
             fits.append(self._add_row(page[place], row, own, inset, trace))
         heights = np.full(len(rows), 400.0)
         for turn in range(4):  # words are wrapped to the widths of the last turn, and heights follow
             page.set_height_ratios(heights)
-            figure.set_figheight(np.ceil(heights.sum() + self._em * 1.5 * len(f"{figure.get_suptitle()}\n{figure.get_supxlabel()}".splitlines())) / 72)
+            figure.set_figheight(
+                np.ceil(
+                    heights.sum()
+                    + self._em * 1.5 * len(f"{figure.get_suptitle()}\n{figure.get_supxlabel()}".splitlines())
+                )
+                / 72
+            )
             figure.get_layout_engine().execute(figure)  # type: ignore[union-attr]
             heights += [fit() for fit in fits] if turn < 3 else 0
             allow_stop()
@@ -126,7 +152,7 @@ class Composition:
             panel.show(frame, self._phase)
 
     def _size(self, axes: Axes) -> np.ndarray:
-        return 72 * axes.get_position(original=True).size * self.figure.get_size_inches()
+        return 72 * np.array(axes.get_position(original=True).size) * self.figure.get_size_inches()
 
     def _keys(self, cell: Cell) -> dict[str, Bar | Swatch]:
         lists = (draw_list(cell.name, self.lists, frame, self._phase) for frame in cell.frames)
@@ -135,12 +161,16 @@ class Composition:
     def _write(self, panel: PicturePanel, cell: Cell, caption: Caption) -> None:
         """Every caption of a cell takes as many lines as its longest, so that nothing moves in a movie."""
         lettering, width = self._lettering, self._size(panel.axes)[0]
-        lines = [(each.heading(lettering, width), lettering.wrap(each.caveat, width)) for each in (caption, *cell.captions)]
+        lines = [
+            (each.heading(lettering, width), lettering.wrap(each.caveat, width)) for each in (caption, *cell.captions)
+        ]
         (heading, caveat), (above, below) = lines[0], np.max([[*map(len, each)] for each in lines], axis=0)
         panel.axes.set_title("\n".join([" "] * (above - len(heading)) + heading))
         panel.axes.set_xlabel("\n".join(caveat + [" "] * (below - len(caveat))), loc="left", color=_GREY)
 
-    def _add_row(self, place: Any, cells: list[Cell], keys: list[dict[str, Any]], inset: Any, trace: Trace | None) -> Callable[[], float]:
+    def _add_row(
+        self, place: Any, cells: list[Cell], keys: list[dict[str, Any]], inset: Any, trace: Trace | None
+    ) -> Callable[[], float]:
         """Add a row's panels, and under them their keys. Returns a function that says how much height the row lacks."""
         spans: dict[str, list[int]] = {}  # the steps of one panel share their keys
         for column, cell in enumerate(cells):
@@ -155,7 +185,10 @@ class Composition:
                 lines += [[]] * (line == len(lines))
                 lines[line] = [*lines[line], (slice(columns[0], columns[-1] + 1), add)]
         grid = place.subgridspec(len(lines), len(cells), hspace=0)
-        made = [[(axes := self.figure.add_subplot(grid[row, span]), add(axes)) for span, add in line] for row, line in enumerate(lines)]
+        made = [
+            [(axes := self.figure.add_subplot(grid[row, span]), add(axes)) for span, add in line]
+            for row, line in enumerate(lines)
+        ]
 
         def fit() -> float:
             wanted = [max(measure() for _, measure in line) for line in made]
@@ -207,7 +240,7 @@ class Composition:
                 for text, name in zip(legend.get_texts(), swatches, strict=True):
                     text.set_text(self._lettering.cut(name, min(width - 2 * self._em, 16 * self._em)))
                 legend.set_in_layout(False)
-                if (size := legend.get_window_extent().size * 72 / self.figure.dpi)[0] <= width:
+                if (size := np.array(legend.get_window_extent().size) * 72 / self.figure.dpi)[0] <= width:
                     break
             return size[1]
 

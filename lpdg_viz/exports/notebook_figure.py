@@ -51,5 +51,3 @@ def image_element(png: bytes, description: str, css_class: str = "") -> str:
     source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
     style = "width: 100%; max-width: 900px"
     return f'<img class="{css_class}" alt="{html.escape(description)}" style="{style}" src="{source}">'
-
-

@@ -1,6 +1,7 @@
 """Paints a draw list with matplotlib."""
 
-import numpy as np
+from typing import Any
+
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection, PolyCollection
@@ -48,9 +49,9 @@ def colour_scale(bar: Bar) -> ScalarMappable:
 
 def legend_handle(swatch: Swatch) -> Patch:
     """Return a sample that looks like the mark, whose dark casing also lets white show on the page."""
-    colour = np.array(swatch.colour)
+    colour: Any = swatch.colour
     if swatch.style == "filled":
         return Patch(facecolor=colour, edgecolor="0.4", linewidth=0.5)
     casing = [withStroke(linewidth=2.4, foreground="0.25", dashes={"dash_offset": 0, "dash_list": None})]
-    dashes = (0, (1.5, 1.5)) if swatch.style == "dashed" else "-"
+    dashes: Any = (0, (1.5, 1.5)) if swatch.style == "dashed" else "-"
     return Patch(fill=False, edgecolor=colour, linewidth=1.2, linestyle=dashes, path_effects=casing)

@@ -48,7 +48,10 @@ def labelling_caption(lists: DrawLists, header: dict[str, Any], step: str = "") 
     scene, refined = lists.scene, _refined(lists, header)
     reference, name = labelling_on_show(header["status"], scene["against"], header)
     name = scene["refinedLayer"]["title"] if refined else name
-    name, error = "No labelling is allowed" if header["status"] == "infeasible" else name, (refined or header[reference])["errorPercent"]
+    name, error = (
+        "No labelling is allowed" if header["status"] == "infeasible" else name,
+        (refined or header[reference])["errorPercent"],
+    )
     words = name + step + ("" if error is None else f": {error:.1f}% {scene['errorWords']}")
     return Caption(lines=(words,), caveat=refined["caveat"] if refined else "")
 
@@ -85,8 +88,13 @@ class PicturePanel:
         seen, margin = side / zoom, side / 30
         left, top = float(np.clip(x - seen / 2, x0, x1 - seen)), float(np.clip(y - seen / 2, y0, y1 - seen))
         casing = [withStroke(linewidth=2, foreground="black")]
-        self.axes.add_artist(Rectangle((left, top), seen, seen, fill=False, color="white", lw=1, path_effects=casing, zorder=98))
-        corner = x0 + margin if 2 * x > x0 + x1 else x1 - side - margin, y0 + margin if 2 * y > y0 + y1 else y1 - side - margin
+        self.axes.add_artist(
+            Rectangle((left, top), seen, seen, fill=False, color="white", lw=1, path_effects=casing, zorder=98)
+        )
+        corner = (
+            x0 + margin if 2 * x > x0 + x1 else x1 - side - margin,
+            y0 + margin if 2 * y > y0 + y1 else y1 - side - margin,
+        )
         inset = self.axes.inset_axes((*corner, side, side), transform=self.axes.transData, zorder=99)
         inset.spines[:].set(color="white", linewidth=1, zorder=99)
         inset.set(xlim=(left, left + seen), ylim=(top + seen, top), autoscale_on=False)

@@ -31,7 +31,9 @@ _MP4_RATE = 20
 _MOVIE_MARGIN = 0.6  # ems; a figure needs less, since a paper has margins of its own
 
 
-def _captions(lists: DrawLists, panels: Iterable[str], gaps: Payload, labelling: Payload, tight: str = "") -> dict[str, Caption]:
+def _captions(
+    lists: DrawLists, panels: Iterable[str], gaps: Payload, labelling: Payload, tight: str = ""
+) -> dict[str, Caption]:
     """Return the caption of each picture. The first carries the problem's title."""
     names = [name for name in panels if name in PICTURES]
     steps = [f", step {header['step']:,}" for header, _ in (gaps, labelling)]
@@ -84,7 +86,10 @@ def figure(request: ExportRequest, suffix: str) -> bytes:
     with styled(design.width):
         made = Composition(request.scene, view, design, phase)
         captions = _captions(made.lists, design.panels, gaps, labelling, tight)
-        cells = [Cell(name, [gaps if name == "gaps" else labelling], [captions[name]]) if name in captions else Cell(name) for name in design.panels]
+        cells = [
+            Cell(name, [gaps if name == "gaps" else labelling], [captions[name]]) if name in captions else Cell(name)
+            for name in design.panels
+        ]
         made.arrange(made.rows_of(cells), _inset(made, design, gaps), trace, note=labelling[0].get("beyond", ""))
         for chart in made.charts if captions or request.step is not None else ():
             chart.mark([(gaps if "gaps" in captions else labelling)[0]["step"]] * (not tight))
@@ -110,9 +115,15 @@ def _figure_of_steps(request: ExportRequest, suffix: str) -> bytes:
             title = f"Step {header['step']:,}: {'optimal' if header['status'] == 'optimal' else stage}"
             return Cell(name, [frame], [caption._replace(title=title if name == names[0] else "")])
 
-        rest = [Cell(name, frames[:1], [Caption("Input")]) if name == "input" else Cell(name) for name in design.panels if name not in names]
+        rest = [
+            Cell(name, frames[:1], [Caption("Input")]) if name == "input" else Cell(name)
+            for name in design.panels
+            if name not in names
+        ]
         rows = [[cell(name, frame) for frame in frames] for name in names] + made.rows_of(rest)
-        made.arrange(rows, _inset(made, design, frames[0]), run.trace, made.lists.scene["title"], frames[-1][0].get("beyond", ""))
+        made.arrange(
+            rows, _inset(made, design, frames[0]), run.trace, made.lists.scene["title"], frames[-1][0].get("beyond", "")
+        )
         for chart in made.charts:
             chart.mark(frame[0]["step"] for frame in frames)
         return _finished(made, design, suffix)
@@ -156,13 +167,23 @@ def _movie_renderer(request: ExportRequest, steps: list[int]) -> Callable[[int],
         captions[step] = _captions(made.lists, design.panels, frame := unpack(run.frames[step]), frame)
     # The legend is built from a sample of steps. Eliminations are rare, so one is always included.
     rare = [step for step in steps if step in run.trace.steps_of("eliminate")][:1]
-    samples = [unpack(run.frames[step]) for step in dict.fromkeys([*steps[:: max(len(steps) // 6, 1)], *rare, steps[-1]])]
-    cells = [Cell(name, samples, [*{each[name] for each in captions.values()}]) if name in PICTURES else Cell(name) for name in design.panels]
-    inset = _inset(made, design, unpack(run.frames[run.trace.first_stop if run.trace.first_stop in steps else steps[0]]))
+    samples = [
+        unpack(run.frames[step]) for step in dict.fromkeys([*steps[:: max(len(steps) // 6, 1)], *rare, steps[-1]])
+    ]
+    cells = [
+        Cell(name, samples, [*{each[name] for each in captions.values()}]) if name in PICTURES else Cell(name)
+        for name in design.panels
+    ]
+    inset = _inset(
+        made, design, unpack(run.frames[run.trace.first_stop if run.trace.first_stop in steps else steps[0]])
+    )
     made.arrange(made.rows_of(cells), inset, run.trace, note=samples[-1][0].get("beyond", ""), margin=_MOVIE_MARGIN)
     made.figure.set_dpi(max(_MOVIE_DPI, _FEWEST_PIXELS / design.width))
     # Ticks and labels take most of the time, so they are drawn once.
-    moving, canvas = [*(panel.axes for panel, _ in made.pictures), *(chart.cursor for chart in made.charts)], made.canvas
+    moving, canvas = (
+        [*(panel.axes for panel, _ in made.pictures), *(chart.cursor for chart in made.charts)],
+        made.canvas,
+    )
     for artist in moving:
         artist.set_animated(True)
     canvas.draw()

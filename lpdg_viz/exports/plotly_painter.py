@@ -72,7 +72,9 @@ def traces_of(shape: Shape, drawing: Drawing) -> Iterator[Any]:
         case Discs(points, colours, radius, width):
             inks = [*map(_css, np.broadcast_to(colours, (len(points), 4)))]
             marker = {"color": inks, "size": 2 * radius, "symbol": "circle-open" if width else "circle", "opacity": 1}
-            yield go.Scatter(x=points[:, 0], y=points[:, 1], mode="markers", marker=marker, marker_line_width=width, **silent)
+            yield go.Scatter(
+                x=points[:, 0], y=points[:, 1], mode="markers", marker=marker, marker_line_width=width, **silent
+            )
 
 
 def _cells(pixels: np.ndarray, drawing: Drawing) -> dict[str, float]:
@@ -84,7 +86,10 @@ def _tooltips(panel: DrawList, drawing: Drawing) -> Iterator[Any]:
     """Yield an invisible trace that holds each node's values."""
     if panel.readings:
         values = np.stack([*panel.readings.values()], axis=-1).astype(np.float32)
-        rows = (f"{html.escape(name).replace('%', '&#37;')}: %{{customdata[{place}]:.3~g}}" for place, name in enumerate(panel.readings))
+        rows = (
+            f"{html.escape(name).replace('%', '&#37;')}: %{{customdata[{place}]:.3~g}}"
+            for place, name in enumerate(panel.readings)
+        )
         hover = {"hovertemplate": f"{'<br>'.join(rows)}<extra></extra>", "opacity": 0, "showlegend": False}
         if drawing.cells is None:
             yield go.Scatter(x=drawing.points[:, 0], y=drawing.points[:, 1], mode="markers", customdata=values, **hover)

@@ -36,10 +36,16 @@ class DrawLists:
         (self.scene, self._arrays), self.view, self.drawing = scene, view, Drawing(scene)
         self._low, self._high = map(float, view.gap_range or self.scene["gapRange"])
         self.table = cache(lambda scale: colour_table(self.scene, scale, self._low, self._high) / 255)
-        is_on = (lambda layer: layer["visible"]) if view.layers is None else (lambda layer: layer["key"] in view.opacities)
-        self.layers = [layer | {"opacity": view.opacities[layer["key"]]} for layer in filter(is_on, self.scene["layers"])]
+        is_on = (
+            (lambda layer: layer["visible"]) if view.layers is None else (lambda layer: layer["key"] in view.opacities)
+        )
+        self.layers = [
+            layer | {"opacity": view.opacities[layer["key"]]} for layer in filter(is_on, self.scene["layers"])
+        ]
 
-    def of(self, frame: Payload, alone: dict[str, Any] | None = None, phase: str = "tighten", zoom: float = 1) -> DrawList:
+    def of(
+        self, frame: Payload, alone: dict[str, Any] | None = None, phase: str = "tighten", zoom: float = 1
+    ) -> DrawList:
         """Draw the view's layers over the picture, or one layer `alone`. `zoom` is on top of the view's own.
 
         Unless the user chose the layers, `phase` decides which outlines are dimmed.
@@ -55,7 +61,9 @@ class DrawLists:
         if self.drawing.cells is None:
             made.shapes.append(Discs(self.drawing.points, self._flat("node", 1), self._radius))
             made.shapes.append(Discs(self.drawing.points, self._faint_labels(frame), self._radius))
-            made.shapes.extend(shape for item in items if item.mark.shape == "nodes" for shape in self._shapes(frame, item))
+            made.shapes.extend(
+                shape for item in items if item.mark.shape == "nodes" for shape in self._shapes(frame, item)
+            )
         made.shapes.extend(self._halos(frame, items))
         for item in items:
             made.keys.update(self._keys(item))
@@ -72,11 +80,16 @@ class DrawLists:
         """Choose what each mark of these layers draws in a frame."""
         header, items = frame[0], []
         strengths = self.scene["story"][phase] if phase and self.view.layers is None else {}
-        for layer, mark in ((layer, Mark(**mark)) for layer in layers for mark in layer["marks"]):
-            codes, opacity = self._plane(frame, mark.values), layer["opacity"] * strengths.get(mark.emphasis, 1)
+        for own, mark in ((layer["opacity"], Mark(**fields)) for layer in layers for fields in layer["marks"]):
+            codes, opacity = self._plane(frame, mark.values), own * strengths.get(mark.emphasis, 1)
             is_due = mark.phases is None or (header["phase"] in mark.phases and not header["status"])
             is_there = (codes is not None or not mark.values) and self._plane(frame, mark.unless) is None
-            if opacity and is_due and is_there and mark.with_vectors in (None, uses_inequalities(header.get("method", ""))):
+            if (
+                opacity
+                and is_due
+                and is_there
+                and mark.with_vectors in (None, uses_inequalities(header.get("method", "")))
+            ):
                 items.append(Item(mark, opacity, codes, self._chosen(frame, mark, codes)))
         return items
 
@@ -208,7 +221,7 @@ class DrawLists:
         return Lines(self.drawing.lines(edges, ends), colours, 7 if self.scene["isTiny"] else float(width))
 
     def _halos(self, frame: Payload, items: list[Item]) -> Iterator[Shape]:
-        """Ring a few hot places, so that one edge in 35,000 is seen from the back row. The first such mark gets them."""
+        """Ring a few hot places of the first mark that has halos, so that one edge in 35,000 can be seen."""
         item, most = next((item for item in items if item.mark.has_halos), None), self.scene["most"]["halos"]
         if not item or item.codes is None or not self.scene["isGrid"] or self._across <= self.scene["farWidth"]:
             return
@@ -229,7 +242,10 @@ class DrawLists:
             first = scene["firstLabel"] - 0.5
             yield self._label_name, Bar(self.table("label"), "whole", first, first + count)
         elif scale == "residual":
-            yield scene["keys"][scale], Bar(self.table(scale), "linear", -scene["residualRange"], scene["residualRange"])
+            yield (
+                scene["keys"][scale],
+                Bar(self.table(scale), "linear", -scene["residualRange"], scene["residualRange"]),
+            )
         elif scale in scene["ramps"]:
             colours = colours_along(scene["ramps"][scale], np.linspace(0, 1, 256)) / 255
             yield scene["keys"][scale], Bar(colours, "signed" if scale == "change" else "log", self._low, self._high)

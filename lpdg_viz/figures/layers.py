@@ -191,23 +191,61 @@ add_layer(
     "clusters",
     "Clusters",
     "The clusters in the relaxation, and those just chosen. Many are outlined together until you zoom in.",
-    replace(_CLUSTER, scale="frozen", name="Frozen", where=("clusters.frozen", 1), heading="Cluster of {} nodes, frozen"),
+    replace(
+        _CLUSTER, scale="frozen", name="Frozen", where=("clusters.frozen", 1), heading="Cluster of {} nodes, frozen"
+    ),
     replace(_CLUSTER, where=("clusters.frozen", 0)),
-    replace(_CLUSTER, shape="chosen", scale="chosen", name="Just chosen", phases=_RUNNING, emphasis="chosen", heading="Cluster of {} nodes, just chosen", rows=()),
-    replace(_INEQUALITY, shape="clusters", values="{}.cluster", scale="cluster", name="Loose inequality", emphasis="clusters", heading="Inequality on {} nodes", rows=(("Its gap", "{}.cluster"),)),
-    replace(_INEQUALITY, name="Just added", phases=("add", "tighten"), emphasis="chosen", heading="Inequality on {} nodes, just added", rows=_VIOLATION),
+    replace(
+        _CLUSTER,
+        shape="chosen",
+        scale="chosen",
+        name="Just chosen",
+        phases=_RUNNING,
+        emphasis="chosen",
+        heading="Cluster of {} nodes, just chosen",
+        rows=(),
+    ),
+    replace(
+        _INEQUALITY,
+        shape="clusters",
+        values="{}.cluster",
+        scale="cluster",
+        name="Loose inequality",
+        emphasis="clusters",
+        heading="Inequality on {} nodes",
+        rows=(("Its gap", "{}.cluster"),),
+    ),
+    replace(
+        _INEQUALITY,
+        name="Just added",
+        phases=("add", "tighten"),
+        emphasis="chosen",
+        heading="Inequality on {} nodes, just added",
+        rows=_VIOLATION,
+    ),
     visible=True,
     with_vectors=("Inequalities", "Those with the largest gaps, and the most violated of those just added."),
 )
 
 _CANDIDATE = Mark("candidates", "candidates.lpdg", "candidates", "Candidate", "candidates", with_vectors=False)
-_CANDIDATE = replace(_CANDIDATE, heading="Candidate of {} nodes", rows=(("LPDG", "candidates.lpdg"), ("Sontag's score", "candidates.sontag")))
+_CANDIDATE = replace(
+    _CANDIDATE,
+    heading="Candidate of {} nodes",
+    rows=(("LPDG", "candidates.lpdg"), ("Sontag's score", "candidates.sontag")),
+)
 add_layer(
     "candidates",
     "Candidates by LPDG",
     "The best clusters not yet added, dashed.",
     replace(_CANDIDATE, is_dashed=True, emphasis="candidates"),
-    replace(_INEQUALITY, name="Most violated", is_dashed=True, phases=("score",), heading="Inequality on {} nodes, just found", rows=_VIOLATION),
+    replace(
+        _INEQUALITY,
+        name="Most violated",
+        is_dashed=True,
+        phases=("score",),
+        heading="Inequality on {} nodes, just found",
+        rows=_VIOLATION,
+    ),
     visible=True,
     with_vectors=("Violated inequalities", "The most violated of those just found, dashed."),
 )

@@ -28,7 +28,11 @@ from lpdg_viz.solver.solver import Solver
 
 
 def frame_payload(
-    problem: Problem, frame: Frame, previous_bound: float, against: Iterable[str] = ("decoded", "best"), layers: Container[str] = LAYERS
+    problem: Problem,
+    frame: Frame,
+    previous_bound: float,
+    against: Iterable[str] = ("decoded", "best"),
+    layers: Container[str] = LAYERS,
 ) -> Payload:
     """Return one step's payload, with gaps against the best labelling, the relaxation's own decoding, or both."""
     arrays: dict[str, np.ndarray] = {}
@@ -73,7 +77,9 @@ def frame_payload(
     return header, arrays
 
 
-def _reference(problem: Problem, name: str, labelling: Ints, energy: float, gaps: Gaps, layers: Container[str] = LAYERS) -> Payload:
+def _reference(
+    problem: Problem, name: str, labelling: Ints, energy: float, gaps: Gaps, layers: Container[str] = LAYERS
+) -> Payload:
     arrays = {f"{name}.labels": labelling.astype(np.min_scalar_type(problem.mrf.label_counts.max() - 1))}
     for layer in LAYERS.values():
         if layer.compute and layer.key in layers and layer.applies(problem):

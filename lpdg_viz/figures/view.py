@@ -62,7 +62,9 @@ class View:
     @property
     def opacities(self) -> Mapping[str, float]:
         """The opacity of each layer that is on."""
-        return {key: each.opacity for key, each in LAYERS.items() if each.visible} if self.layers is None else self.layers
+        return (
+            {key: each.opacity for key, each in LAYERS.items() if each.visible} if self.layers is None else self.layers
+        )
 
 
 def _numbers(text: str) -> tuple[float, ...]:

@@ -38,8 +38,8 @@ def plot(
     model : Problem, MRF or RecordedRun
         The model that was solved, or a run from `record` or `open_run`. A `Problem` supplies the picture.
     frame : Frame, Result, Solver or int, optional
-        The step to draw. A result or a solver stands for its latest step. For a run, give the step's number; the default
-        is the step at which the first relaxation has been solved.
+        The step to draw. A result or a solver stands for its latest step. For a run, give the step's number; the
+        default is the step at which the first relaxation has been solved.
     layers : list of str, optional
         The layers to draw, such as "share", "edge", "clusters" and "candidates". The default is that of the explorer.
     against : "best", "decoded" or array_like, optional
@@ -62,11 +62,22 @@ def plot(
     from lpdg_viz.exports.notebook_figure import Figure
     from lpdg_viz.exports.picture_panel import draw_list, labelling_caption
 
-    problem = model.problem if isinstance(model, RecordedRun) else model if isinstance(model, Problem) else Problem("Model", model)
+    problem = (
+        model.problem
+        if isinstance(model, RecordedRun)
+        else model
+        if isinstance(model, Problem)
+        else Problem("Model", model)
+    )
     if isinstance(against, str) and against not in ("best", "decoded"):
         raise InputError(f"against must be best, decoded or a labelling, not {against!r}")
     given = None if against is None or isinstance(against, str) else labelling_for(problem, against)
-    view, tight = View() if layers is None else View().with_text("layers", layers if isinstance(layers, str) else ",".join(map(str, layers))), ""
+    view, tight = (
+        View()
+        if layers is None
+        else View().with_text("layers", layers if isinstance(layers, str) else ",".join(map(str, layers))),
+        "",
+    )
     if not isinstance(model, RecordedRun):
         payload = _payload_of(problem, frame, given)
     else:
@@ -87,7 +98,9 @@ def plot(
     lists, header = DrawLists(scene, view), payload[0]
     titles = {"gaps": tight or "; ".join(lists.totals(payload)), "labelling": labelling_caption(lists, header).lines[0]}
     panels = {title: draw_list(name, lists, payload, pictures.NEUTRAL_PHASE) for name, title in titles.items()}
-    figure = plotly_painter.paint(Figure().with_still(partial(pictures.still, scene, view, payload, tight)), panels, lists.drawing)
+    figure = plotly_painter.paint(
+        Figure().with_still(partial(pictures.still, scene, view, payload, tight)), panels, lists.drawing
+    )
     state = VERDICTS[header["status"]] if header["status"] else f"Step {header['step']:,}"
     energy = number(np.inf if header["best"]["energy"] is None else header["best"]["energy"])
     title = [html.escape(problem.title), f"{state}; best energy {energy}", header.get("beyond")]

@@ -14,9 +14,9 @@ from lpdg_viz.errors import InputError
 from lpdg_viz.experiments import parameters, quality
 from lpdg_viz.experiments.race import RELAXATIONS, Race, relax, verdict, with_errors
 from lpdg_viz.exports.page import race_page
-from lpdg_viz.figures.style import LANE_COLOURS
 from lpdg_viz.figures.payloads import frame_payload
 from lpdg_viz.figures.scene import Payload, scene_payload
+from lpdg_viz.figures.style import LANE_COLOURS
 from lpdg_viz.history.packing import pack
 from lpdg_viz.history.run import DEFAULT_BUDGET
 from lpdg_viz.history.step_store import StepStore

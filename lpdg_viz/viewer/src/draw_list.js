@@ -17,14 +17,18 @@ function chosen(store, mark, codes) {
   if (ON_EVERY_NODE.includes(mark.shape)) return [];
   if (codes) return largest(store, codes, most);
   const { length } = store.geometry.scopes(mark.shape);
-  const indices = Array.from({ length: Math.min(length, most) }, (_, at) => (mark.shape === "clusters" ? length - 1 - at : at));
+  const indices = Array.from({ length: Math.min(length, most) }, (_, at) =>
+    mark.shape === "clusters" ? length - 1 - at : at,
+  );
   return mark.where ? indices.filter((index) => store.plane(mark.where[0])[index] === mark.where[1]) : indices;
 }
 
 /** Whether a mark has anything to draw in frames like the present one, in some phase or other. */
 export function applies(store, mark) {
   const isThere = (!mark.values || store.plane(mark.values)) && !store.plane(mark.unless);
-  return isThere && (mark.with_vectors ?? store.hasVectors) === store.hasVectors && !(mark.phases && store.frame?.status);
+  return (
+    isThere && (mark.with_vectors ?? store.hasVectors) === store.hasVectors && !(mark.phases && store.frame?.status)
+  );
 }
 
 /** Whether a mark draws clusters, candidates or factors. */
@@ -32,9 +36,9 @@ export const isOfScopes = ({ shape }) => ![...ON_EVERY_NODE, "edges"].includes(s
 
 /** Each item has its mark, its opacity, the mark's array, and the indices to draw, the most important first. */
 export function drawList(store, layers) {
-  return (store.frame ? layers : []).flatMap(({ key, marks, opacity: own, strength = () => 1 }) =>
+  return (store.frame ? layers : []).flatMap(({ key, marks, opacity: own, strength }) =>
     marks.flatMap((mark) => {
-      const [codes, opacity] = [store.plane(mark.values), own * strength(mark.emphasis)];
+      const [codes, opacity] = [store.plane(mark.values), own * (strength?.(mark.emphasis) ?? 1)];
       const isDue = opacity > 0 && (mark.phases?.includes(store.frame.phase) ?? true) && applies(store, mark);
       return isDue ? [{ key, mark, opacity, codes, indices: chosen(store, mark, codes) }] : [];
     }),

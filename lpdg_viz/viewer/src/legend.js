@@ -55,7 +55,9 @@ function keys(store, mark) {
   const ticks = end ? [`−${tick(end)}`, "0", `+${tick(end)}`] : [low, Math.sqrt(low * high), high].map(tick);
   return {
     [scale]: colourBar(scene.keys[scale], scene.ramps[scale], ticks),
-    ...(scale === "gap" && frame?.[reference].energy === null && swatch(scene.keys.infinite, filled(scene.colours.infinite))),
+    ...(scale === "gap" &&
+      frame?.[reference].energy === null &&
+      swatch(scene.keys.infinite, filled(scene.colours.infinite))),
   };
 }
 

@@ -211,7 +211,11 @@ export class Painter {
       const radius = this.radius * (mark.scale === "label" ? 0.85 : 1);
       this.#discs((node) => table[codes[node]] >>> 24 && css(table[codes[node]]), radius);
     } else if (mark.shape === "rim") {
-      if (!this.#rims.has(codes)) this.#rims.set(codes, [...codes.keys()].filter((node) => codes[node]));
+      if (!this.#rims.has(codes))
+        this.#rims.set(
+          codes,
+          [...codes.keys()].filter((node) => codes[node]),
+        );
       this.#rim(this.#rims.get(codes), mark);
     } else if (mark.shape === "edges") this.#edges(item, table);
     else if (indices.length) {
@@ -227,7 +231,9 @@ export class Painter {
   #edges({ mark, codes, indices }, table) {
     const { scene } = this.store;
     const widest = scene.layout === "segments" ? 3 : 5;
-    const width = scene.isTiny ? 7 : Math.min(Math.max(this.scale * (scene.isFourConnected ? 0.22 : 0.11), 1.4), widest);
+    const width = scene.isTiny
+      ? 7
+      : Math.min(Math.max(this.scale * (scene.isFourConnected ? 0.22 : 0.11), 1.4), widest);
     const finish = (code) => {
       const pixel = table[scene.ramps[mark.scale] ? code : 1];
       if (scene.layout === "matrix") this.#fill(pixel);

@@ -28,7 +28,9 @@ function inspectedAt(panel, point) {
   const offset = node === null ? Infinity : Math.hypot(...geometry.at(node).map((value, axis) => value - point[axis]));
   if (offset < (geometry.hasAreas ? 0.25 : Infinity)) return [node];
   const items = drawList(store, chosenLayers(store)());
-  const drawn = items.filter(({ mark }) => isOfScopes(mark)).map(({ mark, indices }) => ({ name: mark.shape, indices }));
+  const drawn = items
+    .filter(({ mark }) => isOfScopes(mark))
+    .map(({ mark, indices }) => ({ name: mark.shape, indices }));
   const shapes = [...drawn, { name: "factors" }];
   const shapeAt = (isHit) => {
     for (const { name, indices } of shapes) {

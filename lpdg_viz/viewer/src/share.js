@@ -64,7 +64,9 @@ function designer() {
   const query = () => {
     const choices = { panels: `${offered.filter((name) => boxes.get(name).checked)}`, width: width.value, x: x.value };
     const typed = Object.entries({ inset, steps }).map(([name, input]) => [name, input.value.trim().toLowerCase()]);
-    return element.hidden ? "" : `?${new URLSearchParams({ ...choices, ...Object.fromEntries(typed.filter(([, text]) => text)) })}`;
+    return element.hidden
+      ? ""
+      : `?${new URLSearchParams({ ...choices, ...Object.fromEntries(typed.filter(([, text]) => text)) })}`;
   };
   return { element, show, query };
 }

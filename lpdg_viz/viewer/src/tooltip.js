@@ -52,7 +52,8 @@ const labelName = ({ labelNames, firstLabel }, label) => labelNames?.[label] ?? 
 function reading(scene, scale, code) {
   if (scale === "refined") return labelName(scene, code / scene.labelParts);
   if (scale === "change") return `${code ? (code % 2 ? "+" : "−") : ""}${rough(GAPS[code])}`;
-  if (scale === "residual") return `${code % 255 ? "" : "beyond "}${number((code / 127.5 - 1) * scene.residualRange, 2)}`;
+  if (scale === "residual")
+    return `${code % 255 ? "" : "beyond "}${number((code / 127.5 - 1) * scene.residualRange, 2)}`;
   return scene.ramps[scale] ? rough(GAPS[code]) : code ? "yes" : "no";
 }
 
@@ -61,7 +62,10 @@ function nodeRows(store, node, items) {
   const { scene, geometry } = store;
   const truth = scene.arrays.truth?.[node];
   const label = labelName(scene, store.plane("{}.labels")[node]);
-  const always = [store.refined && scene.refinedLayer, ...scene.layers.filter(({ is_always_told: is }) => is && store.showsReference)];
+  const always = [
+    store.refined && scene.refinedLayer,
+    ...scene.layers.filter(({ is_always_told: is }) => is && store.showsReference),
+  ];
   const marks = new Set([...always.flatMap((layer) => layer?.marks ?? []), ...items.map(({ mark }) => mark)]);
   return [
     [`${geometry.nodeWord} ${geometry.name(node)}`],
@@ -77,7 +81,11 @@ function edgeRows(panel, pointer, node, items) {
   const [{ geometry }, gaps] = [store, store.plane("{}.edge")];
   const drawn = items.filter(({ mark }) => mark.shape === "edges");
   const hottest = node === null ? null : geometry.edgesAt(node).sort((a, b) => gaps[b] - gaps[a])[0];
-  const near = geometry.nearestEdge(drawn.flatMap(({ indices }) => indices), pointer, Math.min(0.3, 6 / panel.scale));
+  const near = geometry.nearestEdge(
+    drawn.flatMap(({ indices }) => indices),
+    pointer,
+    Math.min(0.3, 6 / panel.scale),
+  );
   const edge = near ?? hottest;
   if (near === null && !(gaps[edge] > 0)) return null;
   const values = drawn.map(({ mark, codes }) => [mark.name, reading(store.scene, mark.scale, codes[edge])]);
@@ -89,9 +97,12 @@ function edgeRows(panel, pointer, node, items) {
 function scopeRows(store, { mark, indices }, pointer, node) {
   const scopes = store.geometry.scopes(mark.shape);
   const index =
-    indices.find((each) => contains(scopes.outline(each), pointer)) ?? indices.find((each) => scopes.at(each).includes(node));
+    indices.find((each) => contains(scopes.outline(each), pointer)) ??
+    indices.find((each) => scopes.at(each).includes(node));
   if (index === undefined) return null;
-  const known = mark.rows.filter(([, plane]) => index < store.plane(plane)?.length && (store.showsReference || !plane.startsWith("{}")));
+  const known = mark.rows.filter(
+    ([, plane]) => index < store.plane(plane)?.length && (store.showsReference || !plane.startsWith("{}")),
+  );
   return [
     [mark.heading.replace("{}", scopes.at(index).length)],
     ...known.map(([name, plane]) => [name, rough(GAPS[store.plane(plane)[index]])]),
