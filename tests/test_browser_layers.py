@@ -53,7 +53,7 @@ def test_a_layer_from_one_file_is_in_the_app_a_link_a_pdf_a_plot_and_a_page(visi
         app = visit("?example=deconv-rings&step=3&layers=ones", server.url).settle("store.frame.step === 3")
         app.tab("Layers")
         expect(app.page.get_by_role("checkbox", name="Label 1")).to_be_checked()
-        expect(app.page.locator(".legend")).to_have_text("Has label 1")
+        expect(app.page.locator(".main .legend")).to_have_text("Has label 1")
         app.page.mouse.move(*app.screen_point(5.5, 5.5))
         expect(app.page.locator(".main .tooltip")).to_contain_text(re.compile("Has label 1(yes|no)"))
         assert has_green(picture(app.read(CANVAS)))
@@ -108,6 +108,7 @@ def test_the_three_painters_agree_on_every_layer(make, keys, offline, tmp_path):
         figure.savefig(stream := io.BytesIO(), format="png")
         traces = [trace for shape in shapes for trace in plotly_painter.traces_of(shape, lists.drawing)]
         layout = {"xaxis_range": [0, width], "yaxis_range": [height, 0], "margin": dict.fromkeys("lrtb", 0)}
+        layout |= {"xaxis_visible": False, "yaxis_visible": False}
         text = go.Figure(traces).update_layout(layout).to_json(), {"width": 450, "height": 450 * height / width}
         url = plotly.evaluate("([figure, size]) => Plotly.toImage(JSON.parse(figure), size)", text)
         images = picture(app.read(CANVAS)), Image.open(stream).convert("RGB"), picture(url)

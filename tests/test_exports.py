@@ -28,7 +28,7 @@ def test_figures_have_titles_and_colour_bars(lpdg, tmp_path):
     with Image.open(paths[0]) as image:
         assert image.width == 2000 and len(image.getcolors(10**6)) > 1000
     texts = texts_of(paths[1])
-    assert {"Local gap", "Ink", "Lower bound"} <= set(texts)
+    assert {"Local gap", "Ink 1", "Lower bound"} <= set(texts)
     assert any(text.startswith("Optimal labelling") for text in texts)
     assert paths[2].read_bytes().startswith(b"%PDF")
 

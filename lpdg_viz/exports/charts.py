@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -63,12 +64,12 @@ class Chart:
         axes.set_xlabel(("Seconds" if self._is_timed else "Step") + along.unit)
         axes.minorticks_off()
         name = "Best gap" if self._is_gap else "Energy" if upright.unit else ""
-        heading = lettering.wrap(name + upright.unit, width)
-        if not self._is_gap:  # its legend serves as the end of its heading
-            columns = 1 + (width > 18 * em)
-            axes.legend(loc="lower left", bbox_to_anchor=(0, 1.02), ncols=columns).set_in_layout(False)
-            heading += [" "] * (3 - columns + bool(heading))
-        axes.set_title("\n".join(heading))
+        heading = "\n".join(lettering.wrap(name + upright.unit, width))
+        if self._is_gap:
+            axes.set_title(heading)
+        else:
+            place: Any = {"loc": "lower left", "bbox_to_anchor": (0, 1.02), "alignment": "left"}
+            axes.legend(title=heading or None, ncols=1 + (width > 18 * em), **place)
         return height
 
     def mark(self, steps: Iterable[int]) -> None:

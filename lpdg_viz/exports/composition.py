@@ -108,7 +108,7 @@ class Composition:
         """Lay out the rows, with a title above and a note below. The `margin` is in ems."""
         figure, lettering, width = self.figure, self._lettering, 72 * self._design.width - 2 * margin * self._em
         pad, left = margin * self._em / 72, margin * self._em / 72 / self._design.width
-        figure.set_layout_engine("constrained", w_pad=pad, h_pad=pad, wspace=2 * self._em / width, hspace=0)
+        figure.set_layout_engine("constrained", w_pad=pad, h_pad=pad, wspace=2 * self._em / width, hspace=0.03)
         if title:
             figure.suptitle("\n".join(lettering.shortened(title, "", width / 1.15, 2)), x=left, ha="left")
         if note:
@@ -211,7 +211,7 @@ class Composition:
 
     def _add_bar(self, name: str, bar: Bar, axes: Axes) -> Callable[[], float]:
         axes.set_axis_off()
-        inner = axes.inset_axes((0, 0, 1, 1))
+        inner, beside = axes.inset_axes((0, 0, 1, 1)), axes.text(0, 0.4, "", va="center", in_layout=False)
         made = self.figure.colorbar(colour_scale(bar), cax=inner, orientation="horizontal")
 
         def measure() -> float:
@@ -219,12 +219,16 @@ class Composition:
             most = int(np.clip(width / (4.6 * em), 3, 6))
             marks = ticks.of_bar(bar, most)
             first, last = (self._lettering.width(marks.labels[end]) / 2 for end in (0, -1))
-            length = min(width - first - last, 26 * em)
-            box = Bbox.from_bounds(first / width, 0, length / width, 1)
+            before = self._lettering.width(name) + 0.8 * em
+            is_inline = width - before - last >= (1 + len(marks.labels)) * max(2 * em, first + last)
+            start = max(before * is_inline, first)
+            length = min(width - start - last, 26 * em)
+            box = Bbox.from_bounds(start / width, 0, length / width, 1)
             inner.set_axes_locator(lambda *_: box.transformed(axes.transAxes - self.figure.transFigure))
             made.set_ticks(marks.places, labels=marks.labels)
             made.minorticks_off()
-            made.set_label(self._lettering.cut(name, length))
+            made.set_label("" if is_inline else self._lettering.cut(name, length))
+            beside.set_text(name if is_inline else "")
             return 0.6 * em
 
         return measure

@@ -13,7 +13,7 @@ from plotly.subplots import make_subplots
 
 from lpdg_viz.arrays import Floats
 from lpdg_viz.figures.drawing import Drawing
-from lpdg_viz.figures.shapes import Bar, Discs, DrawList, Image, Lines, Polygons, Shape, Swatch
+from lpdg_viz.figures.shapes import PANEL_WIDTH, Bar, Discs, DrawList, Image, Lines, Polygons, Shape, Swatch
 from lpdg_viz.figures.style import COLOURS
 
 _MOST_READINGS = 700  # along a side of a picture
@@ -32,7 +32,9 @@ def paint(figure: go.Figure, panels: dict[str, DrawList], drawing: Drawing) -> g
         figure.add_traces(traces, 1, column)
     figure.update_xaxes(visible=False, range=[0, width], constrain="domain", matches="x")
     figure.update_yaxes(visible=False, range=[height, 0], constrain="domain", constraintoward="top", matches="y")
+    bars = max(sum(isinstance(key, Bar) for key in panel.keys.values()) for panel in panels.values())
     return figure.update_layout(
+        height=130 + _BAR_SPACING * bars + round(PANEL_WIDTH * min(height / width, 1.2)),
         yaxis={"scaleanchor": "x", "matches": None},
         xaxis_matches=None,
         plot_bgcolor=COLOURS["backdrop"],

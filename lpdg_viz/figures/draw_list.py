@@ -103,7 +103,8 @@ class DrawLists:
             energy, gap = header[reference]["energy"], header["gap"]
             if reference != "best":
                 gap = None if energy is None else max(energy - header["bound"], 0)
-            lines.append(gap_against(name, np.inf if gap is None else gap))
+            is_closed = header["status"] == "optimal" and reference == "best"
+            lines.append(gap_against(name, np.inf if gap is None else 0 if is_closed else gap))
         if shows_truth:  # a packed frame holds three digits
             lines.append(gap_against("truth", float(f"{decode_gaps(arrays['truth.share']).sum():.3g}")))
         return lines
@@ -203,7 +204,7 @@ class DrawLists:
                 members = nodes[np.isin(np.repeat(np.arange(len(starts) - 1), np.diff(starts)), indices)]
                 yield self._rim(np.bincount(members, minlength=scene["nodeCount"]) > 0, mark, opacity)
             else:
-                colours[:, 3] *= (crowding := np.clip(room / (len(indices) + 1), faintest, 1))
+                colours[:, 3] *= (crowding := float(np.clip(room / (len(indices) + 1), faintest, 1)))
                 rings = self._rings(frame, mark.shape, indices, scene["inset"])
                 yield Lines(rings, colours, 1.8 if crowding == 1 else 0.8, mark.is_dashed, is_cased=crowding == 1)
 
@@ -235,8 +236,9 @@ class DrawLists:
 
     def _keys(self, item: Item) -> Iterator[tuple[str, Bar | Swatch]]:
         scene, mark, scale, count = self.scene, item.mark, item.mark.scale, self.scene["labelCount"]
-        if scale == "label" and scene["labelNames"] and count <= scene["most"]["names"]:
-            for name, colour in zip(scene["labelNames"], self.table(scale), strict=False):
+        if scale == "label" and count <= (scene["most"]["names"] if scene["labelNames"] else 2):
+            names = scene["labelNames"] or [f"{self._label_name} {scene['firstLabel'] + each}" for each in range(count)]
+            for name, colour in zip(names, self.table(scale), strict=False):
                 yield name, Swatch(tuple(colour), "filled")
         elif scale in ("label", "refined"):
             first = scene["firstLabel"] - 0.5
