@@ -31,7 +31,7 @@ def labelling_file(encode: Encoder, problem: Problem, standing: Frame | Result) 
 def labelling_png(problem: Problem, labels: Ints) -> bytes:
     if problem.segments is not None:
         labels = np.append(labels, 0)[problem.segments]
-    return encode_labelling(labels, int(problem.mrf.label_counts.max()), bool(problem.label_names), problem.is_ink_dark)
+    return encode_labelling(labels, int(problem.mrf.label_counts.max()), problem.label_ramp)
 
 
 def labelling_npy(_problem: Problem, labels: Ints) -> bytes:

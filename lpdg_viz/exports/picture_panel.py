@@ -53,7 +53,7 @@ def labelling_caption(lists: DrawLists, header: dict[str, Any], step: str = "") 
         (refined or header[reference])["errorPercent"],
     )
     words = name + step + ("" if error is None else f": {error:.1f}% {scene['errorWords']}")
-    return Caption(lines=(words,), caveat=refined["caveat"] if refined else "")
+    return Caption(lines=(words,), caveat=(refined or header[reference]).get("caveat", ""))
 
 
 def _refined(lists: DrawLists, header: dict[str, Any]) -> dict[str, Any] | None:

@@ -16,11 +16,13 @@ from lpdg_viz.exports.saved_model import Reader, model_members, read_model
 from lpdg_viz.exports.stored_frames import beyond_in
 from lpdg_viz.formats.files import File, FilePath, naming
 from lpdg_viz.history.events import Event
+from lpdg_viz.history.kept_pictures import landmark_pictures, offer_pictures
 from lpdg_viz.history.packing import unpack
 from lpdg_viz.history.recording import key_steps
 from lpdg_viz.history.run import RunRecord
 from lpdg_viz.history.trace import METHODS, PHASES, ROW, Trace
 from lpdg_viz.model import MRF, limits
+from lpdg_viz.problems.appearance import Pictures
 from lpdg_viz.problems.blurs import Observation
 from lpdg_viz.problems.disparities import Disparities
 from lpdg_viz.problems.problem import Problem
@@ -35,7 +37,7 @@ from lpdg_viz.solver.strategies.own import registered
 SUFFIX, FORMAT, VERSION = ".lpdg", "lpdg-viz run", 3
 _FEWEST_FRAMES = 200
 _MOST_STEPS = 2**30
-_PLACING = ("image", "segments", "positions")
+_ARRAYS = ("image", "segments", "positions", "label_colors", "mask")
 _OBSERVATION = ("values", "kernel", "border", "is_ink_dark")
 _BASELINES = ("best", "decoded")
 _ABSENT = "is not loaded, so this run is shown from its stored frames; --plugin or registering it gives exact steps"
@@ -62,6 +64,7 @@ def saved_run(request: ExportRequest) -> bytes:
             for name in ("title", "error_threshold", "label_name", "warnings", "label_names")
         },
         "shape": mrf.shape,
+        "picture_size": problem.pictures and problem.pictures.size,
         "disparities": problem.disparities and vars(problem.disparities),
         "options": vars(run.first_options),
         "events": [
@@ -72,7 +75,7 @@ def saved_run(request: ExportRequest) -> bytes:
     }
     arrays = {
         **model_members(mrf),
-        **{name: getattr(problem, name) for name in _PLACING},
+        **{name: getattr(problem, name) for name in _ARRAYS},
         "truth": problem.truth,
         **{f"observation/{name}": getattr(problem.observation, name, None) for name in _OBSERVATION},
         **{f"trace/{name}": run.trace.rows[name] for name in ROW.names or ()},
@@ -97,6 +100,8 @@ def saved_run(request: ExportRequest) -> bytes:
                     np.save(member, array, allow_pickle=False)
         for step in run.frames.steps:
             archive.writestr(f"frames/{step}", run.frames[step])
+        for index, block in enumerate(landmark_pictures(run, final.status) if problem.pictures else ()):
+            archive.writestr(f"pictures/{index}", block)
     return stream.getvalue()
 
 
@@ -148,19 +153,20 @@ def _read(archive: zipfile.ZipFile, header: dict[str, Any]) -> SavedRun:
         return _array(archive, f"{name}.npy").astype(kind, "C", "same_kind", copy=False).reshape(shape)
 
     names, mrf, about = archive.namelist(), read_model(read, archive.namelist(), header["shape"]), header["problem"]
-    placing = {name: _array(archive, f"{name}.npy") for name in _PLACING if f"{name}.npy" in names}
+    optional: dict[str, Any] = {name: _array(archive, f"{name}.npy") for name in _ARRAYS if f"{name}.npy" in names}
     problem = Problem(
         str(about["title"]),
         mrf,
-        placing.pop("image", None),
+        optional.pop("image", None),
         read("truth", shape=(mrf.node_count,)) if "truth.npy" in names else None,
         float(about["error_threshold"]),
         str(about["label_name"]),
         tuple(map(str, about["warnings"])),
         label_names=about.get("label_names"),
+        pictures=Pictures((int(size[0]), int(size[1]))) if (size := header.get("picture_size")) else None,
         disparities=_disparities(header.get("disparities")),
         observation=_observation(archive, read, mrf) if "observation/values.npy" in names else None,
-        **placing,
+        **optional,
     )
     final = _final(read, names, header["final"])
     kept = [name for name in ROW.names or () if name != "method" or "trace/method.npy" in names]
@@ -191,9 +197,11 @@ def _read(archive: zipfile.ZipFile, header: dict[str, Any]) -> SavedRun:
     doubts += [f"the {role} {name!r} {_ABSENT}" for role, name in used if (role, name) not in registered()]
     stored = (sentence for sentence in problem.warnings if not sentence.endswith(_ABSENT))
     problem, record.frames.budget = replace(problem, warnings=(*stored, *doubts)), limits.MAX_MEMORY
-    for name in (name for name in names if name.startswith("frames/") and name[-1] != "/"):
-        frame = archive.read(name)
-        about, planes = unpack(frame)
+    for name in (name for name in names if name.startswith(("frames/", "pictures/")) and name[-1] != "/"):
+        about, planes = unpack(frame := archive.read(name))
+        offer_pictures(problem.pictures, frame, planes)
+        if name.startswith("pictures/"):
+            continue
         if not 0 <= about["step"] <= final.step or len(planes["best.labels"]) != mrf.node_count:
             raise InputError("a frame does not belong to the run")
         if record.given is not None and "given" not in about:

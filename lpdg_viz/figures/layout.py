@@ -7,10 +7,9 @@ import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints, starts_of
 from lpdg_viz.figures.positions import graph_positions, is_dense
-from lpdg_viz.problems.pictures import sample, shrink, to_bytes
+from lpdg_viz.problems.pictures import LONGEST_SIDE, for_painters, sample
 from lpdg_viz.problems.problem import Problem
 
-_LONGEST_SIDE = 1400  # of a photograph or a map of segments, as it is sent to a painter
 _FEWEST_IN_MATRIX = 12
 _FEWEST_CELLS = 150  # a picture is divided among at least this many nodes, so that a few are not drawn huge
 
@@ -20,7 +19,7 @@ def layout_of(problem: Problem) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     mrf, image, count = problem.mrf, problem.image, problem.mrf.node_count
     arrays: dict[str, np.ndarray] = {}
     if problem.segments is not None:
-        layout, shrinkage = "segments", min(_LONGEST_SIDE / max(problem.segments.shape), 1)
+        layout, shrinkage = "segments", min(LONGEST_SIDE / max(problem.segments.shape), 1)
         unit = _unit(problem.segments.shape, count)
         height, width = (side / unit for side in problem.segments.shape)
         arrays["positions"] = _centres(problem.segments, count) / unit
@@ -46,9 +45,9 @@ def layout_of(problem: Problem) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     if "positions" in arrays:
         arrays["positions"] = arrays["positions"].astype(np.float32)
     if image is not None:
-        longest = max(_LONGEST_SIDE, *(mrf.shape or (0,)))
-        arrays["image"] = image if max(image.shape) <= longest else to_bytes(shrink(image, longest / max(image.shape)))
-    sizes = {name: arrays[name].shape[1::-1] for name in ("image", "segments") if name in arrays}
+        arrays["image"] = for_painters(image, mrf.shape)
+    sizes: dict[str, Any] = {name: arrays[name].shape[1::-1] for name in ("image", "segments") if name in arrays}
+    sizes |= {"picture": problem.pictures.size} if problem.pictures else {}
     return {"layout": layout, "isGrid": layout == "pixels", "width": width, "height": height, "sizes": sizes}, arrays
 
 

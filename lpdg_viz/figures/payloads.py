@@ -15,7 +15,7 @@ from lpdg_viz.figures.outlook import CONTROLS, TOO_LARGE, Standing, is_core_too_
 from lpdg_viz.figures.scene import Payload, scope_arrays
 from lpdg_viz.figures.style import encode_residual
 from lpdg_viz.figures.view import View
-from lpdg_viz.figures.words import REFERENCES, VERDICTS, beyond_the_paper, caveat, narrate, tightness
+from lpdg_viz.figures.words import REFERENCES, VERDICTS, beyond_the_paper, caveat, labelling_on_show, narrate, tightness
 from lpdg_viz.history.packing import encode_changes, encode_gaps, pack, unpack
 from lpdg_viz.history.run import Run
 from lpdg_viz.history.trace import spread, with_inequalities
@@ -89,7 +89,9 @@ def _reference(
     for kind in ("node", "edge", "factor", "cluster"):
         arrays[f"{name}.{kind}"] = encode_gaps(getattr(gaps, f"per_{kind}"))
     arrays[f"{name}.share"] = encode_gaps(gaps.per_pixel)
-    return {"energy": finite_or_none(energy), "errorPercent": problem.error_percent(labelling)}, arrays
+    picture, note = problem.pictures.of(labelling) if problem.pictures else (None, "")
+    about = {"energy": finite_or_none(energy), "errorPercent": problem.error_percent(labelling), "caveat": note}
+    return about, arrays | ({} if picture is None else {f"{name}.picture": picture})
 
 
 def given_payload(problem: Problem, frame: Frame, labelling: Ints, gaps: Gaps) -> Payload:
@@ -156,8 +158,7 @@ def partial_frame_of(problem: Problem, run: Run, view: View, gap_cache: GapCache
     decode = view.against == "decoded" or (rank and solver.options.score_against != "best")
     frame = solver.inspect().frame(decode, rank, gap_cache)
     header, arrays = frame_payload(problem, frame, _previous_bound(run), {"best", view.against}, layers)
-    unseen = _unseen(arrays, layers, view.against)
-    return pack(header | {"isUnranked": not rank}, {name: arrays[name] for name in arrays if name not in unseen}, 0)
+    return _pack_seen(header | {"isUnranked": not rank}, arrays, layers, view.against)
 
 
 def _previous_bound(run: Run) -> float:
@@ -166,16 +167,16 @@ def _previous_bound(run: Run) -> float:
 
 def without_unseen(packed_frame: bytes, layers: Collection[str], against: str | None) -> bytes:
     """Drop the large arrays that these layers do not need from a packed frame. The best labelling's gaps stay."""
-    header, arrays = unpack(packed_frame)
-    unseen = _unseen(arrays, layers, against)
-    return pack(header, {name: array for name, array in arrays.items() if name not in unseen}, level=0)
+    return _pack_seen(*unpack(packed_frame), layers, against)
 
 
-def _unseen(names: Iterable[str], layers: Collection[str], against: str | None) -> set[str]:
+def _pack_seen(header: dict[str, Any], arrays: dict[str, Any], layers: Collection[str], against: str | None) -> bytes:
     hidden = {layer.marks[0].values for key, layer in LAYERS.items() if key not in layers and layer.is_optional}
     others = tuple(f"{name}." for name in REFERENCES if against and name not in ("best", against))
-    unseen = {name for name in names if name.startswith(others) and name != "given.differs"}
-    return unseen | {plane.format(name) for plane in hidden for name in REFERENCES}
+    unseen = {name for name in arrays if name.startswith(others) and name != "given.differs"}
+    unseen |= {plane.format(name) for plane in hidden for name in REFERENCES}
+    unseen |= {"best.picture"} if labelling_on_show(header["status"], against or "best", header)[0] != "best" else set()
+    return pack(header, {name: array for name, array in arrays.items() if name not in unseen}, level=0)
 
 
 def timeline_payload(run: Run) -> Payload:

@@ -9,7 +9,6 @@ from lpdg_viz.figures.layers import LAYERS, PARTS_OF_A_LABEL, REFINED
 from lpdg_viz.figures.layout import layout_of
 from lpdg_viz.figures.style import COLOURS, RAMPS, style_of
 from lpdg_viz.figures.words import REFERENCES, SETTLED, error_words
-from lpdg_viz.formats.labelling_png import label_ramp
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.frame import Scopes
@@ -59,8 +58,7 @@ def scene_payload(problem: Problem, against: str = "best") -> Payload:
         "gapRange": gap_range(mrf),
         "layers": layers,
         "colours": COLOURS,
-        "ramps": RAMPS
-        | {"label": label_ramp(int(mrf.label_counts.max()), bool(problem.label_names), problem.is_ink_dark)},
+        "ramps": RAMPS | {"label": problem.label_ramp},
         "references": REFERENCES,
         "settled": SETTLED,
         **style_of(mrf.node_count, layout["layout"], has_crossing_edges),

@@ -2,6 +2,7 @@
 
 import colorsys
 import io
+import zlib
 
 import numpy as np
 from PIL import Image
@@ -11,6 +12,7 @@ from plotly.colors import sample_colorscale, sequential
 from lpdg_viz.arrays import Ints
 
 _KEY, _MARK = "Description", "lpdg-viz labelling"
+_PALETTE_KEY = "lpdg-viz palette"  # a checksum, since an editor that reorders the palette may keep the text
 
 
 # Colours for named labels: Okabe and Ito's palette, then some of Tol's.
@@ -29,11 +31,12 @@ def label_ramp(label_count: int, is_named: bool = False, is_ink_dark: bool = Fal
     return ["#101418", "#f4f6f8"][:: -1 if is_ink_dark else 1] if label_count <= 2 else sequential.Viridis
 
 
-def encode_labelling(labels: Ints, label_count: int, is_named: bool = False, is_ink_dark: bool = False) -> bytes:
-    """Return a PNG of the labels, with the app's colours as its palette or, past 256 labels, in 16-bit grey."""
+def encode_labelling(labels: Ints, label_count: int, ramp: list[str] | None = None) -> bytes:
+    """Return a PNG of the labels, with the ramp's colours as its palette or, past 256 labels, in 16-bit grey."""
     image, about = Image.fromarray(labels.astype(np.min_scalar_type(label_count - 1))), PngInfo()
     if label_count <= 256:
-        image.putpalette(_palette(label_count, is_named, is_ink_dark).astype(np.uint8).tobytes())
+        image.putpalette(palette := _palette(label_count, ramp or label_ramp(label_count)).astype(np.uint8).tobytes())
+        about.add_text(_PALETTE_KEY, str(zlib.crc32(palette)))
     about.add_text(_KEY, _MARK)
     image.save(stream := io.BytesIO(), "png", pnginfo=about)
     return stream.getvalue()
@@ -43,17 +46,16 @@ def is_labelling(image: Image.Image) -> bool:
     """Return whether `encode_labelling` wrote an image. In any other palette, the indices may mean nothing."""
     if image.mode != "P":
         return image.info.get(_KEY) == _MARK
+    if image.info.get(_PALETTE_KEY) == str(zlib.crc32(bytes(image.getpalette() or []))):
+        return True
     colours = np.reshape(image.getpalette() or [], (-1, 3))
     return len(colours) >= 2 and any(
-        np.allclose(colours, _palette(len(colours), *style), atol=1)
+        np.allclose(colours, _palette(len(colours), label_ramp(len(colours), *style)), atol=1)
         for style in ((False, False), (True, False), (False, True))
     )
 
 
-def _palette(label_count: int, is_named: bool, is_ink_dark: bool) -> np.ndarray:
+def _palette(label_count: int, ramp: list[str]) -> np.ndarray:
     return np.rint(
-        255
-        * np.array(
-            sample_colorscale(label_ramp(label_count, is_named, is_ink_dark), max(label_count, 2), colortype="tuple")
-        )
+        255 * np.array(sample_colorscale(ramp * (1 + (len(ramp) == 1)), max(label_count, 2), colortype="tuple"))
     )

@@ -15,6 +15,7 @@ from lpdg_viz.settings import Settings, setting
 
 _MAX_SIDE = 100_000
 NEARLY_BLACK = 16
+LONGEST_SIDE = 1400  # of a picture or a map of segments, as it is sent to a painter
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,6 +114,12 @@ def neighbours(values: np.ndarray, side: int) -> list[np.ndarray]:
 def to_bytes(picture: np.ndarray) -> np.ndarray:
     """Round and clip a picture to bytes, for display."""
     return np.rint(picture).clip(0, 255).astype(np.uint8)
+
+
+def for_painters(picture: np.ndarray, grid: tuple[int, int] | None) -> np.ndarray:
+    """Shrink a picture of bytes that is larger than a screen needs, but never below the size of the model's grid."""
+    longest = max(LONGEST_SIDE, *(grid or (0,)))
+    return picture if max(picture.shape) <= longest else to_bytes(shrink(picture, longest / max(picture.shape)))
 
 
 def _scaled(length: int, scale: float) -> int:

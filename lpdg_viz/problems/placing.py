@@ -31,11 +31,11 @@ def as_photograph(values: ArrayLike) -> np.ndarray:
     return to_bytes(stretched(image, low, high) if low < high and levels.max() <= NEARLY_BLACK else levels)
 
 
-def check_covers(image: np.ndarray, cells: tuple[int, ...], what: str) -> None:
+def check_covers(image: np.ndarray, cells: tuple[int, ...], what: str, name: str = "the image") -> None:
     """Refuse an image unless it has the shape `cells`, or is an enlargement of that shape up to rounding."""
     sides, counts = np.array(image.shape[:2]), np.array(cells)
     if (sides < counts).any() or ((counts - 1) / sides).max() >= ((counts + 1) / sides).min():
-        raise InputError(f"the image is {size_of(image.shape)}, but {what}; it must be that size, or an enlargement")
+        raise InputError(f"{name} is {size_of(image.shape)}, but {what}; it must be that size, or an enlargement")
 
 
 def as_segments(values: ArrayLike, node_count: int) -> np.ndarray:

@@ -11,9 +11,11 @@ from numpy.typing import ArrayLike
 
 from lpdg_viz.arrays import Bools, Floats, Ints
 from lpdg_viz.errors import InputError, collecting_warnings, warn
-from lpdg_viz.formats.levels import as_plane
+from lpdg_viz.formats.labelling_png import label_ramp
+from lpdg_viz.formats.levels import as_mask, as_plane
 from lpdg_viz.model import MRF
 from lpdg_viz.model.conversion import as_numbers, has_shape
+from lpdg_viz.problems.appearance import Pictures, Render, RenderedPictures, as_label_colors
 from lpdg_viz.problems.blurs import Observation
 from lpdg_viz.problems.disparities import Disparities
 from lpdg_viz.problems.pictures import size_of
@@ -61,6 +63,17 @@ class Problem:
         not both.
     label_names : sequence of str, optional
         A name for each label, which then gets a colour of its own.
+    label_colors : array_like of shape (labels,) or (labels, 3), optional
+        The grey level or the red, green and blue of each label, from 0 to 255, in which labellings are drawn.
+    render : callable, optional
+        A function that turns a labelling into the picture to show for it, such as a montage. It gets integers of the
+        shape (rows, columns) for a grid, and otherwise one for each node. It returns a grey or colour picture, from 0
+        to 255 or from 0 to 1, of the size of the grid, segments or image, or an enlargement. It is tried once here,
+        on an arbitrary labelling. If it fails later, that labelling is drawn in its labels' colours, with a warning.
+    mask : array_like, optional
+        True or white at the nodes whose errors count, in the shape of the truth. Elsewhere the truth becomes unknown.
+    pictures : optional
+        Set by `open_run`: the pictures that a saved run holds in place of `render`.
     disparities, observation : optional
         Set by `stereo_problem` and `deconvolution_problem`: how labels become disparities, and the blurred picture with
         its kernel.
@@ -72,6 +85,12 @@ class Problem:
     >>> image = np.array([[0.1, 0.9], [0.2, 0.8]])
     >>> mrf = MRF.from_cost_volume(np.stack([image, 1 - image], axis=2), 0.1, 0.1)
     >>> print(solve(Problem("Halves", mrf, image, truth=[[0, 1], [0, 1]])).error_percent)
+    0.0
+
+    Draw the two labels in black and white, and count errors only in the top row:
+
+    >>> problem = Problem("Halves", mrf, truth=[[0, 1], [1, 1]], mask=[[1, 1], [0, 0]], label_colors=[0, 255])
+    >>> print(solve(problem).error_percent)
     0.0
     """
 
@@ -86,6 +105,10 @@ class Problem:
     segments: np.ndarray | None = field(default=None, repr=False)  # each pixel's node, or -1; kept counted from 0
     positions: Floats | None = field(default=None, repr=False)  # (x, y) of each node; over an image, in its pixels
     label_names: Sequence[str] | None = None
+    label_colors: np.ndarray | None = field(default=None, repr=False)  # uint8 (labels, 3)
+    render: Render | None = field(default=None, repr=False)
+    mask: Bools | None = field(default=None, repr=False)  # per node
+    pictures: Pictures | None = field(default=None, repr=False)  # those of `render`, or of a saved run
     disparities: Disparities | None = field(default=None, repr=False)  # what the labels of a stereo model mean
     observation: Observation | None = field(default=None, repr=False)  # of a deconvolution
 
@@ -100,6 +123,8 @@ class Problem:
         keep("error_threshold", float(self.error_threshold))
         if self.label_names is not None:
             keep("label_names", as_names(self.label_names, int(self.mrf.label_counts.max())))
+        if self.label_colors is not None:
+            keep("label_colors", as_label_colors(self.label_colors, int(self.mrf.label_counts.max())))
         if self.image is not None:
             keep("image", as_photograph(self.image))
         if self.segments is not None and self.positions is not None:
@@ -112,16 +137,37 @@ class Problem:
             self._check_covered(self.image)
         if self.disparities and (self.disparities.shape != self.mrf.shape or np.ptp(self.mrf.label_counts)):
             raise InputError("the disparities do not fit the model's grid")
+        if self.mask is not None:
+            if self.truth is None:
+                raise InputError("a mask says where errors count, so it needs a truth to go with it")
+            keep("mask", as_mask(self.mrf.by_node(self._plane(self.mask, "the mask"), "the mask")))
         if self.truth is not None:
             keep("truth", self._checked_truth(self.truth))
+        keep("pictures", self._pictures())
+
+    def _pictures(self) -> Pictures | None:
+        known = self.pictures  # from the problem that this one is a changed copy of, or from a saved run
+        if self.render is None:
+            return None if isinstance(known, RenderedPictures) else known
+        under = self.image if self.positions is not None else self.segments
+        cells = under.shape[:2] if under is not None else self.mrf.shape if self.positions is None else None
+        if isinstance(known, RenderedPictures) and (known.render, known.mrf, known.cells) == (
+            self.render,
+            self.mrf,
+            cells,
+        ):
+            return known
+        return RenderedPictures(self.render, self.mrf, cells)
 
     def _checked_truth(self, values: ArrayLike) -> Floats:
         truth = self.mrf.by_node(self._plane(values, "the truth"), "the truth").astype(np.float64)
         truth[~np.isfinite(truth)] = np.nan
+        if self.mask is not None:
+            truth[~self.mask] = np.nan
         if not self.disparities:  # stereo_problem has already marked unknown pixels, and -1 or 255 may be real there
             truth = truth_in_labels(truth, self.mrf.label_counts, self.error_threshold)
         if np.isnan(truth).all():
-            raise InputError("the truth has no known value")
+            raise InputError(f"the truth has no known value{'' if self.mask is None else ' where the mask is true'}")
         return truth
 
     def _plane(self, values: ArrayLike, what: str) -> np.ndarray:
@@ -144,6 +190,13 @@ class Problem:
     def is_ink_dark(self) -> bool:
         """Whether label 1 is drawn dark, and label 0 bright."""
         return self.observation is not None and self.observation.is_ink_dark
+
+    @property
+    def label_ramp(self) -> list[str]:
+        """The colours of the labels from first to last: one for each, or stops to interpolate between."""
+        if self.label_colors is not None:
+            return [f"#{colour.tobytes().hex()}" for colour in self.label_colors]
+        return label_ramp(int(self.mrf.label_counts.max()), bool(self.label_names), self.is_ink_dark)
 
     def check_labelling(self, labelling: ArrayLike) -> Ints:
         """Return a label for each node, as `MRF.check_labelling` does. Over segments, each pixel may have a label."""

@@ -111,7 +111,8 @@ export function explorer(store, otherViews) {
     setText(subtitle, store.showsInput ? "The input" : store.totals);
     setText(labellingTitle, refined ? store.scene.refinedLayer.title : frame ? store.referenceName : "The input");
     setText(beyond, frame?.beyond ?? "");
-    setText(caveat, refined?.caveat ?? "");
+    setText(caveat, (refined ?? frame?.[reference])?.caveat ?? "");
+    labellingKey.style.visibility = !refined && store.plane("{}.picture") ? "hidden" : "";
     setText(labellingNote, notes.filter(Boolean).join(", "));
     labellingNote.title = labellingNote.textContent; // a narrow panel cuts the note short
     Object.assign(root.dataset, { step: frame?.step ?? "", status: frame?.status ?? "" });

@@ -64,12 +64,12 @@ export class Panel {
     return (
       !this.backdrop &&
       this.layers().every(({ marks }) => marks[0].scale === "label") &&
-      this.#labels === this.store.plane("{}.labels")
+      this.#labels === (this.store.plane("{}.picture") ?? this.store.plane("{}.labels"))
     );
   }
 
   draw() {
-    this.#labels = this.store.plane("{}.labels");
+    this.#labels = this.store.plane("{}.picture") ?? this.store.plane("{}.labels");
     if (this.#begin(this.painter)) this.painter.paint(this.layers(), this.scale, this.backdrop);
     this.drawMarks();
     clearTimeout(this.fading);

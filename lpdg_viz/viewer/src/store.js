@@ -67,7 +67,7 @@ export class Camera extends Emitter {
 
 /** A labelling seldom changes, and what is drawn from the same array need not be drawn again. */
 function keepUnchanged(arrays, before) {
-  for (const name of Object.keys(arrays).filter((each) => /\.(labels|errors|differs)$/.test(each))) {
+  for (const name of Object.keys(arrays).filter((each) => /\.(labels|picture|errors|differs)$/.test(each))) {
     const [now, old] = [arrays[name], before[name]];
     if (!now || !old) continue;
     let index = 0;
