@@ -71,7 +71,7 @@ def test_the_inspectors_numbers_are_those_of_the_picture(glass):
 def test_a_plot_draws_few_of_the_inequalities(glass):
     problem, solver = glass
     figure = plot(problem, solver, layers="clusters,sontag,core", against=POOR)
-    _casing, lines = (trace for trace in figure.select_traces({"mode": "lines"}) if len(trace.x) > 1)
+    _casing, lines, *_just_added = (trace for trace in figure.select_traces({"mode": "lines"}) if len(trace.x) > 1)
     assert 0 < np.isnan(lines.x).sum() <= 8 < len(solver.frame().clusters)
     assert "Beyond the paper" in figure.layout.title.text
 

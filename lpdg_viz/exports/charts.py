@@ -45,6 +45,7 @@ class Chart:
         self.cursor = axes.vlines(
             [], 0, 1, COLOURS["branch"], lw=0.1 * lettering.size, transform=axes.get_xaxis_transform()
         )
+        self.cursor.set_in_layout(False)
 
     def fit(self, width: float, height: float) -> float:
         """Choose the ticks and the heading for axes of this size in points, and return the height that they want."""

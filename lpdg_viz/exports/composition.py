@@ -31,7 +31,8 @@ from lpdg_viz.history.trace import Trace
 from lpdg_viz.slices import allow_stop, tracked
 
 _LOCK = threading.Lock()  # matplotlib's settings are global
-_MOST_IN_ROW, _TALLEST = 3, 34  # panels; ems
+_MOST_IN_ROW = 3
+_TALLEST, _ROOMY = 34, 21  # ems: a picture's greatest height, and a width that suits any panel
 _GREY = "0.35"
 
 
@@ -90,8 +91,10 @@ class Composition:
     def rows_of(self, cells: Sequence[Cell]) -> list[list[Cell]]:
         """Put the panels in one row if they fit, and otherwise pictures and charts each in as few as fit."""
         aspect = np.divide(*self.lists.drawing.size)
-        most = int(np.clip(72 * self._design.width / self._em // np.clip(8 * aspect, 16, 21), 1, _MOST_IN_ROW))
-        kinds = itertools.groupby(cells, lambda cell: len(cells) > most and cell.name in PICTURES)
+        ems = 72 * self._design.width / self._em
+        most = int(np.clip(ems // np.clip(8 * aspect, 16, _ROOMY), 1, _MOST_IN_ROW))
+        is_one_row = len(cells) <= min(most, ems / _ROOMY)
+        kinds = itertools.groupby(cells, lambda cell: is_one_row or cell.name in PICTURES)
         groups = [list(group) for _, group in kinds]
         parts = ((group, np.array_split(range(len(group)), -(-len(group) // most))) for group in groups)
         return [[group[place] for place in part] for group, split in parts for part in split]
@@ -114,32 +117,17 @@ class Composition:
         if note:
             figure.supxlabel("\n".join(lettering.wrap(note, width)), x=left, ha="left", color=_GREY)
         page = figure.add_gridspec(len(rows))
-        keys = [[self._keys(cell) for cell in row] for row in tracked("laying out panels", rows)]
-        # A key that the labelling's panel has is not repeated.
-        theirs = {
-            name
-            for row, found in zip(rows, keys, strict=True)
-            for cell, own in zip(row, found, strict=True)
-            if cell.name == "labelling"
-            for name in own
-        }
-        fits = []
-        for place, (row, found) in enumerate(zip(rows, keys, strict=True)):
-            own = [
-                {name: key for name, key in each.items() if cell.name == "labelling" or name not in theirs}
-                for cell, each in zip(row, found, strict=True)
-            ]
-            fits.append(self._add_row(page[place], row, own, inset, trace))
+        fits = [
+            self._add_row(page[place], row, inset, trace)
+            for place, row in tracked("laying out panels", [*enumerate(rows)])
+        ]
+        words = 1.5 * self._em * len(f"{figure.get_suptitle()}\n{figure.get_supxlabel()}".splitlines())
         heights = np.full(len(rows), 400.0)
+        for fit in fits:  # which replaces matplotlib's own ticks, whose unparsed mathematics would leave no room
+            fit()
         for turn in range(4):  # words are wrapped to the widths of the last turn, and heights follow
             page.set_height_ratios(heights)
-            figure.set_figheight(
-                np.ceil(
-                    heights.sum()
-                    + self._em * 1.5 * len(f"{figure.get_suptitle()}\n{figure.get_supxlabel()}".splitlines())
-                )
-                / 72
-            )
+            figure.set_figheight(np.ceil(heights.sum() + words) / 72)
             figure.get_layout_engine().execute(figure)  # type: ignore[union-attr]
             heights += [fit() for fit in fits] if turn < 3 else 0
             allow_stop()
@@ -154,9 +142,11 @@ class Composition:
     def _size(self, axes: Axes) -> np.ndarray:
         return 72 * np.array(axes.get_position(original=True).size) * self.figure.get_size_inches()
 
-    def _keys(self, cell: Cell) -> dict[str, Bar | Swatch]:
-        lists = (draw_list(cell.name, self.lists, frame, self._phase) for frame in cell.frames)
-        return {name: key for made in lists for name, key in made.keys.items()}
+    def _keys(self, name: str, frames: Sequence[Payload]) -> dict[str, Bar | Swatch]:
+        """A key that the labelling's panel has is not repeated under the gaps."""
+        theirs = self._keys("labelling", frames[:1]) if name == "gaps" and "labelling" in self._design.panels else {}
+        lists = (draw_list(name, self.lists, frame, self._phase) for frame in frames)
+        return {words: key for made in lists for words, key in made.keys.items() if words not in theirs}
 
     def _write(self, panel: PicturePanel, cell: Cell, caption: Caption) -> None:
         """Every caption of a cell takes as many lines as its longest, so that nothing moves in a movie."""
@@ -168,17 +158,15 @@ class Composition:
         panel.axes.set_title("\n".join([" "] * (above - len(heading)) + heading))
         panel.axes.set_xlabel("\n".join(caveat + [" "] * (below - len(caveat))), loc="left", color=_GREY)
 
-    def _add_row(
-        self, place: Any, cells: list[Cell], keys: list[dict[str, Any]], inset: Any, trace: Trace | None
-    ) -> Callable[[], float]:
+    def _add_row(self, place: Any, cells: list[Cell], inset: Any, trace: Trace | None) -> Callable[[], float]:
         """Add a row's panels, and under them their keys. Returns a function that says how much height the row lacks."""
         spans: dict[str, list[int]] = {}  # the steps of one panel share their keys
         for column, cell in enumerate(cells):
             spans.setdefault(cell.name, []).append(column)
         lines: list[list[tuple[slice, Callable[[Axes], Callable[[], float]]]]] = [[]]
-        for columns in spans.values():
+        for panel, columns in spans.items():
             lines[0] += [(slice(at, at + 1), partial(self._add_panel, cells[at], inset, trace)) for at in columns]
-            found = {name: key for column in columns for name, key in keys[column].items()}
+            found = self._keys(panel, [frame for column in columns for frame in cells[column].frames])
             swatches = {name: key for name, key in found.items() if isinstance(key, Swatch)}
             adds = [partial(self._add_bar, name, key) for name, key in found.items() if isinstance(key, Bar)]
             for line, add in enumerate([*adds, *[partial(self._add_legend, swatches)] * bool(swatches)], 1):

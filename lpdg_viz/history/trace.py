@@ -83,12 +83,16 @@ class Trace:
     @property
     def looseness(self) -> float:
         """How far the first relaxation's bound lies below the best energy of the whole run."""
-        return float(self.rows["energy"][-1] - self.rows["lower_bound"][self.first_stop - 1])
+        return float(self.rows["energy"][-1]) - float(self.rows["lower_bound"][self.first_stop - 1])
 
     @property
     def is_tight(self) -> bool:
         """Whether that is next to nothing beside the gap that the best labelling had at the start."""
-        return bool(self.looseness <= _NEGLIGIBLE * (self.rows["energy"][-1] - self.rows["lower_bound"][0]) < np.inf)
+        return (
+            self.looseness
+            <= _NEGLIGIBLE * (float(self.rows["energy"][-1]) - float(self.rows["lower_bound"][0]))
+            < np.inf
+        )
 
     def curve(self, most: int = 400) -> Floats:
         """Return at most `most` evenly spread columns of (step, lower bound, energy), for a chart."""
