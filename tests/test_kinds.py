@@ -12,12 +12,14 @@ import pytest
 from headless import Tab
 
 from lpdg_viz import Deconvolution, InputError, Options, deconvolution_problem, example, read_image
+from lpdg_viz.cli import main
 from lpdg_viz.figures.view import View
 from lpdg_viz.formats.files import File, load
 from lpdg_viz.problems import uploads
 from lpdg_viz.problems.examples import DATA
 from lpdg_viz.problems.kinds import KINDS, add_scenes
 from lpdg_viz.problems.recipe import Recipe
+from lpdg_viz.solver.strategies.own import PLUGIN_FILES
 from lpdg_viz.workspace.links import Link, parameters_of, read_link
 from lpdg_viz.workspace.scripts import command_of, python_of
 
@@ -93,6 +95,34 @@ def test_a_new_kind_takes_one_file(name, energy, strips, lpdg, tmp_path):
     exec(python_of(link), names := {})
     assert names["frame"].energy == energy and python_of(link).startswith("import strips\n")
     assert read_link(parameters_of(link)) == (link, []) if name == "strip" else not parameters_of(link)
+
+
+@pytest.fixture
+def plugin(registry, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    (tmp_path / "c.txt").write_text("7")
+    yield tmp_path / "mine.py"
+    PLUGIN_FILES.clear()
+
+
+def test_a_kind_from_a_plugin_has_its_command_and_flags(plugin, lpdg, capsys):
+    plugin.write_text(NEW_KINDS)
+    assert lpdg("row", "c.txt", "--pixels", 5, "--plugin", "mine.py")["energy"] == 35
+    assert lpdg("example", "strip", "--plugin=mine.py", "--pixels", 4)["energy"] == 4
+    link = Link(Recipe.of("costs").with_file("costs", load("c.txt")), Options(), {}, View(), 0)
+    assert command_of(link) == "lpdg row ./c.txt --plugin ./mine.py"
+    with pytest.raises(SystemExit):
+        main(["--help", "--plugin", "mine.py"])
+    out, err = capsys.readouterr()
+    assert "A row." in out and not err
+
+
+@pytest.mark.parametrize(("own", "taken"), [('"row"', '"replay"'), ("pixels", "batch")])
+def test_a_plugin_that_takes_a_name_in_use_is_refused(own, taken, plugin, refusal):
+    plugin.write_text(NEW_KINDS.replace(own, taken))
+    message = refusal("example", "triangle", "--plugin", plugin)
+    assert "name is taken" in message and taken.strip('"') in message
 
 
 def test_examples_and_scenes_come_before_uploads(strips, tmp_path):

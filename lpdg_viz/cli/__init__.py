@@ -1,5 +1,6 @@
 """The `lpdg` command. docs/cli.md describes it."""
 
+import argparse
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -18,11 +19,16 @@ def build_parser() -> Parser:
 
     parser = Parser(prog="lpdg", description="See where a MAP-MRF relaxation is loose, and close the gap.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", help="with none, the explorer opens")
-    for group in (explorer, solving, experiments):
-        group.register(commands)
-    for name, command in commands.choices.items():
-        if name == "app" or command.get_default("time_limit") is not None:
-            add_plugin_flag(command)
+    try:
+        for group in (explorer, solving, experiments):
+            group.register(commands)
+        for name, command in commands.choices.items():
+            if name == "app" or command.get_default("time_limit") is not None:
+                add_plugin_flag(command)
+    except (argparse.ArgumentError, ValueError) as error:
+        raise InputError(
+            f"a plugin's kind of problem has a command or a setting whose name is taken: {error}"
+        ) from None
     return parser
 
 
@@ -48,15 +54,14 @@ def _run(words: list[str]) -> int:
         start_compiling()
     # The commands take seconds to import. On the app's first start, the kernels compile meanwhile.
     with importing():
-        from lpdg_viz.cli.plugins import load_plugin
+        from lpdg_viz.cli.plugins import load_plugins
         from lpdg_viz.cli.saving import NotSaved
 
-        parser = build_parser()
-
     try:
+        load_plugins(words)
+        with importing():
+            parser = build_parser()
         namespace = parser.parse_args(words)
-        for path in getattr(namespace, "plugin", ()):
-            load_plugin(path)
         namespace.run(namespace)
     except InputError as error:
         say(f"lpdg: {' '.join(str(error).splitlines())}")

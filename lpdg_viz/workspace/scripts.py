@@ -50,6 +50,9 @@ def command_of(link: Link) -> str:
             words += [f"--{flag}={text}"] if text[:1] in ("", "-") else [f"--{flag}", text]
     plugins, unknown = _plugins(link)
     words += [word for file in plugins for word in ("--plugin", f"./{file}")]
+    words += (
+        ["--plugin", f"./{file}"] if (file := PLUGIN_FILES.get(("kind", kind.name))) not in (None, *plugins) else []
+    )
     note += [f"# Add --plugin FILE.py, with a file that calls {call}" for call in unknown]
     return "\n".join([*note, " ".join(map(_quoted, ["lpdg", *words]))])
 
