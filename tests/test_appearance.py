@@ -30,12 +30,8 @@ def doubled(labelling):
     return COLOURS[labelling].repeat(2, axis=0).repeat(2, axis=1)
 
 
-def payload_of(problem, frame):
-    return frame_payload(problem, frame, frame.lower_bound)
-
-
 def caption_of(problem, frame):
-    return labelling_caption(DrawLists(scene_payload(problem), View()), payload_of(problem, frame)[0])
+    return labelling_caption(DrawLists(scene_payload(problem), View()), frame_payload(problem, frame)[0])
 
 
 @pytest.mark.parametrize("colours", [COLOURS, [0, 77, 255]])
@@ -91,7 +87,7 @@ def test_a_labelling_is_rendered_once_and_sent_only_if_it_is_on_show():
     seen = []
     problem = replace(Problem("", GRID, render=lambda labels: doubled(seen.append(labels) or labels)), title="Copy")
     frame = solve(problem, Options.paper(first_sweeps=1, tighten=False)).frame
-    block = [pack(*payload_of(problem, frame)) for _ in range(3)][-1]
+    block = [pack(*frame_payload(problem, frame)) for _ in range(3)][-1]
     assert [labels.shape for labels in seen] == [(6, 8)] * (
         1 + len({frame.labelling.tobytes(), frame.decoded.tobytes()})
     )
@@ -128,7 +124,7 @@ def test_a_saved_run_has_the_pictures_of_its_landmarks_even_without_frames(time_
     run = open_run(tmp_path / "again.lpdg")
     assert run.problem.render is None
     for frame in map(run.frame, (run.record.trace.first_stop, -1)):
-        arrays = payload_of(run.problem, frame)[1]
+        arrays = frame_payload(run.problem, frame)[1]
         for name, labels in (("best", frame.labelling), ("decoded", frame.decoded)):
             assert (arrays[f"{name}.picture"] == doubled(labels.reshape(6, 8)).ravel()).all()
     assert "no picture of this labelling" in run.problem.pictures.of(np.zeros(48, int)).note

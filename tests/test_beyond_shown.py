@@ -110,7 +110,7 @@ def test_the_core_grows_round_by_round_to_its_certificate():
     while not tab.block("frame")["status"]:
         cores.append(unpack(tab.send("round").page.blocks["frame"])[1]["core"])
     assert len(cores) > 1 and all((later >= earlier).all() for earlier, later in itertools.pairwise(cores))
-    assert f"by elimination of the core: with {cores[-1].sum()} of" in tab.block("frame")["sentence"]
+    assert f"by elimination of the core, which solved {cores[-1].sum()} of" in tab.block("frame")["sentence"]
     assert len(unpack(tab.page.blocks["state"])[1]["eliminations"]) == len(cores)
 
 
@@ -221,7 +221,7 @@ def test_the_gap_is_placed_and_a_core_too_large_is_named():
     standing = Standing("stalled", 1, 0, [0], replace(frame, gaps=replace(frame.gaps, per_pixel=shares)))
     found = outlook(problem, options, standing, FLAGS)
     assert found[1:] == (
-        "90% of the gap lies at 1 of 40 nodes, most at node 7.",
+        "90% of the gap lies at 1 of 40 nodes, and the largest share is at node 7.",
         f"{TOO_LARGE} Try the default for --relaxation, --elimination.",
     )
 

@@ -27,7 +27,7 @@ def test_the_keyboard_walks_the_lesson(visit):
             expect(root).to_have_attribute("data-scene", str(scene))
             expect(root).to_have_attribute("data-beat", str(beat))
             if scene > 6 and beat == 1:
-                expect(page.locator(".live .sentence")).to_contain_text("solved but loose", timeout=1000 * PATIENCE)
+                expect(page.locator(".live .sentence")).to_contain_text("candidate clusters", timeout=1000 * PATIENCE)
         for row, first in enumerate(firsts.get(scene, [])):
             expect(values(page, row).first).to_have_text(first)
         if scene > 6:
@@ -84,7 +84,7 @@ def test_a_term_lights_its_place_and_a_flip_changes_the_numbers(visit):
 def test_a_term_of_a_live_scene_shows_its_layer(visit):
     page = open_lesson(visit, "?scene=7")
     page.keyboard.press("ArrowRight")
-    expect(page.locator(".live .sentence")).to_contain_text("solved but loose", timeout=1000 * PATIENCE)
+    expect(page.locator(".live .sentence")).to_contain_text("candidate clusters", timeout=1000 * PATIENCE)
     picture = "document.querySelector('.lesson').panel.canvas.toDataURL()"
     before = page.evaluate(picture)
     page.locator(".term.energy").first.hover()

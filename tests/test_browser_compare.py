@@ -75,7 +75,7 @@ def test_a_sweep_shows_progress_and_can_be_cancelled(tab):
     tab.enter("Seconds each", 0.1)
     tab.click("Start")
     until(tab, "page.state.runs?.length >= 2")
-    expect(tab.page.get_by_text("of 200 runs are done")).to_be_visible()
+    expect(tab.page.get_by_text("of 200 runs.")).to_be_visible()
     tab.click("Cancel")
     assert until(tab, "!page.state.isRunning && page.state.runs.length") < 200
     expect(tab.page.locator(".sweep .area .dots[d^=M]").first).to_be_visible()

@@ -47,8 +47,8 @@ def test_every_layer_tells_its_own_values(visit):
         assert float(total.replace(",", "")) == pytest.approx(plane(app, f"{name}.share").sum(), rel=0.01)
     for key, name, row in [
         ("truth", "truth.share", "Share against the truth"),
-        ("doubt", "margin", "Lead of the best label"),
-        ("change", "{}.change", "Change of the share"),
+        ("doubt", "margin", "Margin to the next label"),
+        ("change", "{}.change", "Change in the gap"),
     ]:
         only(app, key)
         y, x = divmod(int(plane(app, name).argmax()), width)

@@ -26,10 +26,10 @@ def test_plot_takes_a_run_and_has_all_of_its_layers():
     first = run.record.trace.first_stop
     assert f"Step {first};" in plot(run).layout.title.text and "Certified" in plot(run, -1).layout.title.text
     figure = plot(run, first, layers=[key for key in LAYERS if key != "occluded"], against=np.ones((20, 20)))
-    assert {"Lead of the best label", "Differs from the best", "Sontag&#x27;s score"} <= {
+    assert {"Margin to the next label", "Differs from the best", "Sontag&#x27;s score"} <= {
         each.name for each in figure.data
     }
-    assert "Change of the share" in {each.name for each in plot(run, first, layers="change").data}
+    assert "Change in the gap" in {each.name for each in plot(run, first, layers="change").data}
     for layer, words in (("occluded", "a stereo problem"), ("change", "a recorded run")):
         with pytest.raises(InputError, match=f"the layer {layer} needs {words}"):
             plot(run.problem, run.result, layers=layer)

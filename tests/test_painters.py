@@ -42,7 +42,7 @@ def canvas(tmp_path):
 
 def planes_of(mrf, against="best"):
     problem = Problem("Model", mrf)
-    return scene_payload(problem, against), frame_payload(problem, Solver(mrf).step(), 0.0)
+    return scene_payload(problem, against), frame_payload(problem, Solver(mrf).step())
 
 
 @pytest.mark.parametrize("gap_range", [(0.01, 100), (2, 5), (1e-9, 1e6)])

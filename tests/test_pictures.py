@@ -51,7 +51,7 @@ def test_both_painters_put_edges_on_the_borders(canvas):  # noqa: F811
     borders = [[[2, 0, 2, 2]], [[0, 2, 2, 2]], [[2, 2, 3, 2], [3, 2, 3, 3]]]
     script = f"""const {{ geometry }} = store;
     answer([[0, 1, 2].map((edge) => geometry.lines(edge)), geometry.nodeAt([{3.5 * pixel}, {2.5 * pixel}])]);"""
-    theirs, node = canvas(scene, frame_payload(CUT, Solver(TRIANGLE).step(), 0.0), script)
+    theirs, node = canvas(scene, frame_payload(CUT, Solver(TRIANGLE).step()), script)
     for border, lines, path in zip(borders, theirs, Drawing(scene).lines(range(3), TRIANGLE.edges.ends), strict=True):
         assert np.allclose(np.divide(lines, pixel), border)
         assert np.allclose(path[np.isfinite(path)].reshape(-1, 4) / pixel, border)
@@ -60,7 +60,7 @@ def test_both_painters_put_edges_on_the_borders(canvas):  # noqa: F811
 
 def test_a_dense_graph_is_a_matrix_whose_cells_are_edges(canvas):  # noqa: F811
     problem = Problem("", MRF.from_edges(np.zeros((12, 2)), np.transpose(np.triu_indices(12, 1)), 1))
-    scene, frame = scene_payload(problem), frame_payload(problem, Solver(problem).step(), 0.0)
+    scene, frame = scene_payload(problem), frame_payload(problem, Solver(problem).step())
     script = "const g = store.geometry; answer([g.ends(g.cellAt([2.5, 7.5])), g.outline([1, 4, 9], false)]);"
     ends, outline = canvas(scene, frame, script)
     assert ends == [2, 7]

@@ -108,8 +108,8 @@ add_layer(
 add_layer(
     "residual",
     "Residual",
-    "The picture less the blurred labelling. It is noise if the kernel is right, and shows outlines if it is wrong.",
-    Mark("nodes", "{}.residual", "residual", "Residual, of the contrast"),
+    "The picture minus the blurred labelling. With the right kernel it looks like noise, and otherwise shows outlines.",
+    Mark("nodes", "{}.residual", "residual", "Residual / contrast"),
     applies=lambda problem: problem.observation,
     lacks="a deconvolution",
     compute=_residual,
@@ -127,7 +127,7 @@ add_layer(
 add_layer(
     "occluded",
     "Occlusions",
-    "Pixels that fail the left-right check: the right view does not see them.",
+    "Pixels that the right view probably does not see, since the two views disagree on their match.",
     Mark("nodes", "{}.occluded", "occluded", "Occluded"),
     opacity=0.8,
     applies=lambda problem: problem.disparities,
@@ -137,8 +137,8 @@ add_layer(
 add_layer(
     "doubt",
     "Ambiguity",
-    "How close the second-best label is to the best. Ties are brightest.",
-    Mark("nodes", "margin", "doubt", "Lead of the best label"),
+    "How little more a pixel's second-best label costs than its best, after message passing. Ties are brightest.",
+    Mark("nodes", "margin", "doubt", "Margin to the next label"),
     needs="a Solver or a recorded run",
 )
 add_layer(
@@ -153,14 +153,15 @@ add_layer(
 add_layer(
     "change",
     "Change since the last round",
-    "Where the pixel's share has fallen or risen since clusters were last added.",
-    Mark("nodes", "{}.change", "change", "Change of the share"),
+    "Where a pixel's share of the gap has fallen or risen since the latest round began.",
+    Mark("nodes", "{}.change", "change", "Change in the gap"),
     needs="a recorded run",
 )
 add_layer(
     "share",
     "Pixel's share of the gap",
-    "The pixel's own gap plus an equal part of each edge and cluster at it. Shares sum to the whole gap.",
+    "Where the labelling costs more than the bound. A pixel's share is its own local gap, plus an equal part of "
+    "the gap of each edge and cluster that contains it. The shares sum to the whole gap.",
     Mark("nodes", "{}.share", "gap", "Share of the gap", has_halos=True),
     is_always_told=True,
     visible=True,
@@ -168,19 +169,19 @@ add_layer(
 add_layer(
     "node",
     "Gap of each node",
-    "Zero against the relaxation's own decoding, which minimises each node.",
+    "How much more a node's label costs than its cheapest label, after message passing.",
     Mark("nodes", "{}.node", "gap", "Node's own gap", has_halos=True),
     is_always_told=True,
-    with_vectors=("Gap of each node", "The node's term in the sum of squares."),
+    with_vectors=("Gap of each node", "The node's term when the gap is written as a sum of squares."),
 )
 add_layer(
     "edge",
     "Gap of each edge",
-    "Where there are many, only the largest are drawn.",
+    "How much more an edge's two labels cost than its cheapest pair. If many have a gap, only the largest are drawn.",
     Mark("edges", "{}.edge", "gap", "Gap", "edges", has_halos=True),
     Mark("factors", "{}.factor", "gap", "", "factors", 0.4, heading="Factor of {} nodes", rows=(("Gap", "{}.factor"),)),
     visible=True,
-    with_vectors=("Gap of each edge", "The gap of the inequalities on its two nodes and the constant spin."),
+    with_vectors=("Gap of each edge", "The gap of the inequalities that involve only the edge's two nodes."),
 )
 
 _CLUSTER = Mark("clusters", "", "cluster", "Cluster", "clusters", emphasis="clusters", with_vectors=False)
@@ -190,7 +191,7 @@ _VIOLATION = (("Violation", "candidates.lpdg"),)  # the chosen ones are the cand
 add_layer(
     "clusters",
     "Clusters",
-    "The clusters in the relaxation, and those just chosen. Many are outlined together until you zoom in.",
+    "Groups of nodes that were added to tighten the relaxation, and those just chosen. Sweeps skip a frozen one.",
     replace(
         _CLUSTER, scale="frozen", name="Frozen", where=("clusters.frozen", 1), heading="Cluster of {} nodes, frozen"
     ),
@@ -224,7 +225,7 @@ add_layer(
         rows=_VIOLATION,
     ),
     visible=True,
-    with_vectors=("Inequalities", "Those with the largest gaps, and the most violated of those just added."),
+    with_vectors=("Inequalities", "The inequalities with the largest gaps, and the most violated of the new ones."),
 )
 
 _CANDIDATE = Mark("candidates", "candidates.lpdg", "candidates", "Candidate", "candidates", with_vectors=False)
@@ -236,7 +237,7 @@ _CANDIDATE = replace(
 add_layer(
     "candidates",
     "Candidates by LPDG",
-    "The best clusters not yet added, dashed.",
+    "The clusters not yet added that have the highest LPDG, which is the sum of the local gaps inside a cluster.",
     replace(_CANDIDATE, is_dashed=True, emphasis="candidates"),
     replace(
         _INEQUALITY,
@@ -247,25 +248,25 @@ add_layer(
         rows=_VIOLATION,
     ),
     visible=True,
-    with_vectors=("Violated inequalities", "The most violated of those just found, dashed."),
+    with_vectors=("Violated inequalities", "The newly found inequalities that the vectors violate most."),
 )
 add_layer(
     "sontag",
     "Candidates by Sontag's score",
-    "The same candidates, filled by the gain that one update guarantees.",
+    "The candidates with the highest LPDG, coloured by how far one update of each is sure to raise the bound.",
     replace(_CANDIDATE, values="candidates.sontag", scale="sontag", fill=1),
     with_vectors=("Guaranteed gains (clusters only)", "Inequalities have no such score."),
 )
 add_layer(
     "core",
     "Core",
-    "The nodes that this step solved exactly, by elimination.",
+    "The loose part of the model, which this step solved exactly by variable elimination.",
     Mark("rim", "core", "core", "Core, solved exactly"),
     visible=True,
 )
 add_layer(
     "differs",
-    "Yours unlike the best",
+    "Differences from the best",
     "The pixels at which your labelling and the best one so far disagree.",
     Mark("nodes", "given.differs", "differs", "Differs from the best"),
     opacity=0.6,

@@ -44,7 +44,7 @@ CONTROLS = {
     "prove": "a proof by toulbar2",
     "states": "raising Largest cluster",
 }
-TOO_LARGE = "The loose core is too large to eliminate."
+TOO_LARGE = "The loose part of the model is too large to solve exactly."
 _MOST_OF_GAP = 0.9  # the advice says where this fraction of the gap lies
 _WIDE = 0.25  # a gap that takes more than this fraction of the nodes is "spread widely"
 _RISING_FAST, _RISING = (
@@ -124,17 +124,17 @@ def _rounded_up(value: float, digits: int) -> str:
 def _where(problem: Problem, shares: Floats) -> str:
     shape = problem.mrf.shape if problem.segments is None and problem.positions is None else None
     noun, worst = "pixel" if shape else "node" if problem.segments is None else "segment", int(shares.argmax())
-    place = f"({worst % shape[1]}, {worst // shape[1]})" if shape else f"{noun} {worst}"
+    place = f"pixel ({worst % shape[1]}, {worst // shape[1]})" if shape else f"{noun} {worst}"
     if shares[worst] == math.inf:
-        return f"Forbidden states are left at {counted(int(np.isinf(shares).sum()), noun)}, first at {place}."
+        return f"The labelling has an infinite cost at {counted(int(np.isinf(shares).sum()), noun)}, first at {place}."
     if not shares[worst] > 0:
         return ""
     sums = np.sort(shares)[::-1].cumsum()
     count = int(sums.searchsorted(_MOST_OF_GAP * sums[-1])) + 1
     among = f"{count:,} of {counted(len(shares), noun)}"
     if count > _WIDE * len(shares):
-        return f"The gap is spread widely: {_MOST_OF_GAP:.0%} of it takes {among}."
-    return f"{_MOST_OF_GAP:.0%} of the gap lies at {among}, most at {place}."
+        return f"The gap is spread widely: it takes {among} to hold {_MOST_OF_GAP:.0%} of it."
+    return f"{_MOST_OF_GAP:.0%} of the gap lies at {among}, and the largest share is at {place}."
 
 
 def _restricting(options: Options) -> list[str]:
@@ -151,7 +151,7 @@ def _remedy(mrf: MRF, options: Options, standing: Standing) -> tuple[str, str]:
     if is_stopped and len(bounds) < _FEWEST_STEPS:
         return "time", ": the run has hardly begun"
     gain = float(bounds[-1]) - float(bounds[2 * len(bounds) // 3]) if is_stopped else 0.0
-    rising = "time", f": the bound still rises, by {number(gain, 3)} in the last third of the steps"
+    rising = "time", f": the bound is still rising, and gained {number(gain, 3)} in the last third of the steps"
     if gain > _RISING_FAST * gap:
         return rising
     if not options.tighten:

@@ -11,11 +11,12 @@ import numpy as np
 
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.figures.layers import LAYERS, PARTS_OF_A_LABEL, REFINED
+from lpdg_viz.figures.narration import narrate
 from lpdg_viz.figures.outlook import CONTROLS, TOO_LARGE, Standing, is_core_too_large, outlook
 from lpdg_viz.figures.scene import Payload, scope_arrays
 from lpdg_viz.figures.style import encode_residual
 from lpdg_viz.figures.view import View
-from lpdg_viz.figures.words import REFERENCES, VERDICTS, beyond_the_paper, caveat, labelling_on_show, narrate, tightness
+from lpdg_viz.figures.words import REFERENCES, VERDICTS, beyond_the_paper, caveat, labelling_on_show, tightness
 from lpdg_viz.history.packing import encode_changes, encode_gaps, pack, unpack
 from lpdg_viz.history.run import Run
 from lpdg_viz.history.trace import spread, with_inequalities
@@ -30,7 +31,6 @@ from lpdg_viz.solver.solver import Solver
 def frame_payload(
     problem: Problem,
     frame: Frame,
-    previous_bound: float,
     against: Iterable[str] = ("decoded", "best"),
     layers: Container[str] = LAYERS,
 ) -> Payload:
@@ -44,7 +44,6 @@ def frame_payload(
         "proof": frame.proof,
         "beyond": beyond_the_paper(frame.beyond),
         "verdict": VERDICTS.get(frame.status or ""),
-        "sentence": narrate(frame, previous_bound),
         "bound": finite_or_none(frame.lower_bound),
         "gap": finite_or_none(frame.gap),
         "sweeps": frame.sweeps,
@@ -108,14 +107,14 @@ def given_stamp(labelling: Ints | None) -> dict[str, int | None]:
 
 
 def solver_payload(
-    problem: Problem, solver: Solver, previous_bound: float, given: Ints | None, baseline: Mapping[str, Floats]
+    problem: Problem, solver: Solver, given: Ints | None, baseline: Mapping[str, Floats]
 ) -> tuple[Frame, Payload]:
     """Return a solver's frame, and its payload with the layers that need more than a `Frame`.
 
     `baseline` holds the shares of the gap from which changes are measured, by the name of their labelling.
     """
     frame, margin, truth = solver.inspect().frame_and_more(problem.truth_labelling)
-    header, arrays = frame_payload(problem, frame, previous_bound)
+    header, arrays = frame_payload(problem, frame)
     for name, shares in baseline.items():
         with np.errstate(invalid="ignore"):
             change = (frame.gaps if name == "best" else frame.decoded_gaps).per_pixel - shares
@@ -129,12 +128,15 @@ def solver_payload(
 
 def packed_frame_of(problem: Problem, run: Run) -> bytes:
     """Return the packed frame at a run's cursor, with all layers."""
-    frame, (header, arrays) = solver_payload(problem, run.solver, _previous_bound(run), run.given, run.cursor.baseline)
+    frame, (header, arrays) = solver_payload(problem, run.solver, run.given, run.cursor.baseline)
+    return pack(header | {"sentence": _sentence(problem, run, frame)}, arrays)
+
+
+def _sentence(problem: Problem, run: Run, frame: Frame) -> str:
     if frame.status and frame.status not in PROOFS:
-        header["sentence"] = f"{VERDICTS[frame.status]}. {outlook_of(problem, run, frame)}"
-    elif not frame.status and frame.phase == "score" and is_core_too_large(run.solver.options, frame):
-        header["sentence"] = f"{TOO_LARGE} {header['sentence']}"
-    return pack(header, arrays)
+        return f"{VERDICTS[frame.status]}. {outlook_of(problem, run, frame)}"
+    is_too_large = not frame.status and frame.phase == "score" and is_core_too_large(run.solver.options, frame)
+    return f"{TOO_LARGE} " * is_too_large + narrate(frame, run.trace.rows[: run.step], run.solver.options.first_sweeps)
 
 
 def outlook_of(problem: Problem, run: Run, frame: Frame) -> str:
@@ -157,12 +159,9 @@ def partial_frame_of(problem: Problem, run: Run, view: View, gap_cache: GapCache
     rank = solver.inspect().phase == "score" or (view.layers is not None and shows_candidates)
     decode = view.against == "decoded" or (rank and solver.options.score_against != "best")
     frame = solver.inspect().frame(decode, rank, gap_cache)
-    header, arrays = frame_payload(problem, frame, _previous_bound(run), {"best", view.against}, layers)
-    return _pack_seen(header | {"isUnranked": not rank}, arrays, layers, view.against)
-
-
-def _previous_bound(run: Run) -> float:
-    return float(run.trace.rows["lower_bound"][max(run.step - 1, 0)])
+    header, arrays = frame_payload(problem, frame, {"best", view.against}, layers)
+    header |= {"sentence": _sentence(problem, run, frame), "isUnranked": not rank}
+    return _pack_seen(header, arrays, layers, view.against)
 
 
 def without_unseen(packed_frame: bytes, layers: Collection[str], against: str | None) -> bytes:

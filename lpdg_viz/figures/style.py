@@ -46,9 +46,9 @@ RAMPS = {
 KEYS = {
     "gap": "Local gap",
     "sontag": "Sontag's score",
-    "doubt": "Lead of the best label",
-    "change": "Change of the share",
-    "residual": "Residual, of the contrast",
+    "doubt": "Margin to the next label",
+    "change": "Change in the gap",
+    "residual": "Residual / contrast",
     "infinite": "Forbidden",
 }
 

@@ -5,18 +5,16 @@ from collections.abc import Container, Sequence
 
 from lpdg_viz.history.trace import Trace
 from lpdg_viz.problems.problem import Problem
-from lpdg_viz.solver.frame import Frame
-from lpdg_viz.solver.methods import uses_inequalities
 
 VERDICTS = {
     "optimal": "Certified optimal",
     "within_tolerance": "Within the tolerance, not certified",
     "stalled": "Not certified: the bound has stalled",
-    "exhausted": "Not certified: no cluster is left to add",
+    "exhausted": "Not certified: no more clusters can be added",
     "time_limit": "Not certified: out of time",
     "interrupted": "Not certified: interrupted",
     "infeasible": "Infeasible: every labelling is forbidden",
-    "relaxed": "Not certified: the relaxation leaves a gap",
+    "relaxed": "Not certified: a gap is left after the first relaxation",
 }
 
 PROOF_NAMES = {
@@ -92,67 +90,3 @@ def counted(count: int, noun: str) -> str:
 def beyond_the_paper(methods: Sequence[str]) -> str:
     """Return a note that names the methods used which the paper lacks, or "" if there are none."""
     return f"Beyond the paper: {', '.join(methods)}" if methods else ""
-
-
-def narrate(frame: Frame, previous_bound: float) -> str:
-    """One sentence on what a step did, with its numbers."""
-    bound, energy, gap = (number(value, 3) for value in (frame.lower_bound, frame.energy, frame.gap))
-    clusters = counted(len(frame.clusters), "cluster")
-    if frame.status == "optimal":
-        rounded = ", rounded up to the next sum that the costs can make," if "rounding" in frame.beyond else ""
-        meets = f"the bound{rounded} meets the energy, {energy}"
-        return f"Certified optimal by {_proof(frame)} {meets}. No labelling is better."
-    if frame.status == "infeasible":
-        return f"{VERDICTS['infeasible']}, as proved by {PROOF_NAMES[frame.proof or 'messages']}."
-    if frame.status:
-        found = (
-            f"the best labelling may be up to {gap} too high"
-            if frame.gap < math.inf
-            else "no allowed labelling was found"
-        )
-        return f"{VERDICTS[frame.status]}. The bound is {bound}, and {found}."
-    if frame.phase == "start":
-        return f"No message has been passed yet: the bound is {bound}, and the gap is {gap}. Press Play."
-    if frame.phase == "eliminate":
-        core = f"{len(frame.core):,} of {counted(len(frame.labelling), 'node')}"
-        return f"Eliminated the core, {core}: it is solved exactly, but that is no proof yet. The gap is {gap}."
-    gain = frame.lower_bound - previous_bound
-    effect = f"raised the bound by {number(gain, 3)} to {bound}" if gain > 1e-9 else f"left the bound at {bound}"
-    if uses_inequalities(frame.method):
-        return _narrate_vectors(frame, gap, effect)
-    if frame.phase == "score":
-        ranking, chosen = frame.candidates, len(frame.chosen)
-        hold = "holds" if ranking.loose_count == 1 else "hold"
-        where = f"{ranking.loose_count:,} of {counted(ranking.open_count, 'candidate')} {hold} some of the gap"
-        lead = f"The relaxation is solved but loose, by {gap}" if frame.rounds == 0 else f"A gap of {gap} is left"
-        return f"{lead}: {where}, and {chosen:,} {'is' if chosen == 1 else 'are'} chosen."
-    if frame.phase == "add":
-        added = counted(len(frame.chosen), "cluster")
-        if not len(frame.chosen):
-            return f"Round {frame.rounds}: no new cluster is worth adding, so the sweeps go on with {clusters}."
-        return f"Round {frame.rounds}: added {added}, which makes {len(frame.clusters):,}."
-    where = "on the pairwise relaxation" if frame.phase == "relax" else f"in round {frame.rounds}, with {clusters},"
-    return f"Sweep {frame.sweeps:,} {where} {effect}. The gap is {gap}."
-
-
-def _proof(frame: Frame) -> str:
-    name = PROOF_NAMES[frame.proof or "messages"]
-    if frame.proof == "elimination" and len(frame.core):
-        return f"{name}: with {len(frame.core):,} of {counted(len(frame.labelling), 'node')} solved exactly,"
-    if frame.proof != "messages" or uses_inequalities(frame.method):
-        return f"{name}: after {counted(frame.rounds, 'round')}"
-    return f"{name}: after {counted(frame.sweeps, 'sweep')} and {counted(len(frame.clusters), 'cluster')}"
-
-
-def _narrate_vectors(frame: Frame, gap: str, effect: str) -> str:
-    """Describe a step of the semidefinite relaxation."""
-    found = frame.candidates.open_count
-    new = counted(found, "inequality")
-    if frame.phase == "score":
-        if not found:
-            return f"A gap of {gap} is left, but no new inequality was found that the vectors violate."
-        return f"A gap of {gap} is left. Chosen: {new} that every labelling obeys and the vectors violate."
-    if frame.phase == "add":
-        return f"Round {frame.rounds}: added {new if found else 'no inequality'}, and dropped any that were idle."
-    where = "On the semidefinite relaxation," if frame.phase == "relax" else f"In round {frame.rounds},"
-    return f"{where} a descent of the vectors {effect}. The gap is {gap}."

@@ -50,7 +50,7 @@ AUTO = "auto"
 USUAL_SMOOTHNESS, _USUAL_NOISE = 4.0, 0.1
 # With less smoothness, the relaxation is so loose that even a clean picture is slow to solve.
 _LEAST_SMOOTHNESS = 0.5
-_SMOOTHNESS = Spec(float, "Smoothness", "the cost of two unequal neighbours", high=10_000)
+_SMOOTHNESS = Spec(float, "Smoothness", "the cost of two neighbours with different labels", high=10_000)
 _KERNELS = {
     "box3": "Box 3×3",
     "box5": "Box 5×5",
@@ -148,23 +148,26 @@ class Deconvolution(Framing):
         _USUAL_NOISE, "Noise", "standard deviation of the noise added to the blurred picture", high=10
     )
     smoothness: float | str = field(default=AUTO, metadata={"spec": _SMOOTHNESS_OR_AUTO})
-    seed: int = setting(0, "Noise seed", "seeds the noise", high=2**32 - 1)
+    seed: int = setting(0, "Noise seed", "the seed for the random noise", high=2**32 - 1)
     invert: bool = setting(
         False,
         "Dark is ink",
-        "label dark pixels 1, in place of bright ones; other levels than full decide this themselves",
+        "give label 1 to the dark pixels, not the bright ones; this applies only to black and white grey levels",
     )
     blurred: bool = setting(False, "Already blurred", "restore the picture as it is, without blurring it first")
     levels: str = setting(
         "full",
         "Grey levels",
-        "those of ink and paper: black and white, estimated, or given from 0 to 255",
+        "the grey levels of ink and paper: black and white, estimated from the picture, or given from 0 to 255",
         choices=LEVELS,
         other=levels_text,
         formulas=("INK,PAPER",),
     )
     border: str = setting(
-        "zero", "Beyond the border", "what lies outside the picture: paper, or its mirror image", choices=BORDERS
+        "zero",
+        "Beyond the border",
+        "what the blur sees outside the picture: blank paper, or the picture's mirror image",
+        choices=BORDERS,
     )
 
 

@@ -20,12 +20,20 @@ class DisparitySettings(Framing):
     """The settings that say how labels become disparities."""
 
     min_disparity: int = setting(
-        0, "Least disparity", "that of label 0, at the solved size; may be negative", low=-100_000, high=100_000
+        0,
+        "Least disparity",
+        "the disparity of label 0, in pixels of the scaled picture; it may be negative",
+        low=-100_000,
+        high=100_000,
     )
     fill_occlusions: bool = setting(
-        False, "Fill occlusions", "after the solve, give them the farther neighbour's value"
+        False,
+        "Fill occlusions",
+        "after solving, give each occluded pixel the disparity of the farther surface beside it",
     )
-    subpixel: bool = setting(False, "Sub-pixel refinement", "after the solve, move each value by up to half a pixel")
+    subpixel: bool = setting(
+        False, "Sub-pixel refinement", "after solving, adjust each disparity by up to half a pixel"
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

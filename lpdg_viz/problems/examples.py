@@ -56,7 +56,7 @@ _EXAMPLES = (
     Kind(
         "deconv-text",
         "Blurred text",
-        "The paper's story: the pairwise relaxation garbles the text, and triplets restore it.",
+        "As in the paper, the pairwise relaxation garbles the text, and clusters of three pixels restore it.",
         TextDeconvolution(smoothness=5.0),
         _text,
         {"schedule": "mplp", "family": "triplets", "score_against": "current"},
@@ -64,7 +64,7 @@ _EXAMPLES = (
     Kind(
         "motorcycle",
         "Motorcycle (stereo)",
-        "A real Middlebury pair. A few dozen of its 46,000 edges hold the whole gap.",
+        "A real stereo pair from Middlebury. A few dozen of its 46,000 edges hold the whole gap.",
         Stereo(scale=0.25, data_cap=40.0, smoothness_term="potts", smoothness=10.0, contrast_factor=2.0),
         _motorcycle,
         {"batch": 5, "top_k": 50, "head_start": 0, "elimination": "never"},
@@ -72,7 +72,7 @@ _EXAMPLES = (
     Kind(
         "motorcycle-accurate",
         "Accurate motorcycle (stereo)",
-        "The same pair at twice the size, with the census term that suits photographs.",
+        "The same pair at twice the size, with a matching cost (census) that suits photographs.",
         Stereo.accurate(scale=0.5, labels=32),
         _motorcycle,
     ),
@@ -86,7 +86,7 @@ _EXAMPLES = (
     Kind(
         "coffee",
         "Coffee (superpixels)",
-        "Six named things in a photograph, from a few clicks. Contours repel, which makes the relaxation loose.",
+        "Find six things in a photograph from a few clicks. A reward for cuts at contours loosens the relaxation.",
         superpixels.Superpixels(),
         superpixels.coffee,
         {"batch": 4, "top_k": 40},
@@ -101,7 +101,7 @@ _EXAMPLES = (
     Kind(
         "deconv-maze",
         "Blurred maze",
-        "No prior: triplets are not enough, and the solver grows larger cliques.",
+        "With no smoothness term, clusters of three pixels are not enough, and the solver grows larger ones.",
         ExampleDeconvolution(noise=0.05, smoothness=0.0),
         partial(_picture, "maze.png"),
     ),
@@ -115,7 +115,7 @@ _EXAMPLES = (
     Kind(
         "deconv-wide",
         "Wide blur",
-        "Under a 5×5 blur the LP's bound is thousands too low. The semidefinite relaxation sees the sum of squares.",
+        "Under a 5×5 blur the LP's bound is thousands too low. The semidefinite relaxation gets much closer.",
         TextDeconvolution(kernel="box5", noise=0.01, smoothness=0.5),
         _text,
         {"relaxation": "semidefinite"},
@@ -130,7 +130,7 @@ _EXAMPLES = (
     Kind(
         "deconv-qr",
         "Blurred QR code",
-        "A grey, shaken code in uneven light. Scan the result, then try a wrong kernel and look at the residual.",
+        "A blurred QR code in uneven light. Scan the result, then try a wrong kernel and look at the residual.",
         PHOTOGRAPHED,
         lambda settings: photographed_code(read_image(DATA / "qr.png")[..., 0] < 128, settings),
     ),
@@ -153,7 +153,7 @@ _EXAMPLES = (
     Kind(
         "spin-glass",
         "Spin glass",
-        "Every pair of spins is coupled at random. Clusters crawl, and the semidefinite relaxation finds the proof.",
+        "All pairs of spins are coupled at random. Clusters are slow, and the semidefinite relaxation finds the proof.",
         synthetic.SpinGlass(),
         synthetic.spin_glass,
         {"relaxation": "semidefinite"},
@@ -161,7 +161,7 @@ _EXAMPLES = (
     Kind(
         "triangle",
         "Frustrated triangle",
-        "Three nodes that all want to differ: bound 3, optimum 5. Check it by hand.",
+        "Three binary nodes that cannot all differ. Check by hand that the pairwise bound is 3 and the optimum 5.",
         Settings(),
         lambda _: synthetic.frustrated_triangle(),
         {"schedule": "mplp", "family": "triplets"},

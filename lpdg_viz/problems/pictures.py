@@ -23,10 +23,10 @@ class Framing(Settings):
     """The part of a picture to solve, and at what size."""
 
     scale: float = setting(1.0, "Scale", "shrink the picture by this factor; 0.25 is a quarter", low=0.001, high=1)
-    crop_left: int = setting(0, "Crop: left", "first column, before scaling", high=_MAX_SIDE)
-    crop_top: int = setting(0, "Crop: top", "first row, before scaling", high=_MAX_SIDE)
-    crop_width: int = setting(0, "Crop: width", "columns to keep; 0 keeps the rest", high=_MAX_SIDE)
-    crop_height: int = setting(0, "Crop: height", "rows to keep; 0 keeps the rest", high=_MAX_SIDE)
+    crop_left: int = setting(0, "Crop: left", "the first column to keep, counted before scaling", high=_MAX_SIDE)
+    crop_top: int = setting(0, "Crop: top", "the first row to keep, counted before scaling", high=_MAX_SIDE)
+    crop_width: int = setting(0, "Crop: width", "how many columns to keep; 0 keeps the rest", high=_MAX_SIDE)
+    crop_height: int = setting(0, "Crop: height", "how many rows to keep; 0 keeps the rest", high=_MAX_SIDE)
 
     def window(self, shape: tuple[int, ...]) -> tuple[slice, slice]:
         """The rows and columns to keep of the scaled picture, given the original's shape."""

@@ -60,7 +60,9 @@ _STUDY = {
 class _Energy(DisparitySettings):
     """The fields of `Stereo`. They have a class of their own so that its presets can read their defaults."""
 
-    labels: int = setting(16, "Disparities", "how many, from the least one up, at the solved size", low=2, high=512)
+    labels: int = setting(
+        16, "Disparities", "how many disparities a pixel may take, in pixels of the scaled picture", low=2, high=512
+    )
     data_term: str = setting(
         "absolute",
         "Data term",
@@ -72,20 +74,34 @@ class _Energy(DisparitySettings):
             "census": "Census and colour",
         },
     )
-    data_cap: float = setting(15.0, "Data cap", "the most that one pixel's match costs", high=765)
+    data_cap: float = setting(15.0, "Data cap", "the most that a pixel pays for a poor match", high=765)
     outside_cost: float = setting(
-        0.0, "Cost outside", "of a match outside the right picture; 0 matches its border instead", high=765
+        0.0,
+        "Cost outside",
+        "the cost of a match that falls outside the right picture; with 0 the pixel is matched to its border",
+        high=765,
     )
     smoothness_term: str = setting(
         "linear",
         "Smoothness term",
-        "what a step in disparity costs",
+        "how the cost of two neighbours grows with the difference of their disparities",
         choices={"potts": "Potts", "linear": "Truncated linear"},
     )
-    smoothness: float = setting(3.0, "Smoothness", "the weight of the smoothness term", high=10_000)
-    smoothness_cap: float = setting(2.0, "Linear cap", "the step at which the linear term levels off", low=1, high=512)
-    contrast_threshold: float = setting(8.0, "Contrast threshold", "an RMS colour step below this is small", high=255)
-    contrast_factor: float = setting(3.0, "Contrast factor", "multiplies the weight across a small step", high=100)
+    smoothness: float = setting(
+        3.0, "Smoothness", "how strongly neighbours are held to the same disparity", high=10_000
+    )
+    smoothness_cap: float = setting(
+        2.0, "Linear cap", "the difference in disparity beyond which the linear cost stops growing", low=1, high=512
+    )
+    contrast_threshold: float = setting(
+        8.0,
+        "Contrast threshold",
+        "neighbours count as alike if their colours differ by less than this (root mean square)",
+        high=255,
+    )
+    contrast_factor: float = setting(
+        3.0, "Contrast factor", "multiplies the smoothness between neighbours whose colours are alike", high=100
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -27,9 +27,15 @@ _CLICK_WEIGHT = 10  # overruling a click costs as much as this many cuts
 
 @dataclass(frozen=True, kw_only=True)
 class Superpixels(Settings):
-    superpixels: int = setting(900, "Superpixels", "about how many to cut the photograph into", low=20, high=20_000)
-    smoothness: float = setting(5.0, "Smoothness", "the cost of a cut between neighbours of one colour", high=1000)
-    repulsion: float = setting(0.3, "Repulsion", "the reward for a cut along a contour, over the smoothness", high=10)
+    superpixels: int = setting(
+        900, "Superpixels", "roughly how many segments the photograph is cut into", low=20, high=20_000
+    )
+    smoothness: float = setting(
+        5.0, "Smoothness", "the cost of different labels on neighbouring segments of the same colour", high=1000
+    )
+    repulsion: float = setting(
+        0.3, "Repulsion", "the reward for different labels across a contour, as a multiple of the smoothness", high=10
+    )
 
 
 def coffee(settings: Superpixels) -> Problem:

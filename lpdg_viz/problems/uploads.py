@@ -71,7 +71,13 @@ def _decoded(*files: File) -> _Decoded:
 @dataclass(frozen=True, kw_only=True)
 class StereoFiles(Stereo):
     main = (*Stereo.main, "truth_scale")
-    truth_scale: float = setting(1.0, "Truth scale", "the stored value of one pixel of disparity", low=1e-9, high=10**9)
+    truth_scale: float = setting(
+        1.0,
+        "Truth scale",
+        "the value in the truth's file that stands for a disparity of one pixel",
+        low=1e-9,
+        high=10**9,
+    )
 
 
 def _stereo(

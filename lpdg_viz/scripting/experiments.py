@@ -10,7 +10,7 @@ from lpdg_viz.arrays import Floats
 from lpdg_viz.errors import InputError, PluginError
 from lpdg_viz.experiments import quality
 from lpdg_viz.experiments.race import DEFAULTS, Race, all_scores, relax, verdict, with_errors
-from lpdg_viz.figures.words import number
+from lpdg_viz.figures.words import counted, number
 from lpdg_viz.model import MRF, model_of
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.running.loop import check_time_limit
@@ -149,7 +149,9 @@ class ScoreQuality(Tabular):
 
     def table(self) -> tuple[str, list[list[str]]]:
         rows = [[name, "none" if value is None else f"{value:.2f}"] for name, value in self.correlations.items()]
-        sentence = with_errors(f"{len(self.nodes)} candidates were each added alone.", self.errors.values())
+        sentence = with_errors(
+            f"Tried {counted(len(self.nodes), 'candidate')}, each added alone.", self.errors.values()
+        )
         return sentence, [["score", "rank correlation with the true gain"], *rows]
 
 
@@ -200,7 +202,7 @@ def score_quality(
         sampling = quality.Sampling(solver, entrants, count, sweeps)
         for sample in sampling:
             found += [sample] if sample else []
-            tell(f"{len(found)} of {count} candidates tried")
+            tell(f"{len(found)} of {counted(count, 'candidate')} tried")
     columns = {name: np.array([each.scores[name] for each in found]) for name in sampling.scores}
     gains = np.array([each.gain for each in found])
     return ScoreQuality([each.nodes for each in found], gains, columns, sampling.errors)

@@ -112,8 +112,8 @@ def _payload_of(problem: Problem, source: Any, given: np.ndarray | None) -> Payl
     if not isinstance(frame, Frame) or len(frame.labelling) != problem.mrf.node_count:
         raise InputError("plot needs a recorded run, or a model with a Frame, a Result or a Solver of that model")
     if isinstance(source, Solver):
-        return solver_payload(problem, source, frame.lower_bound, given, {})[1]
-    header, arrays = frame_payload(problem, frame, frame.lower_bound)
+        return solver_payload(problem, source, given, {})[1]
+    header, arrays = frame_payload(problem, frame)
     if given is None:
         return header, arrays
     for known, gaps in ((frame.labelling, frame.gaps), (frame.decoded, frame.decoded_gaps)):

@@ -32,8 +32,8 @@ _EXPERIMENTS = {
 }
 _SIZES = ("batch", "top_k", "sweeps_per_round")
 _RELAXATIONS = (
-    "The LP with clusters against the semidefinite relaxation, which is beyond the paper. It needs a binary pairwise "
-    "model: try the wide blur or the spin glass"
+    "This races the LP with clusters against the semidefinite relaxation, which is beyond the paper. "
+    "It needs a binary pairwise model: try the wide blur or the spin glass"
 )
 _FILES = {"race.html": "Save the race as a page (HTML)", "race.csv": "Download the race (CSV)"}
 _EXPLORED = "explored/"  # the source that means the Explore page's problem; no scene's name ends in a slash
@@ -45,14 +45,26 @@ class Setup(Settings):
     experiment: str = setting("race", "Experiment", "what to compare", choices=_EXPERIMENTS)
     seconds: float = setting(3.0, "Seconds each", "the CPU time of each run", low=0.1, high=600)
     relaxation_seconds: float = setting(8.0, "Seconds each", "the CPU time of each run", low=0.1, high=600)
-    is_duel: bool = setting(False, "Two sets of options, not all scores", "race A against B")
-    count: int = setting(60, "Candidates to try", "half by LPDG and half by chance", low=4, high=1000)
-    sweeps: int = setting(100, "Sweeps to converge", "after adding each candidate", low=1, high=5000)
+    is_duel: bool = setting(False, "Two sets of options, not all scores", "race the options A against the options B")
+    count: int = setting(
+        60,
+        "Candidates to try",
+        "how many clusters to try; half are the best by LPDG, and half are drawn at random",
+        low=4,
+        high=1000,
+    )
+    sweeps: int = setting(
+        100, "Sweeps to converge", "how many sweeps follow each candidate, to measure its true gain", low=1, high=5000
+    )
     parameter: str = setting(
         "batch", "Parameter", "the option to vary", choices={name: Options.specs()[name].label for name in PARAMETERS}
     )
-    values: str = setting("10, 30, 100, 300", "Values", "whole numbers, set apart by commas", low=1, high=200)
-    seeds: int = setting(3, "Seeds", "each draws the noise or the costs, and seeds the random score", low=1, high=50)
+    values: str = setting(
+        "10, 30, 100, 300", "Values", "the values to try, as whole numbers with commas between", low=1, high=200
+    )
+    seeds: int = setting(
+        3, "Seeds", "how many runs each value gets, each with its own random noise or costs", low=1, high=50
+    )
     study_seconds: float = setting(1.0, "Seconds each", "the CPU time of each run", low=0.1, high=600)
 
 

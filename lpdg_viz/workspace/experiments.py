@@ -17,6 +17,7 @@ from lpdg_viz.exports.page import race_page
 from lpdg_viz.figures.payloads import frame_payload
 from lpdg_viz.figures.scene import Payload, scene_payload
 from lpdg_viz.figures.style import LANE_COLOURS
+from lpdg_viz.figures.words import counted
 from lpdg_viz.history.packing import pack
 from lpdg_viz.history.run import DEFAULT_BUDGET
 from lpdg_viz.history.step_store import StepStore
@@ -44,7 +45,7 @@ class Experiment:
         self.report: dict[str, Any] = {"colours": LANE_COLOURS, "problem": problem.title}
         self.frames: StepStore[list[bytes]] = StepStore(0, _MOST_FRAMES)  # by step, one for each lane
         self.position: int | None = None  # the step on show, or None for the latest
-        self.set_status("Set it up in the sidebar, and press Start.", 0)
+        self.set_status("Set up the experiment in the sidebar, and press Start.", 0)
 
     def set_status(self, text: str, done: float) -> None:
         """Set the status text, and the fraction of the work that is done."""
@@ -58,7 +59,7 @@ class Experiment:
 
     def keep_frames(self, step: int, solvers: Sequence[Solver]) -> None:
         if step not in self.frames:
-            frames = [pack(*frame_payload(self.problem, solver.frame(), solver.lower_bound)) for solver in solvers]
+            frames = [pack(*frame_payload(self.problem, solver.frame())) for solver in solvers]
             self.frames.put(step, frames, sum(map(len, frames)))
 
 
@@ -112,7 +113,8 @@ class Racing(Experiment):
     def _run(self, entrants: Mapping[str, Options], time_limit: float) -> Iterator[None]:
         for start in relax(self.problem.mrf, next(iter(entrants.values()))):
             self.set_status(
-                f"Solving the pairwise relaxation that all start from: sweep {start.inspect().sweeps:,}.", 0
+                f"Passing the messages that every run starts from: sweep {start.inspect().sweeps:,}.",
+                0,
             )
             yield
         yield from self._follow(Race(start, entrants, time_limit), time_limit)
@@ -177,12 +179,17 @@ class ScoreQuality(Experiment):
                 }
                 self.report |= {"samples": list(map(_plain, found)), "correlations": correlations}
             self.set_status(
-                f"Adding candidate {len(found) + 1} of {count} alone, for {sweeps} sweeps.", len(found) / count
+                f"Adding candidate {len(found) + 1} of {count} alone, for {counted(sweeps, 'sweep')}.",
+                len(found) / count,
             )
             yield
-        summary = f"{len(found)} candidates tried. Click a point to see its place."
+        summary = f"{counted(len(found), 'candidate')} tried. Click a point to see where that cluster lies."
         self.set_status(
-            with_errors(summary if found else "This model has no such candidates.", sampling.errors.values()), 1
+            with_errors(
+                summary if found else "This model has no candidate clusters of the chosen kind.",
+                sampling.errors.values(),
+            ),
+            1,
         )
 
 
@@ -211,7 +218,7 @@ class ParameterStudy(Experiment):
                 if row:
                     rows.append(row)
                 yield
-            text = f"{len(rows)} of {len(runs)} runs are done."
+            text = f"Finished {len(rows)} of {counted(len(runs), 'run')}."
             if late := sum(row["status"] == "time_limit" for row in rows):
                 text += f" {late} ran out of time, at {time_limit:g} s of CPU time."
             if not any(row["clusters"] for row in rows):

@@ -101,7 +101,7 @@ export class Connection {
       (bytes) => (latest = latest.then(() => this.#take(socket, bytes)).catch(reportError)),
     );
     socket.onclose = ({ code, reason }) => {
-      const full = `Sorry, all ${reason} places are taken. This page opens by itself half a minute after someone leaves.`;
+      const full = `Sorry, ${reason === "1" ? "the only place is" : `all ${reason} places are`} taken. This page opens by itself half a minute after someone leaves.`;
       this.#socket = null;
       this.report(code === ROOM_IS_FULL ? full : "The server does not answer. Trying again…");
       setTimeout(() => this.#open(), code === ROOM_IS_FULL ? 3 * RETRY_MS : RETRY_MS);

@@ -60,4 +60,7 @@ export const gapText = (gap, { status }) =>
 /** A value from a compact frame, which holds three digits. */
 export const rough = (value) => number(Number(value.toPrecision(3)), 4);
 
+/** "1 sweep", "2 sweeps". */
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
 export const capitalised = (text) => text[0].toUpperCase() + text.slice(1);

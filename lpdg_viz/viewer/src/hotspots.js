@@ -87,8 +87,8 @@ export function hotSpots(store) {
     });
     const { looseCount, openCount } = store.frame;
     const listed = openCount
-      ? `${number(looseCount)} of ${number(openCount)} candidates have a non-zero LPDG.`
-      : "No candidates have been listed.";
+      ? `Candidate clusters that hold part of the gap: ${number(looseCount)} of ${number(openCount)}.`
+      : "There are no candidate clusters at this step.";
     const candidates = store.hasVectors
       ? `Violated inequalities chosen in the latest round: ${number(openCount)}.`
       : listed;

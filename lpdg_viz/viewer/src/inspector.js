@@ -1,6 +1,6 @@
 // The exact numbers of the selected pixel, edge or cluster, and adding a cluster by hand.
 import { costsFigure, pastFigure } from "./costs.js";
-import { capitalised, fill, h, number, once, rough, setText } from "./dom.js";
+import { capitalised, counted, fill, h, number, once, rough, setText } from "./dom.js";
 import { Plot } from "./plots.js";
 import { inequalities, leanings } from "./spins.js";
 import { table, value } from "./tables.js";
@@ -35,7 +35,7 @@ function shrunk({ shrinkage }) {
   return h(
     "p.count",
     {},
-    `The run has proved a higher bound than these numbers do, so the picture's gaps are ${part}.`,
+    `The run has proved a higher bound than these messages do, so the gaps in the picture are ${part}.`,
   );
 }
 
@@ -58,8 +58,8 @@ function quarrel({ preferences, kind }, names, shown) {
     objects && "objects",
   ]);
   const verdict = isFrustrated
-    ? "No labelling pleases every edge. In the best compromise, the marked edge contradicts the others."
-    : "These edges do not contradict one another: one labelling pleases them all.";
+    ? "No labelling gives every edge its cheapest pair of labels. In the best compromise, each marked edge pays extra."
+    : "These edges do not contradict one another: one labelling gives each its cheapest pair of labels.";
   return [
     h("h4", {}, kind === "cluster" ? "What its edges would want without it" : "What its edges want"),
     h("p", {}, verdict),
@@ -78,7 +78,7 @@ function trial({ chosen, own_pick: ownPick, own_nodes: ownNodes, sweeps_alone: a
     ["No new cluster", value("alone", alone)],
   ];
   return table(
-    [`Over ${sweeps} sweeps`, "Bound gained"],
+    [`Over ${counted(sweeps, "sweep")}`, "Bound gained"],
     rows.map((cells) => [cells]),
   );
 }

@@ -40,7 +40,10 @@ function liveStage(store, lit) {
     pictures.style.setProperty("--aspect", store.scene.width / store.scene.height);
   });
   store.on("frame", () =>
-    setText(caption, `${store.referenceName}: ${number(store.frame[store.reference].errorPercent, 1)}% wrong`),
+    setText(
+      caption,
+      `${store.referenceName}: ${number(store.frame[store.reference].errorPercent, 1)}% ${store.scene.errorWords}`,
+    ),
   );
   return Object.assign(h("div.live", {}, pictures, transport(store), narration(store)), { panel: main });
 }

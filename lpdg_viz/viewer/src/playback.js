@@ -110,7 +110,7 @@ export function narration(store) {
     const busy = store.state?.busy || (search.isWorking && search);
     prove.hidden = !search.isWorking && (!search.isOffered || Boolean(search.proof));
     prove.classList.toggle("early", !(search.isWorking || store.frame?.status || store.state?.goOn));
-    prove.title = search.isWorking ? "" : "Hand what is still open to toulbar2's branch and bound, for up to a minute";
+    prove.title = search.isWorking ? "" : "Let the exact solver toulbar2 search for a proof, for up to a minute";
     setText(prove, search.isWorking ? "Stop the search" : "Prove with toulbar2");
     goOn.hidden = !store.state?.goOn;
     progress.hidden = !busy;

@@ -85,7 +85,7 @@ export function recollect({ scene, frames, spots }, index, nodes, asked) {
       isRanked && ["Sontag's score", GAPS[arrays["candidates.sontag"][candidate]]],
     ].filter(Boolean),
     terms: nodes.length > 2 && termsIn(scene, frame, against, nodes, edges),
-    note: "A saved page keeps three digits, and tables of costs for its hot spots alone.",
+    note: "A saved page rounds gaps to three digits, and has tables of costs only for its hot spots.",
     arrays: { past },
   };
 }

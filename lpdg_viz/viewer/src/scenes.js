@@ -103,20 +103,23 @@ const LIVE = {
   beatOf: (frame) => (!frame?.step ? 0 : frame.status ? null : frame.rounds ? 2 : frame.phase === "score" ? 1 : null),
   describe: ({ status, verdict }) =>
     status === "optimal"
-      ? "The gap is gone: the bound has met the energy, so no labelling is better."
+      ? "The gap has closed: the lower bound has met the energy, so no labelling is better."
       : status
         ? `${verdict}.`
-        : "Messages are passed on the pairwise relaxation, and the bound rises.",
+        : "The solver passes messages along the edges, which raises the lower bound.",
 };
 
 export const SCENES = [
   {
     title: "A frustrated triangle",
-    text: "Three binary variables. Each pays for label 1, and each pair pays 4 for agreeing. MAP inference looks for the labelling x of least energy. Click a variable to flip it.",
+    text: "Three variables each take the label 0 or 1. Label 1 has a cost, and so does each pair that agrees. MAP inference looks for the labelling x of least total cost, or energy. Click a variable to flip it.",
     beats: [
-      [{ labels: [0, 0, 0] }, "With every label 0, all three pairs agree."],
-      [{ labels: [0, 1, 0] }, "One flip pleases two of the pairs."],
-      [{ labels: OPTIMUM }, "No labelling pleases all three: an odd cycle cannot alternate. This one is the best."],
+      [{ labels: [0, 0, 0] }, "With every label 0, all three pairs agree, and each pays 4."],
+      [{ labels: [0, 1, 0] }, "After one flip, only one pair still agrees."],
+      [
+        { labels: OPTIMUM },
+        "With two labels, some pair must always agree, so the triangle is called frustrated. This labelling is the best.",
+      ],
     ],
     describe: ({ labels }, { triangle }) =>
       `This labelling has the energy ${short(energyOf(triangle.relax[0], labels))}. There is a better one.`,
@@ -127,16 +130,17 @@ export const SCENES = [
   },
   {
     title: "Why the LP is loose",
-    text: "The linear program replaces labels by beliefs μ. Each edge's belief must agree with those of its two ends, but nothing makes the three edges agree with one another.",
-    slider: "From a labelling to halves",
+    text: "The linear program (LP) relaxes labels to probabilities μ, called beliefs. Each edge's beliefs must match those of its two ends, but the three edges need not fit together.",
+    slider: "From a labelling to half of each label",
     beats: [
-      [{ part: 0 }, "Beliefs of 0 and 1 are a labelling, and cost its energy."],
+      [{ part: 0 }, "Beliefs that are all 0 or 1 describe a labelling, and their cost is its energy."],
       [
         { part: 1 },
-        "Every node takes half of each label, and every edge believes that its ends differ. No labelling does that, and it costs less than any.",
+        "Every node takes half of each label, and every edge believes that its ends differ. No labelling can do that. The cost is 3, below the optimum of 5.",
       ],
     ],
-    describe: () => "These beliefs mix a labelling with halves. The LP allows them, and their cost falls on the way.",
+    describe: () =>
+      "These beliefs lie between a labelling and half of each label. The LP allows them, and they cost less than any labelling.",
     draw({ part }, { triangle }) {
       const [state] = triangle.relax;
       const mix = (region) =>
@@ -156,13 +160,13 @@ export const SCENES = [
   },
   {
     title: "Reparameterisation",
-    text: "A message moves cost between an edge and one of its ends, so every labelling keeps its energy. The tables' minima, in green, sum to a lower bound D. Message passing raises it.",
+    text: "A message moves cost between an edge and one of its ends, so every labelling keeps its energy. No energy is below the sum of the tables' minima, in green. Message passing raises this lower bound D.",
     slider: "Pass messages",
     beats: [
-      [{ part: 0, labels: OPTIMUM }, "At first every table has a zero, so the bound says little."],
+      [{ part: 0, labels: OPTIMUM }, "At first the minimum of every table is 0, so the bound is 0 too."],
       [
         { part: 1 },
-        "All the tables change, and the energy does not. The bound rises to the value of the LP, and no further.",
+        "The tables change, but the energy does not. The bound rises to 3, the value of the LP, and no further.",
       ],
     ],
     describe: ({ part, labels }, { triangle }) => standing(along(triangle.relax, part), labels),
@@ -173,13 +177,13 @@ export const SCENES = [
   },
   {
     title: "The gap splits into local gaps",
-    text: "A table's local gap ℓ is its entry at the labelling less its minimum. Local gaps are never negative, and add up to the whole gap. They say where it lies.",
+    text: "A table's local gap ℓ is what the labelling pays there, minus the table's minimum. Local gaps are never negative and add up to the whole gap, so they show where it lies.",
     beats: [
-      [{ labels: OPTIMUM }, "One edge holds the whole gap."],
+      [{ labels: OPTIMUM }, "At the best labelling, one edge holds the whole gap."],
       [{ labels: [0, 1, 0] }, "Another labelling moves the gap to another edge."],
       [
         { labels: [1, 1, 1] },
-        "No labelling takes every minimum at once. Try: the gap only moves round the cycle, or grows.",
+        "No labelling takes every minimum at once. Click the variables: the gap moves or grows, but never closes.",
       ],
     ],
     describe: ({ labels }, { triangle }) => standing(triangle.relax.at(-1), labels),
@@ -193,11 +197,11 @@ export const SCENES = [
   },
   {
     title: "Choosing a cluster",
-    text: "A cluster makes the edges of a triangle agree with one another. Each costs time, so which is worth adding? Its LPDG score is the sum of the local gaps inside it.",
+    text: "A cluster makes the three edges of a triangle fit together. Each takes time, so which is worth adding? Its score, the local primal-dual gap (LPDG), is the sum of the local gaps inside it.",
     beats: [
-      [{ added: null }, "Here are two triangles. The scores come almost for free, from the tables that are there."],
-      [{ added: "023" }, "A score of zero: adding this cluster leaves the bound where it was."],
-      [{ added: "012" }, "The triangle that scored above zero closes the gap."],
+      [{ added: null }, "Here are two triangles. Scoring them is cheap, since the local gaps are already known."],
+      [{ added: "023" }, "This triangle scores zero, and adding it leaves the bound where it was."],
+      [{ added: "012" }, "The other triangle scores above zero, and adding it closes the gap."],
     ],
     draw({ added }, { kite }) {
       const [labels, candidates, before] = [[...OPTIMUM, 1], ["012", "023"], kite.relax.at(-1)];
@@ -213,10 +217,10 @@ export const SCENES = [
   },
   {
     title: "The certificate",
-    text: "The cluster is one more table, of zeros at first, so nothing is lost. Messages then pass between it and the three edges.",
+    text: "The cluster is one more table, over all three variables. It starts as zeros, so no energy changes. Messages then pass between it and the three edges.",
     slider: "Pass messages",
     beats: [
-      [{ part: 0, labels: OPTIMUM }, "The gap is where it was."],
+      [{ part: 0, labels: OPTIMUM }, "Before any message has passed, the gap is still 2."],
       [
         { part: 1 },
         "Now the labelling takes the minimum of every table. Its energy equals the bound, so no labelling is better: it is certified optimal.",
@@ -233,15 +237,18 @@ export const SCENES = [
   },
   {
     title: "Deconvolution",
-    text: "Restore black-and-white text x from a blurred, noisy picture y. The blur K ties each pixel to 24 others, which makes tens of thousands of triangles.",
+    text: "Restore black-and-white text x from a blurred, noisy picture y. The blur K ties each pixel to 24 others, so there are tens of thousands of triangles to choose from.",
     ...LIVE,
     example: "deconv-text",
     beats: [
-      [{ do: "reset" }, "This is all that the solver is given."],
-      [{ do: "round" }, "The pairwise LP is loose all over the letters, and its decoding is garbled."],
+      [{ do: "reset" }, "The solver is given only this picture and the blur."],
+      [
+        { do: "round" },
+        "Without clusters, there are gaps all over the letters, and the labelling read from the messages is garbled.",
+      ],
       [
         { do: "play" },
-        "Each round adds the triangles that the gaps point to. Watch the gap drain away and the letters clear.",
+        "Each round adds the triangles that score highest. The gap shrinks, and the letters become clear.",
       ],
     ],
     formulas: (store) => [
@@ -257,13 +264,16 @@ export const SCENES = [
   },
   {
     title: "Stereo",
-    text: "Give each pixel one of 16 disparities d: match the two views, and keep neighbours alike. The clusters are the squares of the grid.",
+    text: "A pixel's disparity d is how far it shifts between two views. Choose one of 16 for each pixel, so that the views match and neighbours are alike. Clusters are squares of four pixels.",
     ...LIVE,
     example: "motorcycle",
     beats: [
-      [{ do: "reset" }, "The left view of a real pair."],
+      [{ do: "reset" }, "This is the left view of a real stereo pair."],
       [{ do: "round" }, "Here the LP is tight almost everywhere. The rings mark the few places that hold the gap."],
-      [{ do: "play" }, "A handful of some 23,000 squares is enough for a certificate. The local gaps show which."],
+      [
+        { do: "play" },
+        "Only a few of the 23,000 squares are needed to prove the optimum, and the local gaps show which.",
+      ],
     ],
     formulas: (store) => [
       [

@@ -1,0 +1,85 @@
+"""The sentence under the picture: what a step did, what that means, and the numbers."""
+
+import math
+
+import numpy as np
+
+from lpdg_viz.figures.words import PROOF_NAMES, VERDICTS, counted, number
+from lpdg_viz.history.trace import with_inequalities
+from lpdg_viz.solver.frame import Frame
+from lpdg_viz.solver.methods import uses_inequalities
+
+
+def narrate(frame: Frame, earlier: np.ndarray, first_sweeps: int) -> str:
+    """Describe a step that ends in a proof or does not end the run. `earlier` holds the trace's rows before it."""
+    bounds, below = earlier["lower_bound"], f"which is {number(frame.gap, 3)} below the best energy"
+    bound = f"{number(frame.lower_bound, 3)}, {below if frame.gap < math.inf else 'with no allowed labelling yet'}"
+    if frame.status == "optimal":
+        rounded = ", rounded up to the next possible energy," if "rounding" in frame.beyond else ""
+        meets = f"the lower bound{rounded} has met the energy, {number(frame.energy, 3)}"
+        return f"Certified optimal: {meets}, so no labelling is better. The proof is by {_proof(frame)}."
+    if frame.status == "infeasible":
+        return f"{VERDICTS['infeasible']}, as proved by {PROOF_NAMES[frame.proof or 'messages']}."
+    if frame.phase == "start":
+        return f"The solver has not begun. The lower bound starts at {bound}. Press Play."
+    if frame.phase == "eliminate":
+        core = f"The loose part, {_core(frame)}, was solved exactly, but that is no proof yet"
+        return f"{core}. The bound stands at {bound}."
+    has_vectors, standing = uses_inequalities(frame.method), f"The bound stands at {bound}."
+    if frame.phase == "score":
+        if not (has_vectors or frame.rounds or frame.sweeps >= first_sweeps):
+            nearly = "" if np.ptp(bounds[-3:]) < 5e-4 else "almost "  # as far as three decimals show
+            standing = f"The bound has {nearly}stopped rising at {bound}."
+        return f"{standing} {_violated(frame) if has_vectors else _choice(frame)}"
+    if frame.phase == "add":
+        return f"Round {frame.rounds:,} added {_addition(frame, earlier)}."
+    gain = frame.lower_bound - bounds[-1]
+    effect = f"raised the bound by {number(gain, 3)} to" if gain > 1e-9 else "left the bound at"
+    if has_vectors:
+        return f"Moving the vectors of the semidefinite relaxation {effect} {bound}."
+    helped = f", with {counted(len(frame.clusters), 'cluster')}," if len(frame.clusters) else ""
+    return f"Sweep {frame.sweeps:,} of message passing{helped} {effect} {bound}."
+
+
+def _core(frame: Frame) -> str:
+    return f"{len(frame.core):,} of {counted(len(frame.labelling), 'node')}"
+
+
+def _proof(frame: Frame) -> str:
+    name = PROOF_NAMES[frame.proof or "messages"]
+    if frame.proof == "elimination" and len(frame.core):
+        return f"{name}, which solved {_core(frame)} exactly"
+    if frame.proof != "messages" or uses_inequalities(frame.method):
+        return f"{name}, after {counted(frame.rounds, 'round')}" if frame.rounds else name
+    clusters = counted(len(frame.clusters), "cluster") if len(frame.clusters) else "no cluster"
+    return f"{name}, after {counted(frame.sweeps, 'sweep')} and with {clusters}"
+
+
+def _choice(frame: Frame) -> str:
+    listed, loose, chosen = frame.candidates.open_count, frame.candidates.loose_count, len(frame.chosen)
+    if not chosen:
+        return "No cluster was chosen this time, so message passing goes on."
+    if listed == 1:
+        return f"The only candidate cluster holds {'some' if loose else 'none'} of the gap, and is added next."
+    holders = f"{loose:,} hold" if loose > 1 else "one holds" if loose else "none holds"
+    return f"Of {listed:,} candidate clusters, {holders} part of the gap. The score chose {chosen:,} to add next."
+
+
+def _violated(frame: Frame) -> str:
+    if not (found := frame.candidates.open_count):
+        return "No new inequality was found that the vectors violate."
+    return f"The vectors violate {counted(found, 'inequality')} that every labelling obeys, to be added next."
+
+
+def _addition(frame: Frame, earlier: np.ndarray) -> str:
+    if uses_inequalities(frame.method):
+        found = frame.candidates.open_count
+        return f"{counted(found, 'inequality') if found else 'no inequality'}, and dropped any that no longer help"
+    added, total = len(frame.chosen), len(frame.clusters)
+    if not added:
+        return "no cluster, so message passing goes on as before"
+    before = int(earlier["clusters"][~with_inequalities(earlier)][-1:].sum())
+    tightened = f"{counted(added, 'cluster')} to tighten the relaxation"
+    if (absorbed := before + added - total) > 0:
+        return f"{tightened}. Larger clusters absorbed {absorbed:,} of the {before + added:,}, which leaves {total:,}"
+    return f"{tightened}, which now has {total:,}" if before else tightened
