@@ -18,7 +18,7 @@ def explore(app):
     yield
     app.page.keyboard.press("Escape")
     app.next_round()
-    for tab, view in (("Pursuit", "Hot spots"), ("Layers", "Inspector"), ("Share", "Bounds")):
+    for tab, view in (("Pursuit", "Hot spots"), ("Layers", "Inspector"), ("Share", "Overview")):
         app.read("store.select([0, 1])")
         app.until("store.inspection.nodes")
         app.tab(tab)

@@ -11,8 +11,8 @@ IN_FRONT = "panel.layers().filter(({key}) => store.strength(key) === 1 && key !=
 def test_each_phase_brings_its_layer_forward_until_the_layers_are_set(visit):
     app = visit("?first_sweeps=20&step=5").settle("store.frame.step === 5")
     assert app.read(IN_FRONT) == ["share"]
-    assert app.next_round().read(IN_FRONT) == ["candidates"]
-    assert app.step().read(f"[{IN_FRONT}, store.strength('chosen')]") == [[], 1]
+    assert app.next_round().read(IN_FRONT) == ["share", "candidates"]
+    assert app.step().read(f"[{IN_FRONT}, store.strength('chosen')]") == [["share"], 1]
     app.choose("View", "Gaps")
     assert app.read(IN_FRONT) == ["share", "edge"]
     app.page.wait_for_url("**/*layers=share,edge,core*")
@@ -41,7 +41,16 @@ def test_a_certified_run_ends_on_before_and_after(visit):
     app.page.mouse.up()
     expect(divider).to_have_attribute("aria-valuenow", "0")
     assert app.read("store.frame.status") == "optimal"
-    app.click("Step back")
+    divider.hover()
+    app.page.mouse.down()
+    app.page.mouse.move(1300, 300)
+    app.page.mouse.up()
+    last, place = app.read("store.frame.step"), app.screen_point(2.5, 5.5)
+    app.page.mouse.dblclick(*place)
+    app.settle(f"store.frame.step === {last} && !store.selection.length")
+    app.page.mouse.click(*place)
+    app.settle("store.inspection.step === store.before.step && store.frame.step === store.before.step")
+    assert app.read("store.selection") == [5 * app.read("store.scene.width") + 2]
     expect(divider).to_be_hidden()
 
 

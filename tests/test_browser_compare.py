@@ -49,6 +49,12 @@ def test_two_sets_of_options_race_to_the_end(tab):
     expect(tab.field("Score")).to_have_count(2)
     tab.click("Start")
     lanes = until(tab, "page.state.done === 1 && page.state.lanes")
+    gaps = tab.page.locator(".times td:nth-child(3)")
+    for step in ("0", "5"):
+        tab.page.get_by_label("Timeline").fill(step)
+        until(tab, f"page.state.position === {step}")
+        totals = [f"Local gaps sum to {gap}" for gap in gaps.all_inner_texts()]
+        expect(tab.page.locator(".lanes .totals:visible")).to_have_text(totals)
     assert [(lane["name"], lane["status"]) for lane in lanes] == [("A: hybrid", "optimal"), ("B: sontag", "optimal")]
 
 

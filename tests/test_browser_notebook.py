@@ -63,7 +63,7 @@ def test_two_widgets_in_jupyterlab(tab):
     box = one.locator(".main .overlay").bounding_box()
     tab.page.mouse.click(box["x"] + (box["width"] + scale) / 2, box["y"] + (box["height"] + scale) / 2)
     expect(one.locator(".inspector h4").first).to_contain_text("Pixel (12, 10)")
-    expect(one.locator(".inspector .costs .bars")).to_have_count(2)
+    expect(one.locator(".inspector .tables td")).to_have_count(4)
     report = "print(one.frame.status, one.frame.step == one.step, one.selection, one.options.batch, two.step)"
     expect(add_cell(tab, report)).to_contain_text("optimal True (252,) 77 0")
     add_cell(tab, "two.options = dataclasses.replace(two.options, batch=3)\ntwo.step = 2")

@@ -78,7 +78,7 @@ def test_a_pages_inspector_agrees_with_the_solver(offline, pages):
     assert app.read("[...store.plane('decoded.labels')]") == frame.decoded.tolist()
     app.tab("Hot spots")
     app.page.locator(".spots tbody tr").first.click()
-    expect(app.page.locator(".inspector .costs image")).to_have_count(2)
+    expect(app.page.locator(".inspector .tables td")).to_have_count(8)
     header, tables = Inspection(solver, "decoded").of(app.read("store.selection"))
     assert app.read("store.inspection.equation") == header["equation"]
     assert header["equation"]["gap"] == pytest.approx(frame.decoded_gaps.per_edge.max(), rel=2e-3)

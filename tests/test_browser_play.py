@@ -117,6 +117,7 @@ def test_every_layer_has_a_switch_and_an_opacity_that_change_the_picture(app):
     bare = app.read("panel.canvas.toDataURL()")
     assert len(rows) >= 7
     for row in rows:
+        expect(row.get_by_role("slider")).to_be_hidden()
         row.get_by_role("checkbox").check()
         shown = app.read("panel.canvas.toDataURL()")
         row.get_by_role("slider").fill("0.3")

@@ -1,5 +1,7 @@
 """What the explorer's screen says, and what fingers, keys and double-clicks do to it."""
 
+import re
+
 import numpy as np
 import pytest
 from driving import App, new_context
@@ -8,7 +10,7 @@ from playwright.sync_api import expect
 from lpdg_viz.history.packing import decode_gaps
 
 SMALL = "?example=deconv-text&crop_width=20&first_sweeps=9"
-PARTS = ".stages li:not([hidden]), .stat:not(.given), .transport > *, .zoom, .sentence"
+PARTS = ".stages li:not([hidden]), .stat:not([hidden]), .transport > *, .zoom, .sentence"
 MIDDLE = (
     "store.geometry.scopes('%s').outline(%s).reduce((a, b, _, all) => a.map((v, i) => v + b[i] / all.length), [0, 0])"
 )
@@ -42,8 +44,7 @@ def test_every_layer_tells_its_own_values(visit):
     totals, width = app.page.locator(".totals"), app.read("store.scene.width")
     for keys, name, words in [(["share"], "decoded", "relaxation's own decoding"), (["truth"], "truth", "truth")]:
         only(app, *keys)
-        _, total, rest = totals.inner_text().split(" ", 2)
-        assert rest == f"against the {words}"
+        total = re.fullmatch(f"Local gaps sum to (?:about )?(.+), the gap of the {words}", totals.inner_text())[1]
         assert float(total.replace(",", "")) == pytest.approx(plane(app, f"{name}.share").sum(), rel=0.01)
     for key, name, row in [
         ("truth", "truth.share", "Share against the truth"),
@@ -64,10 +65,7 @@ def test_every_layer_tells_its_own_values(visit):
         assert float(hover(app, *app.read(MIDDLE % ("candidates", scores.argmax())))[row]) == pytest.approx(
             scores.max(), rel=0.01
         )
-    top = app.read("store.palette.table('gap')[Math.max(...store.plane('candidates.sontag'))]")
-    expect(app.page.locator(".main .key i")).to_have_css(
-        "background-color", f"rgb{tuple(top.to_bytes(4, 'little')[:3])}"
-    )
+    expect(app.page.locator(".main .legend .key:has(.bar)")).to_contain_text("Sontag's score")
     only(app.step(), "clusters")
     assert "Cluster's own gap" in hover(app, *app.read(MIDDLE % ("clusters", 0)))
     title, ticks = (boxes(app.page, f".side .area text[{part}]") for part in ("transform", "text-anchor=end"))
@@ -79,13 +77,10 @@ def test_double_clicks_and_keys(visit):
     page, press = app.page, app.page.keyboard.press
     app.click("Zoom in")
     page.mouse.dblclick(*app.screen_point(*app.read("store.geometry.at(1)")))
-    page.wait_for_timeout(500)
     assert app.read("[store.camera.zoom, store.selection]") == [1, []]
     app.read("store.select([0, 1, 2])")
-    bars = "document.querySelector('.costs').plot.figure()?.panes.map(({marks}) => marks[0])"
-    app.until(bars)
-    assert app.read(f"{bars}.map(({{y}}) => Math.min(...y))") == [0, 0]
-    expect(page.locator(".costs .bars")).to_have_count(2)
+    expect(page.locator(".inspector .tables tr")).to_have_count(9)
+    page.get_by_role("tab", name="Inspector", selected=True).wait_for()
     page.get_by_role("button", name="Add this cluster").dblclick()
     app.settle("store.state.trial?.chosen !== undefined")
     assert app.read("store.state.notice") == ""

@@ -53,6 +53,9 @@ def test_the_inspector_agrees_with_the_library_now_and_in_the_past(loose):
     click_between(app, ends[:1])
     assert shown(app, "gap", "node") == pytest.approx(frame.gaps.per_node[ends[0]], abs=1e-12)
     expect(app.page.locator(".inspector .costs .bars")).to_have_count(2)
+    assert app.read(
+        "document.querySelector('.costs').plot.figure().panes.map(({marks}) => Math.min(...marks[0].y))"
+    ) == [0, 0]
     click_between(app, ends)
     assert shown(app, "gap", "edge") == frame.gaps.per_edge[edge]
     assert shown(app, "value", "edge") - shown(app, "least", "edge") == pytest.approx(frame.gaps.per_edge[edge])

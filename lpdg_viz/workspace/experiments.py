@@ -66,7 +66,7 @@ class Experiment:
 class Racing(Experiment):
     """A race between several sets of options on one problem. Each set runs in its own lane."""
 
-    kind = "race"
+    against, kind = "best", "race"  # each heatmap then sums to the gap in the standings
 
     def __init__(self, problem: Problem, entrants: Mapping[str, Options], time_limit: float) -> None:
         super().__init__(problem)
@@ -141,7 +141,7 @@ def _lane_colours(count: int) -> list[str]:
 class RelaxationRacing(Racing):
     """A race between the LP with clusters and the semidefinite relaxation."""
 
-    against, kind = "best", "relaxations"
+    kind = "relaxations"
 
     def __init__(self, problem: Problem, time_limit: float) -> None:
         check_methods(problem.mrf, RELAXATIONS.values())

@@ -57,6 +57,7 @@ class Playback:
         self.mode_to_resume: Mode | None = None  # the mode to resume, after a pause for slow progress
         self.outlook = ""  # the text shown at that pause, which happens at most once
         self._replay_start = 0
+        self._more_rounds = 0  # in the mode "round", how many were asked for after the one under way
         self._next_step_at = self._next_frame_at = 0.0
         self.go_to(step)
 
@@ -99,7 +100,27 @@ class Playback:
         return self.run
 
     def start(self, mode: Mode) -> None:
+        self._more_rounds = self._more_rounds if mode == self.mode else 0
         self.mode, self._next_step_at, self.mode_to_resume = mode, time.monotonic(), None
+
+    def next_round(self) -> None:
+        """Run to the end of this round or, if that was asked for already, of one more."""
+        self._more_rounds += self.mode == "round"
+        self.start("round")
+
+    def previous_round(self) -> None:
+        """Go back to the end of the round before, or take back a round that was asked for and has not ended."""
+        if self.mode == "round" and self._more_rounds:
+            self._more_rounds -= 1
+        else:
+            latest = self.position if self.mode == "round" else self.position - 1
+            self.go_to(max((step for step in self.record.trace.stops if step <= latest), default=0))
+
+    def _end_round(self) -> None:
+        if self._more_rounds:
+            self._more_rounds -= 1
+        else:
+            self.mode = "paused"
 
     def pause(self) -> None:
         self.mode, self._is_shown = "paused", self._is_shown and not self.is_partial_frame
@@ -182,7 +203,8 @@ class Playback:
         if self._is_shown and self.mode != "paused":
             later = [step for step in run.trace.stops if step > self.position]
             self.position = min({"play": [self.position + 1], "round": later, "end": []}[self.mode], default=run.head)
-            self.mode = "play" if self.mode == "play" else "paused"
+            if self.mode != "play":
+                self._end_round()
             self._next_step_at = time.monotonic() + self._seconds(run, context)
         self.is_partial_frame = False
         self.frame, self._is_shown = run.frames[run.frames.at_or_before(self.position) or run.frames.steps[0]], True
@@ -205,9 +227,11 @@ class Playback:
             if run.step != self.position:
                 return
             if run.solver.inspect().phase in ("score", "eliminate"):
-                if self.mode != "round" and not self.outlook and _is_too_slow(run):
+                if self.mode == "round":
+                    self._end_round()
+                elif not self.outlook and _is_too_slow(run):
                     self.mode_to_resume, self.outlook = self.mode, outlook_of(self.problem, run, run.solver.frame())
-                self.mode = "paused" if self.mode == "round" or self.mode_to_resume else self.mode
+                    self.mode = "paused"
             if time.monotonic() > deadline or context.is_interrupted() or self._next_step_at > shown_until:
                 break
         if run.has_ended:

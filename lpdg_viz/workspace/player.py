@@ -78,11 +78,17 @@ class Player(Page):
         self.notice, playback = "", self.playback
         if playback is None or request.get("do") == "arrive":
             return
+        if request.get("do") == "toggle":  # the viewer may not have heard of the last press yet
+            request = {"do": "play" if playback.mode == "paused" else "pause"}
         match request:
             case {"do": "play"} if playback.is_at_end:
                 self._play_again(playback)
-            case {"do": "play" | "round" | "end" as mode}:
+            case {"do": "play" | "end" as mode}:
                 playback.start(mode)
+            case {"do": "round"}:
+                playback.next_round()
+            case {"do": "previous_round"}:
+                playback.previous_round()
             case {"do": "pause"}:
                 playback.pause()
             case {"do": "step", "by": 1 | -1 as change}:

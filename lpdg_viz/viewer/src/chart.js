@@ -51,11 +51,7 @@ export function boundsChart(store) {
       keys: [...bounds, ...ghosts("bounds").slice(0, 1)].map(keyOf),
       panes: [
         { x, y: { title: "Energy", range: boundsRange(run) }, marks: [cursor, ...ghosts("bounds"), ...bounds] },
-        {
-          x,
-          y: { title: "Best gap", isLog: true },
-          marks: [cursor, ...ghosts("gaps"), line("Gap", colours.gap, "gaps")],
-        },
+        { x, y: { title: "Gap", isLog: true }, marks: [cursor, ...ghosts("gaps"), line("Gap", colours.gap, "gaps")] },
       ],
     };
   }, 200);

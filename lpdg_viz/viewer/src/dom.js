@@ -41,21 +41,34 @@ export const icon = (path) => drawn("svg", { viewBox: "0 0 16 16" }, drawn("path
 
 const formats = new Map();
 
-/** JSON has no infinity, so null stands for it. */
-export function number(value, decimals = 3) {
+/** JSON has no infinity, so null stands for it. Zeros at the end are left out, down to the `fewest` decimals. */
+export function number(value, decimals = 3, fewest = 0) {
   if (value === null || value === Infinity) return "∞";
-  if ((Math.abs(value) > 1e-9 && Math.abs(value) < 10 ** (1 - decimals) && decimals > 1) || Math.abs(value) >= 1e12) {
+  const smallest = fewest ? 10 ** -decimals / 2 : 10 ** (1 - decimals);
+  if ((Math.abs(value) > 1e-9 && Math.abs(value) < smallest && decimals > 1) || Math.abs(value) >= 1e12) {
     return value.toExponential(1).replace(/^-/, "−");
   }
-  if (!formats.has(decimals)) {
-    formats.set(decimals, new Intl.NumberFormat("en-US", { maximumFractionDigits: decimals, signDisplay: "negative" }));
+  const key = 100 * decimals + fewest;
+  if (!formats.has(key)) {
+    const digits = { maximumFractionDigits: decimals, minimumFractionDigits: fewest };
+    formats.set(key, new Intl.NumberFormat("en-US", { ...digits, signDisplay: "negative" }));
   }
-  return formats.get(decimals).format(value).replace(/^-/, "−");
+  return formats.get(key).format(value).replace(/^-/, "−");
 }
 
-/** What is left of a certified gap is rounding, and not worth its digits. */
-export const gapText = (gap, { status }) =>
-  status === "optimal" && gap > 1e-9 && gap < 1e-4 ? "<0.0001" : number(gap, gap < 1000 ? 3 : 1);
+/** A writer for numbers that stand side by side. All get the same decimals: as few as these values need. */
+export function alike(values, most = 4) {
+  const needed = (value) => (Number.isFinite(value) ? value.toFixed(most).replace(/0*$/, "").split(".")[1].length : 0);
+  const decimals = Math.max(0, ...Array.from(values, (value) => (Math.abs(value) < 1e12 ? needed(value) : 0)));
+  return (value) => number(Number.isFinite(value) ? Number(value.toFixed(decimals)) : value, decimals, decimals);
+}
+
+/** A frame's energies, bound and gaps, all with the same decimals. What is left of a certified gap is rounding. */
+export function amount(value, { bound, status }) {
+  const decimals = Math.abs(bound) < 1e7 ? 3 : 1;
+  const isRounding = status === "optimal" && value !== null && Math.abs(value) < 10 ** -decimals;
+  return number(isRounding ? 0 : value, decimals, decimals);
+}
 
 /** A value from a compact frame, which holds three digits. */
 export const rough = (value) => number(Number(value.toPrecision(3)), 4);

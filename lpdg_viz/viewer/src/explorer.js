@@ -40,18 +40,25 @@ function toolButton(store) {
   return button;
 }
 
-/** One of several views at a time. A selection brings the inspector forward. */
+/** One of several views at a time. A selection brings the inspector forward for as long as it lasts. */
 function side(store, views, onshow) {
+  let [current, chosen] = ["", "Overview"];
   const show = (shown) => {
-    for (const [name, view] of Object.entries(views)) view.hidden = name !== shown;
+    current = shown;
+    // The styles decide whether the overview's chart has room beside another view.
+    for (const [name, view] of Object.entries(views)) view.hidden = name !== shown && name !== "Overview";
     for (const tab of tabs) tab.ariaSelected = tab.textContent === shown;
     onshow(shown);
     store.emit("view");
   };
-  const tabs = Object.keys(views).map((name) => h("button", { role: "tab", onclick: () => show(name) }, name));
-  queueMicrotask(() => show("Bounds"));
-  store.on("select", () => store.selection.length && views.Inspector && show("Inspector"));
-  store.on("tool", () => store.tool === "choose" && show("Inspector"));
+  const tabs = Object.keys(views).map((name) =>
+    h("button", { role: "tab", onclick: () => show((chosen = name)) }, name),
+  );
+  queueMicrotask(() => show(chosen));
+  store.on("select tool", () => {
+    const wanted = store.selection.length || store.tool === "choose" ? "Inspector" : chosen;
+    if (wanted !== current) show(wanted);
+  });
   return h("section.side", {}, h("div.tabs", { role: "tablist" }, tabs), Object.values(views));
 }
 
@@ -73,7 +80,7 @@ export function explorer(store, otherViews) {
   [main, labelling].forEach(attachPicking);
   attachOutcome(main);
   const views = {
-    Bounds: boundsChart(store),
+    Overview: boundsChart(store),
     "Hot spots": hotSpots(store),
     Inspector: inspector(store),
     ...otherViews,
@@ -89,9 +96,9 @@ export function explorer(store, otherViews) {
       {},
       h("div.caption", {}, labellingTitle, labellingNote),
       labelling.element,
-      h("div", {}, labellingKey, caveat),
+      h("div.keys", {}, labellingKey, caveat),
     ),
-    side(store, views, (name) => root.classList.toggle("reading", name !== "Bounds")),
+    side(store, views, (name) => root.classList.toggle("reading", name !== "Overview")),
     h("footer", {}, transport(store, presentButton(store)), narration(store)),
   );
   store.on("scene", () => {

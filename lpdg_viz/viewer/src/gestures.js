@@ -7,22 +7,21 @@ const slopOf = (event) => SLOP[event.pointerType] ?? SLOP.other;
 const apart = (a, b) => Math.hypot(a.offsetX - b.offsetX, a.offsetY - b.offsetY);
 const between = (a, b) => ({ offsetX: (a.offsetX + b.offsetX) / 2, offsetY: (a.offsetY + b.offsetY) / 2 });
 
-/** A click waits, since it may be the first half of a double-click, which only fits the picture. */
+/** A click acts at once. If it proves to be half of a double-click, which only fits the picture, it is taken back. */
 function clicks(panel) {
-  let waiting = null;
-  const end = (isClick) => {
-    clearTimeout(waiting?.timer);
-    if (isClick && waiting) panel.onclick(waiting.point);
-    waiting = null;
-  };
+  let last = null;
   const fit = () => {
-    end(false);
+    last?.undo?.();
+    last = null;
     panel.camera.move(1, 0, 0);
   };
-  const click = (place) => {
-    if (waiting && apart(waiting.place, place) <= 2 * slopOf(place)) return fit();
-    end(true);
-    waiting = { place, point: panel.toScene(place), timer: setTimeout(end, DOUBLE_MS, true) };
+  const click = (place, time) => {
+    if (last && time - last.time < DOUBLE_MS && apart(last.place, place) <= 2 * slopOf(place)) return fit();
+    // The browser's own double-click may be slower than ours, and then takes back both of its clicks.
+    const first =
+      last && time - last.time < 3 * DOUBLE_MS && apart(last.place, place) <= 2 * slopOf(place) && last.undo;
+    const undo = panel.onclick(panel.toScene(place));
+    last = { place, time, undo: first || undo };
   };
   return { click, fit };
 }
@@ -75,7 +74,7 @@ export function attachGestures(panel) {
     point(event);
   });
   listen("pointerup", (event) => {
-    if (drag && !drag.moved) click(placeOf(event));
+    if (drag && !drag.moved) click(placeOf(event), event.timeStamp);
     if (panel.box) panel.onbox(panel.box);
     release(event);
   });

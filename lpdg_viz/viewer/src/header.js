@@ -1,7 +1,8 @@
 // The strip above the picture, which shows the algorithm's current stage and the run's main numbers.
-import { gapText, h, number, setText } from "./dom.js";
+import { amount, h, number, setText } from "./dom.js";
 
 const STAGES = { relax: "Relax", score: "Score", tighten: "Tighten", eliminate: "Eliminate", end: "Certified" };
+const SECOND_GAPS = { decoded: "Decoding's gap", given: "Your gap" };
 const STAGE_OF = { start: "relax", add: "tighten" };
 
 export function header(store) {
@@ -9,17 +10,20 @@ export function header(store) {
   const values = {};
   const stat = ([key, title]) => h(`div.stat.${key}`, {}, h("span", {}, title), (values[key] = h("b", {}, "–")));
   const stats = Object.entries({
-    given: "Yours above best",
     energy: "Best energy",
     bound: "Lower bound",
-    gap: "Best gap",
+    gap: "Gap",
+    shown: "",
+    given: "Yours above best",
     clusters: "Clusters",
   });
   const element = h("header", {}, h("ol.stages", {}, Object.values(stages)), h("div.stats", {}, stats.map(stat)));
-  const offer = () => (values.given.parentElement.style.display = store.state?.given ? "" : "none");
-  offer();
-  store.on("given", offer);
-  store.on("scene frame state", () => {
+  const offer = (key, isOffered) => (values[key].parentElement.hidden = !isOffered);
+  values.gap.parentElement.title = "The best energy less the lower bound";
+  values.shown.parentElement.title =
+    "The energy of the labelling on show less the lower bound. The local gaps sum to it";
+  for (const key of ["shown", "given"]) offer(key, false);
+  store.on("scene frame state style", () => {
     const { frame, scene } = store;
     if (!scene) return;
     // A certificate of our own comes first.
@@ -29,22 +33,24 @@ export function header(store) {
     const isOver = frame?.status || (proof && store.state.search.isReached);
     const current = isOver ? "end" : (STAGE_OF[frame?.phase] ?? frame?.phase);
     stages.eliminate.hidden = !(store.state?.arrays.eliminations?.length || frame?.phase === "eliminate");
-    element.classList.toggle("eliminating", !stages.eliminate.hidden);
+    // "The gap" is always that of the best labelling. If the picture shows another's, that is named beside it.
+    const second = frame && !store.showsInput && store.showsReference && SECOND_GAPS[store.reference];
+    offer("shown", second);
+    offer("given", store.state?.given);
+    element.dataset.extras = [!stages.eliminate.hidden, second, store.state?.given].filter(Boolean).length;
     setText(values.clusters.previousSibling, store.hasVectors ? "Inequalities" : "Clusters");
     values.clusters.parentElement.title = store.hasVectors ? "Those on three nodes or more" : "";
     for (const [key, stage] of Object.entries(stages)) stage.classList.toggle("current", key === current);
     stages.end.classList.toggle("proven", (proof || frame?.status) === "optimal");
     setText(stages.end, proof ? "Proved by toulbar2" : (frame?.verdict?.split(/[:,]/)[0] ?? STAGES.end));
-    const decimals = Math.abs(frame?.bound) < 1e4 ? 3 : 2;
-    const { aboveBest, energy } = frame?.given ?? {};
-    const excess =
-      aboveBest === null && energy !== null
-        ? "−∞"
-        : frame?.given && number(aboveBest, Math.abs(aboveBest) < 1000 ? 3 : 1);
-    setText(values.given, excess ?? "–");
-    setText(values.energy, frame ? number(frame.best.energy, decimals) : "–");
-    setText(values.bound, frame ? number(frame.bound, decimals) : "–");
-    setText(values.gap, frame ? gapText(frame.gap, frame) : "–");
+    const write = (key, value) => setText(values[key], value === undefined ? "–" : amount(value, frame));
+    write("energy", frame?.best.energy);
+    write("bound", frame?.bound);
+    write("gap", frame?.gap);
+    write("given", frame?.given?.aboveBest);
+    if (frame?.given?.aboveBest === null && frame.given.energy !== null) setText(values.given, "−∞");
+    if (second) write("shown", store.gapOf(store.reference));
+    setText(values.shown.previousSibling, second || "");
     setText(values.clusters, frame ? number(frame.arrays["clusters.cycle"].length) : "–");
   });
   return element;

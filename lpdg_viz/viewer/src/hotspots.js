@@ -1,5 +1,5 @@
 // A ranked table of the regions with the largest gaps, and a summary of how all gaps are distributed.
-import { h, number, rough, setText } from "./dom.js";
+import { alike, h, number, rough, setText } from "./dom.js";
 import { strongest } from "./geometry.js";
 import { GAPS, INFINITE } from "./packing.js";
 import { Plot } from "./plots.js";
@@ -75,13 +75,18 @@ export function hotSpots(store) {
   store.on("frame style view", () => {
     if (element.hidden || !store.frame) return;
     spots = ranked(store);
+    // A frame holds three digits. Gaps far below the largest are written as powers of ten.
+    const gaps = spots.map(({ gap }) => Number(gap.toPrecision(3)));
+    const isPlain = (gap) => gap >= Math.max((gaps.find(Number.isFinite) ?? 0) / 100, 1e-3);
+    const write = alike(gaps.filter(isPlain));
+    const texts = gaps.map((gap) => (isPlain(gap) ? write(gap) : gap.toExponential(1)));
     rows.forEach((row, rank) => {
       const spot = spots[rank];
       row.hidden = !spot;
       if (!spot) return;
       const names = spot.nodes.slice(0, 2).map((node) => store.geometry.name(node));
       const where = names.join(" – ") + (spot.nodes.length > 2 ? " …" : "");
-      [store.hasVectors && spot.kind === "cluster" ? "Inequality" : KINDS[spot.kind], where, rough(spot.gap)].forEach(
+      [store.hasVectors && spot.kind === "cluster" ? "Inequality" : KINDS[spot.kind], where, texts[rank]].forEach(
         (text, cell) => setText(row.cells[cell], text),
       );
     });

@@ -1,9 +1,9 @@
 // The exact numbers of the selected pixel, edge or cluster, and adding a cluster by hand.
-import { costsFigure, pastFigure } from "./costs.js";
-import { capitalised, counted, fill, h, number, once, rough, setText } from "./dom.js";
+import { costsFigure, costTables, hasCostsFigure, pastFigure } from "./costs.js";
+import { alike, capitalised, counted, fill, h, number, once, rough, setText } from "./dom.js";
 import { Plot } from "./plots.js";
 import { inequalities, leanings } from "./spins.js";
-import { table, value } from "./tables.js";
+import { labelName, table, value } from "./tables.js";
 
 const HINTS = {
   inspect: (node) => `Click a ${node}, an edge or a cluster to see why it is loose.`,
@@ -13,7 +13,8 @@ const HINTS = {
 };
 
 function equation({ equation: { value: atLabels, least, gap }, labels, isForbidden }, shown) {
-  const term = (words, name, amount) => h("span", {}, value(name, amount), h("small", {}, words));
+  const write = alike([atLabels, least, gap]);
+  const term = (words, name, amount) => h("span", {}, value(name, amount, write), h("small", {}, words));
   return h(
     "div.equation",
     { title: "Equation 8 of the paper, on the reparameterised costs" },
@@ -40,14 +41,16 @@ function shrunk({ shrinkage }) {
 }
 
 function scores({ lpdg, sontag, addedAt }) {
+  const write = alike([lpdg, sontag]);
   const added = addedAt && [" · added at step ", value("addedAt", addedAt)];
-  return h("p", {}, "LPDG ", value("lpdg", lpdg), " · Sontag's score ", value("sontag", sontag), added);
+  return h("p", {}, "LPDG ", value("lpdg", lpdg, write), " · Sontag's score ", value("sontag", sontag, write), added);
 }
 
 function terms({ terms: all, facts: isRough }, names) {
+  const write = alike(all.map(({ gap }) => gap));
   const rows = all
     .toSorted((a, b) => b.gap - a.gap)
-    .map(({ nodes, gap }) => [[names(nodes), isRough ? rough(gap) : value("term", gap)]]);
+    .map(({ nodes, gap }) => [[names(nodes), isRough ? rough(gap) : value("term", gap, write)]]);
   return [h("h4", {}, `${isRough ? "The gap" : "LPDG"}, term by term`), table(["Region", "Local gap"], rows)];
 }
 
@@ -69,13 +72,14 @@ function quarrel({ preferences, kind }, names, shown) {
 
 function trial({ chosen, own_pick: ownPick, own_nodes: ownNodes, sweeps_alone: alone, sweeps }, names) {
   if (chosen === undefined) return h("p", {}, "Trying the alternatives…");
+  const write = alike([chosen, ownPick, alone], 6);
   const rows = [
-    ["Your cluster", value("chosen", chosen)],
+    ["Your cluster", value("chosen", chosen, write)],
     [
       ownNodes.length ? `The algorithm's pick, at ${names(ownNodes.slice(0, 1))}` : "The algorithm finds none",
-      value("ownPick", ownPick),
+      value("ownPick", ownPick, write),
     ],
-    ["No new cluster", value("alone", alone)],
+    ["No new cluster", value("alone", alone, write)],
   ];
   return table(
     [`Over ${counted(sweeps, "sweep")}`, "Bound gained"],
@@ -92,7 +96,8 @@ export function inspector(store) {
   );
   const [costs, past] = [costsFigure, pastFigure].map((figure) => new Plot(() => figure(store), 300));
   costs.element.classList.add("costs");
-  const element = h("div.view.inspector", {}, title, summary, add, costs.element, past.element, details);
+  const tables = h("div");
+  const element = h("div.view.inspector", {}, title, summary, add, tables, costs.element, past.element, details);
   store.on("scene inspection state select tool view", () => {
     if (element.hidden || !store.scene) return;
     const { selection, geometry, state } = store;
@@ -101,7 +106,7 @@ export function inspector(store) {
       nodes.length > 3
         ? `${nodes.length} nodes from ${geometry.name(nodes[0])}`
         : nodes.map((node) => geometry.name(node)).join(" – ");
-    const shown = (labels) => labels.map((label) => label + store.scene.firstLabel).join(", ");
+    const shown = (labels) => labels.map((label) => labelName(store.scene, label)).join(", ");
     const isShown = Boolean(found) && found.kind !== "refused";
     const isStale = found?.step !== state?.position && state?.mode === "paused";
     const kind = found?.kind === "node" ? geometry.nodeWord : found?.kind;
@@ -111,7 +116,7 @@ export function inspector(store) {
     Object.assign(element.dataset, { kind: found?.kind ?? "", step: found?.step ?? "" });
     add.hidden = found?.kind !== "candidate" || Boolean(store.transport.isRecorded);
     add.disabled = isStale;
-    costs.element.hidden = !found?.arrays.original;
+    costs.element.hidden = !hasCostsFigure(found);
     // It holds steps and gaps, and one point makes no curve.
     past.element.hidden = !isShown || found.arrays.past.length < 4;
     fill(
@@ -129,6 +134,7 @@ export function inspector(store) {
         state.position >= state.trial.step - 1 &&
         trial(state.trial, names),
     );
+    fill(tables, costTables(found, store));
     fill(details, found?.preferences && quarrel(found, names, shown), found?.terms && terms(found, names));
   });
   store.on("inspection", () => [costs, past].forEach((plot) => plot.update()));

@@ -2,41 +2,56 @@
 import { fill, h, once } from "./dom.js";
 import { focusCell } from "./host.js";
 import { embedding, isPresenting, setPresenting } from "./presenter.js";
-import { togglePlay } from "./playback.js";
 
 const LAYER_KEYS = "1234567890-=";
 
-const FIELDS =
-  "input:not([type=checkbox], [type=radio], [type=range]), textarea, select, [role=combobox], [role=grid], .gallery";
+const TEXT_FIELDS = "input:not([type=checkbox], [type=radio], [type=range])";
+const WITH_OWN_KEYS = "textarea, [role=combobox], [role=grid], [data-testid=stDataFrame], .gallery";
+const ONCE_WHEN_HELD = [" ", ".", "PageDown", "PageUp", "n"];
 
-/** The name of a press, unless it belongs to the browser or to the control that has the focus. */
-function keyOf({ target, key, ctrlKey, metaKey, altKey, shiftKey }) {
+/**
+ * The name of a press, unless it belongs to the browser or to the control that has the focus. A control that was merely
+ * clicked has no claim to it, except a field for text. A clicker's page keys are never a control's.
+ */
+function keyOf({ target, key, ctrlKey, metaKey, altKey, shiftKey }, wasClicked) {
   const name = key?.length === 1 ? key.toLowerCase() : key;
   const isIn = (selector) => target.closest?.(selector);
   if (altKey) return null;
   // Text that is not yet sent has the browser's own undo.
   if (ctrlKey || metaKey) return !isIn(".typing") && { z: shiftKey ? "Redo" : "Undo", y: ctrlKey && "Redo" }[name];
-  if (isIn(`${FIELDS}, [data-testid=stDataFrame]`)) return null;
+  if (isIn(WITH_OWN_KEYS)) return null;
+  if (/^Page/.test(name) || (wasClicked && !isIn(TEXT_FIELDS))) return name;
+  if (isIn(`${TEXT_FIELDS}, select`)) return null;
   if (name === " ") return !isIn("button, summary, input:not([type=range])") && name;
-  return !(isIn("input, [data-testid=stSidebar]") && /^(Arrow|Home|End)/.test(name)) && name;
+  return !(isIn("input, [role=slider], [data-testid=stSidebar]") && /^(Arrow|Home|End)/.test(name)) && name;
 }
 
 /** Call `act(key)` for presses meant for `root`, and not for a control. It returns whether it used the key. */
 export function onKey(root, act) {
-  const press = (event) => {
-    const key = keyOf(event);
-    if (!key || event.defaultPrevented || !act(key)) return;
-    event.preventDefault();
-    event.stopPropagation();
+  let clicked = null;
+  const listeners = {
+    pointerdown({ target }) {
+      clicked = target.closest?.("label")?.control ?? target.closest?.("button, select, input, summary, [tabindex]");
+    },
+    focusin: ({ target }) => target === clicked || (clicked = null),
+    keydown(event) {
+      const wasClicked = event.target === clicked;
+      const key = keyOf(event, wasClicked);
+      if (!key || event.defaultPrevented || !((event.repeat && ONCE_WHEN_HELD.includes(key)) || act(key))) return;
+      event.preventDefault();
+      event.stopPropagation();
+      // Some browsers would still press a button that has the focus when Space comes up.
+      if (wasClicked && !event.target.matches(TEXT_FIELDS)) root.focus({ preventScroll: true });
+    },
   };
   // A click anywhere in the viewer then gives it the focus.
   root.tabIndex = -1;
-  root.addEventListener("keydown", press);
-  document.addEventListener("keydown", (event) => root.isConnected && !embedding(root) && press(event));
+  for (const [name, listener] of Object.entries(listeners)) {
+    const isBeside = (event) => root.isConnected && !embedding(root) && !event.composedPath().includes(root);
+    root.addEventListener(name, listener, { capture: true });
+    document.addEventListener(name, (event) => isBeside(event) && listener(event));
+  }
 }
-
-/** The scoring before the latest round that lies behind us, or else the start. */
-const previousRound = ({ arrays, position }) => (arrays.rounds?.findLast((step) => step <= position) ?? 1) - 1;
 
 function nextReference({ references, against }) {
   const keys = Object.keys(references);
@@ -53,11 +68,11 @@ export function attachKeys(store, root, isLive) {
     else focusCell(embedding(root));
   };
   const shortcuts = [
-    ["Space", [" ", "."], "Play or pause", () => togglePlay(store)],
+    ["Space", [" ", "."], "Play or pause", request({ do: "toggle" })],
     ["→", ["ArrowRight"], "One step", request({ do: "step", by: 1 })],
     ["←", ["ArrowLeft"], "One step back", request({ do: "step", by: -1 })],
     ["PgDn", ["PageDown", "n"], "Next round (also N)", request({ do: "round" })],
-    ["PgUp", ["PageUp"], "Previous round", () => store.send({ do: "seek", step: previousRound(store.state) })],
+    ["PgUp", ["PageUp"], "Previous round", request({ do: "previous_round" })],
     ["Home", ["Home"], "Back to the start", request({ do: "seek", step: 0 })],
     ["End", ["End"], "Run to the end", request({ do: "end" })],
     ["B", ["b"], "Best labelling, the relaxation's own, or yours", () => store.setAgainst(nextReference(store))],

@@ -26,9 +26,12 @@ export function layersPanel(store) {
       max: 1,
       step: 0.05,
       title: "Opacity",
-      oninput: () => store.setLayer(key, { opacity: Number(opacity.value), visible: true }),
+      oninput: () => store.setLayer(key, { opacity: Number(opacity.value) }),
     });
-    inputs.push(() => ({ visible: toggle.checked, opacity: opacity.value } = store.layers[key]));
+    inputs.push(() => {
+      ({ visible: toggle.checked, opacity: opacity.value } = store.layers[key]);
+      opacity.hidden = !toggle.checked;
+    });
     const name = h("span");
     const label = h("label", {}, toggle, name);
     words.push(() => {

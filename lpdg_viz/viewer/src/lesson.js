@@ -9,7 +9,7 @@ import { chosenLayers, Panel } from "./panel.js";
 import { embedding, isPresenting, presentButton, setPresenting } from "./presenter.js";
 import { SCENES } from "./scenes.js";
 import { attachTooltip } from "./tooltip.js";
-import { narration, togglePlay, transport } from "./playback.js";
+import { narration, transport } from "./playback.js";
 
 const GLIDE_MS = 1400;
 const MOVES = { PageDown: 1, ArrowRight: 1, ArrowDown: 1, PageUp: -1, ArrowLeft: -1, ArrowUp: -1 };
@@ -204,7 +204,7 @@ export function lesson(store, { tables }) {
   onKey(root, (key) => {
     if (key in MOVES) move(MOVES[key]);
     else if (key === "p" || key === "Escape") setPresenting(store, key === "p" && !isPresenting(store));
-    else if ((key === " " || key === ".") && SCENES[index].example) togglePlay(store);
+    else if ((key === " " || key === ".") && SCENES[index].example) store.send({ do: "toggle" });
     else return false;
     return true;
   });

@@ -9,6 +9,7 @@ import { layersPanel } from "./layers.js";
 import lessonStyle from "./lesson.css";
 import { lesson } from "./lesson.js";
 import narrowStyle from "./narrow.css";
+import presentStyle from "./present.css";
 import sidebarStyle from "./sidebar.css";
 import { compareSidebar, exploreSidebar, optionsView } from "./sidebar.js";
 import { Store } from "./store.js";
@@ -44,7 +45,7 @@ export function mount(element, transport, { page = "explore", sidebar } = {}) {
   };
   // The styles go beside the page, so that they also reach it inside a shadow root.
   element.append(
-    h("style", {}, viewerStyle, compareStyle, lessonStyle, sidebarStyle, galleryStyle, narrowStyle),
+    h("style", {}, viewerStyle, compareStyle, lessonStyle, sidebarStyle, galleryStyle, narrowStyle, presentStyle),
     h("div.lpdg-page", {}, build[page]()),
   );
   if (page !== "lesson") sidebar?.append((page === "compare" ? compareSidebar : exploreSidebar)(model));

@@ -21,6 +21,7 @@ export class Panel {
     /** Functions that draw on the overlay, which repaints without the layers. */
     this.marks = [(marker) => this.#markPointer(marker)];
     this.hasMarks = () => this.marks.length > 1;
+    /** It may return a function that takes the click back. */
     this.onclick = () => {};
     /** The panel that is seen at a point, since another may lie over part of this one. */
     this.seenAt = () => this;

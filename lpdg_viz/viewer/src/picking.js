@@ -6,8 +6,19 @@ import { chosenLayers } from "./panel.js";
 export function attachPicking(panel) {
   const { store } = panel;
   panel.drawsBox = (event) => store.tool === "choose" || event.shiftKey;
-  panel.onclick = (point) =>
-    store.frame && store.select(store.tool === "choose" ? chosenAt(panel, point) : inspectedAt(panel, point));
+  panel.onclick = (point) => {
+    if (!store.frame) return null;
+    const [seen, { selection, frame }] = [panel.seenAt(point), store];
+    const nodes = store.tool === "choose" ? chosenAt(panel, point) : inspectedAt(seen, point);
+    // The "before" half of a certified run shows an earlier step, and that is the one to inspect.
+    const isEarlier = seen !== panel && nodes.length > 0;
+    if (isEarlier) store.send({ do: "seek", step: seen.store.frame.step });
+    store.select(nodes);
+    return () => {
+      if (isEarlier) store.send({ do: "seek", step: frame.step });
+      store.select(selection);
+    };
+  };
   panel.onbox = ([x0, y0, x1, y1]) => {
     const nodes = [];
     for (let node = 0; node < store.scene.nodeCount && nodes.length <= 5000; node++) {

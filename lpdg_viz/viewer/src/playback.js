@@ -11,16 +11,15 @@ const ICONS = {
 };
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 16];
 
-export const isRunning = (store) => Boolean(store.state) && store.state.mode !== "paused";
-
-export function togglePlay(store) {
-  store.send({ do: isRunning(store) ? "pause" : "play" });
-}
-
 export function transport(store, ...extras) {
   const button = (title, request, ...content) =>
     h("button", { title, "aria-label": title, onclick: () => store.send(request) }, ...content);
-  const play = h("button.primary.play", { onclick: once(() => togglePlay(store)) }, icon(ICONS.play), "Play");
+  const play = h(
+    "button.primary.play",
+    { onclick: once(() => store.send({ do: "toggle" })) },
+    icon(ICONS.play),
+    "Play",
+  );
   const speed = h(
     "select",
     {
@@ -49,7 +48,7 @@ export function transport(store, ...extras) {
     ),
   );
   store.on("state", () => {
-    const name = isRunning(store) ? "Pause" : "Play";
+    const name = store.state.mode === "paused" ? "Play" : "Pause";
     if (play.textContent !== name) fill(play, icon(ICONS[name.toLowerCase()]), name);
     if (document.activeElement !== speed && Number(speed.value) !== store.state.speed) speed.value = store.state.speed;
   });

@@ -28,6 +28,7 @@ const SHAPES = {
   cross: { d: "m-4-4 8 8m0-8-8 8", "stroke-width": 2 },
 };
 const REACH = 14; // pixels from a dot
+const SMALLEST_TYPE = 11; // pixels
 const LETTER = 0.6; // of the font's size
 
 function draw(mark, toX, toY, height) {
@@ -89,8 +90,12 @@ function paneOf({ pane, left, top, wide, tall, margin, toX, toY, xTicks, yTicks,
   const grid = [...xTicks.map(([x]) => `M${toX(x)} 0V${tall}`), ...yTicks.map(([y]) => `M0 ${toY(y)}H${wide}`)];
   const marks = (isDots) =>
     pane.marks.filter(({ kind }) => (kind === "dots") === isDots).map((mark) => draw(mark, toX, toY, tall));
-  /** Words shrink to the room that they have. */
-  const fitted = (needed, room) => ({ "font-size": `${Math.min(room / needed, 1)}em` });
+  /** Words shrink to the room that they have. Once they are as small as can be read, they only get narrower. */
+  const fitted = (needed, room) => {
+    const size = Math.min(Math.max((em * room) / needed, SMALLEST_TYPE), em);
+    const isSqueezed = (needed * size) / em > 1.1 * room;
+    return { "font-size": `${size}px`, textLength: isSqueezed && room, lengthAdjust: "spacingAndGlyphs" };
+  };
   const title = (words, room) => fitted(0.85 * LETTER * em * words.length, room);
   return drawn(
     "g",
@@ -102,7 +107,7 @@ function paneOf({ pane, left, top, wide, tall, margin, toX, toY, xTicks, yTicks,
     text(pane.y.title, -tall / 2, 0.7 * em - margin, { transform: "rotate(-90)", ...title(pane.y.title, tall + em) }),
     hasFoot && [
       xTicks.map(([x, words]) =>
-        text(words, toX(x), tall + 0.9 * em, fitted(widest(xTicks, em), wide / xTicks.length)),
+        text(words, toX(x), tall + 0.9 * em, { ...fitted(widest(xTicks, em), wide / xTicks.length), textLength: null }),
       ),
       text(pane.x.title, wide / 2, tall + 2 * em, title(pane.x.title, wide + 2 * em)),
     ],

@@ -40,7 +40,11 @@ export function setPresenting(store, isOn = !isPresenting(store)) {
 }
 
 export function presentButton(store) {
-  const button = h("button.present", { title: "Presenter mode (P)", onclick: once(() => setPresenting(store)) });
+  const toggle = () => {
+    setPresenting(store);
+    store.root.focus({ preventScroll: true }); // or a clicker's Space would press this button again
+  };
+  const button = h("button.present", { title: "Presenter mode (P)", onclick: once(toggle) });
   const name = () => (button.textContent = isPresenting(store) ? "Exit" : "Present");
   presenter.on("change", name);
   if (notebookFrame())

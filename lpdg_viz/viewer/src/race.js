@@ -1,6 +1,6 @@
 // Shows a race between solver runs (lanes): a heatmap for each, the paper's three plots, and how each spent its time.
 import { SMALLEST_GAP } from "./chart.js";
-import { fill, h, number, once, setText } from "./dom.js";
+import { amount, fill, h, number, once, setText } from "./dom.js";
 import { legend } from "./legend.js";
 import { Plot } from "./plots.js";
 
@@ -62,7 +62,7 @@ function table({ lanes, colours, kind }) {
       hasLeader && lane.leads ? "tr.leads" : "tr",
       {},
       h("td", { style: `border-left: 4px solid ${colours[index]}`, title: lane.name }, lane.name),
-      [number(lane.bound, 2), number(lane.gap, 2), ...times].map((text) => h("td", {}, text)),
+      [amount(lane.bound, lane), amount(lane.gap, lane), ...times].map((text) => h("td", {}, text)),
     );
   };
   return h("table", {}, h("tr", {}, headings), lanes.map(row));
@@ -101,7 +101,7 @@ export function raceView(page) {
       const count = arrays["clusters.cycle"].length;
       const nouns = store.hasVectors ? ["inequality", "inequalities"] : ["cluster", "clusters"];
       setText(note, `${number(count)} ${nouns[Number(count !== 1)]}${ending}`);
-      setText(totals, store.totals);
+      setText(totals, `Local gaps sum to ${amount(store.frame.gap, store.frame)}`);
     });
     return { name, element: h("section", {}, h("div.caption", {}, name, note), totals, panel().element) };
   };

@@ -42,6 +42,8 @@ function player(reels, publish) {
   const atOrBefore = (step) => reel.steps.findLastIndex((kept) => kept <= step);
   const nextRound = () =>
     reel.timeline.arrays.rounds.find((step) => atOrBefore(step - 1) > index) - 1 || reel.timeline.head;
+  const previousRound = () => (reel.timeline.arrays.rounds.findLast((step) => step <= reel.steps[index]) ?? 1) - 1;
+  const play = () => show(index === reel.steps.length - 1 ? 0 : index, "play");
   return {
     async open({ example }) {
       clearTimeout(timer);
@@ -49,12 +51,14 @@ function player(reels, publish) {
       publish({ scene: reel.scene, before: reel.frames[atOrBefore(reel.firstStop)] });
       show(0);
     },
-    play: () => show(index === reel.steps.length - 1 ? 0 : index, "play"),
+    play,
+    toggle: () => (state.mode === "paused" ? play() : show(index)),
     pause: () => reel && show(index),
     step: ({ by }) => show(index + by),
     // An arrow key moves the timeline by one step, which must not fall back to the same frame.
     seek: ({ step }) => show(step === reel.steps[index] + 1 ? index + 1 : atOrBefore(step)),
     round: () => show(atOrBefore(nextRound())),
+    previous_round: () => show(atOrBefore(previousRound())),
     end: () => show(Infinity),
     reset: () => show(0),
     speed: ({ speed }) => (state.speed = speed),

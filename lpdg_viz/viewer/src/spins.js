@@ -1,18 +1,21 @@
 // The inspector under the semidefinite relaxation: squares, vectors and inequalities.
-import { h, number } from "./dom.js";
-import { table, value } from "./tables.js";
+import { alike, h, number } from "./dom.js";
+import { labelName, table, value } from "./tables.js";
 
 const UNDECIDED = 0.005;
 
 /** Each node's spin and square, and how its vector leans: a cosine of ±1 is a label, and 0 is halfway. */
 export function leanings({ spins: { nodes, product }, labels }, { scene, geometry }) {
-  const name = (label) => scene.labelNames?.[label] ?? `${label + scene.firstLabel}`;
+  const name = (label) => labelName(scene, label);
+  const write = alike(nodes.map(({ square }) => square));
   const rows = nodes.map(({ node, square, lean, sides }, place) => {
     const side =
       Math.abs(lean) < UNDECIDED ? "neither way" : `${number(Math.abs(lean), 2)} to ${name(sides[Number(lean > 0)])}`;
     const needle = h("span.lean", { style: `rotate: ${Math.asin(Math.min(Math.max(lean, -1), 1))}rad` }, "↑");
     const spin = `${name(labels[place])} (${labels[place] === sides[1] ? "+1" : "−1"})`;
-    return [[geometry.name(node), spin, sides[0] === sides[1] ? "fixed" : [needle, side], value("square", square)]];
+    return [
+      [geometry.name(node), spin, sides[0] === sides[1] ? "fixed" : [needle, side], value("square", square, write)],
+    ];
   });
   return [
     table([geometry.nodeWord, "Label (spin)", "Vector leans", "Square"], rows),
@@ -32,8 +35,9 @@ export function inequalities({ spins: { inequalities: listed, count, gap } }, { 
         node === null ? "1" : ["s", h("sub", {}, geometry.name(node))],
       ),
     ]);
+  const write = alike(listed.flatMap(({ multiplier, slack, gap: own }) => [multiplier, slack, own]));
   const rows = listed.map(({ members, multiplier, slack, gap: own }) => [
-    [sum(members), value("multiplier", multiplier), value("slack", slack), value("gap", own)],
+    [sum(members), value("multiplier", multiplier, write), value("slack", slack, write), value("gap", own, write)],
   ]);
   const some = count > listed.length ? ` The first ${listed.length}, by gap and multiplier:` : "";
   return [

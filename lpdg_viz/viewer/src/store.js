@@ -1,6 +1,6 @@
 // The viewer's shared state. Components subscribe to it, and never call one another.
 import { Palette } from "./colours.js";
-import { gapText, rough } from "./dom.js";
+import { amount, rough } from "./dom.js";
 import { Emphasis } from "./emphasis.js";
 import { Geometry } from "./geometry.js";
 import { GAPS } from "./packing.js";
@@ -228,19 +228,27 @@ export class Store extends Emitter {
     return uses("{}") || !uses("truth.");
   }
 
-  /** What the layers' gaps are measured against, and their total. figures/draw_list.py says the same. */
-  get totals() {
-    const { frame, reference } = this;
-    if (!frame || this.tightness) return this.tightness;
+  /** The energy of one of a frame's labellings, less the bound. Its local gaps sum to this. */
+  gapOf(reference, frame = this.frame) {
     const { energy } = frame[reference];
-    const gap = reference === "best" ? frame.gap : energy === null ? null : Math.max(energy - frame.bound, 0);
+    return reference === "best" ? frame.gap : energy === null ? null : Math.max(energy - frame.bound, 0);
+  }
+
+  /** What the local gaps on show sum to, and whose gap that is. */
+  get totals() {
+    const { frame, reference, before } = this;
+    if (!frame || this.tightness) return this.tightness;
+    if (this.showsOutcome) {
+      const was = this.gapOf(before.arrays[`${this.against}.labels`] ? this.against : "best", before);
+      return `Before, the local gaps summed to ${amount(was, before)}. Now no gap is left`;
+    }
     const truth = this.layers.truth?.visible && this.plane("truth.share");
-    const article = reference === "given" ? "" : "the ";
+    const whose = `${reference === "given" ? "" : "the "}${this.referenceName.toLowerCase()}`;
     const parts = [
-      this.showsReference && `${gapText(gap, frame)} against ${article}${this.referenceName.toLowerCase()}`,
-      truth && `${rough(truth.reduce((sum, code) => sum + GAPS[code], 0))} against the truth`,
+      this.showsReference && `${amount(this.gapOf(reference), frame)}, the gap of ${whose}`,
+      truth && `about ${rough(truth.reduce((sum, code) => sum + GAPS[code], 0))}, the gap of the truth`,
     ].filter(Boolean);
-    return parts.length ? `Gap ${parts.join(", ")}` : "";
+    return parts.length ? `Local gaps sum to ${parts.join(", and to ")}` : "";
   }
 
   setLayer(key, changes) {

@@ -1,7 +1,11 @@
 // Helpers that format the inspector's numbers and tables.
 import { h, number } from "./dom.js";
 
-export const value = (name, amount) => h("b", { "data-name": name, "data-value": amount }, number(amount, 4));
+export const labelName = ({ labelNames, firstLabel }, label) => labelNames?.[label] ?? number(label + firstLabel, 1);
+
+/** `write` is for numbers that stand side by side, and comes from `alike`. */
+export const value = (name, amount, write = (each) => number(each, 4)) =>
+  h("b", { "data-name": name, "data-value": amount }, write(amount));
 
 /** Each row is its cells and, if it has one, a class. */
 export function table(headings, rows) {

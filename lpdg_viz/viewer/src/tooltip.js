@@ -4,27 +4,32 @@ import { drawList, isOfScopes } from "./draw_list.js";
 import { contains } from "./geometry.js";
 import { GAPS } from "./packing.js";
 import { chosenLayers } from "./panel.js";
+import { labelName } from "./tables.js";
 
 export function attachTooltip(panel) {
   const { store } = panel;
-  const tooltip = h("div.tooltip", { hidden: "" });
+  const tooltip = h("div.tooltip.values", { hidden: "" });
   const update = () => {
     const { pointer } = store.camera;
-    const rows = pointer && pointer === panel.pointer && store.frame ? describe(panel.seenAt(pointer), pointer) : [];
-    tooltip.hidden = !rows.length;
+    const groups = pointer && pointer === panel.pointer && store.frame ? describe(panel.seenAt(pointer), pointer) : [];
+    tooltip.hidden = !groups.length;
     if (tooltip.hidden) return;
+    const row = ([name, value]) =>
+      value === undefined ? h("b", {}, name) : [h("span", {}, name), h("span", {}, value)];
     fill(
       tooltip,
-      rows
-        .map(([name, value]) => (value === undefined ? h("b", {}, name) : [h("span", {}, name), h("span", {}, value)]))
-        .flat(),
+      groups.map((rows) => h("div", {}, rows.map(row))),
     );
+    // It stays inside its panel, clear of the legend. In a low panel, its groups stand side by side.
+    tooltip.classList.remove("beside");
+    tooltip.classList.toggle("beside", tooltip.scrollHeight > panel.height);
     const [x, y] = panel.toScreen(pointer);
     tooltip.hidden = x < 0 || y < 0 || x > panel.width || y > panel.height;
     const left = x + 16 + tooltip.offsetWidth > panel.width ? x - 16 - tooltip.offsetWidth : x + 16;
     tooltip.style.translate = `${Math.max(left, 0)}px ${Math.max(Math.min(y + 12, panel.height - tooltip.offsetHeight), 0)}px`;
   };
   panel.element.append(tooltip);
+  new ResizeObserver(update).observe(panel.element);
   store.camera.on("point move", update);
   store.on("frame style", update);
 }
@@ -43,10 +48,8 @@ function describe(panel, pointer) {
     node !== null && nodeRows(store, node, items),
     store.showsReference && edgeRows(panel, pointer, node, items),
     ...scopes.values(),
-  ].flatMap((rows) => rows || []);
+  ].filter(Boolean);
 }
-
-const labelName = ({ labelNames, firstLabel }, label) => labelNames?.[label] ?? number(label + firstLabel, 1);
 
 /** The words for one entry of an array on this scale. */
 function reading(scene, scale, code) {
