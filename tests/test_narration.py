@@ -28,7 +28,7 @@ def sentences(problem, options):
 def test_the_triangle_is_told_in_the_singular():
     told = " ".join(sentence for _, sentence in sentences(example("triangle"), Options()))
     assert (
-        "The bound has stopped rising at 3, which is 2 below the best energy. The only candidate cluster holds some "
+        "The bound has stopped rising, and is 2 below the best energy. The only candidate cluster holds some "
         "of the gap, and is added next. Round 1 added 1 cluster to tighten the relaxation. Certified optimal"
     ) in told
 

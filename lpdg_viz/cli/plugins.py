@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
@@ -30,7 +30,7 @@ def load_plugins(words: Sequence[str]) -> None:
 
 def _additions() -> dict[tuple[str, str], object]:
     """Return everything that a plugin could have added, by its role and name."""
-    tables = {"layer": LAYERS, "kind": KINDS}
+    tables: dict[str, Mapping[str, object]] = {"layer": LAYERS, "kind": KINDS}
     return {**registered(), **{(role, name): table[name] for role, table in tables.items() for name in table}}
 
 

@@ -12,11 +12,13 @@ from lpdg_viz.solver.methods import uses_inequalities
 
 def narrate(frame: Frame, earlier: np.ndarray, first_sweeps: int) -> str:
     """Describe a step that ends in a proof or does not end the run. `earlier` holds the trace's rows before it."""
-    bounds, below = earlier["lower_bound"], f"which is {number(frame.gap, 3)} below the best energy"
-    bound = f"{number(frame.lower_bound, 3)}, {below if frame.gap < math.inf else 'with no allowed labelling yet'}"
+    bounds, below = earlier["lower_bound"], f"{number(frame.gap, 3)} below the best energy"
+    bound = f"{number(frame.lower_bound, 3)}, which is {below}"
+    if frame.gap == math.inf:
+        bound = below = f"{number(frame.lower_bound, 3)}, with no allowed labelling yet"
     if frame.status == "optimal":
         rounded = ", rounded up to the next possible energy," if "rounding" in frame.beyond else ""
-        meets = f"the lower bound{rounded} has met the energy, {number(frame.energy, 3)}"
+        meets = f"the bound{rounded} has met the energy, {number(frame.energy, 3)}"
         return f"Certified optimal: {meets}, so no labelling is better. The proof is by {_proof(frame)}."
     if frame.status == "infeasible":
         return f"{VERDICTS['infeasible']}, as proved by {PROOF_NAMES[frame.proof or 'messages']}."
@@ -24,12 +26,12 @@ def narrate(frame: Frame, earlier: np.ndarray, first_sweeps: int) -> str:
         return f"The solver has not begun. The lower bound starts at {bound}. Press Play."
     if frame.phase == "eliminate":
         core = f"The loose part, {_core(frame)}, was solved exactly, but that is no proof yet"
-        return f"{core}. The bound stands at {bound}."
-    has_vectors, standing = uses_inequalities(frame.method), f"The bound stands at {bound}."
+        return f"{core}. The bound is {below}."
+    has_vectors, standing = uses_inequalities(frame.method), f"The bound is {below}."
     if frame.phase == "score":
         if not (has_vectors or frame.rounds or frame.sweeps >= first_sweeps):
             nearly = "" if np.ptp(bounds[-3:]) < 5e-4 else "almost "  # as far as three decimals show
-            standing = f"The bound has {nearly}stopped rising at {bound}."
+            standing = f"The bound has {nearly}stopped rising, and is {below}."
         return f"{standing} {_violated(frame) if has_vectors else _choice(frame)}"
     if frame.phase == "add":
         return f"Round {frame.rounds:,} added {_addition(frame, earlier)}."
@@ -52,7 +54,7 @@ def _proof(frame: Frame) -> str:
     if frame.proof != "messages" or uses_inequalities(frame.method):
         return f"{name}, after {counted(frame.rounds, 'round')}" if frame.rounds else name
     clusters = counted(len(frame.clusters), "cluster") if len(frame.clusters) else "no cluster"
-    return f"{name}, after {counted(frame.sweeps, 'sweep')} and with {clusters}"
+    return f"{name}, after {counted(frame.sweeps, 'sweep')} and {clusters}"
 
 
 def _choice(frame: Frame) -> str:
@@ -62,7 +64,7 @@ def _choice(frame: Frame) -> str:
     if listed == 1:
         return f"The only candidate cluster holds {'some' if loose else 'none'} of the gap, and is added next."
     holders = f"{loose:,} hold" if loose > 1 else "one holds" if loose else "none holds"
-    return f"Of {listed:,} candidate clusters, {holders} part of the gap. The score chose {chosen:,} to add next."
+    return f"Of {listed:,} candidate clusters, {holders} part of the gap. The next step adds {chosen:,}."
 
 
 def _violated(frame: Frame) -> str:
