@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from driving import App, new_context
+from headless import Tab
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -128,6 +129,16 @@ def test_a_saved_run_has_the_pictures_of_its_landmarks_even_without_frames(time_
         for name, labels in (("best", frame.labelling), ("decoded", frame.decoded)):
             assert (arrays[f"{name}.picture"] == doubled(labels.reshape(6, 8)).ravel()).all()
     assert "no picture of this labelling" in run.problem.pictures.of(np.zeros(48, int)).note
+
+
+def test_the_app_shows_the_pictures_of_an_uploaded_run_at_every_step(tmp_path):
+    (run := record(Problem("", GRID, render=doubled), SHORT)).save(tmp_path / "run.lpdg")
+    tab = Tab("example=triangle").open("saved").upload("run", tmp_path / "run.lpdg")
+    assert tab.block("scene")["sizes"] == {"picture": [16, 12]}
+    for step in (run.last_step, 0, 3):
+        arrays = unpack(tab.send("seek", step=step).page.blocks["frame"])[1]
+        assert (arrays["best.picture"] == doubled(arrays["best.labels"].reshape(6, 8)).ravel()).all()
+    assert not tab.errors()
 
 
 def test_a_picture_of_another_size_in_a_file_is_refused(tmp_path):

@@ -19,9 +19,9 @@ export function header(store) {
   });
   const element = h("header", {}, h("ol.stages", {}, Object.values(stages)), h("div.stats", {}, stats.map(stat)));
   const offer = (key, isOffered) => (values[key].parentElement.hidden = !isOffered);
-  values.gap.parentElement.title = "The best energy less the lower bound";
+  values.gap.parentElement.title = "The best energy minus the lower bound";
   values.shown.parentElement.title =
-    "The energy of the labelling on show less the lower bound. The local gaps sum to it";
+    "The energy of the labelling on show minus the lower bound. The local gaps sum to it";
   for (const key of ["shown", "given"]) offer(key, false);
   store.on("scene frame state style", () => {
     const { frame, scene } = store;
