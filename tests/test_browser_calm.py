@@ -47,7 +47,8 @@ def test_a_certified_run_ends_on_before_and_after(visit):
     app.page.mouse.up()
     last, place = app.read("store.frame.step"), app.screen_point(2.5, 5.5)
     app.page.mouse.dblclick(*place)
-    app.settle(f"store.frame.step === {last} && !store.selection.length")
+    app.field("Speed").select_option("2")  # once this is answered, so is all that the double-click sent
+    app.settle(f"store.state.speed === 2 && store.frame.step === {last} && !store.selection.length")
     app.page.mouse.click(*place)
     app.settle("store.inspection.step === store.before.step && store.frame.step === store.before.step")
     assert app.read("store.selection") == [5 * app.read("store.scene.width") + 2]

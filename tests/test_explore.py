@@ -93,6 +93,23 @@ def test_the_link_keeps_up_with_play():
     assert tab.block("share")["query"].endswith(f"step={tab.block('frame')['step']}")
 
 
+def test_presses_that_come_faster_than_the_solver_all_count():
+    def after(*presses):
+        for name in presses:
+            tab.page.command({"do": name})
+        tab.page.settle()
+        return tab.page.playback.position
+
+    tab = Tab(RINGS)
+    assert after("round", "previous_round") == 0
+    third, stops = after("round", "round", "round"), tab.page.playback.record.trace.stops
+    assert len(stops) == 3 and third == stops[2]
+    assert after("previous_round", "previous_round") == stops[0]
+    assert after("round", "round", "previous_round") == stops[1]
+    assert after("toggle", "toggle") == after("round", "round", "pause") == stops[1]
+    assert after("round") == stops[2]
+
+
 def test_a_run_that_is_out_of_reach_is_paused_once(monkeypatch):
     monkeypatch.setattr(playback, "_FAIR_TRY_SECONDS", 0)
     monkeypatch.setattr(playback, "_PATIENCE_SECONDS", 0)

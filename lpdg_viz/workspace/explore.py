@@ -31,6 +31,7 @@ from lpdg_viz.solver.options import Options
 from lpdg_viz.workspace import forms
 from lpdg_viz.workspace.given_labelling import carried_over, given_form, started
 from lpdg_viz.workspace.links import Link, link_of, parameters_of, read_link, run_of
+from lpdg_viz.workspace.messages import State
 from lpdg_viz.workspace.own_functions import OwnFunctions
 from lpdg_viz.workspace.page import Request
 from lpdg_viz.workspace.playback import SLICE_SECONDS, Playback
@@ -160,7 +161,7 @@ class Explorer(Player):
         self.undo.thin(self.budget // _UNDO_PART)
         super().fit_budget()
 
-    def state(self, playback: Playback) -> dict[str, Any]:
+    def state(self, playback: Playback) -> State:
         proof = self._proofs.get(playback.problem.mrf)
         search = (proof.state(playback) if proof else {}) | (self._search.state() if self._search else {})
         trial = self._trials.state(self.selection.nodes if self.selection else [])

@@ -7,7 +7,7 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from lpdg_viz.errors import InputError, PluginError
 from lpdg_viz.figures.payloads import outlook_of, packed_frame_of
@@ -16,8 +16,7 @@ from lpdg_viz.history.run import Run, RunRecord
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.running.loop import steps
 from lpdg_viz.solver.options import Options
-
-Mode = Literal["paused", "play", "round", "end"]  # the last two run at full speed, to the end of the round or run
+from lpdg_viz.workspace.messages import Mode, Running
 
 _FRAME_SECONDS = 1 / SWEEPS_PER_SECOND
 FRAMES_AHEAD = 4  # the viewer buffers this many frames, so that one slow step or drawing causes no stutter
@@ -54,7 +53,7 @@ class Playback:
         self.position = 0
         self.frame: bytes | None = None
         self._is_shown = self.is_partial_frame = False
-        self.mode_to_resume: Mode | None = None  # the mode to resume, after a pause for slow progress
+        self.mode_to_resume: Running | None = None  # the mode to resume, after a pause for slow progress
         self.outlook = ""  # the text shown at that pause, which happens at most once
         self._replay_start = 0
         self._more_rounds = 0  # in the mode "round", how many were asked for after the one under way

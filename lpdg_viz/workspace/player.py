@@ -1,7 +1,6 @@
 """What the Explore and Lesson pages share: playing a run, choosing what to show of it, and inspecting a place."""
 
 from functools import lru_cache
-from typing import Any
 
 from lpdg_viz.errors import InputError, as_sentence
 from lpdg_viz.exports.stored_frames import kept_step
@@ -13,6 +12,7 @@ from lpdg_viz.history.packing import pack
 from lpdg_viz.history.run import Run
 from lpdg_viz.solver.inspect import GapCache
 from lpdg_viz.solver.warmup import warm_up_progress
+from lpdg_viz.workspace.messages import State
 from lpdg_viz.workspace.page import Page, Request
 from lpdg_viz.workspace.playback import FRAMES_AHEAD, Playback, PlaybackContext
 from lpdg_viz.workspace.selection import Selection
@@ -69,17 +69,18 @@ class Player(Page):
         self.show(Playback(playback.problem, playback.record.afresh(playback.options)))
 
     def handle(self, request: Request, file: File | None) -> None:
-        if request.get("do") == "look":
-            view = View()
-            for name, text in request["view"].items():
-                view = view.with_text(name, str(text))
-            self.view = view
-            return
+        match request:
+            case {"do": "look", "view": dict(texts)}:
+                view = View()
+                for name, text in texts.items():
+                    view = view.with_text(name, str(text))
+                self.view = view
+                return
+            case {"do": "toggle"}:  # the page decides, since the viewer may not have heard of the last press yet
+                request = {"do": "pause" if self.playback and self.playback.mode != "paused" else "play"}
         self.notice, playback = "", self.playback
         if playback is None or request.get("do") == "arrive":
             return
-        if request.get("do") == "toggle":  # the viewer may not have heard of the last press yet
-            request = {"do": "play" if playback.mode == "paused" else "pause"}
         match request:
             case {"do": "play"} if playback.is_at_end:
                 self._play_again(playback)
@@ -128,7 +129,7 @@ class Player(Page):
         if self.playback and self.playback.run:
             self.playback.run.set_budget(self.run_budget)
 
-    def state(self, playback: Playback) -> dict[str, Any]:
+    def state(self, playback: Playback) -> State:
         """Return the header of the "state" block: the position, mode, progress and any notice."""
         run, busy = playback.run, warm_up_progress()
         if not busy and run is None and not playback.is_at_rest:
@@ -139,7 +140,7 @@ class Player(Page):
         if not notice and run and not run.can_reach(playback.position):
             notice = _stored_notice(run, playback.position)
         return {
-            **given_stamp(playback.record.given),
+            "given": given_stamp(playback.record.given)["given"],
             "goOn": playback.mode_to_resume,
             "mode": playback.mode,
             "position": playback.position,
@@ -147,7 +148,7 @@ class Player(Page):
             "notice": notice,
             "head": playback.head,
             "isExact": playback.is_exact,
-            "busy": busy and {"done": busy[0], "text": busy[1]},
+            "busy": {"done": busy[0], "text": busy[1]} if busy else None,
             "historyBytes": run.nbytes if run else 0,
         }
 
@@ -162,7 +163,7 @@ class Player(Page):
             if self.view and len(frame) > _SMALL_FRAME_BYTES and not (playback.is_at_rest or playback.is_partial_frame):
                 frame = self._without_unseen(frame, tuple(self.view.opacities), self.view.against)
             self.publish(frame=frame)
-        self.publish(state=pack(self.state(playback) | timeline, arrays, level=0))
+        self.publish(state=pack({**self.state(playback), **timeline}, arrays, level=0))
 
     def _play_again(self, playback: Playback) -> None:
         """Play from the start. If options were changed after the last step, start a new run with them."""

@@ -11,6 +11,7 @@ import { attachTooltip } from "./tooltip.js";
 /** One store for each lane, under one camera. */
 export class Comparison extends Emitter {
   state = null;
+  /** @type {import("./mount.js").Transport["send"]} */
   send = () => {};
 
   constructor() {

@@ -136,17 +136,20 @@ function heatmaps({ arrays, shape: [rows, columns], labels, minimiser, nodes }, 
 
 export const hasCostsFigure = (inspection) => Boolean(inspection?.arrays.original) && !isSmall(inspection);
 
+/** @returns {any} */
 export function costsFigure({ inspection, scene, geometry }) {
   if (!hasCostsFigure(inspection)) return null;
   return inspection.kind === "edge" ? heatmaps(inspection, scene, geometry) : bars(inspection, scene);
 }
 
+/** @returns {import("./plots.js").Figure} */
 export function pastFigure({ inspection, scene }) {
   const past = inspection?.arrays.past;
   if (!past) return null;
   const x = Array.from(past.subarray(0, past.length / 2));
   const y = Array.from(past.subarray(past.length / 2), (gap) => Math.max(gap, SMALLEST_GAP));
   const name = { node: "Share", edge: "Gap" }[inspection.kind] ?? "Gap within";
+  /** @type {import("./plots.js").Mark[]} */
   const marks = [{ kind: "line", name, x, y, colour: scene.colours.gap }];
   return { panes: [{ x: { title: "Step", isWhole: true }, y: { title: name, isLog: true }, marks }], keys: [] };
 }

@@ -1,3 +1,4 @@
+// @ts-check
 // The strip above the picture, which shows the algorithm's current stage and the run's main numbers.
 import { amount, h, number, setText } from "./dom.js";
 
@@ -5,6 +6,7 @@ const STAGES = { relax: "Relax", score: "Score", tighten: "Tighten", eliminate: 
 const SECOND_GAPS = { decoded: "Decoding's gap", given: "Your gap" };
 const STAGE_OF = { start: "relax", add: "tighten" };
 
+/** @param {import("./store.js").Store} store */
 export function header(store) {
   const stages = Object.fromEntries(Object.entries(STAGES).map(([key, name]) => [key, h("li", {}, name)]));
   const values = {};

@@ -1,3 +1,4 @@
+// @ts-check
 // The exact numbers of the selected pixel, edge or cluster, and adding a cluster by hand.
 import { costsFigure, costTables, hasCostsFigure, pastFigure } from "./costs.js";
 import { alike, capitalised, counted, fill, h, number, once, rough, setText } from "./dom.js";
@@ -87,6 +88,7 @@ function trial({ chosen, own_pick: ownPick, own_nodes: ownNodes, sweeps_alone: a
   );
 }
 
+/** @param {import("./store.js").Store} store */
 export function inspector(store) {
   const [title, summary, details] = [h("h4"), h("div"), h("div")];
   const add = h(

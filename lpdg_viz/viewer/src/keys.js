@@ -1,3 +1,4 @@
+// @ts-check
 // Keyboard shortcuts, and the overlay that lists them.
 import { fill, h, once } from "./dom.js";
 import { focusCell } from "./host.js";
@@ -58,8 +59,9 @@ function nextReference({ references, against }) {
   return keys.at(keys.indexOf(against) - 1);
 }
 
+/** @param {import("./store.js").Store} store */
 export function attachKeys(store, root, isLive) {
-  const request = (body) => () => store.send(body);
+  const request = (/** @type {import("./messages").Command} */ body) => () => store.send(body);
   const help = h("dialog.help", { "aria-label": "Keyboard shortcuts", onclick: once(() => help.close()) });
   const escape = () => {
     if (help.open) help.close();
@@ -67,6 +69,7 @@ export function attachKeys(store, root, isLive) {
     else if (isPresenting(store)) setPresenting(store, false);
     else focusCell(embedding(root));
   };
+  /** @type {any[][]} */
   const shortcuts = [
     ["Space", [" ", "."], "Play or pause", request({ do: "toggle" })],
     ["→", ["ArrowRight"], "One step", request({ do: "step", by: 1 })],

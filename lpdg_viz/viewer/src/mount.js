@@ -17,7 +17,7 @@ import viewerStyle from "./viewer.css";
 
 /**
  * @typedef {object} Transport
- * @property {(request: Record<string, any>, file?: File) => void} send
+ * @property {(request: import("./messages").Command, file?: File) => void} send
  * @property {(listener: (news: Record<string, any>) => void) => void} onMessage The listener gets unpacked blocks by name.
  * @property {(name: string) => Promise<Blob>} [download] Makes an export.
  * @property {(name: string) => string} [addressOf] Where one of the viewer's own files is.

@@ -1,3 +1,4 @@
+// @ts-check
 // The playback controls: play, step and the timeline, with the sentence that describes each step.
 import { fill, h, icon, number, once, setText } from "./dom.js";
 
@@ -11,8 +12,9 @@ const ICONS = {
 };
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 16];
 
+/** @param {import("./store.js").Store} store */
 export function transport(store, ...extras) {
-  const button = (title, request, ...content) =>
+  const button = (title, /** @type {import("./messages").Command} */ request, ...content) =>
     h("button", { title, "aria-label": title, onclick: () => store.send(request) }, ...content);
   const play = h(
     "button.primary.play",
@@ -55,6 +57,7 @@ export function transport(store, ...extras) {
   return element;
 }
 
+/** @param {import("./store.js").Store} store */
 function timeline(store) {
   let isHeld = false;
   const marks = h("canvas", { width: 1000, height: 20 });
@@ -96,6 +99,7 @@ function timeline(store) {
   return h("div.timeline", {}, h("div.track", {}, marks, slider), label);
 }
 
+/** @param {import("./store.js").Store} store */
 export function narration(store) {
   const [text, progress] = [h("span"), h("progress", { hidden: "" })];
   const goOn = h("button", { hidden: "", onclick: () => store.send({ do: store.state.goOn }) }, "Go on");

@@ -1,3 +1,4 @@
+// @ts-check
 // Shows a race between solver runs (lanes): a heatmap for each, the paper's three plots, and how each spent its time.
 import { SMALLEST_GAP } from "./chart.js";
 import { amount, fill, h, number, once, setText } from "./dom.js";
@@ -68,7 +69,10 @@ function table({ lanes, colours, kind }) {
   return h("table", {}, h("tr", {}, headings), lanes.map(row));
 }
 
-/** Moves the timeline through the whole race. */
+/**
+ * Moves the timeline through the whole race.
+ * @param {import("./compare.js").Comparison} page
+ */
 function replayButton(page, slider) {
   let timer = null;
   const stop = () => {
@@ -90,6 +94,7 @@ function replayButton(page, slider) {
   return button;
 }
 
+/** @param {import("./compare.js").Comparison} page */
 export function raceView(page) {
   const times = h("div.view.times", { tabindex: 0, role: "group", "aria-label": "The standings" });
   const plots = [plotOf(page, "sweeps", "bound"), plotOf(page, "seconds", "bound"), plotOf(page, "seconds", "gap")];

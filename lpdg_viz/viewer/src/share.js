@@ -1,3 +1,4 @@
+// @ts-check
 // Keeps the page's URL up to date with what is shown, and fills the Share tab.
 import { fill, h, setText } from "./dom.js";
 import { downloadButton } from "./form.js";
@@ -14,7 +15,10 @@ function atRest(act) {
   };
 }
 
-/** The workspace is told of the view. It hands that back after a reload, and for a new link. */
+/**
+ * The workspace is told of the view. It hands that back after a reload, and for a new link.
+ * @param {import("./store.js").Store} store
+ */
 export function linkView(store) {
   let applied = null;
   const look = atRest(() => applied !== null && store.send({ do: "look", view: viewTexts(store) }));
@@ -33,7 +37,7 @@ export function linkAddress(store, root) {
   linkView(store);
 }
 
-const address = ({ share }) => Object.assign(new URL(location), { search: share.query }).href;
+const address = ({ share }) => Object.assign(new URL(location.href), { search: share.query }).href;
 
 const hasSingleQuotes = (command) => command.replace(/"[^"]*"/g, "").includes("'");
 

@@ -5,8 +5,9 @@ import { form } from "./form.js";
 import { layersPanel } from "./layers.js";
 import { sharePanel } from "./share.js";
 
+/** @param {import("./store.js").Store} store */
 function undoButtons(store) {
-  const button = (action, text, keys) => {
+  const button = (/** @type {"undo" | "redo"} */ action, text, keys) => {
     const element = h("button", { disabled: "", onclick: () => store.send({ do: action }) }, text);
     store.on("form", () => {
       element.disabled = !store.form[action];

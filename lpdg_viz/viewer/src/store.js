@@ -1,3 +1,4 @@
+// @ts-check
 // The viewer's shared state. Components subscribe to it, and never call one another.
 import { Palette } from "./colours.js";
 import { amount, rough } from "./dom.js";
@@ -82,16 +83,24 @@ export class Store extends Emitter {
   #untold = [];
   scene = null;
   frame = null;
+  /** @type {import("./messages").State} */
   state = null;
   /** Visibility and opacity by layer key. They outlive a change of problem. */
   layers = {};
+  /** @type {"best" | "decoded" | "given"} */
   against = "best";
   inspection = null;
   /** The nodes of the pixel, edge or cluster being inspected. */
   selection = [];
   /** What a click on the picture does: "inspect" or "choose". */
   tool = "inspect";
+  /** @type {import("./mount.js").Transport} */
+  transport = null;
+  /** @type {import("./mount.js").Transport["send"]} */
   send = () => {};
+  /** The "form" and "share" blocks. */
+  form = null;
+  share = null;
   /** Whether the layers were set. Until then they follow the phases. */
   isStyled = false;
   emphasis = new Emphasis();

@@ -1,0 +1,48 @@
+// @generated from lpdg_viz/workspace/messages.py by `python tests/test_messages.py`. Do not edit.
+export type Command =
+  | { do: "arrive"; query: string; isLink: boolean; }
+  | { do: "seek"; step: number; }
+  | { do: "play"; }
+  | { do: "pause"; }
+  | { do: "toggle"; }
+  | { do: "step"; by: 1 | -1; }
+  | { do: "round"; }
+  | { do: "previous_round"; }
+  | { do: "end"; }
+  | { do: "reset"; }
+  | { do: "speed"; speed: number; }
+  | { do: "select"; nodes: number[]; against: "best" | "decoded" | "given"; }
+  | { do: "look"; view: Record<string, string>; }
+  | { do: "add"; nodes: number[]; }
+  | { do: "prove"; }
+  | { do: "setting"; name: string; text?: string; }
+  | { do: "file"; role: string; }
+  | { do: "labelling"; }
+  | { do: "initial"; text: "true" | "false"; }
+  | { do: "undo"; }
+  | { do: "redo"; }
+  | { do: "source"; text: string; }
+  | { do: "option"; name: string; text: string; lane?: string; }
+  | { do: "cancel"; }
+  | { do: "setup"; name: string; text: string; }
+  | { do: "start"; }
+  | { do: "open"; example: string; }
+  | { do: "place"; scene: number; beat: number; now: Record<string, any>; };
+
+export type State = {
+  mode: "paused" | "play" | "round" | "end";
+  goOn: "play" | "round" | "end" | null;
+  position: number;
+  head: number;
+  isExact: boolean;
+  speed: number;
+  notice: string;
+  busy: { done: number; text: string; } | null;
+  given: number | null;
+  historyBytes: number;
+  changes?: number[];
+  tightness?: string;
+  trial?: any;
+  search?: Record<string, any>;
+  arrays: Record<string, any>;
+};

@@ -1,0 +1,74 @@
+"""The types of what a viewer and a page say to each other.
+
+`python tests/test_messages.py` writes them to viewer/src/messages.d.ts, against which tsc checks the viewer. That test
+also checks that the pages handle exactly these commands, and publish the state that is described here.
+"""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+Running = Literal["play", "round", "end"]  # the last two run at full speed, to the end of the round or run
+Mode = Literal["paused", Running]
+
+# A request is {"do": name, **fields}. The comments say which page takes it.
+COMMANDS: dict[str, dict[str, Any]] = {
+    # Every page.
+    "arrive": {"query": str, "isLink": bool},
+    "seek": {"step": int},
+    # Explore and Lesson.
+    "play": {},
+    "pause": {},
+    "toggle": {},
+    "step": {"by": Literal[1, -1]},
+    "round": {},
+    "previous_round": {},
+    "end": {},
+    "reset": {},
+    "speed": {"speed": float},
+    "select": {"nodes": list[int], "against": Literal["best", "decoded", "given"]},
+    "look": {"view": dict[str, str]},
+    # Explore. A file comes beside "setting", "file" and "labelling".
+    "add": {"nodes": list[int]},
+    "prove": {},
+    "setting": {"name": str, "text": NotRequired[str]},
+    "file": {"role": str},
+    "labelling": {},
+    "initial": {"text": Literal["true", "false"]},
+    "undo": {},
+    "redo": {},
+    # Explore and Compare.
+    "source": {"text": str},
+    "option": {"name": str, "text": str, "lane": NotRequired[str]},
+    "cancel": {},
+    # Compare.
+    "setup": {"name": str, "text": str},
+    "start": {},
+    # Lesson.
+    "open": {"example": str},
+    "place": {"scene": int, "beat": int, "now": dict[str, Any]},
+}
+
+
+class Progress(TypedDict):
+    done: float
+    text: str
+
+
+class State(TypedDict):
+    """The header of the "state" block of Explore and Lesson."""
+
+    mode: Mode
+    goOn: Running | None  # the mode to resume, after a pause for slow progress
+    position: int
+    head: int
+    isExact: bool
+    speed: float
+    notice: str
+    busy: Progress | None
+    given: int | None  # a checksum of the user's labelling
+    historyBytes: int
+    # Once the solver is set up.
+    changes: NotRequired[list[int]]
+    tightness: NotRequired[str]
+    # On Explore only.
+    trial: NotRequired[Any]
+    search: NotRequired[dict[str, Any]]
