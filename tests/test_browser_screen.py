@@ -67,7 +67,7 @@ def test_every_layer_tells_its_own_values(visit):
         )
     expect(app.page.locator(".main .legend .key:has(.bar)")).to_contain_text("Sontag's score")
     only(app.step(), "clusters")
-    assert "Cluster's own gap" in hover(app, *app.read(MIDDLE % ("clusters", 0)))
+    assert "Its own gap" in hover(app, *app.read(MIDDLE % ("clusters", 0)))
     title, ticks = (boxes(app.page, f".side .area text[{part}]") for part in ("transform", "text-anchor=end"))
     assert min(tick["left"] for tick in ticks) - title[0]["right"] > 4
 

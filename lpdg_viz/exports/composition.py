@@ -3,6 +3,7 @@
 Lengths are in points, and an em is the size of the type.
 """
 
+import io
 import itertools
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -22,7 +23,7 @@ from lpdg_viz.exports.charts import Chart
 from lpdg_viz.exports.design import PICTURES, Design
 from lpdg_viz.exports.lettering import Lettering
 from lpdg_viz.exports.painter import colour_scale, legend_handle
-from lpdg_viz.exports.picture_panel import Caption, PicturePanel, draw_list
+from lpdg_viz.exports.picture_panel import Caption, PicturePanel, draw_list, inset_on_largest_gap
 from lpdg_viz.figures.draw_list import DrawLists
 from lpdg_viz.figures.scene import Payload
 from lpdg_viz.figures.shapes import Bar, Swatch
@@ -69,20 +70,22 @@ class Cell(NamedTuple):
     """A panel to be drawn. A movie's has many captions, and its legend is gathered from a sample of its frames."""
 
     name: str
-    frames: Sequence[Payload] = ()
-    captions: Sequence[Caption] = ()
+    frames: Sequence[Payload]
+    captions: Sequence[Caption]
 
 
 class Composition:
     """A figure whose panels are laid out once, and can then show any of their frames."""
 
-    def __init__(self, scene: Payload, view: View, design: Design, phase: str) -> None:
+    def __init__(self, scene: Payload, view: View, design: Design, phase: str, loose: Payload) -> None:
+        """An automatic inset magnifies the largest gaps of the frame `loose`."""
         header, names = scene[0], scene[0]["labelNames"] or ()
         self._lettering = lettering = Lettering(type_size(design.width), [header["title"], header["labelName"], *names])
         rcParams["font.family"] = lettering.families
         texts = {name: lettering.legible(header[name]) for name in ("title", "labelName")}
         self.lists = DrawLists((header | texts | {"labelNames": [*map(lettering.legible, names)]}, scene[1]), view)
         self._design, self._phase, self._em = design, phase, lettering.size
+        self._inset = inset_on_largest_gap(self.lists, loose) if design.inset == "auto" else design.inset
         self.figure = Figure((design.width, 10), layout="constrained")
         self.canvas = FigureCanvasAgg(self.figure)
         self.pictures: list[tuple[PicturePanel, Cell]] = []
@@ -90,24 +93,18 @@ class Composition:
 
     def rows_of(self, cells: Sequence[Cell]) -> list[list[Cell]]:
         """Put the panels in one row if they fit, and otherwise pictures and charts each in as few as fit."""
-        aspect = np.divide(*self.lists.drawing.size)
+        aspect = float(np.divide(*self.lists.drawing.size))
         ems = 72 * self._design.width / self._em
         most = int(np.clip(ems // np.clip(8 * aspect, 16, _ROOMY), 1, _MOST_IN_ROW))
-        is_one_row = len(cells) <= min(most, ems / _ROOMY)
+        # Upright pictures would leave much of a row empty, so the charts join them.
+        most += aspect < 0.9 and most == _MOST_IN_ROW
+        is_one_row = len(cells) <= (most if aspect < 0.9 else min(most, ems / _ROOMY))
         kinds = itertools.groupby(cells, lambda cell: is_one_row or cell.name in PICTURES)
         groups = [list(group) for _, group in kinds]
         parts = ((group, np.array_split(range(len(group)), -(-len(group) // most))) for group in groups)
         return [[group[place] for place in part] for group, split in parts for part in split]
 
-    def arrange(
-        self,
-        rows: list[list[Cell]],
-        inset: Any = None,
-        trace: Trace | None = None,
-        title: str = "",
-        note: str = "",
-        margin: float = 0.25,
-    ) -> None:
+    def arrange(self, rows: list[list[Cell]], trace: Trace | None, title: str, note: str, margin: float = 0.25) -> None:
         """Lay out the rows, with a title above and a note below. The `margin` is in ems."""
         figure, lettering, width = self.figure, self._lettering, 72 * self._design.width - 2 * margin * self._em
         pad, left = margin * self._em / 72, margin * self._em / 72 / self._design.width
@@ -118,8 +115,7 @@ class Composition:
             figure.supxlabel("\n".join(lettering.wrap(note, width)), x=left, ha="left", color=_GREY)
         page = figure.add_gridspec(len(rows))
         fits = [
-            self._add_row(page[place], row, inset, trace)
-            for place, row in tracked("laying out panels", [*enumerate(rows)])
+            self._add_row(page[place], row, trace) for place, row in tracked("laying out panels", [*enumerate(rows)])
         ]
         words = 1.5 * self._em * len(f"{figure.get_suptitle()}\n{figure.get_supxlabel()}".splitlines())
         heights = np.full(len(rows), 400.0)
@@ -138,6 +134,12 @@ class Composition:
         for (panel, cell), frame, caption in zip(self.pictures, frames, captions, strict=True):
             self._write(panel, cell, caption)
             panel.show(frame, self._phase)
+
+    def saved(self, suffix: str) -> bytes:
+        """Return the file of a figure whose cells each have one frame."""
+        self.show([cell.frames[0] for _, cell in self.pictures], [cell.captions[0] for _, cell in self.pictures])
+        self.figure.savefig(stream := io.BytesIO(), format=suffix, dpi=np.clip(2000 / self._design.width, 200, 600))
+        return stream.getvalue()
 
     def _size(self, axes: Axes) -> np.ndarray:
         return 72 * np.array(axes.get_position(original=True).size) * self.figure.get_size_inches()
@@ -158,15 +160,15 @@ class Composition:
         panel.axes.set_title("\n".join([" "] * (above - len(heading)) + heading))
         panel.axes.set_xlabel("\n".join(caveat + [" "] * (below - len(caveat))), loc="left", color=_GREY)
 
-    def _add_row(self, place: Any, cells: list[Cell], inset: Any, trace: Trace | None) -> Callable[[], float]:
+    def _add_row(self, place: Any, cells: list[Cell], trace: Trace | None) -> Callable[[], float]:
         """Add a row's panels, and under them their keys. Returns a function that says how much height the row lacks."""
         spans: dict[str, list[int]] = {}  # the steps of one panel share their keys
         for column, cell in enumerate(cells):
             spans.setdefault(cell.name, []).append(column)
         lines: list[list[tuple[slice, Callable[[Axes], Callable[[], float]]]]] = [[]]
         for panel, columns in spans.items():
-            lines[0] += [(slice(at, at + 1), partial(self._add_panel, cells[at], inset, trace)) for at in columns]
-            found = self._keys(panel, [frame for column in columns for frame in cells[column].frames])
+            lines[0] += [(slice(at, at + 1), partial(self._add_panel, cells[at], trace)) for at in columns]
+            found = self._keys(panel, [frame for at in columns for frame in cells[at].frames] * (panel in PICTURES))
             swatches = {name: key for name, key in found.items() if isinstance(key, Swatch)}
             adds = [partial(self._add_bar, name, key) for name, key in found.items() if isinstance(key, Bar)]
             for line, add in enumerate([*adds, *[partial(self._add_legend, swatches)] * bool(swatches)], 1):
@@ -185,11 +187,11 @@ class Composition:
 
         return fit
 
-    def _add_panel(self, cell: Cell, inset: Any, trace: Trace | None, axes: Axes) -> Callable[[], float]:
+    def _add_panel(self, cell: Cell, trace: Trace | None, axes: Axes) -> Callable[[], float]:
         if cell.name not in PICTURES and trace is not None:
             self.charts.append(chart := Chart(axes, self._lettering, cell.name, trace, self._design.x))
             return lambda: chart.fit(*self._size(axes))
-        self.pictures.append((panel := PicturePanel(axes, cell.name, self.lists, inset), cell))
+        self.pictures.append((panel := PicturePanel(axes, cell.name, self.lists, self._inset), cell))
 
         def measure() -> float:
             self._write(panel, cell, cell.captions[0])

@@ -1,9 +1,8 @@
 """Figures for a paper and movies for a talk, drawn by matplotlib so that no browser is needed."""
 
 import io
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -11,7 +10,7 @@ from PIL import Image
 from lpdg_viz.errors import InputError, warn
 from lpdg_viz.exports.composition import Cell, Composition, styled
 from lpdg_viz.exports.design import PICTURES, Design
-from lpdg_viz.exports.picture_panel import Caption, inset_on_largest_gap, labelling_caption
+from lpdg_viz.exports.picture_panel import Caption, labelling_caption
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.stored_frames import kept_step
 from lpdg_viz.figures.draw_list import DrawLists
@@ -32,7 +31,7 @@ _MOVIE_MARGIN = 0.6  # ems; a figure needs less, since a paper has margins of it
 
 
 def _captions(
-    lists: DrawLists, panels: Iterable[str], gaps: Payload, labelling: Payload, tight: str = ""
+    lists: DrawLists, panels: Sequence[str], gaps: Payload, labelling: Payload, tight: str = ""
 ) -> dict[str, Caption]:
     """Return the caption of each picture. The first carries the problem's title."""
     names = [name for name in panels if name in PICTURES]
@@ -45,7 +44,7 @@ def _captions(
     for name in names[:1]:
         ending = ": input" if name == "input" else captions[name].ending
         captions[name] = captions[name]._replace(title=lists.scene["title"], ending=ending)
-    return {name: captions[name] for name in names}
+    return {name: captions.get(name, Caption()) for name in panels}
 
 
 def frames_at(run: Run, steps: list[int]) -> list[Payload]:
@@ -58,16 +57,6 @@ def frames_at(run: Run, steps: list[int]) -> list[Payload]:
             f"so the figure shows the nearest stored frame, that of step {kept[-1]}"
         )
     return [unpack(run.frames[step]) for step in kept]
-
-
-def _finished(made: Composition, design: Design, suffix: str) -> bytes:
-    made.show([cell.frames[0] for _, cell in made.pictures], [cell.captions[0] for _, cell in made.pictures])
-    made.figure.savefig(stream := io.BytesIO(), format=suffix, dpi=np.clip(2000 / design.width, 200, 600))
-    return stream.getvalue()
-
-
-def _inset(made: Composition, design: Design, frame: Payload) -> Any:
-    return inset_on_largest_gap(made.lists, frame) if design.inset == "auto" else design.inset
 
 
 def figure(request: ExportRequest, suffix: str) -> bytes:
@@ -84,16 +73,13 @@ def figure(request: ExportRequest, suffix: str) -> bytes:
         view, design = replace(view, layers={}), replace(design, inset=None if design.inset == "auto" else design.inset)
     phase = NEUTRAL_PHASE if request.step is None or labelling[0]["status"] else labelling[0]["phase"]
     with styled(design.width):
-        made = Composition(request.scene, view, design, phase)
+        made = Composition(request.scene, view, design, phase, gaps)
         captions = _captions(made.lists, design.panels, gaps, labelling, tight)
-        cells = [
-            Cell(name, [gaps if name == "gaps" else labelling], [captions[name]]) if name in captions else Cell(name)
-            for name in design.panels
-        ]
-        made.arrange(made.rows_of(cells), _inset(made, design, gaps), trace, note=labelling[0].get("beyond", ""))
-        for chart in made.charts if captions or request.step is not None else ():
+        cells = [Cell(name, [gaps if name == "gaps" else labelling], [captions[name]]) for name in design.panels]
+        made.arrange(made.rows_of(cells), trace, "", labelling[0].get("beyond", ""))
+        for chart in made.charts if made.pictures or request.step is not None else ():
             chart.mark([(gaps if "gaps" in captions else labelling)[0]["step"]] * (not tight))
-        return _finished(made, design, suffix)
+        return made.saved(suffix)
 
 
 def _figure_of_steps(request: ExportRequest, suffix: str) -> bytes:
@@ -103,7 +89,7 @@ def _figure_of_steps(request: ExportRequest, suffix: str) -> bytes:
         raise InputError("give a step or several steps, not both")
     frames = [frames_at(run, [step])[0] for step in [*map(run.checked_step, design.steps)]]
     with styled(design.width):
-        made = Composition(request.scene, request.view, design, NEUTRAL_PHASE)
+        made = Composition(request.scene, request.view, design, NEUTRAL_PHASE, frames[0])
         names = [name for name in design.panels if name in ("gaps", "labelling")]
 
         def cell(name: str, frame: Payload) -> Cell:
@@ -115,28 +101,22 @@ def _figure_of_steps(request: ExportRequest, suffix: str) -> bytes:
             title = f"Step {header['step']:,}: {'optimal' if header['status'] == 'optimal' else stage}"
             return Cell(name, [frame], [caption._replace(title=title if name == names[0] else "")])
 
-        rest = [
-            Cell(name, frames[:1], [Caption("Input")]) if name == "input" else Cell(name)
-            for name in design.panels
-            if name not in names
-        ]
+        rest = [Cell(name, frames[:1], [Caption("Input")]) for name in design.panels if name not in names]
         rows = [[cell(name, frame) for frame in frames] for name in names] + made.rows_of(rest)
-        made.arrange(
-            rows, _inset(made, design, frames[0]), run.trace, made.lists.scene["title"], frames[-1][0].get("beyond", "")
-        )
+        made.arrange(rows, run.trace, made.lists.scene["title"], frames[-1][0].get("beyond", ""))
         for chart in made.charts:
             chart.mark(frame[0]["step"] for frame in frames)
-        return _finished(made, design, suffix)
+        return made.saved(suffix)
 
 
 def still(scene: Payload, view: View, frame: Payload, tight: str = "") -> bytes:
     """Return a PNG of one frame's gaps and labelling."""
     design = Design(("gaps", "labelling"))
     with styled(design.width):
-        made = Composition(scene, view, design, NEUTRAL_PHASE)
+        made = Composition(scene, view, design, NEUTRAL_PHASE, frame)
         captions = _captions(made.lists, design.panels, frame, frame, tight)
-        made.arrange([[Cell(name, [frame], [caption]) for name, caption in captions.items()]])
-        return _finished(made, design, "png")
+        made.arrange([[Cell(name, [frame], [caption]) for name, caption in captions.items()]], None, "", "")
+        return made.saved("png")
 
 
 def movie(request: ExportRequest, suffix: str) -> bytes:
@@ -145,9 +125,8 @@ def movie(request: ExportRequest, suffix: str) -> bytes:
         raise InputError("a movie shows every step; several steps side by side make a PNG, SVG or PDF")
     steps, stream = key_steps(request.run, _MOVIE_FRAMES), io.BytesIO()
     seconds = np.diff(start_times(request.run.trace.rows)[steps])
-    seconds = np.append(seconds * _LONGEST_MOVIE / max(seconds.sum(), _LONGEST_MOVIE), _LAST_FRAME_SECONDS).clip(
-        min=0.05
-    )
+    seconds *= _LONGEST_MOVIE / max(seconds.sum(), _LONGEST_MOVIE)
+    seconds = np.append(seconds, _LAST_FRAME_SECONDS).clip(min=0.05)
     with styled(request.design.width):
         image_at = _movie_renderer(request, steps)
         images = map(image_at, tracked("drawing frames", steps))
@@ -161,36 +140,29 @@ def movie(request: ExportRequest, suffix: str) -> bytes:
 def _movie_renderer(request: ExportRequest, steps: list[int]) -> Callable[[int], np.ndarray]:
     """Lay out a movie, and return a function that renders any of its steps as an RGB image."""
     run, design = request.run, request.design
-    made = Composition(request.scene, request.view, design, NEUTRAL_PHASE)
+    loose = unpack(run.frames[run.trace.first_stop if run.trace.first_stop in steps else steps[0]])
+    made = Composition(request.scene, request.view, design, NEUTRAL_PHASE, loose)
     captions = {}
     for step in tracked("writing captions", steps):
         captions[step] = _captions(made.lists, design.panels, frame := unpack(run.frames[step]), frame)
     # The legend is built from a sample of steps. Eliminations are rare, so one is always included.
     rare = [step for step in steps if step in run.trace.steps_of("eliminate")][:1]
-    samples = [
-        unpack(run.frames[step]) for step in dict.fromkeys([*steps[:: max(len(steps) // 6, 1)], *rare, steps[-1]])
-    ]
-    cells = [
-        Cell(name, samples, [*{each[name] for each in captions.values()}]) if name in PICTURES else Cell(name)
-        for name in design.panels
-    ]
-    inset = _inset(
-        made, design, unpack(run.frames[run.trace.first_stop if run.trace.first_stop in steps else steps[0]])
-    )
-    made.arrange(made.rows_of(cells), inset, run.trace, note=samples[-1][0].get("beyond", ""), margin=_MOVIE_MARGIN)
+    sampled = dict.fromkeys([*steps[:: max(len(steps) // 6, 1)], *rare, steps[-1]])
+    samples = [unpack(run.frames[step]) for step in sampled]
+    cells = [Cell(name, samples, [*{each[name] for each in captions.values()}]) for name in design.panels]
+    made.arrange(made.rows_of(cells), run.trace, "", samples[-1][0].get("beyond", ""), _MOVIE_MARGIN)
     made.figure.set_dpi(max(_MOVIE_DPI, _FEWEST_PIXELS / design.width))
     # Ticks and labels take most of the time, so they are drawn once.
-    moving, canvas = (
-        [*(panel.axes for panel, _ in made.pictures), *(chart.cursor for chart in made.charts)],
-        made.canvas,
-    )
+    canvas, moving = made.canvas, [panel.axes for panel, _ in made.pictures] + [each.cursor for each in made.charts]
     for artist in moving:
         artist.set_animated(True)
     canvas.draw()
     background = canvas.copy_from_bbox(made.figure.bbox)
 
     def image_at(step: int) -> np.ndarray:
-        made.show([unpack(run.frames[step])] * len(made.pictures), [*captions[step].values()])
+        made.show(
+            [unpack(run.frames[step])] * len(made.pictures), [captions[step][cell.name] for _, cell in made.pictures]
+        )
         for chart in made.charts:
             chart.mark([step])
         canvas.restore_region(background)

@@ -36,12 +36,9 @@ class DrawLists:
         (self.scene, self._arrays), self.view, self.drawing = scene, view, Drawing(scene)
         self._low, self._high = map(float, view.gap_range or self.scene["gapRange"])
         self.table = cache(lambda scale: colour_table(self.scene, scale, self._low, self._high) / 255)
-        is_on = (
-            (lambda layer: layer["visible"]) if view.layers is None else (lambda layer: layer["key"] in view.opacities)
-        )
-        self.layers = [
-            layer | {"opacity": view.opacities[layer["key"]]} for layer in filter(is_on, self.scene["layers"])
-        ]
+        keys = view.opacities.keys() - {each["key"] for each in self.scene["layers"] if not each["visible"]}
+        shown = (layer for layer in self.scene["layers"] if layer["key"] in (view.layers or keys))
+        self.layers = [layer | {"opacity": view.opacities[layer["key"]]} for layer in shown]
 
     def of(
         self, frame: Payload, alone: dict[str, Any] | None = None, phase: str = "tighten", zoom: float = 1
@@ -56,14 +53,12 @@ class DrawLists:
         items = self.items(frame, [alone | {"opacity": 1}] if alone else self.layers, None if alone else phase)
         made = DrawList([*self._backdrop(frame, alone is not None)], {}, {})
         # A graph's discs would be hidden under its edges, whereas pixels lie beneath theirs.
-        under = items if self.drawing.cells is not None else [item for item in items if item.mark.shape != "nodes"]
+        discs = [item for item in items if self.drawing.cells is None and item.mark.shape == "nodes"]
+        under = [item for item in items if self.drawing.cells is not None or item.mark.shape != "nodes"]
         made.shapes.extend(shape for item in under for shape in self._shapes(frame, item))
-        if self.drawing.cells is None:
-            made.shapes.append(Discs(self.drawing.points, self._flat("node", 1), self._radius))
-            made.shapes.append(Discs(self.drawing.points, self._faint_labels(frame), self._radius))
-            made.shapes.extend(
-                shape for item in items if item.mark.shape == "nodes" for shape in self._shapes(frame, item)
-            )
+        for colours in (self._flat("node", 1), self._faint_labels(frame)) if self.drawing.cells is None else ():
+            made.shapes.append(Discs(self.drawing.points, colours, self._radius))
+        made.shapes.extend(shape for item in discs for shape in self._shapes(frame, item))
         made.shapes.extend(self._halos(frame, items))
         for item in items:
             made.keys.update(self._keys(item))
@@ -78,18 +73,13 @@ class DrawLists:
 
     def items(self, frame: Payload, layers: list[dict[str, Any]], phase: str | None) -> list[Item]:
         """Choose what each mark of these layers draws in a frame."""
-        header, items = frame[0], []
+        header, items, has_vectors = frame[0], [], uses_inequalities(frame[0].get("method", ""))
         strengths = self.scene["story"][phase] if phase and self.view.layers is None else {}
         for own, mark in ((layer["opacity"], Mark(**fields)) for layer in layers for fields in layer["marks"]):
-            codes, opacity = self._plane(frame, mark.values), own * strengths.get(mark.emphasis, 1)
+            codes, opacity = self._plane(frame, mark.values), own * strengths.get(mark.scale, 1)
             is_due = mark.phases is None or (header["phase"] in mark.phases and not header["status"])
             is_there = (codes is not None or not mark.values) and self._plane(frame, mark.unless) is None
-            if (
-                opacity
-                and is_due
-                and is_there
-                and mark.with_vectors in (None, uses_inequalities(header.get("method", "")))
-            ):
+            if opacity and is_due and is_there and mark.with_vectors in (None, has_vectors):
                 items.append(Item(mark, opacity, codes, self._chosen(frame, mark, codes)))
         return items
 
@@ -97,9 +87,9 @@ class DrawLists:
         """Return caption lines that give the total gap against each labelling that the layers use."""
         (header, arrays), lines = frame, []
         reference, name = labelling_on_show(header["status"], self.scene["against"], header)
-        planes = [mark["values"] for layer in self.layers for mark in layer["marks"]]
+        planes = [layer["marks"][0]["values"] for layer in self.layers]
         shows_truth = "truth.share" in planes and "truth.share" in arrays
-        if not shows_truth or any(plane.startswith("{}") for plane in planes if plane != "{}.cluster"):
+        if not shows_truth or any(plane.startswith("{}") for plane in planes):
             energy, gap = header[reference]["energy"], header["gap"]
             if reference != "best":
                 gap = None if energy is None else max(energy - header["bound"], 0)

@@ -7,6 +7,7 @@ and links come from `LAYERS` too, so a new layer is one call of `add_layer`.
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -35,10 +36,8 @@ class Mark:
     where: tuple[str, int] | None = None  # an array, and the value that it must have for one to be drawn
     unless: str = ""  # an array; in a frame that has it, the mark is left out
     phases: tuple[str, ...] | None = None  # in which it is drawn, until the run ends
-    emphasis: str = ""  # its key in `PHASE_OPACITIES`
     with_vectors: bool | None = None  # only under the semidefinite relaxation, or never there
-    heading: str = ""  # of a cluster's rows in the tooltip; "{}" stands for its number of nodes
-    rows: tuple[tuple[str, str], ...] = ()  # each a name, and an array of gaps
+    rows: tuple[tuple[str, str], ...] = ()  # of a cluster's tooltip: each a name, and an array of gaps
 
 
 @dataclass(frozen=True)
@@ -179,74 +178,36 @@ add_layer(
     "Gap of each edge",
     "How much more an edge's two labels cost than its cheapest pair. If many have a gap, only the largest are drawn.",
     Mark("edges", "{}.edge", "gap", "Gap", "edges", has_halos=True),
-    Mark("factors", "{}.factor", "gap", "", "factors", 0.4, heading="Factor of {} nodes", rows=(("Gap", "{}.factor"),)),
+    Mark("factors", "{}.factor", "gap", "Factor", "factors", fill=0.4, rows=(("Gap", "{}.factor"),)),
     visible=True,
     with_vectors=("Gap of each edge", "The gap of the inequalities that involve only the edge's two nodes."),
 )
 
-_CLUSTER = Mark("clusters", "", "cluster", "Cluster", "clusters", emphasis="clusters", with_vectors=False)
-_CLUSTER = replace(_CLUSTER, heading="Cluster of {} nodes", rows=(("Cluster's own gap", "{}.cluster"),))
-_INEQUALITY = Mark("chosen", "", "chosen", most="inequalities", with_vectors=True)
+_OWN_GAP = (("Its own gap", "{}.cluster"),)
+_CLUSTER = partial(Mark, most="clusters", with_vectors=False)
+_INEQUALITY = partial(Mark, most="inequalities", with_vectors=True)
 _VIOLATION = (("Violation", "candidates.lpdg"),)  # the chosen ones are the candidates, in the same order
 add_layer(
     "clusters",
     "Clusters",
     "Groups of nodes that were added to tighten the relaxation, and those just chosen. Sweeps skip a frozen one.",
-    replace(
-        _CLUSTER, scale="frozen", name="Frozen", where=("clusters.frozen", 1), heading="Cluster of {} nodes, frozen"
-    ),
-    replace(_CLUSTER, where=("clusters.frozen", 0)),
-    replace(
-        _CLUSTER,
-        shape="chosen",
-        scale="chosen",
-        name="Just chosen",
-        phases=_RUNNING,
-        emphasis="chosen",
-        heading="Cluster of {} nodes, just chosen",
-        rows=(),
-    ),
-    replace(
-        _INEQUALITY,
-        shape="clusters",
-        values="{}.cluster",
-        scale="cluster",
-        name="Loose inequality",
-        emphasis="clusters",
-        heading="Inequality on {} nodes",
-        rows=(("Its gap", "{}.cluster"),),
-    ),
-    replace(
-        _INEQUALITY,
-        name="Just added",
-        phases=("add", "tighten"),
-        emphasis="chosen",
-        heading="Inequality on {} nodes, just added",
-        rows=_VIOLATION,
-    ),
+    _CLUSTER("clusters", "", "frozen", "Frozen cluster", where=("clusters.frozen", 1), rows=_OWN_GAP),
+    _CLUSTER("clusters", "", "cluster", "Cluster", where=("clusters.frozen", 0), rows=_OWN_GAP),
+    _CLUSTER("chosen", "", "chosen", "Chosen cluster", phases=_RUNNING),
+    _INEQUALITY("clusters", "{}.cluster", "cluster", "Loose inequality", rows=_OWN_GAP),
+    _INEQUALITY("chosen", "", "chosen", "New inequality", phases=("add", "tighten"), rows=_VIOLATION),
     visible=True,
     with_vectors=("Inequalities", "The inequalities with the largest gaps, and the most violated of the new ones."),
 )
 
-_CANDIDATE = Mark("candidates", "candidates.lpdg", "candidates", "Candidate", "candidates", with_vectors=False)
-_CANDIDATE = replace(
-    _CANDIDATE,
-    heading="Candidate of {} nodes",
-    rows=(("LPDG", "candidates.lpdg"), ("Sontag's score", "candidates.sontag")),
-)
+_SCORES = (("LPDG", "candidates.lpdg"), ("Sontag's score", "candidates.sontag"))
+_CANDIDATE = partial(Mark, "candidates", name="Candidate", most="candidates", with_vectors=False, rows=_SCORES)
 add_layer(
     "candidates",
     "Candidates by LPDG",
     "The clusters not yet added that have the highest LPDG, which is the sum of the local gaps inside a cluster.",
-    replace(_CANDIDATE, is_dashed=True, emphasis="candidates"),
-    replace(
-        _INEQUALITY,
-        name="Most violated",
-        is_dashed=True,
-        phases=("score",),
-        heading="Inequality on {} nodes, just found",
-        rows=_VIOLATION,
-    ),
+    _CANDIDATE("candidates.lpdg", "candidates", is_dashed=True),
+    _INEQUALITY("chosen", "", "candidates", "Violated inequality", is_dashed=True, phases=("score",), rows=_VIOLATION),
     visible=True,
     with_vectors=("Violated inequalities", "The newly found inequalities that the vectors violate most."),
 )
@@ -254,7 +215,7 @@ add_layer(
     "sontag",
     "Candidates by Sontag's score",
     "The candidates with the highest LPDG, coloured by how far one update of each is sure to raise the bound.",
-    replace(_CANDIDATE, values="candidates.sontag", scale="sontag", fill=1),
+    _CANDIDATE("candidates.sontag", "sontag", fill=1),
     with_vectors=("Guaranteed gains (clusters only)", "Inequalities have no such score."),
 )
 add_layer(

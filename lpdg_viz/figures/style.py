@@ -65,12 +65,12 @@ MOST["inequalities"] = 12  # only the loosest and the most violated are drawn, o
 _MOST_CROSSING_EDGES = 120
 _MOST_IN_MATRIX = {"edges": MOST["links"], "candidates": 20, "inequalities": 8}
 
-# Until the user sets the layers, each phase dims the outlines that matter less in it. A heatmap is never dimmed, since
-# it would no longer match its colour bar.
-_WHILE_PASSING = {"clusters": 0.8, "chosen": 0.9, "candidates": 0}
+# Until the user sets the layers, each phase dims the outlines that matter less in it, which are named by their colours.
+# A heatmap is never dimmed, since it would no longer match its colour bar.
+_WHILE_PASSING = {"cluster": 0.8, "frozen": 0.8, "chosen": 0.9, "candidates": 0}
 PHASE_OPACITIES = dict.fromkeys(("start", "relax", "tighten", "eliminate"), _WHILE_PASSING) | {
-    "score": {"clusters": 0.35, "chosen": 0},
-    "add": {"clusters": 0.5, "candidates": 0},
+    "score": {"cluster": 0.35, "frozen": 0.35, "chosen": 0},
+    "add": {"cluster": 0.5, "frozen": 0.5, "candidates": 0},
 }
 
 

@@ -38,7 +38,7 @@ export const isOfScopes = ({ shape }) => ![...ON_EVERY_NODE, "edges"].includes(s
 export function drawList(store, layers) {
   return (store.frame ? layers : []).flatMap(({ key, marks, opacity: own, strength }) =>
     marks.flatMap((mark) => {
-      const [codes, opacity] = [store.plane(mark.values), own * (strength?.(mark.emphasis) ?? 1)];
+      const [codes, opacity] = [store.plane(mark.values), own * (strength?.(mark.scale) ?? 1)];
       const isDue = opacity > 0 && (mark.phases?.includes(store.frame.phase) ?? true) && applies(store, mark);
       return isDue ? [{ key, mark, opacity, codes, indices: chosen(store, mark, codes) }] : [];
     }),

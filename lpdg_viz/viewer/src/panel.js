@@ -3,8 +3,6 @@ import { h } from "./dom.js";
 import { attachGestures } from "./gestures.js";
 import { Painter } from "./paint.js";
 
-const FADE_FRAME_MS = 40;
-
 export class Panel {
   #isMarked = false;
   #labels = null;
@@ -73,8 +71,6 @@ export class Panel {
     this.#labels = this.store.plane("{}.picture") ?? this.store.plane("{}.labels");
     if (this.#begin(this.painter)) this.painter.paint(this.layers(), this.scale, this.backdrop);
     this.drawMarks();
-    clearTimeout(this.fading);
-    if (this.backdrop && this.store.emphasis.isMoving) this.fading = setTimeout(() => this.draw(), FADE_FRAME_MS);
   }
 
   drawMarks() {

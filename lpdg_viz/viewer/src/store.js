@@ -2,11 +2,11 @@
 // The viewer's shared state. Components subscribe to it, and never call one another.
 import { Palette } from "./colours.js";
 import { amount, rough } from "./dom.js";
-import { Emphasis } from "./emphasis.js";
 import { Geometry } from "./geometry.js";
 import { GAPS } from "./packing.js";
 
 const WORDS_MS = 150;
+const SLOW_ROUNDS = 2; // play takes later rounds so quickly that outlines which followed each phase would flicker
 const FEW_CLUSTERS = 100; // more would blur a certified labelling
 
 export class Emitter {
@@ -103,7 +103,6 @@ export class Store extends Emitter {
   share = null;
   /** Whether the layers were set. Until then they follow the phases. */
   isStyled = false;
-  emphasis = new Emphasis();
   /** The frame that a certified one is set beside. */
   before = null;
   /** The element of the page that shows this store. */
@@ -138,7 +137,6 @@ export class Store extends Emitter {
     if (!this.scene) return this.emit(...["place", "lesson"].filter((name) => name in news));
     this.geometry = new Geometry(this.scene, this.frame);
     if (news.scene) this.camera.frame(news.scene);
-    this.emphasis.follow(this);
     clearTimeout(this.#wordsTimer);
     const tell = (...names) => {
       this.#wordsAt = performance.now();
@@ -225,9 +223,12 @@ export class Store extends Emitter {
     return this.showsInput ? [] : this.offeredLayers.filter(({ key }) => isOn(key));
   }
 
-  /** The part of its opacity that a layer has now. */
+  /** The part of their opacity that marks of this colour have now, which follows the phase. */
   strength(key) {
-    return this.isStyled ? 1 : this.emphasis.of(key);
+    const { frame, state } = this;
+    const isRacing = state && state.mode !== "paused" && frame?.rounds > SLOW_ROUNDS;
+    const phase = frame?.status || isRacing ? "tighten" : (frame?.phase ?? "start");
+    return this.isStyled ? 1 : (this.scene.story[phase][key] ?? 1);
   }
 
   /** Whether any layer is of the labelling on show, and not of the truth alone. */

@@ -107,7 +107,7 @@ function scopeRows(store, { mark, indices }, pointer, node) {
     ([, plane]) => index < store.plane(plane)?.length && (store.showsReference || !plane.startsWith("{}")),
   );
   return [
-    [mark.heading.replace("{}", scopes.at(index).length)],
+    [`${mark.name} of ${scopes.at(index).length} nodes`],
     ...known.map(([name, plane]) => [name, rough(GAPS[store.plane(plane)[index]])]),
   ];
 }
