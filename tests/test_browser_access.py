@@ -38,7 +38,7 @@ def compare(app):
     app.pick("Frustrated")
     for experiment, done in (
         ("Race the scores", "Every run"),
-        ("any good?", "candidates tried"),
+        ("any good?", "tried. Click a point"),
         ("Sweep a", "12 of 12"),
     ):
         app.page.get_by_text(experiment).click()

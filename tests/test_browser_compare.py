@@ -50,7 +50,7 @@ def test_two_sets_of_options_race_to_the_end(tab):
     tab.click("Start")
     lanes = until(tab, "page.state.done === 1 && page.state.lanes")
     gaps = tab.page.locator(".times td:nth-child(3)")
-    for step in ("0", "5"):
+    for step in ("0", str(until(tab, "page.state.head"))):
         tab.page.get_by_label("Timeline").fill(step)
         until(tab, f"page.state.position === {step}")
         totals = [f"Local gaps sum to {gap}" for gap in gaps.all_inner_texts()]
