@@ -35,7 +35,12 @@ def thumbnail(name: str) -> Image.Image:
         axes = figure.add_axes(
             (0, 0, 1, 1), frameon=False, xlim=(0, width), ylim=(height, 0), aspect=1, xticks=[], yticks=[]
         )
-        paint(axes, lists.of(frame_payload(problem, frame), only).shapes, (width, height), 0.72 * _WIDTH)
+        paint(
+            axes,
+            lists.of(frame_payload(problem, frame), only).shapes,
+            (width, height),
+            0.72 * min(_WIDTH, _HEIGHT * width / height),
+        )
         if scene[0]["layout"] in ("pixels", "segments"):  # a picture is cropped to fill the card
             across = min(width, height * _WIDTH / _HEIGHT) / 2
             down = across * _HEIGHT / _WIDTH

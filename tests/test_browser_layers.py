@@ -72,7 +72,7 @@ def test_a_layer_from_one_file_is_in_the_app_a_link_a_pdf_a_plot_and_a_page(visi
 def blurred():
     """At its second scoring it has clusters, candidates and changes, and a labelling of the user's."""
     problem = example("deconv-text", crop_width=24)
-    options = Options.paper(first_sweeps=30, sweeps_per_round=3, batch=10, score_against="best", decoder="repair")
+    options = Options.paper(first_sweeps=30, sweeps_per_round=3, batch=14, score_against="best", decoder="repair")
     return record(problem, options, against=np.zeros(problem.mrf.shape), time_limit=0.5), "score", 1
 
 

@@ -191,8 +191,7 @@ class DrawLists:
                 yield Polygons(self._rings(frame, mark.shape, indices), colours * [1, 1, 1, mark.fill])
             elif drawing.cells is not None and len(indices) > few and self._across > near:
                 starts, nodes, _ = self._scopes(frame, mark.shape)
-                members = nodes[np.isin(np.repeat(np.arange(len(starts) - 1), np.diff(starts)), indices)]
-                yield self._rim(np.bincount(members, minlength=scene["nodeCount"]) > 0, mark, opacity)
+                yield self._rim(drawing.covered(nodes[starts[at] : starts[at + 1]] for at in indices), mark, opacity)
             else:
                 colours[:, 3] *= (crowding := float(np.clip(room / (len(indices) + 1), faintest, 1)))
                 rings = self._rings(frame, mark.shape, indices, scene["inset"])

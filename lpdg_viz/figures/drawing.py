@@ -4,6 +4,7 @@ viewer/src/geometry.js computes the same geometry for the browser.
 """
 
 import itertools
+from collections.abc import Iterable
 
 import numpy as np
 from skimage import measure
@@ -46,6 +47,15 @@ class Drawing:
         """Return a mask of the pixels whose segment differs from the one to the left or above."""
         cells = self._arrays["segments"]
         return (np.diff(cells, axis=0, prepend=cells[:1]) != 0) | (np.diff(cells, axis=1, prepend=cells[:, :1]) != 0)
+
+    def covered(self, clusters: Iterable[Ints]) -> np.ndarray:
+        """Flag the nodes of these clusters. On a grid a small one covers its bounding box, or it would leave holes."""
+        flags = np.zeros(len(self.points), bool)
+        for nodes in clusters:
+            flags[nodes], (low, high) = True, np.sort(self.points[nodes].astype(int), axis=0)[[0, -1]]
+            if self.layout == "pixels" and (high - low).max() < self._scene["widestBox"]:
+                flags[self.cells[low[1] : high[1] + 1, low[0] : high[0] + 1]] = True
+        return flags
 
     def rim(self, is_inside: np.ndarray) -> list[Floats]:
         """Return the closed paths round the marked nodes, in a layout whose nodes are areas."""

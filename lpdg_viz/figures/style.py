@@ -91,6 +91,7 @@ def style_of(node_count: int, layout: str, has_crossing_edges: bool) -> dict[str
         "inset": 0.72 if is_tiny else 1,  # shrinks a cluster's outline, so that it does not cover its edges
         # Over this many outlines on a picture become that of their union, until this many nodes fill the panel's width.
         "union": [12, 20],
+        "widestBox": 6,  # pixels; a cluster within so many counts in that union with its whole bounding box
         "farWidth": 90,  # with more pixels across a panel, one is too small to be seen, and gets a halo
         "haloSpacing": 1 / 25,  # of the panel's width
         # Thousands of outlines would hide a graph, so past this many they fade, down to this opacity.

@@ -51,7 +51,7 @@ export function number(value, decimals = 3, fewest = 0) {
   const key = 100 * decimals + fewest;
   if (!formats.has(key)) {
     const digits = { maximumFractionDigits: decimals, minimumFractionDigits: fewest };
-    formats.set(key, new Intl.NumberFormat("en-US", { ...digits, signDisplay: "negative" }));
+    formats.set(key, new Intl.NumberFormat("en-US", { ...digits, signDisplay: "negative", roundingMode: "halfEven" }));
   }
   return formats.get(key).format(value).replace(/^-/, "−");
 }

@@ -52,6 +52,18 @@ export class Geometry {
     return lines.length ? lines : [this.segment(edge)];
   }
 
+  /** The nodes of these clusters. On a grid a small one covers its bounding box, or it would leave holes. */
+  covered(clusters) {
+    const [{ isGrid, width, widestBox }, found] = [this.scene, new Set()];
+    for (const nodes of clusters) {
+      const [xs, ys] = [nodes.map((node) => node % width).sort(), nodes.map((node) => node / width).sort()];
+      for (const node of nodes) found.add(node);
+      if (!isGrid || Math.max(xs.at(-1) - xs[0], ys.at(-1) - ys[0]) >= widestBox) continue;
+      for (let y = ys[0]; y <= ys.at(-1); y++) for (let x = xs[0]; x <= xs.at(-1); x++) found.add(y * width + x);
+    }
+    return found;
+  }
+
   /** The lines round these segments or pixels. */
   rim(nodes) {
     const { arrays, sizes, width, height, nodeCount } = this.scene;

@@ -36,7 +36,7 @@ export function labelBar({ ramps, labelName, labelNames, labelCount, firstLabel,
 /** A sample of a line, in the dark casing that it has on the picture. */
 function line(colour, isDashed) {
   const dashes = `repeating-linear-gradient(to right, ${colour} 0 4px, transparent 0 ${isDashed ? 7 : 4}px)`;
-  return h("i.line", { style: `background: ${dashes} center / 100% 2px no-repeat, #444` });
+  return h("i.line", { style: `background: ${dashes} center / 100% 3px no-repeat, #444` });
 }
 
 /** The entries that one mark needs, by name. They hold still while a round goes through its phases. */

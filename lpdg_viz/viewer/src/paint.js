@@ -222,7 +222,7 @@ export class Painter {
       const scopes = geometry.scopes(mark.shape);
       const fill = (code) => this.#fill(faded(table[scene.ramps[mark.scale] ? code : 1], mark.fill));
       if (mark.fill) this.#batches(indices, codes, (index) => this.trace(scopes.outline(index)), fill);
-      else if (isUnited(this.store, item)) this.#rim(new Set(indices.flatMap((index) => [...scopes.at(index)])), mark);
+      else if (isUnited(this.store, item)) this.#rim(geometry.covered(indices.map(scopes.at)), mark);
       else this.#outlines(scopes, item);
     }
     this.context.globalAlpha = 1;

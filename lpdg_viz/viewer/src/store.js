@@ -217,10 +217,10 @@ export class Store extends Emitter {
       "labelling",
       "share",
       "core",
-      this.frame?.arrays["clusters.cycle"].length <= FEW_CLUSTERS && !this.tightness && "clusters",
+      this.frame?.arrays["clusters.cycle"].length <= FEW_CLUSTERS && "clusters",
     ];
     const isOn = this.showsOutcome ? (key) => outcome.includes(key) : (key) => this.layers[key].visible;
-    return this.showsInput ? [] : this.offeredLayers.filter(({ key }) => isOn(key));
+    return this.showsInput || this.tightness ? [] : this.offeredLayers.filter(({ key }) => isOn(key));
   }
 
   /** The part of their opacity that marks of this colour have now, which follows the phase. */
