@@ -91,7 +91,7 @@ def test_type_is_legible_whole_and_clear_of_all_else(name, width, drawn):
 def test_panels_come_in_the_order_asked_for(panels, drawn):
     figure, texts = drawn(run_of("stereo"), width=5, panels=panels, layers="share,change,errors,doubt", step=3)
     assert_fits(figure, texts)
-    marks = {"gap": "Best gap", "bounds": "Lower", "input": ".*[iI]nput", "gaps": "Gap ", "labelling": "Best label"}
+    marks = {"gap": "Gap of", "bounds": "Lower", "input": ".*[iI]nput", "gaps": "Gap [0-9]", "labelling": "Best label"}
     found = {
         name: box for name, mark in marks.items() for text, box in texts if re.search(f"(?m)^{mark}", text.get_text())
     }

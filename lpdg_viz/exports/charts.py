@@ -27,7 +27,7 @@ class Chart:
             is_known = np.isfinite(energy) & np.isfinite(bound)
             gap = np.subtract(energy, bound, where=is_known, out=np.full(len(steps), np.nan))
             self._limits = _gap_limits(gap, energy)
-            curves = {"Best gap": (gap.clip(min=self._limits[0] / 10 if self._limits else None), "gap")}
+            curves = {"Gap": (gap.clip(min=self._limits[0] / 10 if self._limits else None), "gap")}
         else:
             self._limits = _energy_limits(bound, energy)
             curves = {"Best energy": (energy, "energy"), "Lower bound": (bound, "bound")}
@@ -64,7 +64,7 @@ class Chart:
         axes.set_yticks(upright.places, upright.labels)
         axes.set_xlabel(("Seconds" if self._is_timed else "Step") + along.unit)
         axes.minorticks_off()
-        name = "Best gap" if self._is_gap else "Energy" if upright.unit else ""
+        name = "Gap of the best labelling" if self._is_gap else "Energy" if upright.unit else ""
         heading = "\n".join(lettering.wrap(name + upright.unit, width))
         if self._is_gap:
             axes.set_title(heading)
