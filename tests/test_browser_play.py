@@ -65,6 +65,9 @@ def test_one_click_takes_the_opening_demo_from_broken_to_certified(app):
 def test_motorcycle_certifies_with_a_cluster(app):
     play_zoomed_and_watched(app.open("Motorcycle"))
     assert int(app.page.locator(".stat.clusters b").inner_text()) >= 1
+    energy = app.page.locator(".stat.energy b").inner_text()  # it lies halfway between two last digits
+    expect(app.page.locator(".stat.bound b")).to_have_text(energy)
+    expect(app.page.locator(".sentence")).to_contain_text(energy)
 
 
 def test_the_transport_buttons(app):

@@ -47,7 +47,8 @@ export function header(store) {
     setText(stages.end, proof ? "Proved by toulbar2" : (frame?.verdict?.split(/[:,]/)[0] ?? STAGES.end));
     const write = (key, value) => setText(values[key], value === undefined ? "–" : amount(value, frame));
     write("energy", frame?.best.energy);
-    write("bound", frame?.status === "optimal" ? frame.best.energy : frame?.bound);
+    // A certified bound is the energy, though rounding might set their last digits apart.
+    write("bound", frame?.status === "optimal" && frame.gap < 1e-3 ? frame.best.energy : frame?.bound);
     write("gap", frame?.gap);
     write("given", frame?.given?.aboveBest);
     if (frame?.given?.aboveBest === null && frame.given.energy !== null) setText(values.given, "−∞");
