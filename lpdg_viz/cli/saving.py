@@ -141,6 +141,10 @@ class Saving:
                 self._design = self._design.with_text(name, text)
                 if not any(is_drawn(export) for export, _ in self.files):
                     raise InputError(f"--{name} is for a figure or a movie, so it needs --save-figure with one")
+        if self._design.steps and (
+            self._step is not None or any(name.endswith(("gif", "mp4")) for name, _ in self.files)
+        ):
+            raise InputError("--steps is for a PNG, SVG or PDF, and takes the place of --step")
         self._design.check(problem, self._view)
         for name, path in self.files:
             check_available(name, problem)
