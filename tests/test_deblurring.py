@@ -169,6 +169,6 @@ def test_the_example_scans_from_the_screen_only_once_restored(app):
     assert on_screen() == ""
     assert app.finish().read("store.frame.status") == "optimal"
     # The divider cuts the large code in two, whose stray corner would mislead a scanner that took in both panels.
-    assert on_screen(".labelling") == "Mind the gap"
+    assert on_screen(".labelling > .panel") == "Mind the gap"
     app.page.get_by_role("slider", name="Before and after").press("Home")
-    assert on_screen(".main") == "Mind the gap"
+    assert on_screen(".main > .panel") == "Mind the gap"

@@ -53,7 +53,7 @@ class Drawing:
         flags = np.zeros(len(self.points), bool)
         for nodes in clusters:
             flags[nodes], (low, high) = True, np.sort(self.points[nodes].astype(int), axis=0)[[0, -1]]
-            if self.layout == "pixels" and (high - low).max() < self._scene["widestBox"]:
+            if self.layout == "pixels" and self.cells is not None and (high - low).max() < self._scene["widestBox"]:
                 flags[self.cells[low[1] : high[1] + 1, low[0] : high[0] + 1]] = True
         return flags
 

@@ -16,12 +16,13 @@ function clicks(panel) {
     panel.camera.move(1, 0, 0);
   };
   const click = (place, time) => {
-    if (last && time - last.time < DOUBLE_MS && apart(last.place, place) <= 2 * slopOf(place)) return fit();
+    const [offsetX, offsetY] = last ? panel.toScreen(last.point) : [];
+    const since = apart({ offsetX, offsetY }, place) <= 2 * slopOf(place) ? time - last.time : Infinity;
+    if (since < DOUBLE_MS) return fit();
     // The browser's own double-click may be slower than ours, and then takes back both of its clicks.
-    const first =
-      last && time - last.time < 3 * DOUBLE_MS && apart(last.place, place) <= 2 * slopOf(place) && last.undo;
-    const undo = panel.onclick(panel.toScene(place));
-    last = { place, time, undo: first || undo };
+    const [first, point] = [since < 3 * DOUBLE_MS && last.undo, panel.toScene(place)];
+    const undo = panel.onclick(point);
+    last = { point, time, undo: first || undo };
   };
   return { click, fit };
 }

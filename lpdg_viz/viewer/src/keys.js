@@ -42,7 +42,7 @@ export function onKey(root, act) {
       event.preventDefault();
       event.stopPropagation();
       // Some browsers would still press a button that has the focus when Space comes up.
-      if (wasClicked && !event.target.matches(TEXT_FIELDS)) root.focus({ preventScroll: true });
+      if (wasClicked && event.target.matches(`:focus:not(${TEXT_FIELDS})`)) root.focus({ preventScroll: true });
     },
   };
   // A click anywhere in the viewer then gives it the focus.
