@@ -3,20 +3,17 @@
 import numpy as np
 import pytest
 from oracles import OnMatrix, WithTables, grid_edges, label_matrix
-from test_kernels import assert_same, propose
+from test_kernels import propose, sweep_beside_twin
 from test_label_costs import assert_same_energies
 from test_saved import QUICK, reopened, run_of
-from twins import Twin
 
 from lpdg_viz import MRF, InputError, Problem, solve
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.saved import saved_run
 from lpdg_viz.history.run import RunRecord
-from lpdg_viz.solver import certificate, tuning
+from lpdg_viz.solver import certificate
 from lpdg_viz.solver.dual import edges as edge_types
-from lpdg_viz.solver.dual.focus import Focus
 from lpdg_viz.solver.dual.relaxation import Relaxation
-from lpdg_viz.solver.dual.schedules import SCHEDULES
 
 # The form of the costs, label counts on each side of the vector width and of a short reach, and the type that results.
 CASES = [
@@ -53,15 +50,7 @@ def test_a_sweep_equals_its_twin_and_the_check_finds_its_bound(form, labels, edg
         if has_square:
             assert len(relaxation.add_clusters(propose(relaxation, "squares").take(np.arange(1))))
         for active in (np.ones(20, bool), np.arange(20) != 6, np.ones(20, bool)):
-            where, twin = Focus.on(relaxation, active), Twin(relaxation)
-            SCHEDULES[schedule].pass_messages(relaxation, where)
-            for cluster in where.clusters:
-                twin.star_update(cluster)
-            for forward in (True, False) if schedule == "trws" else ():
-                twin.trws_pass(active, forward, tuning.RETAINED)
-            if schedule == "mplp":
-                twin.mplp_pass(active)
-            assert_same(relaxation, twin)
+            twin = sweep_beside_twin(relaxation, schedule, active)
     verdict = certificate.check(mrf, relaxation.dual(), np.zeros(20, int))
     assert verdict.lower_bound == pytest.approx(relaxation.costs.constant + twin.bound(), abs=1e-8)
 

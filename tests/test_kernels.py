@@ -61,6 +61,20 @@ def assert_same(relaxation, twin):
         np.testing.assert_allclose(fast.tables[region] - least, table - table.min(), atol=1e-9)
 
 
+def sweep_beside_twin(relaxation, schedule, active):
+    """Sweep the active nodes, assert that the twin's sweep leaves the same tables, and return the twin."""
+    where, twin = Focus.on(relaxation, active), Twin(relaxation)
+    SCHEDULES[schedule].pass_messages(relaxation, where)
+    for cluster in where.clusters:
+        twin.star_update(cluster)
+    for forward in (True, False) if schedule == "trws" else ():
+        twin.trws_pass(active, forward, tuning.RETAINED)
+    if schedule == "mplp":
+        twin.mplp_pass(active)
+    assert_same(relaxation, twin)
+    return twin
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("schedule", ["mplp", "trws"])
 @pytest.mark.parametrize("case", CASES)
@@ -73,15 +87,7 @@ def test_a_sweep_equals_its_twin(case, schedule):
             candidates = propose(relaxation, family)
             assert len(relaxation.add_clusters(candidates.take(np.flatnonzero(relaxation.open_among(candidates))[:3])))
         for active in (np.ones(len(plain.counts), bool), np.arange(len(plain.counts)) % 17 != 2):
-            where, twin = Focus.on(relaxation, active), Twin(relaxation)
-            SCHEDULES[schedule].pass_messages(relaxation, where)
-            for cluster in where.clusters:
-                twin.star_update(cluster)
-            for forward in (True, False) if schedule == "trws" else ():
-                twin.trws_pass(active, forward, tuning.RETAINED)
-            if schedule == "mplp":
-                twin.mplp_pass(active)
-            assert_same(relaxation, twin)
+            twin = sweep_beside_twin(relaxation, schedule, active)
     relaxation.rebuild()
     assert_same(relaxation, twin)
 
