@@ -17,7 +17,7 @@ ROW = np.dtype(
     + [(name, "f8") for name in ("seconds", "lower_bound", "energy")]
     + [("method", "u1")]
 )
-_NEGLIGIBLE = 1e-7
+_NEGLIGIBLE = 1e-7  # part of the first gap; a relaxation that leaves less counts as tight
 
 
 class Trace:
@@ -87,12 +87,9 @@ class Trace:
 
     @property
     def is_tight(self) -> bool:
-        """Whether that is next to nothing beside the gap that the best labelling had at the start."""
-        return (
-            self.looseness
-            <= _NEGLIGIBLE * (float(self.rows["energy"][-1]) - float(self.rows["lower_bound"][0]))
-            < np.inf
-        )
+        """Whether the first relaxation leaves next to nothing of the gap that the best labelling had at the start."""
+        first_gap = float(self.rows["energy"][-1]) - float(self.rows["lower_bound"][0])
+        return self.looseness <= _NEGLIGIBLE * first_gap < np.inf
 
     def curve(self, most: int = 400) -> Floats:
         """Return at most `most` evenly spread columns of (step, lower bound, energy), for a chart."""

@@ -62,22 +62,14 @@ def plot(
     from lpdg_viz.exports.notebook_figure import Figure
     from lpdg_viz.exports.picture_panel import draw_list, labelling_caption
 
-    problem = (
-        model.problem
-        if isinstance(model, RecordedRun)
-        else model
-        if isinstance(model, Problem)
-        else Problem("Model", model)
-    )
+    problem = model.problem if isinstance(model, RecordedRun) else model
+    problem = problem if isinstance(problem, Problem) else Problem("Model", problem)
     if isinstance(against, str) and against not in ("best", "decoded"):
         raise InputError(f"against must be best, decoded or a labelling, not {against!r}")
     given = None if against is None or isinstance(against, str) else labelling_for(problem, against)
-    view, tight = (
-        View()
-        if layers is None
-        else View().with_text("layers", layers if isinstance(layers, str) else ",".join(map(str, layers))),
-        "",
-    )
+    view, tight = View(), ""
+    if layers is not None:
+        view = view.with_text("layers", layers if isinstance(layers, str) else ",".join(map(str, layers)))
     if not isinstance(model, RecordedRun):
         payload = _payload_of(problem, frame, given)
     else:
@@ -108,11 +100,11 @@ def plot(
 
 
 def _payload_of(problem: Problem, source: Any, given: np.ndarray | None) -> Payload:
-    frame = source.frame() if isinstance(source, Solver) else source.frame if isinstance(source, Result) else source
+    if isinstance(source, Solver) and len(source.inspect().labelling()) == problem.mrf.node_count:
+        return solver_payload(problem, source, given, {})[1]
+    frame = source.frame if isinstance(source, Result) else source
     if not isinstance(frame, Frame) or len(frame.labelling) != problem.mrf.node_count:
         raise InputError("plot needs a recorded run, or a model with a Frame, a Result or a Solver of that model")
-    if isinstance(source, Solver):
-        return solver_payload(problem, source, given, {})[1]
     header, arrays = frame_payload(problem, frame)
     if given is None:
         return header, arrays
