@@ -38,6 +38,7 @@ HEURISTICS: dict[str, dict[str, Any]] = {
     "full sweeps where they beat a focus": {"FULL_SWEEPS_COMPETE": False},
     "early review": {"EARLY_REVIEW": -1},
     "clusters once sweeps crawl": {"CRAWLING": 0},
+    "escaping jams": {"MOST_ESCAPES": 0},
     "ignoring negligible gaps": {"NEGLIGIBLE_GAP": 0},
     "gaps updated within the focus": {"UPDATES_GAPS": False},
     "decoding near ties": {"NEAR_TIE": 0},

@@ -20,8 +20,10 @@ from .problems.kinds import example as example
 from .problems.problem import Problem as Problem
 from .problems.stereo import Stereo as Stereo
 from .problems.stereo import stereo_problem as stereo_problem
+from .scripting.auditing import audit as audit
 from .scripting.experiments import race as race
 from .scripting.experiments import score_quality as score_quality
+from .scripting.explaining import explain as explain
 from .scripting.plotting import plot as plot
 from .scripting.recorded import open_run as open_run
 from .scripting.recorded import record as record
@@ -33,3 +35,4 @@ from .solver.result import Result as Result
 from .solver.solver import Solver as Solver
 from .solver.strategies.own import register_family as register_family
 from .solver.strategies.own import register_score as register_score
+from .solver.why.explanation import Explanation as Explanation

@@ -4,7 +4,7 @@ Long work calls `allow_stop` about every 100 ms; the work between two calls is a
 `between_slices` to say what happens at those calls, and `watching` to hear of its progress.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
@@ -16,6 +16,7 @@ from lpdg_viz.arrays import Ints
 _BETWEEN: ContextVar[Callable[[], None]] = ContextVar("between", default=lambda: None)
 _WATCHER: ContextVar[Callable[[str, float], None]] = ContextVar("watcher", default=lambda _what, _done: None)
 _Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 class Stopped(Exception):
@@ -65,6 +66,16 @@ def stage(what: str, done: Callable[[], float]) -> Iterator[None]:
 
     with between_slices(report):
         yield
+
+
+def finish(work: Generator[_Item, None, _Result], tell: Callable[[_Item], object] = lambda _: None) -> _Result:
+    """Run a generator to its end, `tell` each item that it yields, and return what it returns."""
+    while True:
+        try:
+            tell(next(work))
+        except StopIteration as end:
+            return end.value
+        allow_stop()
 
 
 def slices(sizes: Ints, most: int) -> Iterator[slice]:

@@ -40,6 +40,7 @@ _VIEW = {
     "against": ("best|decoded|FILE", "the labelling that gaps are measured against; a file is .npy, .png or .MPE"),
     "view": ("ZOOM,X,Y", "the part to show"),
     "range": ("LOW,HIGH", "the ends of the colour scale of gaps"),
+    "why": ("auto|NODE", "draw the explanation of the gap at this node, or at the hottest, in place of the layers"),
 }
 _DESIGN = {
     "steps": ("LIST", "several steps side by side in a figure, such as 40,60,-1; negative ones count from the end"),

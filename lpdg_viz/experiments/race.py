@@ -26,7 +26,6 @@ from lpdg_viz.solver.options import CLUSTERS_ONLY, Options, is_told_to_leave_clu
 from lpdg_viz.solver.result import Result, finite_or_none, result_of
 from lpdg_viz.solver.solver import Solver
 from lpdg_viz.solver.strategies.scores import SCORES
-from lpdg_viz.solver.trial import with_halved_messages
 
 COLUMNS = ("sweeps", "seconds", "lower_bound", "energy")
 FIXED = {"stopping": "paper", "decoder": "independent", "tighten": True, **CLUSTERS_ONLY}
@@ -67,10 +66,9 @@ def relax(mrf: MRF, options: Options) -> Iterator[Solver]:
     options = fair(options)
     solver = Solver(mrf, replace(options, schedule="trws", tighten=False))
     yield solver
-    yield from _to_the_end(solver)
-    if solver.status not in PROVEN and mrf.label_counts.max() > 2:  # with two labels, sweeps do not get stuck
-        yield from _to_the_end(again := with_halved_messages(solver))
-        solver = max(solver, again, key=lambda each: each.lower_bound)
+    while solver.status is None:
+        solver.advance()
+        yield solver
     solver.options = replace(options, schedule="mplp", tighten=False, stopping="never")
     for _ in range(_SETTLING_SWEEPS - 1):
         solver.advance()
@@ -78,12 +76,6 @@ def relax(mrf: MRF, options: Options) -> Iterator[Solver]:
     solver.options = replace(options, schedule="mplp", first_sweeps=1)  # so this sweep ends the relaxation
     solver.advance()
     yield solver
-
-
-def _to_the_end(solver: Solver) -> Iterator[Solver]:
-    while solver.status is None:
-        solver.advance()
-        yield solver
 
 
 def relaxed(mrf: MRF, options: Options) -> Solver:

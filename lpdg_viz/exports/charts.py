@@ -20,8 +20,14 @@ class Chart:
     """Axes that plot the bound and the energy, or the gap between them. `mark` puts lines at steps."""
 
     def __init__(self, axes: Axes, lettering: Lettering, name: str, trace: Trace, x: str) -> None:
-        self._axes, self._lettering, self._is_gap, self._is_timed = axes, lettering, name == "gap", x == "seconds"
+        self._axes, self._lettering, self._is_gap, self._is_timed = (
+            axes,
+            lettering,
+            name == "gap",
+            x == "seconds" and not trace.is_audit,
+        )
         self._along = trace.rows["seconds"] if self._is_timed else np.arange(len(trace))
+        self._gap_name = f"Gap of the {'audited' if trace.is_audit else 'best'} labelling"
         steps, bound, energy = trace.curve(2000)
         if self._is_gap:
             is_known = np.isfinite(energy) & np.isfinite(bound)
@@ -30,7 +36,10 @@ class Chart:
             curves = {"Gap": (gap.clip(min=self._limits[0] / 10 if self._limits else None), "gap")}
         else:
             self._limits = _energy_limits(bound, energy)
-            curves = {"Best energy": (energy, "energy"), "Lower bound": (bound, "bound")}
+            curves = {
+                "Energy" if trace.is_audit else "Best energy": (energy, "energy"),
+                "Lower bound": (bound, "bound"),
+            }
         self._end = float(self._along[-1]) or 1
         axes.set(yscale="log" if self._is_gap and self._limits else "linear")
         axes.set(xlim=(-0.02 * self._end, 1.02 * self._end), ylim=self._limits or (0, 1))
@@ -64,7 +73,7 @@ class Chart:
         axes.set_yticks(upright.places, upright.labels)
         axes.set_xlabel(("Seconds" if self._is_timed else "Step") + along.unit)
         axes.minorticks_off()
-        name = "Gap of the best labelling" if self._is_gap else "Energy" if upright.unit else ""
+        name = self._gap_name if self._is_gap else "Energy" if upright.unit else ""
         heading = "\n".join(lettering.wrap(name + upright.unit, width))
         if self._is_gap:
             axes.set_title(heading)

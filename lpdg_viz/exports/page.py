@@ -9,11 +9,11 @@ from functools import partial
 from typing import Any
 
 from lpdg_viz.arrays import Floats
-from lpdg_viz.exports.page_frames import frames_within_budget, inspections
+from lpdg_viz.exports.page_frames import explanations, frames_within_budget, inspections
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.text import printable
 from lpdg_viz.figures.lesson_tables import lesson_tables
-from lpdg_viz.figures.payloads import packed_frame_of, timeline_payload, without_unseen
+from lpdg_viz.figures.payloads import packed_frame_of, rounds_payload, timeline_payload, without_unseen
 from lpdg_viz.history.pacing import start_times
 from lpdg_viz.history.packing import pack, unpack
 from lpdg_viz.history.recording import key_steps
@@ -25,6 +25,7 @@ from lpdg_viz.viewer import BUNDLE, VIEWER
 _REPLAY_BYTES = 2_700_000  # with the viewer and in base64, a page of one run then stays under 4 MB
 _INSPECTED_PART = 0.2  # the largest fraction of those bytes that the inspector's tables may take
 _MOST_FRAMES, _MOST_IN_LESSON, _MOST_IN_RACE = 240, 600, 100
+_EXPLAINED_SPOTS = 5
 _LESSON_EXAMPLES = ("deconv-text", "motorcycle")  # as viewer/src/scenes.js names them
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -95,7 +96,10 @@ def _replay_data(request: ExportRequest, most: int, is_whole: bool) -> dict[str,
         return [run.frames[step] if is_whole else without_unseen(run.frames[step], request.view.opacities, against)]
 
     budget = (1 - is_whole * _INSPECTED_PART) * _REPLAY_BYTES - len(scene)
-    steps, (frames,) = frames_within_budget(frames_at, key_steps(run, most), [run.trace.first_stop], budget)
+    landmarks = sorted({run.trace.first_stop, request.shown_step})
+    run.fill_in(landmarks)
+    steps = sorted({*key_steps(run, most), *(step for step in landmarks if step in run.frames)})
+    steps, (frames,) = frames_within_budget(frames_at, steps, landmarks, budget)
     return {
         "scene": scene,
         "timeline": pack(*timeline_payload(run), level=6),
@@ -103,6 +107,8 @@ def _replay_data(request: ExportRequest, most: int, is_whole: bool) -> dict[str,
         "times": start_times(run.trace.rows)[steps].tolist(),
         "firstStop": run.trace.first_stop,
         "frames": frames,
+        "rounds": pack(*rounds_payload(run), level=6),
+        "whys": explanations(request, _EXPLAINED_SPOTS if is_whole else 1),
         "spots": inspections(run, steps, against, _INSPECTED_PART * _REPLAY_BYTES) if is_whole else [],
     }
 

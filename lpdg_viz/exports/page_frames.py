@@ -6,24 +6,31 @@ viewer/src/page_frames.js reads the result.
 import itertools
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from lpdg_viz.errors import InputError
+from lpdg_viz.exports.request import ExportRequest
+from lpdg_viz.figures.explaining import explanation_payload, with_words
 from lpdg_viz.figures.inspection import Inspection
+from lpdg_viz.figures.payloads import with_choice
 from lpdg_viz.figures.scene import Payload
 from lpdg_viz.figures.words import labelling_on_show
 from lpdg_viz.history.packing import decode_gaps, pack, unpack
 from lpdg_viz.history.run import Run
 from lpdg_viz.history.trace import spread
 from lpdg_viz.slices import allow_stop, tracked
+from lpdg_viz.solver.why.explanation import Explanation
+from lpdg_viz.solver.why.search import Explainer
 
 _FEWEST_FRAMES = 4
 _UNPACKED_BYTES = 100 * 2**20  # a page unpacks all its frames, on a phone too
 _HOT_SPOTS, _LEAST_GAP = 10, 1e-6  # as viewer/src/hotspots.js lists them
 _FEW_REGIONS = 40  # for a model this small, the tables of every region are stored
+_EXPLAINED_WINDOWS = 3  # how many sizes of window a hot spot is given
 _LARGEST_TABLE = 64 * 64
 _REPLAY_SECONDS = 15  # only steps within this much solving time are recomputed to get their tables
 
@@ -112,10 +119,40 @@ def _inspect_spots(run: Run, against: str) -> list[Payload]:
     found = []
     for _, nodes in sorted(spots, key=lambda spot: -spot[0])[: _FEW_REGIONS if is_small else _HOT_SPOTS]:
         try:
-            found.append(inspection.of(nodes))
+            about, tables = inspection.of(nodes)
+            found.append((with_choice(run, about), tables))
         except InputError:
             continue
     return [spot for spot in found if all(table.size <= _LARGEST_TABLE for table in spot[1].values())]
+
+
+def explanations(request: ExportRequest, most: int) -> list[bytes]:
+    """Return a "why" block for each of the largest hot spots at the end of the first relaxation, or else of the run.
+
+    One that the view asks for comes first.
+    """
+    run, problem, blocks = request.run, request.problem, []
+    step = run.trace.first_stop or run.head
+    with suppress(InputError), run.excursion():
+        if request.view.why is not None:
+            at = step if request.step is None else request.shown_step
+            header, arrays = request.explained(at, ({}, {}))[0]
+            blocks.append(pack(header["why"] | {"step": at, "against": request.against}, arrays, level=6))
+        run.seek_exactly(step if step == run.step or run.trace.rows["seconds"][step] < _REPLAY_SECONDS else run.step)
+        name = labelling_on_show(run.solver.status, request.against)[0]
+        explainer = Explainer(
+            run.solver, run.given if name == "given" else run.solver.inspect().labelling(name), _EXPLAINED_WINDOWS
+        )
+        spots: dict[int, Explanation] = {}
+        for found in explainer.hot_spots():
+            if found and found.node not in spots and len(spots) == most:
+                break
+            spots |= {found.node: found} if found else {}
+            allow_stop()
+        for found in spots.values():
+            header, arrays = explanation_payload(with_words(problem, found, explainer.gap), problem.mrf.node_count)
+            blocks.append(pack(header | {"step": run.step, "against": name}, arrays, level=6))
+    return blocks
 
 
 def _block(spots: list[Payload]) -> bytes:

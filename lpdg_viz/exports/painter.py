@@ -9,7 +9,7 @@ from matplotlib.colors import ListedColormap, LogNorm, Normalize, SymLogNorm
 from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 
-from lpdg_viz.figures.shapes import PANEL_WIDTH, Bar, Discs, Image, Lines, Polygons, Shape, Swatch
+from lpdg_viz.figures.shapes import PANEL_WIDTH, Bar, Discs, Image, Lines, Polygons, Shape, Swatch, Texts
 
 _THINNEST = 0.45  # points for each pixel of a shape's width; a small panel's lines must still print
 
@@ -36,6 +36,11 @@ def paint(axes: Axes, shapes: list[Shape], size: tuple[float, float], width: flo
                 inks = {"facecolors": "none", "edgecolors": colours} if thickness else {"c": colours}
                 area = (2 * radius * width / PANEL_WIDTH) ** 2
                 axes.scatter(*points.T, s=area, linewidths=pen * thickness, zorder=order, **inks)  # type: ignore[misc]
+            case Texts(points, texts, height):
+                look: dict[str, Any] = {"color": "white", "weight": "bold", "size": pen * height, "clip_on": True}
+                look |= {"path_effects": [withStroke(linewidth=pen * height / 4, foreground="black")], "zorder": order}
+                for (x, y), text in zip(points, texts, strict=True):
+                    axes.text(x, y, text, ha="center", va="center_baseline", **look).set_in_layout(False)
 
 
 def colour_scale(bar: Bar) -> ScalarMappable:

@@ -76,7 +76,7 @@ class PicturePanel:
         """Paint a frame, in place of the last one."""
         points = 72 * self.axes.get_position().width * self.axes.figure.get_size_inches()[0]  # type: ignore[union-attr]
         for axes, zoom in self._zooms.items():
-            for artist in [*axes.images, *axes.collections]:
+            for artist in [*axes.images, *axes.collections, *axes.texts]:
                 artist.remove()
             paint(axes, draw_list(self.name, self._lists, frame, phase, zoom).shapes, self._lists.drawing.size, points)
             allow_stop()

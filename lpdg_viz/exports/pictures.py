@@ -38,7 +38,11 @@ def _captions(
     steps = [f", step {header['step']:,}" for header, _ in (gaps, labelling)]
     captions = {
         "input": Caption("Input"),
-        "gaps": Caption("Local gaps", "" if tight else steps[0], (tight,) if tight else (*lists.totals(gaps),)),
+        "gaps": Caption(
+            "Explanation" if "why" in gaps[0] else "Local gaps",
+            "" if tight else steps[0],
+            (tight,) if tight else (*lists.totals(gaps),),
+        ),
         "labelling": labelling_caption(lists, labelling[0], steps[1] * (steps[0] != steps[1] or "gaps" not in names)),
     }
     for name in names[:1]:
@@ -59,18 +63,29 @@ def frames_at(run: Run, steps: list[int]) -> list[Payload]:
     return [unpack(run.frames[step]) for step in kept]
 
 
+def gaps_to_show(request: ExportRequest) -> tuple[Payload, View, str]:
+    """Return the frame whose gaps a figure shows, the view of it, and any sentence that stands in for the gaps.
+
+    Unless a step is asked for, they are the first relaxation's. Those against the user's labelling are of the last
+    step, where the relaxation's looseness adds least to them.
+    """
+    view, trace, is_first = request.view, request.run.trace, request.step is None and request.against != "given"
+    if is_first and trace.is_tight and view.layers is None and view.why is None:
+        # Clusters that closed next to nothing would suggest a looseness that is not there.
+        return frames_at(request.run, [request.shown_step])[0], replace(view, layers={}), tightness(trace)
+    step = trace.first_stop if is_first and trace.stops else request.shown_step
+    return *request.explained(step, frames_at(request.run, [step])[0]), ""
+
+
 def figure(request: ExportRequest, suffix: str) -> bytes:
     """Return a figure of the requested step. By default it shows the first relaxation's gaps and the last labelling."""
     if request.design.steps:
         return _figure_of_steps(request, suffix)
-    run, design, view, trace = request.run, request.design, request.view, request.run.trace
-    # Gaps against the user's labelling are shown at the last step, where the relaxation's looseness adds least to them.
-    is_paired = request.step is None and request.against != "given"
-    tight = tightness(trace) if is_paired and trace.is_tight and view.layers is None else ""
-    is_early = is_paired and trace.stops and not tight
-    gaps, labelling = frames_at(run, [trace.first_stop if is_early else request.shown_step, request.shown_step])
-    if tight:  # clusters that closed next to nothing would suggest a looseness that is not there
-        view, design = replace(view, layers={}), replace(design, inset=None if design.inset == "auto" else design.inset)
+    design, trace = request.design, request.run.trace
+    gaps, view, tight = gaps_to_show(request)
+    (labelling,) = frames_at(request.run, [request.shown_step])
+    if tight:
+        design = replace(design, inset=None if design.inset == "auto" else design.inset)
     phase = NEUTRAL_PHASE if request.step is None or labelling[0]["status"] else labelling[0]["phase"]
     with styled(design.width):
         made = Composition(request.scene, view, design, phase, gaps)
@@ -87,6 +102,7 @@ def _figure_of_steps(request: ExportRequest, suffix: str) -> bytes:
     run, design = request.run, request.design
     if request.step is not None:
         raise InputError("give a step or several steps, not both")
+    request = replace(request, view=replace(request.view, why=None))
     frames = [frames_at(run, [step])[0] for step in [*map(run.checked_step, design.steps)]]
     with styled(design.width):
         made = Composition(request.scene, request.view, design, NEUTRAL_PHASE, frames[0])
@@ -123,6 +139,7 @@ def movie(request: ExportRequest, suffix: str) -> bytes:
     """Return a movie of the whole run, at the pace of the app or quicker."""
     if request.design.steps:
         raise InputError("a movie shows every step; several steps side by side make a PNG, SVG or PDF")
+    request = replace(request, view=replace(request.view, why=None))
     steps, stream = key_steps(request.run, _MOVIE_FRAMES), io.BytesIO()
     seconds = np.diff(start_times(request.run.trace.rows)[steps])
     seconds *= _LONGEST_MOVIE / max(seconds.sum(), _LONGEST_MOVIE)

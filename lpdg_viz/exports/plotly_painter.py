@@ -13,7 +13,7 @@ from plotly.subplots import make_subplots
 
 from lpdg_viz.arrays import Floats
 from lpdg_viz.figures.drawing import Drawing
-from lpdg_viz.figures.shapes import PANEL_WIDTH, Bar, Discs, DrawList, Image, Lines, Polygons, Shape, Swatch
+from lpdg_viz.figures.shapes import PANEL_WIDTH, Bar, Discs, DrawList, Image, Lines, Polygons, Shape, Swatch, Texts
 from lpdg_viz.figures.style import COLOURS
 
 _MOST_READINGS = 700  # along a side of a picture
@@ -77,6 +77,9 @@ def traces_of(shape: Shape, drawing: Drawing) -> Iterator[Any]:
             yield go.Scatter(
                 x=points[:, 0], y=points[:, 1], mode="markers", marker=marker, marker_line_width=width, **silent
             )
+        case Texts(points, texts, size):
+            font = {"color": "white", "size": size, "weight": "bold", "shadow": "0 0 2px black, 0 0 2px black"}
+            yield go.Scatter(x=points[:, 0], y=points[:, 1], mode="text", text=texts, textfont=font, **silent)
 
 
 def _cells(pixels: np.ndarray, drawing: Drawing) -> dict[str, float]:

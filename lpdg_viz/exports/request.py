@@ -1,11 +1,13 @@
 """What an export is made from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from lpdg_viz.exports.design import Design
 from lpdg_viz.exports.stored_frames import stored_frame, stored_given_gaps
+from lpdg_viz.figures.explaining import camera_on, explained
 from lpdg_viz.figures.scene import Payload, first_reference, scene_payload
 from lpdg_viz.figures.view import View
+from lpdg_viz.figures.words import labelling_on_show
 from lpdg_viz.history.packing import unpack
 from lpdg_viz.history.run import Run
 from lpdg_viz.problems.problem import Problem
@@ -47,6 +49,17 @@ class ExportRequest:
             self.run.has_packed_frame(self.run.head)
             and unpack(self.run.frames[self.run.head])[0]["status"] == "optimal"
         )
+
+    def explained(self, step: int, frame: Payload) -> tuple[Payload, View]:
+        """Return a step's frame with the explanation that the view asks for, and a view that shows all of it."""
+        if self.view.why is None:
+            return frame, self.view
+        with self.run.excursion():
+            self.run.seek_exactly(step)
+            name = labelling_on_show(self.run.solver.status, self.against)[0]
+            labelling = self.run.given if name == "given" else self.run.solver.inspect().labelling(name)
+            frame = explained(self.problem, self.run.solver, frame, labelling, self.view.why)
+        return frame, replace(self.view, camera=self.view.camera or camera_on(self.scene, frame))
 
     def frame(self) -> Frame:
         """Return the step's exact frame, or the stored one if the solver cannot reproduce this step of a saved run."""

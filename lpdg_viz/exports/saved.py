@@ -15,17 +15,21 @@ from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.saved_model import Reader, model_members, read_model
 from lpdg_viz.exports.stored_frames import beyond_in
 from lpdg_viz.formats.files import File, FilePath, naming
+from lpdg_viz.history.cursor import BASELINE_NAMES
 from lpdg_viz.history.events import Event
 from lpdg_viz.history.kept_pictures import landmark_pictures, offer_pictures
 from lpdg_viz.history.packing import unpack
 from lpdg_viz.history.recording import key_steps
+from lpdg_viz.history.rounds import read_rounds, round_members
 from lpdg_viz.history.run import RunRecord
 from lpdg_viz.history.trace import METHODS, PHASES, ROW, Trace
 from lpdg_viz.model import MRF, limits
 from lpdg_viz.problems.appearance import Pictures
 from lpdg_viz.problems.blurs import Observation
 from lpdg_viz.problems.disparities import Disparities
+from lpdg_viz.problems.given import labellings_for
 from lpdg_viz.problems.problem import Problem
+from lpdg_viz.solver.auditing import Audit
 from lpdg_viz.solver.certificate import Proofs
 from lpdg_viz.solver.certificate.spins import LARGEST_SET, SumOfSquares
 from lpdg_viz.solver.frame import PROOFS, Scopes, Status
@@ -39,7 +43,7 @@ _FEWEST_FRAMES = 200
 _MOST_STEPS = 2**30
 _ARRAYS = ("image", "segments", "positions", "label_colors", "mask")
 _OBSERVATION = ("values", "kernel", "border", "is_ink_dark")
-_BASELINES = ("best", "decoded")
+_AUDITED = "labellings/audited.npy"
 _ABSENT = "is not loaded, so this run is shown from its stored frames; --plugin or registering it gives exact steps"
 
 
@@ -54,7 +58,7 @@ def saved_run(request: ExportRequest) -> bytes:
     key_steps(run, _FEWEST_FRAMES)
     run.seek(run.head)
     is_as_read = run.saved and run.saved.step == run.head and run.solver.status not in PROOFS
-    final = run.saved if run.saved and is_as_read else save(run.solver)
+    final = run.audit.relaxation if run.audit else run.saved if run.saved and is_as_read else save(run.solver)
     final = final.with_status(final.status or run.stopped_for)
     header = {
         "format": FORMAT,
@@ -68,7 +72,7 @@ def saved_run(request: ExportRequest) -> bytes:
         "disparities": problem.disparities and vars(problem.disparities),
         "options": vars(run.first_options),
         "events": [
-            {"step": step, "options": event.options and vars(event.options), "cluster": event.cluster}
+            {"step": step, **vars(event), "options": event.options and vars(event.options)}
             for step, event in sorted(run.events.items())
         ],
         "final": vars(final.progress),
@@ -83,6 +87,8 @@ def saved_run(request: ExportRequest) -> bytes:
         **{f"final/cluster_{name}": array for name, array in vars(final.clusters).items()},
         "labellings/initial": run.initial,
         "labellings/given": run.given,
+        "labellings/audited": run.audit and run.audit.labellings,
+        **round_members(run.rounds),
         "final/cluster_added_at": final.added_at,
         "final/labelling": final.labelling,
         "final/messages": final.messages,
@@ -133,7 +139,9 @@ def _steering(header: dict[str, Any]) -> RunRecord:
     record = RunRecord(options_from_file(header["options"]))
     for event in header["events"]:
         cluster = event["cluster"] and tuple(map(int, event["cluster"]))
-        record.events[int(event["step"])] = Event(event["options"] and options_from_file(event["options"]), cluster)
+        labels = tuple((int(node), int(label)) for node, label in event.get("labels") or ()) or None
+        options = event["options"] and options_from_file(event["options"])
+        record.events[int(event["step"])] = Event(options, cluster, labels)
     return record
 
 
@@ -169,8 +177,10 @@ def _read(archive: zipfile.ZipFile, header: dict[str, Any]) -> SavedRun:
         **optional,
     )
     final = _final(read, names, header["final"])
+    audited = labellings_for(problem, _array(archive, _AUDITED)) if _AUDITED in names else None
+    head = final.step if audited is None else len(audited) - 1
     kept = [name for name in ROW.names or () if name != "method" or "trace/method.npy" in names]
-    columns = [read(f"trace/{name}", ROW[name].type, (final.step + 1,)) for name in kept]
+    columns = [read(f"trace/{name}", ROW[name].type, (head + 1,)) for name in kept]
     columns += [] if "method" in kept else [np.zeros_like(columns[0])]
     record = _steering(header)
     record.trace = Trace(np.rec.fromarrays(columns, ROW).view(ROW, np.ndarray))
@@ -181,8 +191,10 @@ def _read(archive: zipfile.ZipFile, header: dict[str, Any]) -> SavedRun:
         mrf.check_labelling(read(name, np.int64)) if f"{name}.npy" in names else None
         for name in ("labellings/initial", "labellings/given")
     )
-    if "baseline/best.npy" in names:
-        record.saved_baseline = {name: read(f"baseline/{name}", shape=(mrf.node_count,)) for name in _BASELINES}
+    held = (name for name in BASELINE_NAMES if f"baseline/{name}.npy" in names)
+    record.saved_baseline = {name: read(f"baseline/{name}", shape=(mrf.node_count,)) for name in held}
+    record.rounds = read_rounds(read, mrf.node_count) if "rounds/size.npy" in names else {}
+    require(all(0 < step <= head for step in record.rounds), "a round")
     exact = {
         Path(name).stem: _array(archive, name) for name in names if name.startswith("snapshot/") and name[-1] != "/"
     }
@@ -192,7 +204,11 @@ def _read(archive: zipfile.ZipFile, header: dict[str, Any]) -> SavedRun:
     if "beyond" not in header["final"] and f"frames/{final.step}" in names:  # before version 3, only frames say so
         final.progress.beyond = beyond_in(unpack(archive.read(f"frames/{final.step}"))[0])
     options = record.options_after(final.step - 1)
-    record.saved, proven, doubts = _verified(mrf, options, final)
+    final, proven, doubts = _verified(mrf, options, final)
+    if audited is None:
+        record.saved = final
+    else:
+        record.audit, proven = Audit(final, audited), Audit(final, audited[-1:]).solver(mrf, options).status
     used = own_choices([record.first_options, *(event.options for event in record.events.values())])
     doubts += [f"the {role} {name!r} {_ABSENT}" for role, name in used if (role, name) not in registered()]
     stored = (sentence for sentence in problem.warnings if not sentence.endswith(_ABSENT))
@@ -202,12 +218,12 @@ def _read(archive: zipfile.ZipFile, header: dict[str, Any]) -> SavedRun:
         offer_pictures(problem.pictures, frame, planes)
         if name.startswith("pictures/"):
             continue
-        if not 0 <= about["step"] <= final.step or len(planes["best.labels"]) != mrf.node_count:
+        if not 0 <= about["step"] <= head or len(planes["best.labels"]) != mrf.node_count:
             raise InputError("a frame does not belong to the run")
         if record.given is not None and "given" not in about:
             record.outdated |= {about["step"]}
         # A stored frame is no evidence: drop one that claims a proof which the saved messages do not give.
-        if about["status"] not in PROOFS or (about["status"], about["step"]) == (proven, final.step):
+        if about["status"] not in PROOFS or (about["status"], about["step"]) == (proven, head):
             record.frames.put(about["step"], frame, len(frame))
     return SavedRun(problem, record)
 

@@ -10,14 +10,15 @@ from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.figures.drawing import Drawing
 from lpdg_viz.figures.layers import Mark
 from lpdg_viz.figures.scene import Payload
-from lpdg_viz.figures.shapes import PANEL_WIDTH, Bar, Discs, DrawList, Image, Lines, Polygons, Shape, Swatch
+from lpdg_viz.figures.shapes import PANEL_WIDTH, Bar, Discs, DrawList, Image, Lines, Polygons, Shape, Swatch, Texts
 from lpdg_viz.figures.style import colour_table, colours_along
 from lpdg_viz.figures.view import View
 from lpdg_viz.figures.words import gap_against, labelling_on_show
 from lpdg_viz.history.packing import INFINITE, decode_gaps
 from lpdg_viz.solver.methods import uses_inequalities
 
-_ON_EVERY_NODE = ("nodes", "rim", "picture")
+_ON_EVERY_NODE = ("nodes", "rim", "picture", "pies")
+_ON_TOP = ("nodes", "pies", "letters")  # of a graph's discs
 
 
 class Item(NamedTuple):
@@ -39,6 +40,7 @@ class DrawLists:
         keys = view.opacities.keys() - {each["key"] for each in self.scene["layers"] if not each["visible"]}
         shown = (layer for layer in self.scene["layers"] if layer["key"] in (view.layers or keys))
         self.layers = [layer | {"opacity": view.opacities[layer["key"]]} for layer in shown]
+        self.layers = self.layers if view.why is None else [self.scene["whyLayer"]]
 
     def of(
         self, frame: Payload, alone: dict[str, Any] | None = None, phase: str = "tighten", zoom: float = 1
@@ -53,8 +55,8 @@ class DrawLists:
         items = self.items(frame, [alone | {"opacity": 1}] if alone else self.layers, None if alone else phase)
         made = DrawList([*self._backdrop(frame, alone is not None)], {}, {})
         # A graph's discs would be hidden under its edges, whereas pixels lie beneath theirs.
-        discs = [item for item in items if self.drawing.cells is None and item.mark.shape == "nodes"]
-        under = [item for item in items if self.drawing.cells is not None or item.mark.shape != "nodes"]
+        discs = [item for item in items if self.drawing.cells is None and item.mark.shape in _ON_TOP]
+        under = [item for item in items if self.drawing.cells is not None or item.mark.shape not in _ON_TOP]
         made.shapes.extend(shape for item in under for shape in self._shapes(frame, item))
         for colours in (self._flat("node", 1), self._faint_labels(frame)) if self.drawing.cells is None else ():
             made.shapes.append(Discs(self.drawing.points, colours, self._radius))
@@ -86,6 +88,8 @@ class DrawLists:
     def totals(self, frame: Payload) -> list[str]:
         """Return caption lines that give the total gap against each labelling that the layers use."""
         (header, arrays), lines = frame, []
+        if "why" in header:
+            return header["why"]["sentences"]
         reference, name = labelling_on_show(header["status"], self.scene["against"], header)
         planes = [layer["marks"][0]["values"] for layer in self.layers]
         shows_truth = "truth.share" in planes and "truth.share" in arrays
@@ -120,7 +124,7 @@ class DrawLists:
         return np.concatenate([self._arrays["ends"], frame[1]["chords"].reshape(-1, 2)])
 
     def _chosen(self, frame: Payload, mark: Mark, codes: np.ndarray | None) -> Ints:
-        if mark.shape in _ON_EVERY_NODE:
+        if mark.shape in (*_ON_EVERY_NODE, "letters"):
             return np.zeros(0, np.int64)
         if codes is not None:
             return self._strongest(codes, self.scene["most"][mark.most])
@@ -175,13 +179,20 @@ class DrawLists:
             pixels = codes.reshape(*scene["sizes"]["picture"][::-1], 3) / 255
             yield self._picture(np.dstack([pixels, np.full(pixels.shape[:2], opacity)]))
         elif codes is not None and mark.shape == "nodes":
-            colours = self.table(mark.scale)[codes] * [1, 1, 1, opacity]
+            colours = self.table(mark.scale)[codes] * [1, 1, 1, opacity * (mark.fill or 1)]
             if drawing.cells is None:
                 yield Discs(drawing.points, colours, self._radius * (0.85 if mark.scale == "label" else 1))
             else:
                 yield Image(drawing.spread(colours), is_smooth=drawing.layout == "segments")
         elif codes is not None and mark.shape == "rim":
             yield self._rim(codes != 0, mark, opacity)
+        elif codes is not None and mark.shape == "pies":
+            yield from self._pies(frame[1]["why.nodes"], frame[1]["why.labels"], codes)
+        elif mark.shape == "letters" and len(nodes := frame[1]["cycle.nodes"]):
+            size = float(np.clip(1.1 * self._pie * self._scale, 9, 22))
+            yield Texts(drawing.points[nodes], frame[0]["why"]["letters"], size)
+        elif mark.shape == "cycle" and len(indices):
+            yield Lines(self._rings(frame, "cycle", indices), self._flat(mark.scale, opacity), 4, is_cased=True)
         elif len(indices):
             shaded = self._flat(mark.scale, 1) if is_flat or codes is None else self.table(mark.scale)[codes[indices]]
             colours, (few, near), (room, faintest) = shaded * [1, 1, 1, opacity], scene["union"], scene["crowd"]
@@ -196,6 +207,22 @@ class DrawLists:
                 colours[:, 3] *= (crowding := float(np.clip(room / (len(indices) + 1), faintest, 1)))
                 rings = self._rings(frame, mark.shape, indices, scene["inset"])
                 yield Lines(rings, colours, 1.8 if crowding == 1 else 0.8, mark.is_dashed, is_cased=crowding == 1)
+
+    @property
+    def _pie(self) -> float:
+        """The radius of a split node, in the scene's units."""
+        return self._radius / self._scale if self.drawing.cells is None else self.scene["pie"]
+
+    def _pies(self, nodes: Ints, labels: Ints, weights: Floats) -> Iterator[Shape]:
+        """Split a disc at each node among its labels' colours, clockwise from the top."""
+        turns, centres = 2 * np.pi * np.cumsum(np.append(0, weights), dtype=float), self.drawing.points[nodes]
+        angles = np.linspace(turns[:-1], turns[1:], 17).T
+        arcs = centres[:, None] + self._pie * np.stack([np.sin(angles), -np.cos(angles)], axis=2)
+        parts = zip(centres, arcs, weights, strict=True)
+        rings = [arc if weight > 0.999 else np.vstack([centre, arc, centre]) for centre, arc, weight in parts]
+        if rings:
+            yield Polygons(rings, self.table("label")[labels])
+            yield Lines(rings, self._flat("window", 1), float(np.clip(self._pie * self._scale / 10, 0.3, 1.5)))
 
     def _rim(self, is_inside: np.ndarray, mark: Mark, opacity: float) -> Shape:
         colour = self._flat(mark.scale, opacity)

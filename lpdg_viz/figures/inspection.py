@@ -1,4 +1,4 @@
-"""The exact tables and gaps of one node, edge or cluster, with which the inspector explains why it is loose."""
+"""The exact tables and gaps of one node, edge or cluster, as the inspector shows them."""
 
 import math
 from collections.abc import Sequence
@@ -14,7 +14,6 @@ from lpdg_viz.solver.solver import Solver
 
 _MOST_STATES = 2**20  # a larger cluster's table is not spelled out
 _SHOWN_STATES = 10
-_TIE = 1e-7
 
 
 class Inspection:
@@ -67,12 +66,6 @@ def _cluster(view: Inspector, region: int | None, scope: list[int], labelling: I
     if added_at is not None:
         header["addedAt"] = added_at
     costs = {child: tables.reparameterised(child) for child in children}
-    if ring:
-        # An added cycle's messages hide the conflict between its edges. Undo them to show that conflict.
-        sent = {} if region is None else tables.messages(region)
-        header["preferences"] = _preferences_round_cycle(
-            ring, [costs[edge] + sent.get(edge, 0) for edge in children], labelling
-        )
     if math.prod(view.mrf.label_counts[scope].tolist()) > _MOST_STATES:
         return header, {}
     joint = tables.summed(costs, scope) if region is None else tables.reparameterised(region)
@@ -86,42 +79,6 @@ def _cluster(view: Inspector, region: int | None, scope: list[int], labelling: I
     header["decodedState"] = shown.index(decoded)
     header["isForbidden"] = is_factor and bool(original.flat[decoded] == np.inf)
     return header, {"original": original.ravel()[shown], "reparameterised": joint.ravel()[shown]}
-
-
-def _preferences_round_cycle(ring: list[int], tables: list[Floats], labelling: Ints) -> list[dict[str, Any]]:
-    """Find the labels round a cycle that cost its edges least, and compare them with each edge's own minimiser.
-
-    An edge `objects` if it is not at its minimum. If any does, no labelling minimises all the edges at once.
-    """
-    pairs = list(zip(ring, [*ring[1:], ring[0]], strict=True))
-    steps = [
-        (table if here < there else table.T) - table.min() for (here, there), table in zip(pairs, tables, strict=True)
-    ]
-    best: tuple[float, list[int]] = (np.inf, [])
-    for start in np.argsort(np.arange(len(steps[0])) != labelling[ring[0]], kind="stable")[:64]:
-        reach = [steps[0][start]]
-        for step in steps[1:]:
-            reach.append((reach[-1][:, None] + step).min(axis=0))
-        if reach[-1][start] < best[0] - _TIE:
-            labels = [int(start)]
-            for costs, step in zip(reach[-2::-1], steps[:0:-1], strict=True):
-                labels.insert(0, int((costs + step[:, labels[0]]).argmin()))
-            best = reach[-1][start], [int(start), *labels]
-    rows = []
-    for place, (pair, step) in enumerate(zip(pairs, steps, strict=True)):
-        here, there = best[1][place : place + 2]
-        wanted = (here, step[here].argmin()) if step[here].min() < _TIE else np.unravel_index(step.argmin(), step.shape)
-        excess = float(step[here, there])
-        rows.append(
-            {
-                "nodes": pair,
-                "gets": [here, there],
-                "wants": list(map(int, wanted)),
-                "excess": excess,
-                "objects": excess > _TIE,
-            }
-        )
-    return rows
 
 
 def refusal(solver: Solver, nodes: Sequence[int], error: InputError) -> Payload:

@@ -8,29 +8,31 @@ and links come from `LAYERS` too, so a new layer is one call of `add_layer`.
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from lpdg_viz.arrays import Ints
 from lpdg_viz.problems.problem import Problem
-from lpdg_viz.solver.frame import Gaps
+from lpdg_viz.solver.frame import Gaps, Phase
 
 PARTS_OF_A_LABEL = 16  # the unit of a refined disparity map
-_RUNNING = ("start", "relax", "score", "add", "tighten", "eliminate")
+_RUNNING = tuple(phase for phase in get_args(Phase) if phase != "audit")
 
 
 @dataclass(frozen=True)
 class Mark:
     """One kind of thing that a layer draws. In the name of an array, "{}" stands for the labelling on show."""
 
-    # "rim" is a line round the flagged nodes, and "picture" an array of RGB bytes.
-    shape: Literal["nodes", "rim", "picture", "edges", "factors", "clusters", "chosen", "candidates"]
+    # "rim" is a line round the flagged nodes, and "picture" an array of RGB bytes. The last three draw an explanation.
+    shape: Literal[
+        "nodes", "rim", "picture", "edges", "factors", "clusters", "chosen", "candidates", "cycle", "pies", "letters"
+    ]
     values: str  # the frame's array with a value for each; or "", to draw them without one
     scale: str  # "label", a key of `RAMPS`, or a flat colour: a key of `COLOURS` or "#rrggbb"
     name: str = ""  # in the tooltip and, for a flat colour, in the legend
     most: str = ""  # the key of `MOST` that limits their number: to the largest values, or else to the newest
-    fill: float = 0  # the opacity inside an outline, which is then drawn without a line
+    fill: float = 0  # the opacity of nodes, if not 1; or that inside an outline, which is then drawn without a line
     is_dashed: bool = False
     has_halos: bool = False  # a few of them, too small to be seen, get rings
     where: tuple[str, int] | None = None  # an array, and the value that it must have for one to be drawn
@@ -95,6 +97,19 @@ def _occluded(problem: Problem, labelling: Ints, _gaps: Gaps) -> np.ndarray | No
 
 # The refined disparity map replaces the labelling once a run has ended.
 REFINED = Layer("refined", "Refined map", "", (Mark("nodes", "best.refined", "refined", "Once refined"),))
+# An explanation replaces all other layers while it is on show.
+EXPLANATION = Layer(
+    "why",
+    "Explanation",
+    "",
+    (
+        Mark("nodes", "{}.labels", "label", fill=0.45),
+        Mark("rim", "why.window", "window", "Free to move", is_dashed=True),
+        Mark("pies", "why.weights", "label"),
+        Mark("cycle", "", "cycle", "Contradictory cycle", most="clusters"),
+        Mark("letters", "", "", most="clusters"),
+    ),
+)
 
 add_layer(
     "labelling",
@@ -232,4 +247,20 @@ add_layer(
     Mark("nodes", "given.differs", "differs", "Differs from the best"),
     opacity=0.6,
     needs="a labelling of your own",
+)
+add_layer(
+    "undecided",
+    "Undecided pixels",
+    "The pixels whose two cheapest labels are tied after message passing. They are in doubt even if they show no gap.",
+    Mark("nodes", "undecided", "undecided", "Undecided"),
+    opacity=0.7,
+    needs="a Solver or a recorded run",
+)
+add_layer(
+    "relabelled",
+    "Labels changed in this round",
+    "The pixels whose label has changed since the latest round began.",
+    Mark("nodes", "{}.relabelled", "relabelled", "Label changed"),
+    opacity=0.7,
+    needs="a recorded run",
 )

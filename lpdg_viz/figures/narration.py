@@ -5,13 +5,17 @@ import math
 import numpy as np
 
 from lpdg_viz.figures.words import PROOF_NAMES, VERDICTS, counted, number
+from lpdg_viz.history.rounds import Round
 from lpdg_viz.history.trace import with_inequalities
 from lpdg_viz.solver.frame import Frame
 from lpdg_viz.solver.methods import uses_inequalities
 
 
-def narrate(frame: Frame, earlier: np.ndarray, first_sweeps: int) -> str:
-    """Describe a step that ends in a proof or does not end the run. `earlier` holds the trace's rows before it."""
+def narrate(frame: Frame, earlier: np.ndarray, first_sweeps: int, latest: Round | None = None) -> str:
+    """Describe a step that ends in a proof or does not end the run. `earlier` holds the trace's rows before it.
+
+    `latest` is the last round that has begun.
+    """
     bounds, below = earlier["lower_bound"], f"{number(frame.gap, 3)} below the best energy"
     bound = f"{number(frame.lower_bound, 3)}, which is {below}"
     if frame.gap == math.inf:
@@ -22,6 +26,12 @@ def narrate(frame: Frame, earlier: np.ndarray, first_sweeps: int) -> str:
         return f"Certified optimal: {meets}, so no labelling is better. The proof is by {_proof(frame)}."
     if frame.status == "infeasible":
         return f"{VERDICTS['infeasible']}, as proved by {PROOF_NAMES[frame.proof or 'messages']}."
+    if frame.phase == "audit":
+        return _audited(frame, earlier)
+    if frame.phase == "accept":
+        gain = earlier["energy"][-1] - frame.energy
+        taken = f"lowers the best energy by {number(gain, 3)}" if gain > 1e-9 else "is no better than the best"
+        return f"The labelling that you accepted {taken}. The bound is {below}."
     if frame.phase == "start":
         return f"The solver has not begun. The lower bound starts at {bound}. Press Play."
     if frame.phase == "eliminate":
@@ -29,6 +39,9 @@ def narrate(frame: Frame, earlier: np.ndarray, first_sweeps: int) -> str:
         return f"{core}. The bound is {below}."
     has_vectors, standing = uses_inequalities(frame.method), f"The bound is {below}."
     if frame.phase == "score":
+        if latest and latest.last_step == frame.step - 1 and not has_vectors:
+            standing = f"Round {frame.rounds:,} raised the bound by {number(latest.gain, 3)}, to {below}."
+            standing = standing if latest.gain > 1e-9 and frame.gap < math.inf else f"The bound is {below}."
         if not (has_vectors or frame.rounds or frame.sweeps >= first_sweeps):
             nearly = "" if np.ptp(bounds[-3:]) < 5e-4 else "almost "  # as far as three decimals show
             standing = f"The bound has {nearly}stopped rising, and is {below}."
@@ -41,6 +54,17 @@ def narrate(frame: Frame, earlier: np.ndarray, first_sweeps: int) -> str:
         return f"Moving the vectors of the semidefinite relaxation {effect} {bound}."
     helped = f", with {counted(len(frame.clusters), 'cluster')}," if len(frame.clusters) else ""
     return f"Sweep {frame.sweeps:,} of message passing{helped} {effect} {bound}."
+
+
+def _audited(frame: Frame, earlier: np.ndarray) -> str:
+    if frame.energy == math.inf:
+        return f"Labelling {frame.step:,} of the audited solver takes a forbidden state."
+    change = frame.energy - earlier["energy"][-1] if len(earlier) else 0.0
+    since = f", {number(abs(change), 3)} {'more' if change > 0 else 'less'} than the last" * (
+        1e-9 < abs(change) < math.inf
+    )
+    energy = f"Labelling {frame.step:,} of the audited solver has the energy {number(frame.energy, 3)}{since}"
+    return f"{energy}. That is {number(frame.gap, 3)} above our lower bound."
 
 
 def _core(frame: Frame) -> str:

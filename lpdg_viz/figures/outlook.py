@@ -78,6 +78,9 @@ class Outlook(NamedTuple):
 
 def outlook(problem: Problem, options: Options, standing: Standing, remedies: Mapping[str, str]) -> Outlook:
     """Say how good the labelling is known to be, where the gap lies, and which one thing is most worth trying."""
+    if standing.status == "audited":
+        known = _known(standing.energy, standing.lower_bound).replace("The best", "The last")
+        return Outlook(known, _where(problem, standing.frame.gaps.per_pixel) if standing.frame else "", "")
     frame, (remedy, reason) = standing.frame, _remedy(problem.mrf, options, standing)
     names = _restricting(options)
     flags = ", ".join(f"--{name.replace('_', '-')}" for name in names)
@@ -122,8 +125,8 @@ def _rounded_up(value: float, digits: int) -> str:
 
 
 def _where(problem: Problem, shares: Floats) -> str:
-    shape = problem.mrf.shape if problem.segments is None and problem.positions is None else None
-    noun, worst = "pixel" if shape else "node" if problem.segments is None else "segment", int(shares.argmax())
+    noun, worst = problem.node_word, int(shares.argmax())
+    shape = problem.mrf.shape if noun == "pixel" else None
     place = f"pixel ({worst % shape[1]}, {worst // shape[1]})" if shape else f"{noun} {worst}"
     if shares[worst] == math.inf:
         return f"The labelling has an infinite cost at {counted(int(np.isinf(shares).sum()), noun)}, first at {place}."

@@ -4,20 +4,23 @@ A payload is a JSON header and a dictionary of arrays. A packed frame is one ste
 """
 
 import zlib
-from collections.abc import Collection, Container, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
-from lpdg_viz.arrays import Floats, Ints
+from lpdg_viz.arrays import Ints
 from lpdg_viz.figures.layers import LAYERS, PARTS_OF_A_LABEL, REFINED
 from lpdg_viz.figures.narration import narrate
 from lpdg_viz.figures.outlook import CONTROLS, TOO_LARGE, Standing, is_core_too_large, outlook
-from lpdg_viz.figures.scene import Payload, scope_arrays
+from lpdg_viz.figures.scene import Payload, gap_range, scope_arrays
 from lpdg_viz.figures.style import encode_residual
 from lpdg_viz.figures.view import View
 from lpdg_viz.figures.words import REFERENCES, VERDICTS, beyond_the_paper, caveat, labelling_on_show, tightness
+from lpdg_viz.history.cursor import Baseline
 from lpdg_viz.history.packing import encode_changes, encode_gaps, pack, unpack
+from lpdg_viz.history.rounds import Round
 from lpdg_viz.history.run import Run
 from lpdg_viz.history.trace import spread, with_inequalities
 from lpdg_viz.problems.given import standing_of
@@ -26,6 +29,8 @@ from lpdg_viz.solver.frame import PROOFS, Frame, Gaps
 from lpdg_viz.solver.inspect import GapCache
 from lpdg_viz.solver.result import finite_or_none
 from lpdg_viz.solver.solver import Solver
+
+_LISTED_ROUNDS, _LISTED_CLUSTERS = 200, 10
 
 
 def frame_payload(
@@ -106,18 +111,19 @@ def given_stamp(labelling: Ints | None) -> dict[str, int | None]:
     return {"given": None if labelling is None else 1 + zlib.crc32(labelling.tobytes())}
 
 
-def solver_payload(
-    problem: Problem, solver: Solver, given: Ints | None, baseline: Mapping[str, Floats]
-) -> tuple[Frame, Payload]:
+def solver_payload(problem: Problem, solver: Solver, given: Ints | None, baseline: Baseline) -> tuple[Frame, Payload]:
     """Return a solver's frame, and its payload with the layers that need more than a `Frame`.
 
-    `baseline` holds the shares of the gap from which changes are measured, by the name of their labelling.
+    Changes are measured from the `baseline`, unless that is empty.
     """
     frame, margin, truth = solver.inspect().frame_and_more(problem.truth_labelling)
     header, arrays = frame_payload(problem, frame)
-    for name, shares in baseline.items():
+    shown = {"best": (frame.labelling, frame.gaps), "decoded": (frame.decoded, frame.decoded_gaps)}
+    arrays["undecided"] = (margin <= gap_range(problem.mrf)[0]).view(np.uint8)
+    for name, (labelling, gaps) in shown.items() if baseline else ():
+        arrays[f"{name}.relabelled"] = (labelling != baseline[f"{name}_labels"]).view(np.uint8)
         with np.errstate(invalid="ignore"):
-            change = (frame.gaps if name == "best" else frame.decoded_gaps).per_pixel - shares
+            change = gaps.per_pixel - baseline[name]
         arrays[f"{name}.change"] = encode_changes(np.where(np.isnan(change), 0, change))
     if given is not None:
         about, planes = given_payload(problem, frame, given, solver.gaps(given))
@@ -136,7 +142,9 @@ def _sentence(problem: Problem, run: Run, frame: Frame) -> str:
     if frame.status and frame.status not in PROOFS:
         return f"{VERDICTS[frame.status]}. {outlook_of(problem, run, frame)}"
     is_too_large = not frame.status and frame.phase == "score" and is_core_too_large(run.solver.options, frame)
-    return f"{TOO_LARGE} " * is_too_large + narrate(frame, run.trace.rows[: run.step], run.solver.options.first_sweeps)
+    latest = run.rounds.get(max((step for step in run.rounds if step <= run.step), default=-1))
+    told = narrate(frame, run.trace.rows[: run.step], run.solver.options.first_sweeps, latest)
+    return f"{TOO_LARGE} " * is_too_large + told
 
 
 def outlook_of(problem: Problem, run: Run, frame: Frame) -> str:
@@ -176,6 +184,35 @@ def _pack_seen(header: dict[str, Any], arrays: dict[str, Any], layers: Collectio
     unseen |= {plane.format(name) for plane in hidden for name in REFERENCES}
     unseen |= {"best.picture"} if labelling_on_show(header["status"], against or "best", header)[0] != "best" else set()
     return pack(header, {name: array for name, array in arrays.items() if name not in unseen}, level=0)
+
+
+def rounds_payload(run: Run) -> Payload:
+    """Return what each of the latest rounds did, with its best clusters."""
+    listed = []
+    for each in [*run.rounds.values()][-_LISTED_ROUNDS:]:
+        clusters = [
+            {"nodes": each.clusters[index], "lpdg": each.lpdg[index], "sontag": each.sontag[index]}
+            for index in range(min(len(each.clusters), _LISTED_CLUSTERS))
+        ]
+        about = {"number": int(run.trace.rows["rounds"][each.step]), "step": each.step, "count": len(each.clusters)}
+        listed.append(about | {"clusters": clusters, "outcome": outcome_of(each)})
+    return {"rounds": sorted(listed, key=itemgetter("step"))}, {}
+
+
+def outcome_of(ended: Round) -> dict[str, Any] | None:
+    """Return what a round did, or None if it has not ended."""
+    changed = {"best": ended.best_changed, "decoded": ended.decoded_changed}
+    return {"lastStep": ended.last_step, "gain": float(ended.gain), "changed": changed} if ended.has_ended else None
+
+
+def with_choice(run: Run, inspection: dict[str, Any]) -> dict[str, Any]:
+    """Add to the inspector's data on a cluster its scores when it was chosen, and what its round did."""
+    if added := run.rounds.get(inspection.get("addedAt", -1)):
+        for index, nodes in enumerate(added.clusters):
+            if sorted(nodes) == inspection["nodes"]:
+                scores = {"lpdg": added.lpdg[index], "sontag": added.sontag[index], "count": len(added.clusters)}
+                return inspection | {"choice": scores | {"outcome": outcome_of(added)}}
+    return inspection
 
 
 def timeline_payload(run: Run) -> Payload:

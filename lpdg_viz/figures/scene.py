@@ -1,14 +1,15 @@
 """The scene: all that renderers need of a problem and that stays fixed during a run, such as its layout and colours."""
 
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from lpdg_viz.arrays import starts_of
-from lpdg_viz.figures.layers import LAYERS, PARTS_OF_A_LABEL, REFINED
+from lpdg_viz.figures.layers import EXPLANATION, LAYERS, PARTS_OF_A_LABEL, REFINED
 from lpdg_viz.figures.layout import layout_of
 from lpdg_viz.figures.style import COLOURS, RAMPS, style_of
-from lpdg_viz.figures.words import REFERENCES, SETTLED, error_words
+from lpdg_viz.figures.words import AUDITED, REFERENCES, SETTLED, error_words
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.frame import Scopes
@@ -16,6 +17,7 @@ from lpdg_viz.solver.options import Options
 
 Payload = tuple[dict[str, Any], dict[str, np.ndarray]]
 _DECADES = 4
+_RANGES: WeakKeyDictionary[MRF, list[float]] = WeakKeyDictionary()
 
 
 def first_reference(options: Options) -> str:
@@ -54,6 +56,8 @@ def scene_payload(problem: Problem, against: str = "best") -> Payload:
         "errorWords": error_words(problem),
         "labelParts": PARTS_OF_A_LABEL,
         "refinedLayer": REFINED.described(),
+        "whyLayer": EXPLANATION.described(),
+        "audited": AUDITED,
         "against": against,
         "gapRange": gap_range(mrf),
         "layers": layers,
@@ -79,10 +83,12 @@ def gap_range(mrf: MRF) -> list[float]:
 
     The scale is fixed for a run, so that colours can be compared between steps.
     """
+    if mrf in _RANGES:
+        return _RANGES[mrf]
     weights = np.abs(mrf.edges.weights)
     weights[mrf.edges.on_matrix] = np.abs(mrf.edges.matrix_range()).max(axis=0)
     tables = [mrf.edges.tables, weights, *(factor.table.ravel() for factor in mrf.factors)]
     costs = np.abs(np.concatenate(tables))
     costs = costs[(costs > 0) & (costs < 1e9)]
     top = int(np.ceil(np.log10(2 * np.quantile(costs, 0.95)))) if len(costs) else 1
-    return [10.0 ** (top - _DECADES), 10.0**top]
+    return _RANGES.setdefault(mrf, [10.0 ** (top - _DECADES), 10.0**top])

@@ -44,7 +44,15 @@ class Discs(NamedTuple):
     width: float = 0
 
 
-Shape = Image | Lines | Polygons | Discs
+class Texts(NamedTuple):
+    """Short white texts with a dark casing, each centred on a point."""
+
+    points: Floats
+    texts: list[str]
+    size: float
+
+
+Shape = Image | Lines | Polygons | Discs | Texts
 
 
 class Bar(NamedTuple):

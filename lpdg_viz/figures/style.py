@@ -1,11 +1,12 @@
 """Drawing settings that the Python renderers and the browser share. They reach the browser in the scene's header."""
 
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from plotly.colors import convert_colors_to_same_type, diverging, sequential
 
 from lpdg_viz.history.packing import decode_gaps
+from lpdg_viz.solver.frame import Phase
 
 COLOURS = {
     "infinite": "#ffffff",
@@ -17,6 +18,10 @@ COLOURS = {
     "chosen": "#3dffb0",
     "candidates": "#ffffff",
     "core": "#f4f7fb",
+    "undecided": "#ffd23f",
+    "relabelled": "#3dffb0",
+    "window": "#c9d3e0",
+    "cycle": "#ff4f8b",
     "elimination": "#9a6bf0",
     "semidefinite": "#e0b020",
     "bound": "#2f81e0",
@@ -68,7 +73,7 @@ _MOST_IN_MATRIX = {"edges": MOST["links"], "candidates": 20, "inequalities": 8}
 # Until the user sets the layers, each phase dims the outlines that matter less in it, which are named by their colours.
 # A heatmap is never dimmed, since it would no longer match its colour bar.
 _WHILE_PASSING = {"cluster": 0.8, "frozen": 0.8, "chosen": 0.9, "candidates": 0}
-PHASE_OPACITIES = dict.fromkeys(("start", "relax", "tighten", "eliminate"), _WHILE_PASSING) | {
+PHASE_OPACITIES = dict.fromkeys(get_args(Phase), _WHILE_PASSING) | {
     "score": {"cluster": 0.35, "frozen": 0.35, "chosen": 0},
     "add": {"cluster": 0.5, "frozen": 0.5, "candidates": 0},
 }
@@ -87,6 +92,7 @@ def style_of(node_count: int, layout: str, has_crossing_edges: bool) -> dict[str
         "story": PHASE_OPACITIES,
         "faintLabels": 0.22,  # the opacity of the labelling that stands in for a picture
         "seams": 0.3,  # the opacity of the black lines between segments
+        "pie": 0.44 if layout == "pixels" else 0.36,  # the radius of a split pixel or segment
         "isTiny": is_tiny,
         "inset": 0.72 if is_tiny else 1,  # shrinks a cluster's outline, so that it does not cover its edges
         # Over this many outlines on a picture become that of their union, until this many nodes fill the panel's width.

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from lpdg_viz.errors import InputError
 from lpdg_viz.figures.layers import LAYERS
 from lpdg_viz.figures.words import REFERENCES
 
-NAMES = ("layers", "against", "view", "range", "present")
+NAMES = ("layers", "against", "view", "range", "present", "why")
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class View:
     camera: tuple[float, ...] | None = None  # zoom, and the x and y at the centre
     gap_range: tuple[float, ...] | None = None
     present: bool = False
+    why: int | Literal["auto"] | None = None  # the node whose explanation is on show, or the hottest
 
     def with_text(self, name: str, text: str) -> Self:
         """Return a copy in which the setting `name`, one of `NAMES`, is parsed from `text`."""
@@ -36,12 +37,15 @@ class View:
                 changes = {"gap_range": ends}
             case "present" if text in ("0", "1"):
                 changes = {"present": text == "1"}
+            case "why" if text == "auto" or (text.isdecimal() and len(text) < 10):
+                changes = {"why": text if text == "auto" else int(text)}
             case _:
                 forms = {
                     "against": "best, decoded or given",
                     "view": "ZOOM,X,Y",
                     "range": "LOW,HIGH",
                     "present": "0 or 1",
+                    "why": "auto or the number of a node",
                 }
                 raise InputError(f"{name} must be {forms.get(name, 'left out')}, not {text!r}")
         return replace(self, **changes)
@@ -53,6 +57,7 @@ class View:
             "view": ",".join(f"{value:.6g}" for value in self.camera or ()),
             "range": ",".join(f"{value:g}" for value in self.gap_range or ()),
             "present": "1" * self.present,
+            "why": "" if self.why is None else str(self.why),
         }
         if self.layers is not None:
             words = [key if alpha == LAYERS[key].opacity else f"{key}:{alpha:g}" for key, alpha in self.layers.items()]

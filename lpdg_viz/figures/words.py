@@ -1,7 +1,8 @@
 """Numbers and outcomes in words, the same on the command line and in the app."""
 
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from lpdg_viz.history.trace import Trace
 from lpdg_viz.problems.problem import Problem
@@ -15,6 +16,7 @@ VERDICTS = {
     "interrupted": "Not certified: interrupted",
     "infeasible": "Infeasible: every labelling is forbidden",
     "relaxed": "Not certified: a gap is left after the first relaxation",
+    "audited": "Not certified: the last labelling of the audit has a gap",
 }
 
 PROOF_NAMES = {
@@ -26,17 +28,19 @@ PROOF_NAMES = {
 }
 
 REFERENCES = {"decoded": "Relaxation's own decoding", "best": "Best labelling", "given": "Your labelling"}
+AUDITED = "Audited labelling"  # in place of the best
 # A frame of this status shows this labelling under this name, unless the given one was asked for.
 SETTLED = {"optimal": ("best", "Optimal labelling")}
 
 
-def labelling_on_show(status: str | None, against: str, held: Container[str] = REFERENCES) -> tuple[str, str]:
+def labelling_on_show(status: str | None, against: str, held: Mapping[str, Any] = REFERENCES) -> tuple[str, str]:
     """Return the key and the name of the labelling that a frame shows and measures its gaps against.
 
     `held` is the frame's header. A frame made before the user gave a labelling shows the best one in its place.
     """
     asked = against if against in held else "best"
-    return (asked != "given" and SETTLED.get(status or "")) or (asked, REFERENCES[asked])
+    name = AUDITED if asked == "best" and held.get("phase") == "audit" else REFERENCES[asked]
+    return (asked != "given" and SETTLED.get(status or "")) or (asked, name)
 
 
 def number(value: float, decimals: int = 4) -> str:

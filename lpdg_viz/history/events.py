@@ -1,4 +1,4 @@
-"""Events: the changes that a user makes during a run, namely new options and clusters added by hand.
+"""Events: the changes that a user makes during a run, namely new options, clusters and better labels.
 
 Links and command-line flags write them as text, such as `12:batch=7,score=lpdg;40:cluster=3-4-53`.
 """
@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from lpdg_viz.errors import InputError
 from lpdg_viz.solver.options import Options
 
+_STEPS = "cluster", "labels"
+
 
 @dataclass(frozen=True)
 class Event:
@@ -16,6 +18,12 @@ class Event:
 
     options: Options | None = None
     cluster: tuple[int, ...] | None = None  # adding it is the next step
+    labels: tuple[tuple[int, int], ...] | None = None  # (node, label) for the best labelling; likewise
+
+    @property
+    def is_a_step(self) -> bool:
+        """Whether the next step does what the user asked for, and nothing else."""
+        return self != Event(self.options)
 
 
 def format_events(options: Options, events: Mapping[int, Event]) -> str:
@@ -24,6 +32,7 @@ def format_events(options: Options, events: Mapping[int, Event]) -> str:
     for step, event in sorted(events.items()):
         texts = (event.options or options).texts_unlike(options)
         texts |= {"cluster": "-".join(map(str, event.cluster))} if event.cluster else {}
+        texts |= {"labels": "-".join(str(number) for pair in event.labels for number in pair)} if event.labels else {}
         parts += [f"{step}:" + ",".join(f"{name}={text}" for name, text in texts.items())] if texts else []
         options = event.options or options
     return ";".join(parts)
@@ -38,11 +47,12 @@ def parse_events(
         try:
             head, items = part.split(":")
             step, texts = int(head), dict(item.split("=") for item in items.split(","))
-            cluster = tuple(map(int, texts.pop("cluster").split("-"))) if "cluster" in texts else None
+            cluster, numbers = (tuple(map(int, texts.pop(name).split("-"))) if name in texts else () for name in _STEPS)
+            labels = tuple(zip(numbers[::2], numbers[1::2], strict=True))
         except ValueError:
             raise InputError(f"changes must look like 12:batch=7;40:cluster=3-4-53, not {part!r}") from None
         if step <= max(events, default=-1):
             raise InputError("changes must be in the order of their steps, from 0 on")
         options = with_texts(options, texts)
-        events[step] = Event(options if texts else None, cluster)
+        events[step] = Event(options if texts else None, cluster or None, labels or None)
     return events

@@ -23,13 +23,15 @@ from numbers import Integral
 from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.errors import InputError, PluginError
 from lpdg_viz.formats.files import File
-from lpdg_viz.history.cursor import Cursor
+from lpdg_viz.history.cursor import Baseline, Cursor
 from lpdg_viz.history.events import Event
 from lpdg_viz.history.packing import pack, unpack
+from lpdg_viz.history.rounds import Round, rounds_until
 from lpdg_viz.history.step_store import StepStore
 from lpdg_viz.history.trace import Trace
 from lpdg_viz.model import MRF
 from lpdg_viz.slices import allow_stop, between_slices
+from lpdg_viz.solver.auditing import UNCHANGEABLE, Audit
 from lpdg_viz.solver.frame import Status
 from lpdg_viz.solver.methods import check_methods
 from lpdg_viz.solver.options import Options
@@ -54,20 +56,23 @@ class RunRecord:
     frames: StepStore[bytes] = field(default_factory=lambda: StepStore(0, _MOST_FRAMES))
     branches: list[Floats] = field(default_factory=list)  # the `Trace.curve` of each discarded branch
     saved: SavedSolver | None = None  # the solver's last state, if the run comes from a file
-    saved_baseline: dict[str, Floats] | None = None  # `Cursor.baseline` in that state
+    saved_baseline: Baseline | None = None  # `Cursor.baseline` in that state
     initial: Ints | None = None  # the labelling that the solver starts from
     given: Ints | None = None  # the user's labelling to measure gaps against, which the solver never sees
-    files: Mapping[str, File] = field(default_factory=dict)  # the sources of "initial" and "given"
+    files: Mapping[str, File] = field(default_factory=dict)  # the sources of "initial", "given" and "audit"
     outdated: frozenset[int] = frozenset()  # steps whose frames were packed before `given` was set
+    rounds: dict[int, Round] = field(default_factory=dict)  # by the step that adds the clusters
+    audit: Audit | None = None  # if the steps are another solver's labellings
 
     def copy(self) -> RunRecord:
         """Return an independent copy. It shares the packed frames and the labellings, which are never modified."""
         trace, frames = Trace(self.trace.rows), self.frames.copy()
-        return replace(self, events=dict(self.events), trace=trace, frames=frames, branches=list(self.branches))
+        events, rounds = dict(self.events), dict(self.rounds)
+        return replace(self, events=events, trace=trace, frames=frames, branches=list(self.branches), rounds=rounds)
 
     def afresh(self, options: Options) -> RunRecord:
         """Return a record with no steps yet, with these options and the same initial and given labellings."""
-        return RunRecord(options, initial=self.initial, given=self.given, files=self.files)
+        return RunRecord(options, initial=self.initial, given=self.given, files=self.files_with("audit", None))
 
     def files_with(self, role: str, file: File | None) -> dict[str, File]:
         return {name: each for name, each in {**self.files, role: file}.items() if each}
@@ -111,7 +116,7 @@ class Run:
         self.mrf, self._pack_frame = mrf, pack_frame
         self.first_options, self.events, self.trace = record.first_options, record.events, record.trace
         self.frames, self.branches, self.saved = record.frames, record.branches, record.saved
-        self.initial, self.given = record.initial, record.given
+        self.initial, self.given, self.rounds, self.audit = record.initial, record.given, record.rounds, record.audit
         self._files, self._outdated = record.files, record.outdated
         self.checkpoints: StepStore[Cursor] = StepStore(0, _MOST_CHECKPOINTS)
         self._saved_baseline, self._departs_at = record.saved_baseline, math.inf
@@ -126,7 +131,9 @@ class Run:
     @property
     def record(self) -> RunRecord:
         rest = self.saved, self._saved_baseline, self.initial, self.given, self._files, self._outdated
-        return RunRecord(self.first_options, self.events, self.trace, self.frames, self.branches, *rest)
+        return RunRecord(
+            self.first_options, self.events, self.trace, self.frames, self.branches, *rest, self.rounds, self.audit
+        )
 
     def give(self, labelling: Ints | None, file: File | None = None) -> None:
         """Set the user's labelling, against which gaps are also measured. The solver is not affected."""
@@ -147,7 +154,7 @@ class Run:
         """Return a copy of the run, which another thread may use."""
         twin = copy.copy(self)
         twin.events, twin.trace, twin.cursor = dict(self.events), Trace(self.trace.rows), copy.deepcopy(self.cursor)
-        twin.frames, twin.checkpoints = self.frames.copy(), self.checkpoints.copy()
+        twin.frames, twin.checkpoints, twin.rounds = self.frames.copy(), self.checkpoints.copy(), dict(self.rounds)
         twin.set_budget(max(self.budget, DEFAULT_BUDGET))
         return twin
 
@@ -174,7 +181,7 @@ class Run:
     def has_ended(self) -> bool:
         """Whether no step follows the cursor's."""
         event = self.events.get(self.step, Event())
-        is_reopened = event.cluster or (event.options and self.solver.inspect().is_reopened_by(event.options))
+        is_reopened = event.is_a_step or (event.options and self.solver.inspect().is_reopened_by(event.options))
         return self.solver.status is not None and not is_reopened
 
     def set_budget(self, budget: int) -> None:
@@ -203,7 +210,7 @@ class Run:
             return
         event = self.events.get(self.step, Event())
         try:
-            seconds = self.cursor.advance(event)
+            seconds = self.cursor.advance(event, self.rounds)
         except PluginError:
             if self.step >= saved_step:
                 raise
@@ -211,7 +218,8 @@ class Run:
             return self._restart(saved_step)
         except InputError as error:
             self.events[self.step] = Event(event.options)
-            raise InputError(f"the cluster after step {self.step} cannot be added: {error}") from None
+            what = "cluster after step {} cannot be added" if event.cluster else "change after step {} cannot be made"
+            raise InputError(f"the {what.format(self.step)}: {error}") from None
         if self.step > self.head:
             self.trace.append(self.solver, seconds)
         if self.step < saved_step and (self.has_ended or not self.trace.agrees_with(self.solver)):
@@ -333,13 +341,19 @@ class Run:
 
     def add_cluster(self, nodes: Sequence[int]) -> None:
         """Make the cluster on these nodes the step after the cursor's. Before the head, that starts a branch."""
+        self.solver.inspect().candidate_on(nodes, self.options_after(self.step).max_states)
+        self.take_next(Event(cluster=tuple(sorted(set(nodes)))))
+
+    def take_next(self, event: Event) -> None:
+        """Make this event the step after the cursor's. Before the head, that starts a branch."""
         options = self.options_after(self.step)
-        self.solver.inspect().candidate_on(nodes, options.max_states)
         self._branch(self.step)
-        self.events[self.step] = Event(options if options != self.solver.options else None, tuple(sorted(set(nodes))))
+        self.events[self.step] = replace(event, options=options if options != self.solver.options else None)
 
     def _branch(self, step: int) -> None:
         """Discard all after `step`, keeping only a curve for the chart. If memory runs out, nothing is discarded."""
+        if self.audit:
+            raise InputError(UNCHANGEABLE)
         events = {at: event for at, event in self.events.items() if at < step + (step == self.head)}
         if step < self.head:
             if self.step > step:
@@ -347,6 +361,7 @@ class Run:
             branches = [*self.branches[1 - _MOST_BRANCHES :], self.trace.curve()]
             self.trace, self.branches = Trace(self.trace.rows[: step + 1]), branches
             self.saved = self.saved if self.saved and self.saved.step <= step else None
+            self.rounds = rounds_until(self.rounds, step)
             self.frames.cut_after(step)
             self.checkpoints.cut_after(step)
         self.events = events
@@ -364,6 +379,8 @@ class Run:
 
     def _cursor_at(self, step: int) -> Cursor:
         """Make a new cursor at the step where the run was saved, or else at step 0."""
+        if self.audit:
+            return Cursor(self.audit.solver(self.mrf, self.first_options))
         if self.saved and step == self.saved.step:
             return Cursor(restore(self.mrf, self.options_after(step - 1), self.saved), self._saved_baseline)
         return Cursor(Solver(self.mrf, self.first_options, self.initial))

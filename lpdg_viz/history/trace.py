@@ -86,10 +86,15 @@ class Trace:
         return float(self.rows["energy"][-1]) - float(self.rows["lower_bound"][self.first_stop - 1])
 
     @property
+    def is_audit(self) -> bool:
+        """Whether the steps are another solver's labellings."""
+        return bool(self._count) and PHASES[self.rows["phase"][0]] == "audit"
+
+    @property
     def is_tight(self) -> bool:
         """Whether the first relaxation leaves next to nothing of the gap that the best labelling had at the start."""
         first_gap = float(self.rows["energy"][-1]) - float(self.rows["lower_bound"][0])
-        return self.looseness <= _NEGLIGIBLE * first_gap < np.inf
+        return self.looseness <= _NEGLIGIBLE * first_gap < np.inf and not self.is_audit
 
     def curve(self, most: int = 400) -> Floats:
         """Return at most `most` evenly spread columns of (step, lower bound, energy), for a chart."""

@@ -18,7 +18,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lpdg_viz.arrays import Floats, Ints, end_to_end, exact_sum, read_only, starts_of
+from lpdg_viz.arrays import Floats, Ints, end_to_end, exact_sum, ranges, read_only, starts_of
 from lpdg_viz.errors import InputError
 from lpdg_viz.model import limits
 from lpdg_viz.model.arguments import (
@@ -321,13 +321,13 @@ class MRF:
         """
         return exact_sum(self.costs(self.check_labelling(labelling)), self.constant)
 
-    def with_evidence(self, evidence: Mapping[int, int]) -> MRF:
+    def with_evidence(self, evidence: Mapping[int, int] | ArrayLike) -> MRF:
         """Fix the labels of some nodes, by forbidding their other labels.
 
         Parameters
         ----------
-        evidence : dict of int to int
-            The label of each observed node.
+        evidence : dict of int to int, or array_like of int
+            The label of each observed node. An array is flat or has the shape of the grid, with -1 for a free node.
 
         Returns
         -------
@@ -342,19 +342,25 @@ class MRF:
         (0.0, inf)
         """
         if not isinstance(evidence, Mapping):
-            raise InputError("the evidence must be a dictionary from variables to labels")
-        unary = self.unary.copy()
-        for node, label in evidence.items():
+            given = self.by_node(as_numbers(evidence, "the evidence", masked=-1), "the evidence")
+            evidence = {int(node): given[node].item() for node in np.flatnonzero(given != -1)}
+        labels = np.repeat(self.relabelled(np.full(self.node_count, -1), evidence, "the evidence"), self.label_counts)
+        is_allowed = (labels < 0) | (labels == ranges(0 * self.label_counts, self.label_counts))
+        return dataclasses.replace(self, unary=np.where(is_allowed, self.unary, np.inf))
+
+    def relabelled(self, labelling: Ints, labels: Mapping[int, int], what: str = "the change") -> Ints:
+        """Return a copy of a labelling in which some nodes have other labels, after checking those."""
+        changed = labelling.copy()
+        for node, label in labels.items():
             if not all(isinstance(value, Real | np.bool_) and value % 1 == 0 for value in (node, label)):
-                raise InputError(f"the evidence must pair whole numbers, not {node!r} and {label!r}")
+                raise InputError(f"{what} must pair whole numbers, not {node!r} and {label!r}")
             node, label = int(node), int(label)
             if not 0 <= node < self.node_count:
-                raise InputError(f"the evidence names variable {node}, but there are {self.node_count}")
+                raise InputError(f"{what} names variable {node}, but there are {self.node_count}")
             if not 0 <= label < self.label_counts[node]:
-                raise InputError(f"the evidence gives variable {node} the label {label}, which it lacks")
-            costs = unary[self.unary_starts[node] : self.unary_starts[node + 1]]
-            costs[np.arange(len(costs)) != label] = np.inf
-        return dataclasses.replace(self, unary=unary)
+                raise InputError(f"{what} gives variable {node} the label {label}, which it lacks")
+            changed[node] = label
+        return changed
 
 
 class HasModel(Protocol):

@@ -58,6 +58,13 @@ class Edges:
         costs[self.on_matrix] = self.weights[self.on_matrix] * entries
         return costs
 
+    def taken(self, which: Ints) -> "Edges":
+        """Return the edges with these indices. They share all tables with this object."""
+        on_matrix = np.flatnonzero(np.isin(which, self.on_matrix))
+        is_turned = self.is_turned[self.on_matrix.searchsorted(which[on_matrix])]
+        own = self.ends[which], self.weights[which], self.caps[which], self.table_starts[which]
+        return Edges(*own, self.tables, self.matrix, on_matrix, is_turned)
+
     def table(self, edge: int, rows: int, columns: int) -> Floats:
         """Return one edge's costs as a full table, however the edge stores them."""
         if self.table_starts[edge] >= 0:

@@ -198,6 +198,18 @@ class Problem:
             return [f"#{colour.tobytes().hex()}" for colour in self.label_colors]
         return label_ramp(int(self.mrf.label_counts.max()), bool(self.label_names), self.is_ink_dark)
 
+    @property
+    def node_word(self) -> str:
+        """What sentences call a node."""
+        return (
+            "segment" if self.segments is not None else "pixel" if self.mrf.shape and self.positions is None else "node"
+        )
+
+    def name_of_label(self, label: int) -> str:
+        """Return what the screen calls a label."""
+        first = self.disparities.min_disparity if self.disparities else 0
+        return self.label_names[label] if self.label_names else str(first + label)
+
     def check_labelling(self, labelling: ArrayLike) -> Ints:
         """Return a label for each node, as `MRF.check_labelling` does. Over segments, each pixel may have a label."""
         labels = self._plane(labelling, "the labelling")

@@ -1,7 +1,9 @@
 """`plot`: one step as a Plotly figure, for notebooks."""
 
 import html
+import textwrap
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,12 +11,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lpdg_viz.errors import InputError
+from lpdg_viz.exports.design import window
+from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.figures.draw_list import DrawLists
+from lpdg_viz.figures.explaining import camera_on, explained
 from lpdg_viz.figures.layers import LAYERS
 from lpdg_viz.figures.payloads import frame_payload, given_payload, packed_frame_of, solver_payload
 from lpdg_viz.figures.scene import Payload, scene_payload
 from lpdg_viz.figures.view import View
-from lpdg_viz.figures.words import VERDICTS, number, tightness
+from lpdg_viz.figures.words import VERDICTS, number
 from lpdg_viz.history.run import Run
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.given import labelling_for
@@ -24,12 +29,15 @@ from lpdg_viz.solver.frame import Frame
 from lpdg_viz.solver.result import Result
 from lpdg_viz.solver.solver import Solver
 
+_LINE_LENGTH = 110
+
 
 def plot(
     model: Problem | MRF | RecordedRun,
     frame: Frame | Result | Solver | int | None = None,
     layers: Iterable[str] | str | None = None,
     against: ArrayLike | None = None,
+    why: int | bool | None = None,
 ) -> Any:
     """Draw where the relaxation is loose: the local gaps, beside the labelling that they are measured against.
 
@@ -39,12 +47,15 @@ def plot(
         The model that was solved, or a run from `record` or `open_run`. A `Problem` supplies the picture.
     frame : Frame, Result, Solver or int, optional
         The step to draw. A result or a solver stands for its latest step. For a run, give the step's number; the
-        default is the step at which the first relaxation has been solved.
+        default is the step at which the first relaxation ends.
     layers : list of str, optional
         The layers to draw, such as "share", "edge", "clusters" and "candidates". The default is that of the explorer.
     against : "best", "decoded" or array_like, optional
         The labelling that gaps are measured against, by default the best. A labelling of your own needs a `Solver` or
         a run, since only those hold the messages.
+    why : int or True, optional
+        Draw the explanation (see `explain`) at this node, or at the hottest, in place of the layers. This too needs a
+        `Solver` or a run.
 
     Returns
     -------
@@ -70,33 +81,53 @@ def plot(
     view, tight = View(), ""
     if layers is not None:
         view = view.with_text("layers", layers if isinstance(layers, str) else ",".join(map(str, layers)))
-    if not isinstance(model, RecordedRun):
-        payload = _payload_of(problem, frame, given)
-    else:
+    view = view if why is None or why is False else view.with_text("why", "auto" if why is True else str(why))
+    name = "given" if given is not None else str(against or "best")
+    scene = scene_payload(problem, name)
+    if isinstance(model, RecordedRun):
         run = Run(problem.mrf, model.record, partial(packed_frame_of, problem))
-        trace = run.trace
         if given is not None:
             run.give(given)
-        if frame is None and layers is None and given is None and trace.is_tight:
-            view, tight = View(layers={}), tightness(trace)
-        step: Any = (trace.first_stop if trace.stops and not tight else -1) if frame is None else frame
-        payload = pictures.frames_at(run, [run.checked_step(step)])[0]
-    scene = scene_payload(problem, "given" if given is not None else str(against or "best"))
+        step: Any = frame
+        request = ExportRequest(
+            problem, run, replace(view, against=name), None if step is None else run.checked_step(step)
+        )
+        payload, view, tight = pictures.gaps_to_show(request)
+    else:
+        payload = _payload_of(problem, frame, given)
+        if view.why is not None:
+            if not isinstance(frame, Solver):
+                raise InputError("an explanation needs the messages, so pass plot a Solver or a recorded run")
+            payload = explained(
+                problem, frame, payload, frame.inspect().labelling(name) if given is None else given, view.why
+            )
+            view = replace(view, camera=camera_on(scene, payload))
     for layer in (LAYERS[key] for key in view.layers or ()):
         if not layer.applies(problem):
             raise InputError(f"the layer {layer.key} needs {layer.lacks}")
         if layer.needs and layer.marks[0].values.format("best") not in payload[1]:
             raise InputError(f"the layer {layer.key} needs {layer.needs}")
     lists, header = DrawLists(scene, view), payload[0]
-    titles = {"gaps": tight or "; ".join(lists.totals(payload)), "labelling": labelling_caption(lists, header).lines[0]}
+    totals = "Explanation" if "why" in header else "; ".join(lists.totals(payload))
+    titles = {"gaps": tight or totals, "labelling": labelling_caption(lists, header).lines[0]}
     panels = {title: draw_list(name, lists, payload, pictures.NEUTRAL_PHASE) for name, title in titles.items()}
     figure = plotly_painter.paint(
         Figure().with_still(partial(pictures.still, scene, view, payload, tight)), panels, lists.drawing
     )
     state = VERDICTS[header["status"]] if header["status"] else f"Step {header['step']:,}"
     energy = number(np.inf if header["best"]["energy"] is None else header["best"]["energy"])
-    title = [html.escape(problem.title), f"{state}; best energy {energy}", header.get("beyond")]
-    return figure.update_layout(title=". ".join(filter(None, title)))
+    title = [
+        html.escape(problem.title),
+        f"{state}; {'energy' if header['phase'] == 'audit' else 'best energy'} {energy}",
+        header.get("beyond"),
+    ]
+    if "why" in header:
+        left, right, top, bottom = window(*lists.drawing.size, view)
+        lines = [line for sentence in lists.totals(payload) for line in textwrap.wrap(sentence, _LINE_LENGTH)]
+        figure.update_xaxes(range=[left, right]).update_yaxes(range=[bottom, top])
+        figure.update_layout(height=figure.layout.height + 20 * len(lines), margin_t=90 + 20 * len(lines))
+        figure.update_layout(title={"subtitle_text": "<br>".join(map(html.escape, lines)), "y": 0.96, "yanchor": "top"})
+    return figure.update_layout(title_text=". ".join(filter(None, title)))
 
 
 def _payload_of(problem: Problem, source: Any, given: np.ndarray | None) -> Payload:

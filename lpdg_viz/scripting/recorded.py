@@ -34,6 +34,7 @@ from lpdg_viz.slices import between_slices, watching
 from lpdg_viz.solver.frame import STOPPED, Frame
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.result import Result, Row
+from lpdg_viz.solver.solver import Solver
 
 Labelling = ArrayLike | FilePath
 _LABELLING_NAMES = ("best", "decoded", "given")
@@ -103,6 +104,30 @@ class RecordedRun:
         with _showing_progress("replaying"):
             return ExportRequest(self.problem, self._run, step=self._run.checked_step(step)).frame()
 
+    def solver_at(self, step: int | None = None) -> Solver:
+        """Return a solver as it was after one step, to go on from there or to look into it.
+
+        Parameters
+        ----------
+        step : int, optional
+            The step. The default is the one that ends the first relaxation, or else the last.
+
+        Returns
+        -------
+        Solver
+            A copy, which leaves this run as it is.
+
+        Examples
+        --------
+        >>> from lpdg_viz import example, record
+        >>> round(record(example("triangle")).solver_at().lower_bound, 3)
+        3.0
+        """
+        run = self._run
+        with _showing_progress("replaying"), run.excursion():
+            run.seek_exactly(run.trace.first_stop or run.head if step is None else run.checked_step(step))
+            return run.solver.copy()
+
     def save(
         self,
         path: FilePath,
@@ -113,6 +138,7 @@ class RecordedRun:
         layers: str | Iterable[str] | Mapping[str, float] | None = None,
         against: Labelling | None = None,
         view: str | Sequence[float] | None = None,
+        why: int | bool | None = None,
         panels: str | Iterable[str] | None = None,
         width: float | None = None,
         x: str | None = None,
@@ -138,6 +164,8 @@ class RecordedRun:
             The labelling that gaps are measured against.
         view : (zoom, x, y), optional
             The part of the picture to show.
+        why : int or True, optional
+            Draw the explanation (see `explain`) at this node, or at the hottest, in place of the layers.
         panels : list of str, optional
             The panels of a figure or movie, such as "gaps" and "bounds".
         width : float, optional
@@ -167,7 +195,11 @@ class RecordedRun:
         run, look = self._run, self._view
         if isinstance(layers, Mapping):
             layers = [f"{key}:{opacity}" for key, opacity in layers.items()]
-        for setting, value in (("layers", layers), ("view", view)):
+        for setting, value in (
+            ("layers", layers),
+            ("view", view),
+            ("why", "auto" if why is True else None if why is False else why),
+        ):
             if value is not None:
                 look = look.with_text(setting, _as_text(value))
         design.check(self.problem, look)

@@ -11,7 +11,7 @@ import numpy as np
 
 from lpdg_viz.arrays import Bools, Floats, Ints, read_only, starts_of
 
-Phase = Literal["start", "relax", "score", "add", "tighten", "eliminate"]
+Phase = Literal["start", "relax", "score", "add", "tighten", "eliminate", "accept", "audit"]
 Status = Literal[
     "optimal",
     "within_tolerance",
@@ -21,6 +21,7 @@ Status = Literal[
     "interrupted",
     "infeasible",
     "relaxed",
+    "audited",
 ]
 Proof = Literal["messages", "elimination", "semidefinite", "branching", "search"]
 PROOFS: tuple[Status, ...] = ("optimal", "infeasible")
@@ -139,8 +140,8 @@ class Frame(_ReadOnlyArrays):
     step, sweeps, rounds : int
         The counts so far of steps, of sweeps of message passing, and of rounds of adding clusters.
     phase : str
-        What the step did: "start", "relax" (a sweep before any cluster), "score", "add", "tighten" (a later sweep) or
-        "eliminate".
+        What the step did: "start", "relax" (a sweep before any cluster), "score", "add", "tighten" (a later sweep),
+        "eliminate", "accept" (see `Solver.offer`) or "audit".
     status : str or None
         Why the run ended (see `Result`), or None while it goes on.
     lower_bound, gap : float

@@ -10,16 +10,16 @@ from lpdg_viz.arrays import Floats, Ints
 from lpdg_viz.errors import InputError
 from lpdg_viz.solver.dual.candidates import NO_CANDIDATES, Candidates
 from lpdg_viz.solver.dual.focus import Focus
-from lpdg_viz.solver.dual.gaps import energy_of, full_gaps, region_gaps
+from lpdg_viz.solver.dual.gaps import energy_of, full_gaps, lpdg_of, region_gaps
 from lpdg_viz.solver.dual.layout import CYCLE
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.dual.tables import Tables
 from lpdg_viz.solver.dual.threads import run_all
-from lpdg_viz.solver.frame import PROOFS, Frame, Gaps, Phase, Proof, Ranking, gap_between, summing_to
+from lpdg_viz.solver.frame import PROOFS, Frame, Gaps, Phase, Proof, Ranking, Scopes, gap_between, summing_to
 from lpdg_viz.solver.methods import uses_inequalities
 from lpdg_viz.solver.methods.interface import View
 from lpdg_viz.solver.options import Options
-from lpdg_viz.solver.scheduler import Scheduler
+from lpdg_viz.solver.scheduler import PAPER_METHOD, Scheduler
 from lpdg_viz.solver.state import State
 from lpdg_viz.solver.strategies import manual
 
@@ -110,6 +110,11 @@ class Inspector:
     def gap(self) -> float:
         """The gap that the messages leave."""
         return self._state.gap
+
+    @property
+    def message_bound(self) -> float:
+        """The bound that the messages prove by themselves."""
+        return self._relaxation.costs.constant + self._state.bound
 
     @property
     def pairwise_bound(self) -> float | None:
@@ -206,6 +211,15 @@ class Inspector:
                 f"the {self.method} relaxation finds its own inequalities; choose the local one to add a cluster"
             )
         return manual.candidate_on(self._relaxation, nodes, max_states or self._state.options.max_states)
+
+    def next_choice(self, nodes: Iterable[int] | None = None) -> tuple[Scopes, Floats, Floats] | None:
+        """Return the clusters that the next step adds, or the one on these nodes, with their two scores."""
+        pursuit, is_due = self._scheduler.clusters, self._scheduler.upcoming == PAPER_METHOD
+        if not (nodes or (is_due and pursuit.next_phase == "add")):
+            return None
+        chosen = self.candidate_on(nodes) if nodes else pursuit.pursuit.chosen
+        lpdg = lpdg_of(self._relaxation, chosen, self._state.reference_gaps()) if chosen else np.zeros(0)
+        return chosen.scopes(), lpdg, self._relaxation.sontag_scores(chosen, np.arange(len(chosen))).clip(min=0)
 
     def cluster_on(self, scope: list[int]) -> ClusterParts:
         """Describe the factor or cluster on these ascending nodes or, if there is none, the candidate on them."""

@@ -24,8 +24,8 @@ class Result:
     ----------
     status : str
         Why the run ended: "optimal", "within_tolerance", "stalled" (the bound stopped rising), "exhausted" (no cluster
-        is left to add), "relaxed" (a gap is left and `tighten` is off), "time_limit", "interrupted" or "infeasible"
-        (every labelling is forbidden).
+        is left to add), "relaxed" (a gap is left and `tighten` is off), "time_limit", "interrupted", "infeasible"
+        (every labelling is forbidden) or "audited" (see `audit`).
     labelling : ndarray of int
         The best labelling found, flat.
     energy, lower_bound, gap : float

@@ -15,10 +15,11 @@ from typing import cast
 
 import numpy as np
 
+from lpdg_viz.arrays import Ints
 from lpdg_viz.solver import tuning
 from lpdg_viz.solver.certificate import CERTIFICATE_GAP, Proofs, Verdict, check
 from lpdg_viz.solver.dual.candidates import Candidates
-from lpdg_viz.solver.frame import PROOFS, Status, gap_between
+from lpdg_viz.solver.frame import PROOFS, STOPPED, Status, gap_between
 from lpdg_viz.solver.methods import METHODS, allowed_methods, check_methods
 from lpdg_viz.solver.methods.clusters.method import ClusterPursuit
 from lpdg_viz.solver.methods.interface import Method, Offer, Outcome
@@ -143,6 +144,16 @@ class Scheduler:
         """Make the next step add these clusters and begin a round."""
         self.clusters.add_next(self.state, clusters)
         self.state.progress.status, self.upcoming = None, PAPER_METHOD
+
+    def offer(self, labelling: Ints) -> None:
+        """Take a step that only offers this labelling. A run that had ended is checked again."""
+        state, progress = self.state, self.state.progress
+        progress.step, progress.phase, state.verdict = progress.step + 1, "accept", None
+        state.best.offer(state.relaxation, state.decodings.take())
+        state.best.offer(state.relaxation, labelling)
+        state.fit_precision()
+        if progress.status or (state.is_closed and RULES[state.options.stopping].ends_runs):
+            self.end(None if progress.status in (*PROOFS, *STOPPED) else progress.status)
 
     def is_reopened_by(self, options: Options) -> bool:
         """Whether the run has ended, and would go on under these options."""

@@ -9,7 +9,7 @@ at which they changed.
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from numpy.typing import ArrayLike
 
@@ -186,6 +186,27 @@ class Solver:
         """
         self._scheduler.add_next(self.inspect().candidate_on(nodes))
         self.advance()
+
+    def offer(self, labelling: ArrayLike | Mapping[int, int]) -> None:
+        """Take a labelling from elsewhere as the next step. It becomes the best labelling if its energy is lower.
+
+        Parameters
+        ----------
+        labelling : array_like of int, or dict of int to int
+            One label for each node, or the labels of some nodes, such as `Explanation.better`. The others then keep
+            their labels in the best labelling.
+
+        Examples
+        --------
+        >>> from lpdg_viz import Solver, example
+        >>> solver = Solver(example("triangle"))
+        >>> solver.offer({0: 1})
+        >>> solver.energy
+        5.0
+        """
+        if isinstance(labelling, Mapping):
+            labelling = self.inspect().mrf.relabelled(self._state.labelling, labelling)
+        self._scheduler.offer(self.inspect().mrf.check_labelling(labelling))
 
     def interrupt(self, reason: Status = "interrupted", *, improve: bool = True) -> None:
         """End the run now, with the status `reason`. With `improve`, first decode the messages once more."""

@@ -49,16 +49,6 @@ def _copy_of(solver: Solver) -> Scheduler:
     return copy.deepcopy(solver.inspect().scheduler())
 
 
-def with_halved_messages(solver: Solver) -> Solver:
-    """Return a copy that sweeps again from halved messages, which usually frees a bound stuck below the LP optimum."""
-    state = (scheduler := _copy_of(solver)).state
-    state.relaxation.put_messages(state.relaxation.messages() / 2)
-    state.relaxation.rebuild()
-    state.restart_sweeps()
-    state.progress.status, state.reviewed_bounds = None, [state.bound]
-    return Solver.resume(scheduler)
-
-
 def compare_with_own_pick(solver: Solver, options: Options, nodes: Sequence[int]) -> Generator[None, None, Trial]:
     """Try a round with this cluster, with the score's best one, and with none. Yields after each sweep.
 

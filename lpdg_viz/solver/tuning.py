@@ -39,6 +39,15 @@ FULL_SWEEPS_COMPETE = True  # on a grid with tables or a matrix, they go on whil
 SHORTEST_SPELL = 0.5  # periods of full sweeps; a focus is judged in that contest after so much work
 FULL_SPELL = 3  # reviews for which full sweeps then go on at least, since their momentum takes that long to build
 
+# Jams, where sweeps come to rest below the LP's optimum.
+LEAST_JAM = 0.002  # part of the gap; a bound that is about this near to the LP's optimum is left alone
+CHANGED_GAP = 0.02  # part of the gap that must close before a jam is looked for again
+JAM_TIES = 0.5, 0.1  # parts of the gap within which labels enter the LP that frees a jam; the first that fits is used
+JAM_EDGES, JAM_PAIRS = 4000, 15_000  # the limits of that LP; past them, clusters pass the jam sooner
+JAM_MOVES = 1, 1 / 2, 1 / 4, 1 / 8  # parts of the move that the LP suggests, tried in turn
+JAM_SWEEPS, JAM_RADIUS = 30, 4  # that follow each try, and how many edges from the LP's nodes they reach
+MOST_ESCAPES = 20  # in a run
+
 # Labellings.
 NEGLIGIBLE_GAP = 1e-7  # part of the gap; a region with less does not make its nodes loose, or widen the focus
 NEAR_TIE = 1e-4  # part of the gap within which the lowest label wins, so that noise leaves no seams on a grid

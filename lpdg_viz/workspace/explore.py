@@ -15,21 +15,26 @@ from lpdg_viz.errors import InputError, as_sentence, collecting_warnings
 from lpdg_viz.exports import offers
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.saved import read_run
+from lpdg_viz.figures.scene import first_reference
 from lpdg_viz.figures.view import View
 from lpdg_viz.formats.files import File
+from lpdg_viz.history.auditing import audit_record
+from lpdg_viz.history.events import Event
 from lpdg_viz.history.run import RunRecord
 from lpdg_viz.model import MRF
-from lpdg_viz.problems.given import labelling_for
+from lpdg_viz.problems.given import labelling_for, labellings_for
 from lpdg_viz.problems.kinds import Kind, register
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.scripting.proving import with_better_labelling
 from lpdg_viz.settings import Settings
+from lpdg_viz.solver.auditing import AUDIT_OPTIONS
 from lpdg_viz.solver.frame import PROOFS
 from lpdg_viz.solver.methods import check_methods
 from lpdg_viz.solver.options import Options
 from lpdg_viz.workspace import forms
-from lpdg_viz.workspace.given_labelling import carried_over, given_form, started
+from lpdg_viz.workspace.given_labelling import audit_form, carried_over, given_form, started
+from lpdg_viz.workspace.job import Job
 from lpdg_viz.workspace.links import Link, link_of, parameters_of, read_link, run_of
 from lpdg_viz.workspace.messages import State
 from lpdg_viz.workspace.own_functions import OwnFunctions
@@ -40,6 +45,7 @@ from lpdg_viz.workspace.proving import Proof, ProofSearch, can_search
 from lpdg_viz.workspace.scripts import command_of, python_of
 from lpdg_viz.workspace.trials import Trials
 from lpdg_viz.workspace.undo import Snapshot, Undo
+from lpdg_viz.workspace.why import Why
 
 SAVED = Kind(
     name="saved",
@@ -52,8 +58,9 @@ SAVED = Kind(
 )
 register(SAVED)
 _UNDO_PART = 8  # the runs kept for undo and redo get 1/8 of the memory budget
+_AUDIT_SECONDS = 30  # for the relaxation that an audit is measured against
 _MOST_FAULTS, _LONGEST_FAULT = 4, 240
-_EDITS = ("source", "setting", "file", "labelling", "initial", "option", "undo", "redo")
+_EDITS = ("source", "setting", "file", "labelling", "audit", "initial", "option", "undo", "redo")
 
 
 def opening_of(recipe: Recipe, problem: Problem, record: RunRecord) -> Snapshot:
@@ -88,6 +95,7 @@ class Explorer(Player):
         self._downloads: list[dict[str, str]] = []
         self._trials = Trials()
         self._search: ProofSearch | None = None
+        self._job: Job | None = None  # that makes an audit
         self._proofs: WeakKeyDictionary[MRF, Proof] = WeakKeyDictionary()
 
     @property
@@ -105,6 +113,8 @@ class Explorer(Player):
                     self._open_link(parameters)
             case {"do": "add", "nodes": list(nodes)}:
                 self._add_cluster(nodes)
+            case {"do": "accept"}:
+                self._accept_better_labelling()
             case {"do": "prove"}:
                 self.notice = ""
                 if self.playback and can_search(self.playback) and not (self._search and self._search.due is not None):
@@ -112,7 +122,7 @@ class Explorer(Player):
             case {"do": "cancel"}:
                 self.close()
             case {"do": str(action)} if action in _EDITS:
-                self.faults, self._remarks, self.notice, self._edits = [], [], "", self._edits + 1
+                self.faults, self._remarks, self.notice, self._edits, self._job = [], [], "", self._edits + 1, None
                 try:
                     self._edit(request, file)
                 except InputError as error:
@@ -121,29 +131,36 @@ class Explorer(Player):
                 super().handle(request, file)
 
     def reset(self, playback: Playback) -> None:
-        if playback.head or playback.record.events:
-            record = playback.record.afresh(playback.options)
+        if playback.head or playback.record.events or playback.record.audit:
+            record = playback.record.afresh(
+                Options(**self.recipe.kind.options) if playback.record.audit else playback.options
+            )
             self._replace("the reset", self.recipe, Playback(playback.problem, record))
 
     def export_request(self) -> ExportRequest:
         """Return an export request with a copy of the run, which another thread may use."""
         playback = self.playback
-        return ExportRequest(
-            playback.problem, playback.ready(self.run_budget).fork(), self.view or View(), playback.position
-        )
+        return ExportRequest(playback.problem, playback.ready(self.run_budget).fork(), self._view(), playback.position)
 
     def link(self) -> Link:
-        return link_of(self.recipe, self.playback.record, self.view or View(), self.playback.position)
+        return link_of(self.recipe, self.playback.record, self._view(), self.playback.position)
+
+    def _view(self) -> View:
+        answer = self.why.answer if self.why and self.why.is_about(self.playback) else None
+        return replace(self.view or View(), why=answer.node if answer else None)
 
     def due(self) -> float | None:
-        dues = 0.0 if self._trials.has_work else super().due(), self._search.due if self._search else None
+        dues = 0.0 if self._trials.has_work or self._job else super().due(), self._search.due if self._search else None
         return min((due for due in dues if due is not None), default=None)
 
     def work(self) -> None:
         self._drop_outdated_search()
+        if job := self._job:
+            self._job = job if job.advance(self.is_interrupted) else None
+            return None
         if self._search and self._search.due is not None and self._search.due <= time.monotonic():
             return self._poll_search(self._search)
-        if not (self._trials.has_work and self.playback.is_exact):
+        if not (self._trials.has_work and self.playback.is_exact) or (self.why and self.why.can_work):
             return super().work()
         deadline = time.monotonic() + SLICE_SECONDS
         while self._trials.has_work and time.monotonic() < deadline and not self.is_interrupted():
@@ -151,9 +168,11 @@ class Explorer(Player):
 
     def halt(self) -> None:
         self._trials.abandon()
+        self._job = None
         super().halt()
 
     def close(self) -> None:
+        self._job = None
         if self._search:
             self._search.cancel()
 
@@ -165,7 +184,8 @@ class Explorer(Player):
         proof = self._proofs.get(playback.problem.mrf)
         search = (proof.state(playback) if proof else {}) | (self._search.state() if self._search else {})
         trial = self._trials.state(self.selection.nodes if self.selection else [])
-        return super().state(playback) | {"trial": trial, "search": search | {"isOffered": can_search(playback)}}
+        state = super().state(playback) | {"trial": trial, "search": search | {"isOffered": can_search(playback)}}
+        return state | {"busy": self._job.progress, "canCancel": True} if self._job else state
 
     def announce(self) -> None:
         if not self.playback:
@@ -192,9 +212,17 @@ class Explorer(Player):
         problem_notes = (waiting if shown.missing else []) if self.draft else self._problem_notes
         settings = [] if shown.missing else forms.settings_form(shown)
         given = [*(forms.note(remark, "warning") for remark in self._remarks), *given_form(self.playback.record)]
+        audit = [] if self.draft else audit_form(self.playback.record)
         stacks = {"undo": self.undo.earlier, "redo": self.undo.later}
         form = {
-            "problem": [*forms.source_form(shown), *faults, *problem_notes, *([] if self.draft else given), *settings],
+            "problem": [
+                *forms.source_form(shown),
+                *faults,
+                *problem_notes,
+                *([] if self.draft else given),
+                *settings,
+                *audit,
+            ],
             "pursuit": [*faults, *forms.options_form(self.playback.options, self._functions)],
             "exports": self._downloads,
             "edits": self._edits,  # a refused value is taken out of its field, though nothing else has changed
@@ -243,6 +271,10 @@ class Explorer(Player):
                 self._use_file(shown, role, file)
             case {"do": "labelling"}:
                 self._set_given_labelling(file)
+            case {"do": "audit"} if file:
+                self._begin_audit(file)
+            case {"do": "audit"}:
+                self.reset(self.playback)
             case {"do": "initial", "text": "true" | "false" as text}:
                 record = started(self.playback.record.afresh(self.playback.options), text == "true")
                 self._replace("the change of start", self.recipe, Playback(self.playback.problem, record))
@@ -282,6 +314,17 @@ class Explorer(Player):
             if self.selection:
                 self.selection.forget_after(-1)
 
+    def _begin_audit(self, file: File) -> None:
+        playback = self.playback
+        problem, record = playback.problem, playback.record
+
+        def show(audit: RunRecord) -> None:
+            audit = replace(audit, given=record.given, files=record.afresh(playback.options).files_with("audit", file))
+            self._replace("the audit", self.recipe, Playback(problem, audit))
+
+        playback.pause()
+        self._job = Job(audit_record(problem.mrf, labellings_for(problem, file), AUDIT_OPTIONS, _AUDIT_SECONDS), show)
+
     def _build_and_show(self, change: str, recipe: Recipe) -> None:
         """Build a recipe's problem and show it, unless it lacks files or is on show already."""
         if recipe.missing or (recipe is self.recipe if recipe.kind is SAVED else recipe == self.recipe):
@@ -290,7 +333,8 @@ class Explorer(Player):
             problem, record = read_run(dict(recipe.files)["run"])
             self._move_to(change, recipe, problem, record)
         else:
-            options = self.playback.options if recipe.source == self.recipe.source else Options(**recipe.kind.options)
+            is_alike = recipe.source == self.recipe.source and not self.playback.record.audit
+            options = self.playback.options if is_alike else Options(**recipe.kind.options)
             problem, chosen, pinned = recipe.build(), self.playback.options, self.recipe.kind.options.get("relaxation")
             check_methods(problem.mrf, [options])
             self._move_to(change, recipe, problem, RunRecord(options))
@@ -311,7 +355,10 @@ class Explorer(Player):
     def _open_link(self, parameters: Mapping[str, str]) -> None:
         link, faults = read_link(parameters, self._opening, self._functions)
         self._replace("the link", link.recipe, Playback(*run_of(link, self._opening), link.step))
-        self.view, self._link_id = link.view, secrets.token_hex(4)
+        self.view, self._link_id = replace(link.view, why=None), secrets.token_hex(4)
+        if (why := link.view.why) is not None:
+            against = link.view.against or first_reference(link.options)
+            self.why = Why(self.playback, [] if isinstance(why, str) else [why], against)
         self.faults = [f"Part of the link is left at its default: {fault[:_LONGEST_FAULT]}" for fault in faults]
         del self.faults[_MOST_FAULTS:]
 
@@ -335,6 +382,19 @@ class Explorer(Player):
         self._record_edit(before)
         self._trials.begin(run, nodes)
         self.playback.start("round")
+        if self.why and self.why.answer:  # ask again once the round is over
+            self.why = Why(self.playback, [self.why.answer.node], self.why.against)
+
+    def _accept_better_labelling(self) -> None:
+        """Make the better labelling that the explanation on show has found the next step, and explain what is left."""
+        why, playback = self.why, self.playback
+        if not (why and why.is_about(playback) and why.answer and why.answer.better and why.against == "best"):
+            raise InputError("there is no better labelling on show to accept")
+        before = self._snapshot("the better labelling")
+        playback.ready(self.run_budget).take_next(Event(labels=tuple(why.answer.better.items())))
+        self._record_edit(before)
+        playback.go_to(playback.position + 1)
+        self.why = Why(playback, [why.answer.node], "best")
 
     def _snapshot(self, change: str) -> Snapshot:
         playback, tables = self.playback, self._trials.tables

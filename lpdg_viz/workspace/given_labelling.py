@@ -31,6 +31,18 @@ def given_form(record: RunRecord) -> list[forms.Item]:
     return [*items, {"type": "bool", "label": label, "help": _HELP, "value": is_started, "request": {"do": "initial"}}]
 
 
+def audit_form(record: RunRecord) -> list[forms.Item]:
+    name = record.files["audit"].name if "audit" in record.files else "The run's own labellings"
+    slot = {
+        "type": "file",
+        "label": "Stack of labellings",
+        "value": bool(record.audit) and name,
+        "request": {"do": "audit"},
+    }
+    note = forms.note("an NPY file of another solver's labellings in order, which become the steps of the timeline")
+    return forms.group("Audit another solver", [slot, note], can_search=bool(record.audit))
+
+
 def started(record: RunRecord, from_given: bool) -> RunRecord:
     """Return a record that starts from its given labelling, or from none. `record` must have no steps yet."""
     file = record.files.get("given") if from_given else None
@@ -44,7 +56,7 @@ def carried_over(before: RunRecord, problem: Problem, record: RunRecord) -> tupl
     """
     dropped: dict[File, str] = {}
     for role, file in before.files.items():
-        if getattr(record, role) is not None or (role == "initial" and record.saved):
+        if role == "audit" or getattr(record, role) is not None or (role == "initial" and record.saved):
             continue
         dropped[file] = f"{file.name} does not fit this problem, so it was dropped"
         with suppress(InputError), collecting_warnings():

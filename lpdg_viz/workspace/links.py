@@ -43,7 +43,7 @@ def link_of(recipe: Recipe, record: RunRecord, view: View, step: int) -> Link:
     events = dict(record.events)
     # A change before the first step is the same as starting with it.
     first = events.pop(0, Event())
-    events |= {0: Event(cluster=first.cluster)} if first.cluster else {}
+    events |= {0: replace(first, options=None)} if first.is_a_step else {}
     options = first.options or record.first_options
     view = replace(view, against=None) if view.against == first_reference(options) else view
     return Link(recipe, options, events, view, step, record.files)
@@ -92,6 +92,8 @@ def parameters_of(link: Link, opening: Snapshot | None = None) -> dict[str, str]
 
     The server's `opening` can be linked to even if it came from files, since every visitor has it.
     """
+    if "audit" in link.labellings:
+        return {}
     if opening and replace(link.recipe, settings=opening.recipe.settings) == opening.recipe:
         start = _link_to(opening)
         texts, has_given = {"own": "1"}, link.labellings.get("given") == start.labellings.get("given")

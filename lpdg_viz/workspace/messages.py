@@ -25,10 +25,15 @@ COMMANDS: dict[str, dict[str, Any]] = {
     "reset": {},
     "speed": {"speed": float},
     "select": {"nodes": list[int], "against": Literal["best", "decoded", "given"]},
+    "why": {"nodes": list[int], "against": Literal["best", "decoded", "given"]},
+    "enough": {},  # try no larger window
+    "dismiss": {},
     "look": {"view": dict[str, str]},
-    # Explore. A file comes beside "setting", "file" and "labelling".
+    # Explore. A file comes beside "setting", "file", "labelling" and "audit".
     "add": {"nodes": list[int]},
+    "accept": {},
     "prove": {},
+    "audit": {},
     "setting": {"name": str, "text": NotRequired[str]},
     "file": {"role": str},
     "labelling": {},
@@ -70,5 +75,6 @@ class State(TypedDict):
     changes: NotRequired[list[int]]
     tightness: NotRequired[str]
     # On Explore only.
+    canCancel: NotRequired[bool]  # what it is busy with
     trial: NotRequired[Any]
     search: NotRequired[dict[str, Any]]

@@ -14,11 +14,17 @@ def stage_for(page: Page) -> Stage:
     if not (isinstance(page, Player) and (playback := page.playback)):
         return Stage.ALL
     record, opening = playback.record, Recipe.of(next(iter(KINDS)))
-    if getattr(page, "recipe", None) != opening or record.events or record.saved or record.initial is not None:
+    if (
+        getattr(page, "recipe", None) != opening
+        or record.events
+        or record.saved
+        or record.audit
+        or record.initial is not None
+    ):
         return Stage.ALL
     if record.first_options not in (Options(**opening.kind.options), lesson_options(opening.source)):
         return Stage.ALL
-    if page.selection and len(page.selection.nodes) > 2:
+    if page.why or (page.selection and len(page.selection.nodes) > 2):
         return Stage.ALL
     run = playback.run
     is_relaxing = run.solver.inspect().next_phase == "relax" if run else playback.position == 0

@@ -25,7 +25,7 @@ def unsent_blocks(blocks: Mapping[str, bytes], sent: Mapping[str, bytes]) -> dic
     return {name: block for name, block in blocks.items() if is_cleared or sent.get(name) is not block}
 
 
-def explain(error: BaseException) -> str:
+def sentence_for(error: BaseException) -> str:
     """Return a sentence for the viewer on what went wrong. A fault of the program's own is logged too."""
     if isinstance(error, InputError):
         return as_sentence(str(error))
@@ -61,7 +61,7 @@ class Page:
         except MemoryError as error:  # a rewind may have freed the run's solver and failed to make the next
             self.give_up(error)
         except Exception as error:
-            self.notice = explain(error)
+            self.notice = sentence_for(error)
 
     def take_turn(self) -> None:
         """Do a slice of work. A fault in one run must not end the page."""
@@ -72,7 +72,7 @@ class Page:
 
     def give_up(self, error: BaseException) -> None:
         """Stop the work under way, and say why."""
-        self.notice = explain(error)
+        self.notice = sentence_for(error)
         self.halt()
 
     def settle(self) -> None:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from lpdg_viz.errors import InputError, as_sentence
 from lpdg_viz.exports.stored_frames import kept_step
-from lpdg_viz.figures.payloads import given_stamp, partial_frame_of, timeline_payload, without_unseen
+from lpdg_viz.figures.payloads import given_stamp, partial_frame_of, rounds_payload, timeline_payload, without_unseen
 from lpdg_viz.figures.scene import first_reference, scene_payload
 from lpdg_viz.figures.view import View
 from lpdg_viz.formats.files import File
@@ -16,6 +16,7 @@ from lpdg_viz.workspace.messages import State
 from lpdg_viz.workspace.page import Page, Request
 from lpdg_viz.workspace.playback import FRAMES_AHEAD, Playback, PlaybackContext
 from lpdg_viz.workspace.selection import Selection
+from lpdg_viz.workspace.why import Why
 
 _TOO_SLOW = "Paused: at its present pace, this gap would take more than ten minutes to close, if it ever does."
 _EMPTY_BLOCK = pack({}, {})
@@ -41,6 +42,7 @@ class Player(Page):
         self.view: View | None = None  # until a viewer has said what it shows, it gets whole frames
         self.speed = 1.0
         self.selection: Selection | None = None
+        self.why: Why | None = None
         self._gap_cache = GapCache()
         self._without_unseen = lru_cache(1)(without_unseen)
 
@@ -105,14 +107,38 @@ class Player(Page):
                 self.selection = Selection(nodes, against) if nodes else None
                 self.publish(**{} if nodes else {"inspection": _EMPTY_BLOCK})
                 playback.show_again()
+            case {"do": "why", "nodes": list(nodes), "against": "best" | "decoded" | "given" as against}:
+                self.ask_why(playback, nodes, against)
+            case {"do": "enough"} if self.why:
+                self.why.stop()
+            case {"do": "enough" | "dismiss"}:
+                self.why = None
             case _:
                 super().handle(request, file)
 
+    def ask_why(self, playback: Playback, nodes: list[int], against: str) -> None:
+        """Begin to explain the gap at these nodes. A certified step has none, so that of the first relaxation is."""
+        if playback.mode != "round":
+            playback.pause()
+        run = playback.run
+        if (
+            run
+            and playback.is_at_end
+            and run.solver.status == "optimal"
+            and against != "given"
+            and not run.trace.is_tight
+        ):
+            playback.go_to(run.trace.first_stop or (0 if run.audit else run.head))
+        self.why = Why(playback, nodes, against)
+
     def due(self) -> float | None:
-        return self.playback.due() if self.playback else None
+        self.why = self.why if self.why and self.why.is_about(self.playback) else None
+        return 0.0 if self.why and self.why.can_work else self.playback.due() if self.playback else None
 
     def work(self) -> None:
         assert self.playback is not None
+        if self.why and self.why.is_about(self.playback) and self.why.can_work:
+            return self.why.work(self.is_interrupted)
         self.playback.work(
             PlaybackContext(
                 self.speed, self.run_budget, self.waited, self.is_interrupted, self._partial_frame, self._report_error
@@ -122,6 +148,7 @@ class Player(Page):
             self.publish(inspection=self.selection.message(self.playback.run))
 
     def halt(self) -> None:
+        self.why = None
         if self.playback:
             self.playback.halt()
 
@@ -159,6 +186,9 @@ class Player(Page):
         frames = playback.record.frames
         if playback.mode == "paused" and (first := frames.at_or_before(playback.record.trace.first_stop)) is not None:
             self.publish(before=frames[first])
+        if playback.run and (playback.mode == "paused" or playback.run.solver.inspect().phase == "score"):
+            self.describe("rounds", rounds_payload(playback.run)[0])
+        self.publish(why=self.why.block() if self.why and self.why.is_about(playback) else _EMPTY_BLOCK)
         if frame := playback.frame:
             if self.view and len(frame) > _SMALL_FRAME_BYTES and not (playback.is_at_rest or playback.is_partial_frame):
                 frame = self._without_unseen(frame, tuple(self.view.opacities), self.view.against)

@@ -25,7 +25,7 @@ def can_search(playback: Playback) -> bool:
     if not (playback.run and playback.is_exact and playback.is_at_rest and 0 < playback.position == playback.head):
         return False
     solver = playback.run.solver
-    return solver.status not in PROOFS and solver.lower_bound < solver.energy
+    return not playback.run.audit and solver.status not in PROOFS and solver.lower_bound < solver.energy
 
 
 class Proof:

@@ -6,6 +6,7 @@ Both stop at the step on show. If that is step 0, they run to the end.
 import ast
 import re
 import shlex
+from dataclasses import replace
 from typing import Any
 
 from lpdg_viz.exports.saved import steering_in
@@ -32,6 +33,8 @@ def command_of(link: Link) -> str:
     kind, flags = link.recipe.kind, {role: f"./{name}" for role, name in names.items()}
     flags = {"against" if role == "given" else role: path for role, path in flags.items()}
     texts = run_texts(link)
+    if "audit" in flags:
+        return ""
     if kind.name == "saved":
         words, texts = ["replay", flags.pop("run")], {}
         words += _since_saving(link) or ["--continue"] * ("initial" in flags)
@@ -77,10 +80,10 @@ def _since_saving(link: Link) -> list[str]:
     now = RunRecord(link.options, link.events)
     for first in sorted({0, *saved.events, *now.events}):
         was, event = saved.events.get(first, Event()), now.events.get(first, Event())
-        differs = (saved.options_after(first), was.cluster) != (now.options_after(first), event.cluster)
+        event = replace(event, options=now.options_after(first))
+        differs = replace(was, options=saved.options_after(first)) != event
         if differs and (first < link.step or not link.step):
             before, later = saved.options_after(first - 1), {at: now.events[at] for at in now.events if at > first}
-            event = Event(now.options_after(first), event.cluster)
             # An event that only undoes the file's has no text, so it is written as a change to the same value.
             opening = format_events(before, {first: event}) or f"{first}:batch={before.batch}"
             rest = format_events(now.options_after(first), later)
@@ -109,19 +112,26 @@ def _quoted(word: str) -> str:
 def python_of(link: Link) -> str:
     """Return a Python program that repeats the run, and leaves its last frame in the variable `frame`."""
     link, (files, note) = _so_far(link), _file_names(link)
-    own = {role: f"labelling_for(problem, {files.pop(role)!r})" for role in link.labellings}
+    audited = files.pop("audit", None)
+    own = {role: f"labelling_for(problem, {files.pop(role)!r})" for role in link.labellings if role != "audit"}
     plugins, unknown = _plugins(link)
     note += [f"# First call {call}" for call in unknown] + [f"runpy.run_path({file!r})" for file in plugins]
     imports = ["import runpy"] if plugins else []
-    if link.recipe.kind.name == "saved" and not _since_saving(link):
+    if link.recipe.kind.name == "saved" and not (audited or _since_saving(link)):
         opening = [f"run = open_run({files['run']!r})", f"frame = run.frame({link.step or ''})"]
         return "\n".join([*imports, "from lpdg_viz import open_run", "", *note, *opening, _PRINT, ""])
     model, module = _model(link.recipe, files), link.recipe.kind.module
     calls = (node.func for node in ast.walk(ast.parse(model)) if isinstance(node, ast.Call))
-    names = {"Options", "Solver", *(called.id for called in calls if isinstance(called, ast.Name))}
+    names = {
+        *(["audit"] if audited else ["Options", "Solver"]),
+        *(called.id for called in calls if isinstance(called, ast.Name)),
+    }
     names |= {"labelling_for"} if own else set()
     lines = imports + ([f"import {module}"] if module else [])
     lines += [f"from lpdg_viz import {', '.join(sorted(names))}", "", *note]
+    if audited:
+        run = [f"run = audit({model.removesuffix('.mrf')}, {audited!r})", f"frame = run.frame({link.step or ''})"]
+        return "\n".join([*lines, *run, _PRINT, ""])
     subject, model = ("problem", model.removesuffix(".mrf")) if own else ("mrf", model)
     start = f", initial={own['initial']}" if "initial" in own else ""
     lines += [f"{subject} = {model}", f"solver = Solver({subject}, {_options(link.options)}{start})"]
@@ -130,7 +140,8 @@ def python_of(link: Link) -> str:
         lines += _advancing(step - reached)
         lines += [f"solver.options = {_options(event.options)}"] if event.options else []
         lines += [f"solver.add_cluster({list(event.cluster)})"] if event.cluster else []
-        reached = step + bool(event.cluster)
+        lines += [f"solver.offer({dict(event.labels)})"] if event.labels else []
+        reached = step + event.is_a_step
     lines += _advancing(link.step - reached) if link.step else ["while solver.status is None:", "    solver.advance()"]
     lines += [f"gaps = solver.gaps({own['given']})"] if "given" in own else []
     return "\n".join([*lines, "frame = solver.frame()", _PRINT, ""])

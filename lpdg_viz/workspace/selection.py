@@ -6,6 +6,7 @@ import numpy as np
 
 from lpdg_viz.errors import InputError
 from lpdg_viz.figures.inspection import Inspection, refusal
+from lpdg_viz.figures.payloads import with_choice
 from lpdg_viz.figures.words import labelling_on_show
 from lpdg_viz.history.packing import decode_gaps, pack, unpack
 from lpdg_viz.history.run import Run
@@ -39,7 +40,7 @@ class Selection:
                 self._past[step] = self._gap_in(run, step, header)
         steps = spread(np.array(sorted(self._past)), 2 * _MOST_POINTS).tolist()
         self._past = {step: self._past[step] for step in steps}
-        return pack(header, arrays | {"past": np.array([steps, list(self._past.values())], float)})
+        return pack(with_choice(run, header), arrays | {"past": np.array([steps, list(self._past.values())], float)})
 
     def _gap_in(self, run: Run, step: int, inspection: dict[str, Any]) -> float:
         """Read the selection's gap from a packed frame: a node's share, an edge's gap, or a cluster's total."""

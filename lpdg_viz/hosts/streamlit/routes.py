@@ -26,7 +26,7 @@ from lpdg_viz.hosts.streamlit.pieces import receive_message, send_message
 from lpdg_viz.hosts.streamlit.visitors import VISITORS
 from lpdg_viz.solver.warmup import warm_up_in_background
 from lpdg_viz.viewer import BUNDLE, THUMBNAILS
-from lpdg_viz.workspace.page import Page, explain, unsent_blocks
+from lpdg_viz.workspace.page import Page, sentence_for, unsent_blocks
 
 _FILES = {path.name: path for path in (BUNDLE, *THUMBNAILS.glob("*.webp"))}
 _SERVER_STOPS, _SERVER_IS_FULL = 1012, 4429  # codes with which a socket closes
@@ -56,7 +56,7 @@ async def _download(request: Request) -> Response:
     try:
         content = await run_in_threadpool(visitor.workspace.export, name, request.query_params, cancelled)
     except Exception as error:
-        return PlainTextResponse(explain(error), 400 if isinstance(error, InputError) else 500)
+        return PlainTextResponse(sentence_for(error), 400 if isinstance(error, InputError) else 500)
     finally:
         watcher.cancel()
     return Response(content, media_type="application/octet-stream", headers={"Cache-Control": "no-store"})

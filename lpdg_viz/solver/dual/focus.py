@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from lpdg_viz.arrays import Bools, Ints
 from lpdg_viz.slices import slices
@@ -21,6 +22,14 @@ def around(relaxation: Relaxation, loose: Bools, radius: int, most: float = 1.0)
     active, queue, seeds = loose.copy(), np.empty(len(loose), np.int64), np.flatnonzero(loose)
     queue[: len(seeds)] = seeds
     return active, focus.dilate(relaxation.graph, active, queue, len(seeds), radius, int(most * len(loose)))
+
+
+def joined_to(relaxation: Relaxation, nodes: Ints, is_open: Bools) -> Bools:
+    """Flag these nodes, and all that a path through open nodes joins to one of them."""
+    ends = relaxation.ends[is_open[relaxation.ends].all(axis=1)]
+    graph = scipy.sparse.coo_array((np.ones(len(ends), bool), ends.T), shape=(len(is_open),) * 2)
+    parts = scipy.sparse.csgraph.connected_components(graph, directed=False)[1]
+    return np.isin(parts, parts[nodes])
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,7 +42,7 @@ class Momentum:
         if self.previous is None or self.segments is None:
             # Each focus needs another size, which would riddle a heap.
             zeros = mapped_zeros if relaxation.is_large_grid else np.zeros
-            self.segments = _segments(relaxation, focus)
+            self.segments = segments_of(relaxation, focus)
             self.previous = zeros(self.segments[:, 1].sum(), np.float64)
         is_gentle = relaxation.is_folded and len(relaxation.mrf.edges.on_matrix) > 0
         damping, offset = tuning.GENTLE_MOMENTUM if is_gentle else tuning.MOMENTUM
@@ -58,14 +58,15 @@ class Momentum:
     def check(self, relaxation: Relaxation, focus: Focus) -> None:
         """Refuse a move from a snapshot unless it began at a reparameterisation: any other would falsify the bound."""
         if self.previous is not None:
-            self.segments, earlier = _segments(relaxation, focus), copy.deepcopy(relaxation)
+            self.segments, earlier = segments_of(relaxation, focus), copy.deepcopy(relaxation)
             require(self.previous.shape == (self.segments[:, 1].sum(),), "the momentum")
             kernels.restore(earlier.graph.pool, self.segments, self.previous)
             require_sound(earlier)
         require(self.streak == 0 or (self.streak > 0 and self.previous is not None), "the momentum")
 
 
-def _segments(relaxation: Relaxation, focus: Focus) -> Ints:
+def segments_of(relaxation: Relaxation, focus: Focus) -> Ints:
+    """Return the start and the length of each piece of the pool that a sweep of this focus changes."""
     if focus.fraction == 1 and not relaxation.is_folded:
         return np.array([[0, relaxation.pool_size]])
     degrees = int(relaxation.graph.regions["degree"][focus.nodes].sum())

@@ -44,7 +44,10 @@ export function boundsChart(store) {
     const cursor = { kind: "rule", x: frame.step < state.head ? [frame.step] : [], colour: colours.branch };
     const last = Math.max(10, state.head, ...branches.map((old) => old.steps.at(-1)));
     const x = { title: "Step", isWhole: true, range: [-0.01 * last, 1.02 * last] };
-    const bounds = [line("Best energy", colours.energy, "energies"), line("Lower bound", colours.bound, "bounds")];
+    const bounds = [
+      line(frame.phase === "audit" ? "Energy" : "Best energy", colours.energy, "energies"),
+      line("Lower bound", colours.bound, "bounds"),
+    ];
     return {
       // A low, wide place has room for the two plots only side by side.
       isBeside: plot.element.clientWidth > 2.2 * plot.element.clientHeight,

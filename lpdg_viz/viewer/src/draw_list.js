@@ -4,6 +4,7 @@
 import { strongest } from "./geometry.js";
 
 const ON_EVERY_NODE = ["nodes", "rim", "picture"];
+const OF_AN_EXPLANATION = ["cycle", "pies", "letters"];
 const known = new WeakMap();
 
 /** The indices of an array's largest gaps. They are kept, since a frame is drawn again at each move of the camera. */
@@ -14,7 +15,7 @@ function largest({ palette }, codes, most) {
 
 function chosen(store, mark, codes) {
   const most = store.scene.most[mark.most];
-  if (ON_EVERY_NODE.includes(mark.shape)) return [];
+  if ([...ON_EVERY_NODE, ...OF_AN_EXPLANATION].includes(mark.shape)) return [];
   if (codes) return largest(store, codes, most);
   const { length } = store.geometry.scopes(mark.shape);
   const indices = Array.from({ length: Math.min(length, most) }, (_, at) =>
@@ -26,13 +27,14 @@ function chosen(store, mark, codes) {
 /** Whether a mark has anything to draw in frames like the present one, in some phase or other. */
 export function applies(store, mark) {
   const isThere = (!mark.values || store.plane(mark.values)) && !store.plane(mark.unless);
+  if (mark.shape === "cycle") return store.explanation.cycle.length > 0;
   return (
     isThere && (mark.with_vectors ?? store.hasVectors) === store.hasVectors && !(mark.phases && store.frame?.status)
   );
 }
 
 /** Whether a mark draws clusters, candidates or factors. */
-export const isOfScopes = ({ shape }) => ![...ON_EVERY_NODE, "edges"].includes(shape);
+export const isOfScopes = ({ shape }) => ![...ON_EVERY_NODE, ...OF_AN_EXPLANATION, "edges"].includes(shape);
 
 /** Each item has its mark, its opacity, the mark's array, and the indices to draw, the most important first. */
 export function drawList(store, layers) {

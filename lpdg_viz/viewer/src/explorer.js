@@ -13,6 +13,8 @@ import { attachOutcome } from "./before_after.js";
 import { viewMenu } from "./view.js";
 import { attachTooltip } from "./tooltip.js";
 import { narration, transport } from "./playback.js";
+import { roundsView } from "./rounds.js";
+import { whyButton, whyView } from "./why.js";
 
 // A picture wider than this has its labelling beneath it, not beside it.
 const WIDE = 1.9;
@@ -40,7 +42,7 @@ function toolButton(store) {
   return button;
 }
 
-/** One of several views at a time. A selection brings the inspector forward for as long as it lasts. */
+/** One of several views at a time. A selection brings the inspector forward, and a question its answer. */
 function side(store, views, onshow) {
   let [current, chosen] = ["", "Overview"];
   const show = (shown) => {
@@ -51,13 +53,22 @@ function side(store, views, onshow) {
     onshow(shown);
     store.emit("view");
   };
-  const tabs = Object.keys(views).map((name) =>
-    h("button", { role: "tab", onclick: () => show((chosen = name)) }, name),
-  );
+  const leaveAnswer = () => store.why?.isAsked && store.send({ do: "dismiss" });
+  const choose = (name) => {
+    leaveAnswer();
+    show((chosen = name));
+  };
+  const tabs = Object.keys(views)
+    .filter((name) => name !== "Why")
+    .map((name) => h("button", { role: "tab", onclick: () => choose(name) }, name));
   queueMicrotask(() => show(chosen));
+  const usual = () => (store.selection.length || store.tool === "choose" ? "Inspector" : chosen);
   store.on("select tool", () => {
-    const wanted = store.selection.length || store.tool === "choose" ? "Inspector" : chosen;
-    if (wanted !== current) show(wanted);
+    if (usual() === "Inspector") leaveAnswer();
+    if (usual() !== current && !(current === "Why" && usual() !== "Inspector")) show(usual());
+  });
+  store.on("why scene", () => {
+    if (Boolean(store.why?.isAsked) !== (current === "Why")) show(current === "Why" ? usual() : "Why");
   });
   return h("section.side", {}, h("div.tabs", { role: "tablist" }, tabs), Object.values(views));
 }
@@ -82,10 +93,17 @@ export function explorer(store, otherViews) {
   const views = {
     Overview: boundsChart(store),
     "Hot spots": hotSpots(store),
+    Rounds: roundsView(store),
     Inspector: inspector(store),
+    Why: whyView(store),
     ...otherViews,
   };
-  const caption = h("div.caption", {}, title, zoomButtons(store, viewMenu(store), isLive && toolButton(store)));
+  const why = whyButton(
+    store,
+    () => store.selection,
+    "Why is there a gap at the selection, or at the hottest spot? (W)",
+  );
+  const caption = h("div.caption", {}, title, zoomButtons(store, why, viewMenu(store), isLive && toolButton(store)));
   const root = h(
     "div.lpdg.explorer",
     {},

@@ -2,7 +2,14 @@
 // The strip above the picture, which shows the algorithm's current stage and the run's main numbers.
 import { amount, h, number, setText } from "./dom.js";
 
-const STAGES = { relax: "Relax", score: "Score", tighten: "Tighten", eliminate: "Eliminate", end: "Certified" };
+const STAGES = {
+  audit: "Audit",
+  relax: "Relax",
+  score: "Score",
+  tighten: "Tighten",
+  eliminate: "Eliminate",
+  end: "Certified",
+};
 const SECOND_GAPS = { decoded: "Decoding's gap", given: "Your gap" };
 const STAGE_OF = { start: "relax", add: "tighten" };
 
@@ -24,6 +31,7 @@ export function header(store) {
   values.gap.parentElement.title = "The best energy minus the lower bound";
   values.shown.parentElement.title =
     "The energy of the labelling on show minus the lower bound. The local gaps sum to it";
+  stages.audit.hidden = true;
   for (const key of ["shown", "given"]) offer(key, false);
   store.on("scene frame state style", () => {
     const { frame, scene } = store;
@@ -35,6 +43,9 @@ export function header(store) {
     const isOver = frame?.status || (proof && store.state.search.isReached);
     const current = isOver ? "end" : (STAGE_OF[frame?.phase] ?? frame?.phase);
     stages.eliminate.hidden = !(store.state?.arrays.eliminations?.length || frame?.phase === "eliminate");
+    const isAudit = frame?.phase === "audit";
+    for (const key of ["audit", "relax", "score", "tighten"]) stages[key].hidden = isAudit !== (key === "audit");
+    setText(values.energy.previousSibling, isAudit ? "Energy" : "Best energy");
     // "The gap" is always that of the best labelling. If the picture shows another's, that is named beside it.
     const second = frame && !store.showsInput && store.showsReference && SECOND_GAPS[store.reference];
     offer("shown", second);

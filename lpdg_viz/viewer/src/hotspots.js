@@ -3,6 +3,7 @@ import { alike, h, number, rough, setText } from "./dom.js";
 import { strongest } from "./geometry.js";
 import { GAPS, INFINITE } from "./packing.js";
 import { Plot } from "./plots.js";
+import { whyButton } from "./why.js";
 
 const ROWS = 10;
 const KINDS = { node: "Node", edge: "Edge", factor: "Factor", cluster: "Cluster" };
@@ -66,10 +67,15 @@ export function hotSpots(store) {
   // The rows stay in place and only their text changes, so a click during play always lands.
   const rows = Array.from({ length: ROWS }, (_, rank) => {
     const onkeydown = ({ key }) => key === "Enter" && visit(rank);
-    return h("tr", { tabindex: 0, onclick: () => visit(rank), onkeydown }, h("td"), h("td"), h("td"));
+    const why = h(
+      "td",
+      {},
+      whyButton(store, () => spots[rank]?.nodes ?? []),
+    );
+    return h("tr", { tabindex: 0, onclick: () => visit(rank), onkeydown }, h("td"), h("td"), h("td"), why);
   });
   const [count, plot] = [h("p.count"), new Plot(() => histogram(store), 400)];
-  const headings = ["Region", "Where", "Gap"].map((name) => h("th", {}, name));
+  const headings = ["Region", "Where", "Gap", "Cause"].map((name) => h("th", {}, name));
   const table = h("table", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, rows));
   const element = h("div.view.spots", {}, table, count, plot.element);
   store.on("frame style view", () => {

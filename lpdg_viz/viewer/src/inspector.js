@@ -3,13 +3,14 @@
 import { costsFigure, costTables, hasCostsFigure, pastFigure } from "./costs.js";
 import { alike, capitalised, counted, fill, h, number, once, rough, setText } from "./dom.js";
 import { Plot } from "./plots.js";
+import { changedBy } from "./rounds.js";
 import { inequalities, leanings } from "./spins.js";
 import { labelName, table, value } from "./tables.js";
+import { whyButton } from "./why.js";
 
 const HINTS = {
-  inspect: (node) => `Click a ${node}, an edge or a cluster to see why it is loose.`,
-  spins: (node) =>
-    `Click a ${node}, an edge or an inequality to see why it is loose. The solver finds its own inequalities.`,
+  inspect: (node) => `Click a ${node}, an edge or a cluster to see its costs, and to ask why it has a gap.`,
+  spins: (node) => `Click a ${node}, an edge or an inequality to see its gap. The solver finds its own inequalities.`,
   choose: (node) => `Click a square or a triangle, or drag a box round some ${node}s, then add it.`,
 };
 
@@ -41,33 +42,31 @@ function shrunk({ shrinkage }) {
   );
 }
 
-function scores({ lpdg, sontag, addedAt }) {
+/** An added cluster has passed its gap on, so the scores that tell are those that it had when it was chosen. */
+function scores({ addedAt, choice, ...now }, store) {
+  if (addedAt && !choice) return h("p", {}, "Added at step ", value("addedAt", addedAt));
+  const { lpdg, sontag } = choice ?? now;
   const write = alike([lpdg, sontag]);
-  const added = addedAt && [" · added at step ", value("addedAt", addedAt)];
-  return h("p", {}, "LPDG ", value("lpdg", lpdg, write), " · Sontag's score ", value("sontag", sontag, write), added);
+  const both = ["LPDG ", value("lpdg", lpdg, write), " · Sontag's score ", value("sontag", sontag, write)];
+  if (!choice) return h("p", {}, both);
+  const { outcome, count } = choice;
+  const others = count > 1 ? `, with ${counted(count - 1, "other cluster")},` : "";
+  const changed = outcome && counted(changedBy(store, outcome), "label");
+  return [
+    h("p", {}, "When it was chosen, for step ", value("addedAt", addedAt), ": ", both),
+    outcome &&
+      h("p", {}, `Its round${others} raised the bound by `, value("gain", outcome.gain), ` and changed ${changed}.`),
+  ];
 }
 
-function terms({ terms: all, facts: isRough }, names) {
+function terms({ terms: all, facts: isRough, addedAt }, names) {
   const write = alike(all.map(({ gap }) => gap));
   const rows = all
     .toSorted((a, b) => b.gap - a.gap)
     .map(({ nodes, gap }) => [[names(nodes), isRough ? rough(gap) : value("term", gap, write)]]);
-  return [h("h4", {}, `${isRough ? "The gap" : "LPDG"}, term by term`), table(["Region", "Local gap"], rows)];
-}
-
-function quarrel({ preferences, kind }, names, shown) {
-  const isFrustrated = preferences.some(({ objects }) => objects);
-  const rows = preferences.map(({ nodes, gets, wants, excess, objects }) => [
-    [names(nodes), shown(gets), objects ? `${shown(wants)} (${number(excess)} less)` : "content"],
-    objects && "objects",
-  ]);
-  const verdict = isFrustrated
-    ? "No labelling gives every edge its cheapest pair of labels. In the best compromise, each marked edge pays extra."
-    : "These edges do not contradict one another: one labelling gives each its cheapest pair of labels.";
   return [
-    h("h4", {}, kind === "cluster" ? "What its edges would want without it" : "What its edges want"),
-    h("p", {}, verdict),
-    table(["Edge", "Gets", "Would rather have"], rows),
+    h("h4", {}, `${isRough ? "The gap" : addedAt ? "The gap within it now" : "LPDG"}, term by term`),
+    table(["Region", "Local gap"], rows),
   ];
 }
 
@@ -98,8 +97,18 @@ export function inspector(store) {
   );
   const [costs, past] = [costsFigure, pastFigure].map((figure) => new Plot(() => figure(store), 300));
   costs.element.classList.add("costs");
-  const tables = h("div");
-  const element = h("div.view.inspector", {}, title, summary, add, tables, costs.element, past.element, details);
+  const [tables, why] = [h("div"), whyButton(store, () => store.selection)];
+  const element = h(
+    "div.view.inspector",
+    {},
+    h("div.heading", {}, title, why),
+    summary,
+    add,
+    tables,
+    costs.element,
+    past.element,
+    details,
+  );
   store.on("scene inspection state select tool view", () => {
     if (element.hidden || !store.scene) return;
     const { selection, geometry, state } = store;
@@ -117,7 +126,7 @@ export function inspector(store) {
     element.classList.toggle("stale", isShown && isStale);
     Object.assign(element.dataset, { kind: found?.kind ?? "", step: found?.step ?? "" });
     add.hidden = found?.kind !== "candidate" || Boolean(store.transport.isRecorded);
-    add.disabled = isStale;
+    [add.disabled, why.hidden] = [isStale, !selection.length];
     costs.element.hidden = !hasCostsFigure(found);
     // It holds steps and gaps, and one point makes no curve.
     past.element.hidden = !isShown || found.arrays.past.length < 4;
@@ -128,7 +137,7 @@ export function inspector(store) {
       found?.equation && equation(found, shown),
       found?.facts && facts(found, shown),
       found?.note && h("p.count", {}, found.note),
-      found?.lpdg !== undefined && scores(found),
+      found?.lpdg !== undefined && scores(found, store),
       found?.spins && [leanings(found, store), inequalities(found, store)],
       found?.shrinkage < 0.995 && shrunk(found),
       isShown &&
@@ -137,7 +146,7 @@ export function inspector(store) {
         trial(state.trial, names),
     );
     fill(tables, costTables(found, store));
-    fill(details, found?.preferences && quarrel(found, names, shown), found?.terms && terms(found, names));
+    fill(details, found?.terms && terms(found, names));
   });
   store.on("inspection", () => [costs, past].forEach((plot) => plot.update()));
   return element;

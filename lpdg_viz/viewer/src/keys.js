@@ -65,6 +65,7 @@ export function attachKeys(store, root, isLive) {
   const help = h("dialog.help", { "aria-label": "Keyboard shortcuts", onclick: once(() => help.close()) });
   const escape = () => {
     if (help.open) help.close();
+    else if (store.why?.isAsked) store.send({ do: "dismiss" });
     else if (store.selection.length) store.select([]);
     else if (isPresenting(store)) setPresenting(store, false);
     else focusCell(embedding(root));
@@ -79,20 +80,23 @@ export function attachKeys(store, root, isLive) {
     ["Home", ["Home"], "Back to the start", request({ do: "seek", step: 0 })],
     ["End", ["End"], "Run to the end", request({ do: "end" })],
     ["B", ["b"], "Best labelling, the relaxation's own, or yours", () => store.setAgainst(nextReference(store))],
+    ["W", ["w"], "Why is there a gap?", () => store.askWhy(store.selection)],
     ["V", ["v"], "The next view", () => store.emit("next-view")],
     ["F", ["f"], "Show the whole picture", () => store.camera.move(1, 0, 0)],
     isLive && ["C", ["c"], "Choose a cluster", () => store.setTool(store.tool === "choose" ? "inspect" : "choose")],
     isLive && ["Ctrl-Z", ["Undo"], "Undo (⌘Z on a Mac)", request({ do: "undo" })],
     isLive && ["Ctrl-Y", ["Redo"], "Redo (also Ctrl-Shift-Z or ⇧⌘Z)", request({ do: "redo" })],
     ["P", ["p"], "Presenter mode", () => setPresenting(store)],
-    ["Esc", ["Escape"], "Clear the selection, or stop presenting", escape],
+    ["Esc", ["Escape"], "Close the answer or the selection, or stop presenting", escape],
     ["?", ["?"], "This list", () => (help.open ? help.close() : store.emit("help"))],
   ].filter(Boolean);
   const row = (key, words) => h("p", {}, h("kbd", {}, key), words);
   const list = (title, rows) => h("div", {}, h("h4", {}, title), rows);
   store.on("help", () => {
     const keys = shortcuts.map(([name, , words]) => row(name, words));
-    const layers = store.offeredLayers.map(({ title }, index) => row(LAYER_KEYS[index], title));
+    const layers = store.offeredLayers
+      .slice(0, LAYER_KEYS.length)
+      .map(({ title }, index) => row(LAYER_KEYS[index], title));
     fill(help, list("Keys", keys), list("Layers on and off", layers));
     help.showModal();
   });

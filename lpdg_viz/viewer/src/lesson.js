@@ -10,6 +10,7 @@ import { embedding, isPresenting, presentButton, setPresenting } from "./present
 import { SCENES } from "./scenes.js";
 import { attachTooltip } from "./tooltip.js";
 import { narration, transport } from "./playback.js";
+import { cycleDiagram, followExplanation } from "./why.js";
 
 const GLIDE_MS = 1400;
 const MOVES = { PageDown: 1, ArrowRight: 1, ArrowDown: 1, PageUp: -1, ArrowLeft: -1, ArrowUp: -1 };
@@ -27,13 +28,16 @@ function liveStage(store, lit) {
   [main, labelling].forEach(attachTooltip);
   attachOutcome(main);
   const [totals, caption, key] = [h("div.caption"), h("div.caption"), h("div.legend")];
-  const pictures = h(
-    "div.pictures",
-    {},
-    h("section", {}, totals, main.element, legend(store)),
-    h("section", {}, caption, labelling.element, key),
-  );
-  store.on("scene frame", () => setText(totals, store.showsInput ? "The input" : store.totals));
+  const [beside, ring] = [h("section", {}, caption, labelling.element, key), h("section.ring", { hidden: "" })];
+  const pictures = h("div.pictures", {}, h("section", {}, totals, main.element, legend(store)), beside, ring);
+  followExplanation(store);
+  store.on("why frame", () => {
+    const { explanation } = store;
+    [beside.hidden, ring.hidden] = [Boolean(explanation), !explanation];
+    pictures.classList.toggle("explained", Boolean(explanation));
+    if (explanation) fill(ring, cycleDiagram(store), h("p", {}, explanation.sentences[1] ?? ""));
+  });
+  store.on("scene frame why", () => setText(totals, store.showsInput ? "The input" : store.totals));
   store.on("scene", () => {
     fill(key, labelBar(store.scene));
     pictures.classList.toggle("stacked", store.scene.width > 2 * store.scene.height);
@@ -113,6 +117,7 @@ export function lesson(store, { tables }) {
 
   /** A beat's words hold only for its own state. Any other is described as it is. */
   function sentence(scene) {
+    if (scene.example && store.explanation) return store.explanation.sentences[0];
     if (scene.example) return scene.beats[scene.beatOf(store.frame)]?.[1] ?? scene.describe(store.frame);
     const isOf = (place) =>
       Object.entries(stateAt(scene, place)).every(([name, value]) => `${now[name]}` === `${value}`);
@@ -171,8 +176,9 @@ export function lesson(store, { tables }) {
     remember({ ...now });
     if (scene.example && isNew) store.send({ do: "open", example: scene.example });
     // Each beat of a live scene starts from the one before, whichever way it was reached.
-    for (const [request] of scene.example ? scene.beats.slice(beat === 1 ? 0 : beat, beat + 1) : [])
-      store.send(request);
+    const beats = scene.example ? scene.beats.slice(beat === 1 ? 0 : beat, beat + 1) : [];
+    for (const request of beats.flatMap(([requests]) => requests)) store.send(request);
+    if (scene.example && !beat) store.camera.move(1, 0, 0);
     show();
     if (isNew || !scene.slider) return;
     const { part } = now;
@@ -200,7 +206,7 @@ export function lesson(store, { tables }) {
 
   for (const name of ["pointerover", "focusin"]) formulas.addEventListener(name, ({ target }) => light(target));
   for (const name of ["pointerleave", "focusout"]) formulas.addEventListener(name, () => light(null));
-  store.on("frame", () => SCENES[index].example && draw());
+  store.on("frame why", () => SCENES[index].example && draw());
   onKey(root, (key) => {
     if (key in MOVES) move(MOVES[key]);
     else if (key === "p" || key === "Escape") setPresenting(store, key === "p" && !isPresenting(store));

@@ -12,9 +12,14 @@ export type Command =
   | { do: "reset"; }
   | { do: "speed"; speed: number; }
   | { do: "select"; nodes: number[]; against: "best" | "decoded" | "given"; }
+  | { do: "why"; nodes: number[]; against: "best" | "decoded" | "given"; }
+  | { do: "enough"; }
+  | { do: "dismiss"; }
   | { do: "look"; view: Record<string, string>; }
   | { do: "add"; nodes: number[]; }
+  | { do: "accept"; }
   | { do: "prove"; }
+  | { do: "audit"; }
   | { do: "setting"; name: string; text?: string; }
   | { do: "file"; role: string; }
   | { do: "labelling"; }
@@ -42,6 +47,7 @@ export type State = {
   historyBytes: number;
   changes?: number[];
   tightness?: string;
+  canCancel?: boolean;
   trial?: any;
   search?: Record<string, any>;
   arrays: Record<string, any>;

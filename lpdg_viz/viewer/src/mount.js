@@ -14,6 +14,7 @@ import sidebarStyle from "./sidebar.css";
 import { compareSidebar, exploreSidebar, optionsView } from "./sidebar.js";
 import { Store } from "./store.js";
 import viewerStyle from "./viewer.css";
+import whyStyle from "./why.css";
 
 /**
  * @typedef {object} Transport
@@ -45,7 +46,18 @@ export function mount(element, transport, { page = "explore", sidebar } = {}) {
   };
   // The styles go beside the page, so that they also reach it inside a shadow root.
   element.append(
-    h("style", {}, viewerStyle, compareStyle, lessonStyle, sidebarStyle, galleryStyle, narrowStyle, presentStyle),
+    h(
+      "style",
+      {},
+      viewerStyle,
+      whyStyle,
+      compareStyle,
+      lessonStyle,
+      sidebarStyle,
+      galleryStyle,
+      narrowStyle,
+      presentStyle,
+    ),
     h("div.lpdg-page", {}, build[page]()),
   );
   if (page !== "lesson") sidebar?.append((page === "compare" ? compareSidebar : exploreSidebar)(model));

@@ -26,11 +26,13 @@ export async function unchained(chain) {
 }
 
 /** One recorded run, unpacked. */
-export async function reelOf({ scene, timeline, frames, spots, ...plain }) {
+export async function reelOf({ scene, timeline, frames, spots, rounds, whys, ...plain }) {
   return {
     ...plain,
     scene: await opened(scene),
     timeline: await opened(timeline),
+    rounds: await opened(rounds),
+    whys: await Promise.all(whys.map(opened)),
     frames: await unchained(frames),
     spots: await Promise.all(spots.map(opened)),
   };

@@ -25,7 +25,7 @@ export class Painter {
     if (scene.layout === "matrix" && !backdrop && frame) this.#rows();
     // A graph's discs would be hidden under its edges, whereas pixels lie beneath theirs.
     const items = drawList(this.store, layers);
-    const isDisc = ({ mark }) => !geometry.hasAreas && mark.shape === "nodes";
+    const isDisc = ({ mark }) => !geometry.hasAreas && ["nodes", "pies", "letters"].includes(mark.shape);
     for (const item of items) if (!isDisc(item)) this.#item(item);
     if (!geometry.hasAreas) this.#plainDiscs();
     for (const item of items.filter(isDisc)) this.#item(item);
@@ -34,8 +34,12 @@ export class Painter {
       this.circle(x, y, radius);
       this.stroke(css(faded(pixel, 1)), 2, 1.6);
     }
-    if (!geometry.hasAreas && this.radius * scale > (scene.layout === "matrix" ? 6 : scene.arrays.image ? 14 : 9))
-      this.#names();
+    const isRoomy = this.radius * scale > (scene.layout === "matrix" ? 6 : scene.arrays.image ? 14 : 9);
+    if (!geometry.hasAreas && isRoomy && !items.some(({ mark }) => mark.shape === "letters"))
+      this.#write(
+        Array.from({ length: scene.nodeCount }, (_, node) => [node, ...geometry.at(node)]),
+        0.8 * this.radius * scale,
+      );
   }
 
   trace(points) {
@@ -179,19 +183,50 @@ export class Painter {
     }
   }
 
-  #names() {
-    const { context, radius, scale } = this;
+  /** Write each [text, x, y] in white, this many screen pixels high. */
+  #write(texts, size) {
+    const { context, scale } = this;
     context.save();
     context.scale(1 / scale, 1 / scale);
-    context.font = `600 ${Math.round(Math.max(radius * scale * 0.8, 9))}px sans-serif`;
+    context.font = `600 ${Math.round(Math.max(size, 9))}px sans-serif`;
     Object.assign(context, { textAlign: "center", textBaseline: "middle" });
     Object.assign(context, { fillStyle: "#fff", strokeStyle: "#000a", lineWidth: 3 });
-    for (let node = 0; node < this.store.scene.nodeCount; node++) {
-      const [x, y] = this.store.geometry.at(node);
-      context.strokeText(node, x * scale, y * scale);
-      context.fillText(node, x * scale, y * scale);
+    for (const [text, x, y] of texts) {
+      context.strokeText(text, x * scale, y * scale);
+      context.fillText(text, x * scale, y * scale);
     }
     context.restore();
+  }
+
+  /** The radius of a split node. */
+  get #pie() {
+    return this.store.geometry.hasAreas ? this.store.scene.pie : this.radius;
+  }
+
+  /** Split a disc at each node among its labels' colours, clockwise from the top. */
+  #pies({ "why.nodes": nodes, "why.labels": labels, "why.weights": weights }) {
+    const { context, store } = this;
+    let angle = -Math.PI / 2;
+    nodes.forEach((node, part) => {
+      const [x, y] = store.geometry.at(node);
+      context.beginPath();
+      if (weights[part] < 0.999) context.moveTo(x, y);
+      context.arc(x, y, this.#pie, angle, (angle += 2 * Math.PI * weights[part]));
+      context.closePath();
+      this.#fill(store.palette.table("label")[labels[part]]);
+      this.stroke(store.scene.colours.window, Math.min(Math.max((this.#pie * this.scale) / 10, 0.3), 1.5));
+    });
+  }
+
+  #explanation({ shape, scale }) {
+    const { explanation, geometry, scene } = this.store;
+    const nodes = explanation.cycle.map(({ node }) => node);
+    if (shape === "pies") return this.#pies(explanation.arrays);
+    const letters = nodes.map((node, place) => [explanation.letters[place], ...geometry.at(node)]);
+    if (shape === "letters") return this.#write(letters, Math.min(1.1 * this.#pie * this.scale, 22));
+    this.context.beginPath();
+    this.trace(geometry.outline(nodes, true));
+    this.stroke(scene.colours[scale], 4, 1.6);
   }
 
   #edge(edge, isMirrored = false) {
@@ -204,8 +239,9 @@ export class Painter {
     const { scene, palette, geometry } = this.store;
     const { key, mark, codes, indices } = item;
     const table = mark.scale && palette.table(mark.scale);
-    this.context.globalAlpha = item.opacity;
-    if (mark.shape === "picture") this.#photograph("picture", codes, false);
+    this.context.globalAlpha = item.opacity * ((mark.shape === "nodes" && mark.fill) || 1);
+    if (["cycle", "pies", "letters"].includes(mark.shape)) this.#explanation(mark);
+    else if (mark.shape === "picture") this.#photograph("picture", codes, false);
     else if (mark.shape === "nodes" && geometry.hasAreas) this.#areas(key, codes, table);
     else if (mark.shape === "nodes") {
       const radius = this.radius * (mark.scale === "label" ? 0.85 : 1);

@@ -131,6 +131,6 @@ export class Panel {
 /** The layers that are switched on, each with its opacity. */
 export const chosenLayers = (store) => () =>
   store.visibleLayers.map((layer) => {
-    const opacity = store.showsOutcome && layer.key === "labelling" ? 1 : store.layers[layer.key].opacity;
+    const opacity = store.showsOutcome && layer.key === "labelling" ? 1 : (store.layers[layer.key] ?? layer).opacity;
     return { ...layer, opacity, strength: (key) => store.strength(key) };
   });

@@ -107,7 +107,8 @@ export function narration(store) {
     hidden: "",
     onclick: once(() => store.send({ do: store.state.search.isWorking ? "cancel" : "prove" })),
   });
-  const element = h("p.sentence", {}, progress, text, goOn, prove);
+  const cancel = h("button", { hidden: "", onclick: () => store.send({ do: "cancel" }) }, "Cancel");
+  const element = h("p.sentence", {}, progress, text, cancel, goOn, prove);
   store.on("frame state", () => {
     const { notice, search = {} } = store.state ?? {};
     const busy = store.state?.busy || (search.isWorking && search);
@@ -115,7 +116,7 @@ export function narration(store) {
     prove.classList.toggle("early", !(search.isWorking || store.frame?.status || store.state?.goOn));
     prove.title = search.isWorking ? "" : "Let the exact solver toulbar2 search for a proof, for up to a minute";
     setText(prove, search.isWorking ? "Stop the search" : "Prove with toulbar2");
-    goOn.hidden = !store.state?.goOn;
+    [goOn.hidden, cancel.hidden] = [!store.state?.goOn, !store.state?.canCancel];
     progress.hidden = !busy;
     progress.value = busy?.done ?? 0;
     element.classList.toggle("notice", Boolean(notice));

@@ -9,7 +9,7 @@ import { applyView } from "./view.js";
 /** Plays one of some reels, and answers what a server would. */
 function player(reels, publish) {
   const state = { mode: "paused", speed: 1, isExact: true };
-  let [reel, index, timer, selection] = [null, 0, null, null];
+  let [reel, index, timer, selection, isAsked] = [null, 0, null, null, false];
 
   const inspection = () =>
     selection?.nodes.length ? recollect(reel, index, selection.nodes, selection.against) : { arrays: {} };
@@ -23,7 +23,9 @@ function player(reels, publish) {
       frame,
       state: { ...reel.timeline, ...state, position: frame.step },
       ...(selection && { inspection: inspection() }),
+      ...(isAsked && { why: { arrays: {} } }),
     });
+    isAsked = false;
     clearTimeout(timer);
     if (state.mode !== "play") return;
     // A slow machine passes over frames, and keeps the pace.
@@ -43,12 +45,28 @@ function player(reels, publish) {
   const nextRound = () =>
     reel.timeline.arrays.rounds.find((step) => atOrBefore(step - 1) > index) - 1 || reel.timeline.head;
   const previousRound = () => (reel.timeline.arrays.rounds.findLast((step) => step <= reel.steps[index]) ?? 1) - 1;
+  /** Show the stored explanation whose window holds one of these nodes, at the step that it is of. */
+  function why({ nodes }) {
+    const holds =
+      (name) =>
+      ({ arrays }) =>
+        nodes.some((node) => (name === "why.nodes" ? arrays[name].includes(node) : arrays[name]?.[node]));
+    const found = nodes.length
+      ? (reel.whys.find(holds("why.nodes")) ?? reel.whys.find(holds("why.window")))
+      : reel.whys[0];
+    const held = reel.whys.length
+      ? `only for the largest hot spots of step ${reel.whys.at(-1).step}`
+      : "for no place in this run";
+    show(found ? atOrBefore(found.step) : index);
+    isAsked = true;
+    publish({ why: { isAsked, ...(found ?? { refusal: `This saved page holds explanations ${held}.`, arrays: {} }) } });
+  }
   const play = () => show(index === reel.steps.length - 1 ? 0 : index, "play");
   return {
     async open({ example }) {
       clearTimeout(timer);
       reel = await reelOf(reels[example]);
-      publish({ scene: reel.scene, before: reel.frames[atOrBefore(reel.firstStop)] });
+      publish({ scene: reel.scene, rounds: reel.rounds, before: reel.frames[atOrBefore(reel.firstStop)] });
       show(0);
     },
     play,
@@ -61,6 +79,8 @@ function player(reels, publish) {
     previous_round: () => show(atOrBefore(previousRound())),
     end: () => show(Infinity),
     reset: () => show(0),
+    why,
+    dismiss: () => show(index),
     speed: ({ speed }) => (state.speed = speed),
     select(request) {
       selection = request;
@@ -102,5 +122,6 @@ export async function replay(element, saved) {
   else transport.send({ do: "open", example: "" });
   await latest;
   if (saved.view) applyView(model, saved.view);
+  if (saved.view?.why != null) model.askWhy([]);
   return model;
 }

@@ -98,7 +98,7 @@ function standing(state, labels) {
     : `${numbers}, which leaves a gap of ${short(upper - lower)}.`;
 }
 
-// A live scene's beats are the input, the solved relaxation, and the rounds.
+// A live scene's beats are the input, the end of the first relaxation, and the rounds.
 const LIVE = {
   beatOf: (frame) => (!frame?.step ? 0 : frame.status ? null : frame.rounds ? 2 : frame.phase === "score" ? 1 : null),
   describe: ({ status, verdict }) =>
@@ -284,5 +284,31 @@ export const SCENES = [
       ],
       live(store, "best", "E(d)", ["Σ ", sub("ℓ", "A")]),
     ],
+  },
+  {
+    title: "The triangle, in a real picture",
+    text: "The triangle's LP was loose because half of each label pleased every edge. To see whether that happens here, hold the rest of the picture still, and solve the LP of the pixels round a hot spot.",
+    ...LIVE,
+    beatOf: (frame) => (frame?.phase === "score" && !frame.rounds ? 0 : null),
+    example: "motorcycle",
+    beats: [
+      [[{ do: "reset" }, { do: "round" }], "The bound has stopped rising. Why is a gap left inside the rings?"],
+      [{ do: "why", nodes: [], against: "best" }, ""],
+    ],
+    formulas({ explanation }) {
+      const shown = (amount) => (explanation ? number(amount, 3) : "?");
+      const { gap: here, improvement, looseness } = explanation ?? {};
+      return [
+        [
+          term("gap here", shown(here), [], ".gap"),
+          "=",
+          term("labelling", shown(improvement), [], ".energy"),
+          "+",
+          term("relaxation", shown(looseness), [], ".bound"),
+          "+",
+          term("rest", shown(Math.round(1000 * (here - improvement - looseness)) / 1000), []),
+        ],
+      ];
+    },
   },
 ];

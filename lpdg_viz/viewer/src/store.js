@@ -50,8 +50,12 @@ export class Camera extends Emitter {
 
   /** Glide to a point, zooming in until about `span` units are in view. */
   flyTo(x, y, span) {
+    this.glideTo(Math.max(this.zoom, Math.max(...this.size) / span), x, y);
+  }
+
+  /** Glide to a zoom and a centre. */
+  glideTo(...to) {
     const [from, start] = [[this.zoom, this.x, this.y], performance.now()];
-    const to = [Math.max(this.zoom, Math.max(...this.size) / span), x, y];
     const glide = () => {
       const time = Math.min((performance.now() - start) / 350, 1);
       this.move(...from.map((value, index) => value + (to[index] - value) * time * (2 - time)));
@@ -90,6 +94,9 @@ export class Store extends Emitter {
   /** @type {"best" | "decoded" | "given"} */
   against = "best";
   inspection = null;
+  /** The "why" and "rounds" blocks. */
+  why = null;
+  rounds = null;
   /** The nodes of the pixel, edge or cluster being inspected. */
   selection = [];
   /** What a click on the picture does: "inspect" or "choose". */
@@ -125,7 +132,7 @@ export class Store extends Emitter {
     if (news.scene) {
       if (news.scene.title !== this.scene?.title) this.against = news.scene.against;
       if (news.scene.nodeCount !== this.scene?.nodeCount) this.selection = [];
-      this.frame = this.before = null;
+      this.frame = this.before = this.why = this.rounds = null;
       if (!this.isStyled) this.layers = {};
       this.palette = new Palette(news.scene, news.scene.gapRange);
       this.palette.table("gap"); // now, or the first step of play would wait for it
@@ -148,6 +155,7 @@ export class Store extends Emitter {
       this.#wordsTimer = setTimeout(() => tell(...this.#untold.splice(0)), WORDS_MS);
       this.emit("picture");
     }
+    if (news.why) this.emit("style");
     if (!news.state) return;
     // A labelling that was just given comes on show, and one that has gone cannot stay.
     const isNew = (news.state.given ?? null) !== (given ?? null);
@@ -176,7 +184,8 @@ export class Store extends Emitter {
   /** The key and name of the labelling on show. A passing frame may hold only the best. */
   get #shown() {
     const asked = this.frame && !this.frame.arrays[`${this.against}.labels`] ? "best" : this.against;
-    return (asked !== "given" && this.scene?.settled[this.frame?.status]) || [asked, this.scene?.references[asked]];
+    const name = asked === "best" && this.frame?.phase === "audit" ? this.scene.audited : this.scene?.references[asked];
+    return (asked !== "given" && this.scene?.settled[this.frame?.status]) || [asked, name];
   }
 
   get reference() {
@@ -194,17 +203,35 @@ export class Store extends Emitter {
 
   /** One of the frame's arrays; "{}" stands for the labelling on show. */
   plane(name) {
-    return this.frame?.arrays[name.replace("{}", this.reference)];
+    return this.frame?.arrays[name.replace("{}", this.reference)] ?? this.explanation?.arrays[name];
+  }
+
+  /** The answer to "Why?", if there is one for the frame on show. It is then drawn in place of all layers. */
+  get explanation() {
+    return this.why?.sentences && this.why.step === this.frame?.step ? this.why : null;
+  }
+
+  /** Ask about these nodes or, given none, about the hottest spot. */
+  askWhy(nodes) {
+    this.send({ do: "why", nodes, against: this.against });
   }
 
   /** Before the first step, gaps would hide the whole picture; they wait for Play or a touch of the layers. */
   get showsInput() {
-    return Boolean(this.scene.arrays.image) && !this.isStyled && !this.frame?.step && this.against !== "given";
+    const isBeforeStart = !this.frame || this.frame.phase === "start";
+    return (
+      Boolean(this.scene.arrays.image) &&
+      !this.isStyled &&
+      isBeforeStart &&
+      this.against !== "given" &&
+      !this.explanation
+    );
   }
 
   /** A certified frame has no gap left to show, so it is set beside an earlier one. */
   get showsOutcome() {
-    return !this.isStyled && this.frame?.status === "optimal" && this.against !== "given" && Boolean(this.before);
+    const isFree = !this.isStyled && !this.explanation && this.against !== "given";
+    return isFree && this.frame?.status === "optimal" && Boolean(this.before);
   }
 
   /** What is said in place of that earlier frame, if it had no gap either. */
@@ -213,6 +240,7 @@ export class Store extends Emitter {
   }
 
   get visibleLayers() {
+    if (this.explanation) return [this.scene.whyLayer];
     const outcome = [
       "labelling",
       "share",
@@ -228,7 +256,7 @@ export class Store extends Emitter {
     const { frame, state } = this;
     const isRacing = state && state.mode !== "paused" && frame?.rounds > SLOW_ROUNDS;
     const phase = frame?.status || isRacing ? "tighten" : (frame?.phase ?? "start");
-    return this.isStyled ? 1 : (this.scene.story[phase][key] ?? 1);
+    return this.isStyled || this.explanation ? 1 : (this.scene.story[phase][key] ?? 1);
   }
 
   /** Whether any layer is of the labelling on show, and not of the truth alone. */
@@ -248,6 +276,8 @@ export class Store extends Emitter {
   get totals() {
     const { frame, reference, before } = this;
     if (!frame || this.tightness) return this.tightness;
+    if (this.explanation)
+      return this.explanation.saving ? "The discs show the labels that the relaxation takes" : this.referenceName;
     if (this.showsOutcome) {
       const was = this.gapOf(before.arrays[`${this.against}.labels`] ? this.against : "best", before);
       return `Before, the local gaps summed to ${amount(was, before)}. Now no gap is left`;
@@ -281,6 +311,7 @@ export class Store extends Emitter {
   setAgainst(against) {
     this.against = against;
     if (this.selection.length) this.select(this.selection);
+    if (this.explanation && this.explanation.against !== this.reference) this.askWhy([this.explanation.node]);
     this.emit("style");
   }
 

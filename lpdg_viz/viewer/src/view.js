@@ -9,6 +9,7 @@ const VIEWS = {
   Clusters: ["clusters", "core"],
   Labelling: ["labelling"],
   Errors: ["errors"],
+  Undecided: ["share", "undecided"],
   Everything: ["share", "edge", "clusters", "candidates", "core"],
 };
 

@@ -4,13 +4,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from lpdg_viz.slices import allow_stop
 from lpdg_viz.solver import tuning
+from lpdg_viz.solver.dual import jams
 from lpdg_viz.solver.dual.candidates import Candidates
 from lpdg_viz.solver.frame import Phase
 from lpdg_viz.solver.methods.clusters.pursuit import Pursuit
 from lpdg_viz.solver.methods.clusters.view import MessageView
 from lpdg_viz.solver.methods.interface import Method, Outcome
 from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.primal.decoding import margins
 from lpdg_viz.solver.primal.moves import LargeMoves
 from lpdg_viz.solver.primal.repair import Repair
 from lpdg_viz.solver.snapshot import require
@@ -24,6 +27,8 @@ class ClusterPursuit(Method):
 
     next_phase: Phase = "relax"
     unreviewed_sweeps: int = 0
+    escapes: int = 0  # from jams
+    unjammed_gap: float = np.inf  # the gap when no jam was last found
     pursuit: Pursuit = field(default_factory=Pursuit)
     repair: Repair = field(default_factory=Repair)
     moves: LargeMoves = field(default_factory=LargeMoves)
@@ -153,7 +158,10 @@ class ClusterPursuit(Method):
         if not (is_over or self._is_review_due(state)):
             return "working"
         closed = self.review(state)
-        if is_over or (is_judged_at_reviews and self._has_levelled_off(state, closed)):
+        has_levelled_off = is_judged_at_reviews and self._has_levelled_off(state, closed)
+        if is_judged_at_reviews and (has_levelled_off or closed < tuning.CRAWLING) and self._escape(state):
+            has_levelled_off = False
+        if is_over or has_levelled_off:
             state.reviewed_bounds = [state.bound]
             return self._settle(state)
         if not is_judged_at_reviews:
@@ -176,6 +184,24 @@ class ClusterPursuit(Method):
         if not state.options.tighten:
             return has_stalled and state.sweeper.is_everywhere
         return has_stalled or (closed < tuning.CRAWLING and not state.sweeper.is_between_foci)
+
+    def _escape(self, state: State) -> bool:
+        """Free the messages if they have jammed below the LP's optimum, and return whether they had."""
+        relaxation, best, before = state.relaxation, state.best, self.escapes
+        is_due = state.gap < (1 - tuning.CHANGED_GAP) * self.unjammed_gap and state.energy < np.inf
+        while is_due and self.escapes < tuning.MOST_ESCAPES and jams.can_jam(relaxation) and not state.is_closed:
+            move = jams.way_out(relaxation, best.labelling, state.gap, margins(relaxation))
+            if move is not None:
+                state.sweeper.drop_momentum()
+                is_due = jams.take(relaxation, state.schedule, move)
+                state.bound = relaxation.lower_bound()
+                best.forget_gaps()
+            if move is None or not is_due:
+                self.unjammed_gap = state.gap
+                break
+            self.escapes += 1
+            allow_stop()
+        return self.escapes > before
 
     def _add_chosen(self, state: State) -> None:
         state.begin_round()

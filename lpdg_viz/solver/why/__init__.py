@@ -1,0 +1,1 @@
+"""Why a gap is there: because the labelling is wrong, or because the relaxation is loose."""
