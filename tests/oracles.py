@@ -56,6 +56,49 @@ class Plain:
             matrix[index, list(row)] = list(row.values())
         return optimize.linprog(objective, A_eq=matrix, b_eq=np.arange(len(rows)) < len(costs)).fun
 
+    def relaxation_value(self, edges, clusters, weights=None):
+        """The LP of these edges and (nodes, is a cycle) clusters, with any nodes' `weights` fixed."""
+        costs = {(node,): np.zeros(count) for node, count in enumerate(self.counts)} | {(): np.zeros(())}
+        for scope, table in [*self.tables(), *((edge, None) for edge in edges)]:
+            key = tuple(sorted(scope))
+            zeros = np.zeros([self.counts[node] for node in key])
+            costs[key] = costs.get(key, zeros) + (0 if table is None else spread(table, scope, key))
+        regions = [
+            (key, table, [inner for inner in costs if inner and set(inner) < set(key)]) for key, table in costs.items()
+        ]
+        for nodes, is_cycle in clusters:
+            ring = [tuple(sorted(pair)) for pair in zip(nodes, nodes[1:] + nodes[:1], strict=True)]
+            inside = ring if is_cycle else [inner for inner in costs if inner and set(inner) <= set(nodes)]
+            regions.append((tuple(sorted(nodes)), np.zeros([self.counts[node] for node in sorted(nodes)]), inside))
+        starts = np.cumsum([0, *(table.size for _, table, _ in regions)])
+        blocks = [
+            start + np.arange(table.size).reshape(table.shape)
+            for start, (_, table, _) in zip(starts, regions, strict=False)
+        ]
+        variables, rows = (
+            dict(zip(costs, blocks, strict=False)),
+            [(dict.fromkeys(block.ravel(), 1), 1) for block in blocks],
+        )
+        for block, (key, _, inside) in zip(blocks, regions, strict=True):
+            for inner in inside:
+                moved = np.moveaxis(block, [key.index(node) for node in inner], range(len(inner)))
+                rows += [
+                    (dict.fromkeys(moved[state].ravel(), 1) | {variables[inner][state]: -1}, 0)
+                    for state in np.ndindex(variables[inner].shape)
+                ]
+        rows += [
+            ({variables[node,][label]: 1}, weight)
+            for node, mix in (weights or {}).items()
+            for label, weight in mix.items()
+        ]
+        entries = np.array(
+            [(index, column, value) for index, (row, _) in enumerate(rows) for column, value in row.items()]
+        ).T
+        objective = np.concatenate([np.ravel(table) for _, table, _ in regions])
+        bounds = [(0, 0 if cost == np.inf else 1) for cost in objective]
+        matrix, totals = sparse.coo_array((entries[2], entries[:2])), [total for _, total in rows]
+        return optimize.linprog(np.nan_to_num(objective, posinf=0), A_eq=matrix, b_eq=totals, bounds=bounds).fun
+
 
 def spread(table, scope, outer):
     """A table over `scope`, with axes such that it broadcasts over `outer`."""
@@ -157,6 +200,31 @@ def grid_edges(rows, columns):
     """The horizontal edges, then the vertical ones."""
     pixels = np.arange(rows * columns).reshape(rows, columns)
     return np.c_[np.append(pixels[:, :-1], pixels[:-1]), np.append(pixels[:, 1:], pixels[1:])]
+
+
+def potts_grid(seed):
+    """The arguments of `MRF.from_cost_volume` for one of five kinds of Potts grid, with 3 to 8 labels."""
+    random, kind = np.random.default_rng(seed), seed % 5
+    side, labels = random.integers(8, 21), random.integers(3, 9)
+    shape = side, side, labels
+    costs = [4 * random.random(shape), random.normal(size=shape), 1.0 * random.integers(10, size=shape)][
+        [0, 0, 1, 2, 1][kind]
+    ]
+    low, high = [(0, 3), (random.uniform(0.7, 1.5),) * 2, (-1, 1), (3, 3), (0.5, 2)][kind]
+    return costs, random.uniform(low, high, (side, side - 1)), random.uniform(low, high, (side - 1, side))
+
+
+def potts_lp(costs, horizontal, vertical):
+    """The value of a Potts grid's pairwise LP."""
+    rows, columns, labels = costs.shape
+    edges, eye, ones = grid_edges(rows, columns), sparse.identity, np.ones((1, labels))
+    ends = [sparse.kron(eye(rows * columns, format="csr")[side], eye(labels)) for side in edges.T]
+    sums = [
+        sparse.kron(eye(len(edges)), side) for side in (sparse.kron(eye(labels), ones), sparse.kron(ones, eye(labels)))
+    ]
+    matrix = sparse.bmat([[sparse.kron(eye(rows * columns), ones), None], [-ends[0], sums[0]], [-ends[1], sums[1]]])
+    objective = np.append(costs, np.kron(np.append(horizontal, vertical), 1 - np.eye(labels).ravel()))
+    return optimize.linprog(objective, A_eq=matrix, b_eq=np.arange(matrix.shape[0]) < rows * columns).fun
 
 
 def label_matrix(form, labels, random):

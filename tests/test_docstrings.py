@@ -19,11 +19,11 @@ METHODS = {
     "Options": ["paper"],
     "Problem": ["disparity_map", "error_percent", "truth_labelling"],
     "Result": ["to_json"],
-    "Solver": ["step", "steps", "advance", "frame", "gaps", "add_cluster", "copy"],
+    "Solver": ["step", "steps", "advance", "frame", "gaps", "add_cluster", "offer", "copy"],
     "Stereo": ["accurate"],
 }
 NAMES = [*lpdg_viz.__all__, *(f"{owner}.{method}" for owner, methods in METHODS.items() for method in methods)]
-RETURNED = [RaceResults, ScoreQuality, RecordedRun, RecordedRun.frame, RecordedRun.save]
+RETURNED = [RaceResults, ScoreQuality, RecordedRun, RecordedRun.frame, RecordedRun.solver_at, RecordedRun.save]
 PUBLIC = {name: attrgetter(name)(lpdg_viz) for name in NAMES} | {each.__qualname__: each for each in RETURNED}
 
 

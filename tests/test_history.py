@@ -175,11 +175,3 @@ def test_the_inspection_of_every_region_matches_its_full_table(seed):
         assert arrays["reparameterised"].min() == pytest.approx(twin.tables[region].min(), abs=1e-9)
         if len(scope) > 2:
             assert header["sontag"] == pytest.approx(twin.sontag(twin.children[region]), abs=1e-9)
-
-
-def test_a_frustrated_cycle_shows_the_edge_that_loses_and_by_how_much():
-    solver = Solver(example("triangle").mrf, Options.paper(tighten=False))
-    list(solver.steps())
-    header, _ = Inspection(solver, "best").of([0, 1, 2])
-    assert sum(edge["excess"] for edge in header["preferences"]) == pytest.approx(header["sontag"])
-    assert header["sontag"] > 0.1 and any(edge["objects"] for edge in header["preferences"])

@@ -136,7 +136,7 @@ def explanation_payload(found: Explanation, node_count: int) -> Payload:
         {"node": node, "weights": [*found.fractions[node].items()], "pairs": _pairs(found, node, following)}
         for node, following in zip(cycle, cycle[1:] + cycle[:1], strict=True)
     ]
-    if not len(found.window):
+    if len(found.window) in (0, node_count):
         del arrays["why.window"]
     return header, arrays | scope_arrays("cycle", ring)
 

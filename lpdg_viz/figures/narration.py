@@ -60,11 +60,11 @@ def _audited(frame: Frame, earlier: np.ndarray) -> str:
     if frame.energy == math.inf:
         return f"Labelling {frame.step:,} of the audited solver takes a forbidden state."
     change = frame.energy - earlier["energy"][-1] if len(earlier) else 0.0
-    since = f", {number(abs(change), 3)} {'more' if change > 0 else 'less'} than the last" * (
+    since = f", which is {number(abs(change), 3)} {'more' if change > 0 else 'less'} than the last" * bool(
         1e-9 < abs(change) < math.inf
     )
     energy = f"Labelling {frame.step:,} of the audited solver has the energy {number(frame.energy, 3)}{since}"
-    return f"{energy}. That is {number(frame.gap, 3)} above our lower bound."
+    return f"{energy}. It is {number(frame.gap, 3)} above our lower bound."
 
 
 def _core(frame: Frame) -> str:

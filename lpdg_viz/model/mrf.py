@@ -342,7 +342,12 @@ class MRF:
         (0.0, inf)
         """
         if not isinstance(evidence, Mapping):
-            given = self.by_node(as_numbers(evidence, "the evidence", masked=-1), "the evidence")
+            given = as_numbers(evidence, "the evidence", masked=-1)
+            if not (given.shape == (self.node_count,) or has_shape(given, self.shape)):
+                raise InputError(
+                    "the evidence must be a dictionary from variables to labels, or have a label or -1 for each"
+                )
+            given = given.ravel()
             evidence = {int(node): given[node].item() for node in np.flatnonzero(given != -1)}
         labels = np.repeat(self.relabelled(np.full(self.node_count, -1), evidence, "the evidence"), self.label_counts)
         is_allowed = (labels < 0) | (labels == ranges(0 * self.label_counts, self.label_counts))

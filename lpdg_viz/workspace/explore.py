@@ -185,7 +185,7 @@ class Explorer(Player):
         search = (proof.state(playback) if proof else {}) | (self._search.state() if self._search else {})
         trial = self._trials.state(self.selection.nodes if self.selection else [])
         state = super().state(playback) | {"trial": trial, "search": search | {"isOffered": can_search(playback)}}
-        return state | {"busy": self._job.progress, "canCancel": True} if self._job else state
+        return state | {"busy": self._job.progress if self._job else state["busy"], "canCancel": bool(self._job)}
 
     def announce(self) -> None:
         if not self.playback:

@@ -63,6 +63,13 @@ class Explanation:
         The nodes round the shortest cycle whose edges' weights no mix of real labellings has.
     window : ndarray of int
         The nodes that were free to move.
+    area : ndarray of int
+        Those of them that belong to this hot spot: they hold its gap, or the relaxation changes them.
+    contradiction : named tuple, or None
+        The `chain` of (node, label, is_so) statements round the cycle, the `weight` of the first, and the weight of all
+        `exceptions` to the chain, which is less.
+    words : str
+        The answer in words.
 
     Examples
     --------
@@ -83,7 +90,7 @@ class Explanation:
     better: dict[int, int] = field(default_factory=dict)
     contradiction: Contradiction | None = None
     window: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
-    area: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # the window's nodes that this is about
+    area: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
     words: str = ""
 
     @property

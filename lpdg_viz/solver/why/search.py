@@ -33,7 +33,7 @@ _MOST_ENTRIES = 2**24  # of the tables and messages at a window's nodes
 _FAINT = 1e-3  # part of a hot spot's gap, or of its largest share, that does not count
 _NEGLIGIBLE = 1e-5  # the same for the whole gap
 _DETOUR = 8  # a window takes this many undecided nodes in a row as readily as one whose label is clear
-_PAIRS_PER_STEP = 40  # the search for a window's best labelling gets a step for so many pairs that its LP may have
+_MOST_STEPS, _BYTES_PER_PAIR = 2000, 60_000  # the search for a window's best labelling passes over so much memory
 
 
 class Explainer:
@@ -97,7 +97,7 @@ class Explainer:
             if window is None:
                 continue
             area = self._area(node, is_hot, list(window.fractions()))
-            found = yield from self._read(window, node, np.sort(order[~is_held[order]]), area, pairs // _PAIRS_PER_STEP)
+            found = yield from self._read(window, node, np.sort(order[~is_held[order]]), area, pairs)
             if found.saving > (1 + _NEGLIGIBLE) * best.saving or not best.saving:
                 ranks = {each: rank for rank, each in enumerate(order.tolist())}
                 gap = max(float(heat[order][area[order] & is_hot[order]].sum()), found.saving)
@@ -145,7 +145,7 @@ class Explainer:
         return joined_to(self._relaxation, np.array([node]), is_in)
 
     def _read(
-        self, window: Window, node: int, nodes: Ints, area: Bools, steps: int
+        self, window: Window, node: int, nodes: Ints, area: Bools, pairs: int
     ) -> Generator[None, None, Explanation]:
         """Return what the LP's solution says about an area, and compare it with the best real labelling."""
         fractions = window.fractions()
@@ -158,21 +158,23 @@ class Explainer:
         if all(len(weights) == 1 for weights in fractions.values()):
             better, improvement, most = {each: min(weights) for each, weights in fractions.items()}, saving, saving
         else:
-            better, improvement, most = yield from self._best_labelling(nodes, steps)
+            better, improvement, most = yield from self._best_labelling(nodes, pairs)
         if improvement >= saving - max(self._noise, _NEGLIGIBLE * saving):
             whole = {each: {label: 1.0} for each, label in better.items()}
             return Explanation(
                 node, 0, improvement, improvement, 0, whole, self._pairs_of(better), better, window=nodes
             )
-        pairs = {ends: weights for ends, weights in window.pairs().items() if area[ends[0]]}
+        joint = {ends: weights for ends, weights in window.pairs().items() if area[ends[0]]}
         looseness = saving - most if saving - most > self._noise else 0.0
-        return Explanation(node, 0, saving, improvement, looseness, fractions, pairs, better, window=nodes)
+        return Explanation(node, 0, saving, improvement, looseness, fractions, joint, better, window=nodes)
 
-    def _best_labelling(self, nodes: Ints, steps: int) -> Generator[None, None, tuple[dict[int, int], float, float]]:
+    def _best_labelling(self, nodes: Ints, pairs: int) -> Generator[None, None, tuple[dict[int, int], float, float]]:
         """Return the best changes of these nodes' labels that are found, what they gain, and the most that any can."""
         part, numbers = held_outside(self._relaxation.mrf, nodes, self.labelling)
         solver, before = Solver(part, initial=self.labelling[numbers]), part.energy(self.labelling[numbers])
-        while solver.status is None and solver.inspect().step < steps:
+        while solver.status is None and solver.inspect().step < min(
+            _MOST_STEPS, pairs * _BYTES_PER_PAIR / solver.nbytes
+        ):
             solver.advance()
             yield
         labels = solver.inspect().labelling()

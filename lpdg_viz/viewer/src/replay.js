@@ -50,7 +50,7 @@ function player(reels, publish) {
     const holds =
       (name) =>
       ({ arrays }) =>
-        nodes.some((node) => (name === "why.nodes" ? arrays[name].includes(node) : arrays[name]?.[node]));
+        nodes.some((node) => (name === "why.nodes" ? arrays[name].includes(node) : (arrays[name]?.[node] ?? 1)));
     const found = nodes.length
       ? (reel.whys.find(holds("why.nodes")) ?? reel.whys.find(holds("why.window")))
       : reel.whys[0];

@@ -289,10 +289,13 @@ export const SCENES = [
     title: "The triangle, in a real picture",
     text: "The triangle's LP was loose because half of each label pleased every edge. To see whether that happens here, hold the rest of the picture still, and solve the LP of the pixels round a hot spot.",
     ...LIVE,
-    beatOf: (frame) => (frame?.phase === "score" && !frame.rounds ? 0 : null),
+    beatOf: (frame) => (frame?.rounds ? null : 0),
     example: "motorcycle",
     beats: [
-      [[{ do: "reset" }, { do: "round" }], "The bound has stopped rising. Why is a gap left inside the rings?"],
+      [
+        [{ do: "reset" }, { do: "round" }],
+        "Once the bound has stopped rising, rings mark the gaps that are left. Why are they there?",
+      ],
       [{ do: "why", nodes: [], against: "best" }, ""],
     ],
     formulas({ explanation }) {

@@ -133,7 +133,8 @@ export function whyView(store) {
     words.textContent = verdict ? "Trying a larger window…" : "Solving the LP round this place…";
     const held = why.windowSize && why.windowSize < scene.nodeCount && why.saving;
     const window = `Only the ${number(why.windowSize)} ${noun}s within the dashed line were free to move.`;
-    note.textContent = [why.cycleRefusal, held && window].filter(Boolean).join(" ");
+    const whose = why.against === "decoded" && verdict && "The labelling meant is the relaxation's own decoding.";
+    note.textContent = [why.cycleRefusal, whose, held && window].filter(Boolean).join(" ");
   });
   return element;
 }
