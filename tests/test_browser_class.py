@@ -34,7 +34,6 @@ def test_the_keyboard_walks_the_lesson(visit):
             page.get_by_label("Speed").select_option("16")
             expect(caption).to_contain_text("Optimal labelling", timeout=1000 * PATIENCE)
             page.get_by_label("Speed").select_option("1")
-    page.keyboard.press("PageDown")
     for _ in range(3):
         page.keyboard.press("PageUp")
     expect(page.locator(".lesson[data-scene='7']")).to_have_attribute("data-beat", "2")

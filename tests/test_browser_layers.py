@@ -82,7 +82,8 @@ def stereo():
 
 
 @pytest.mark.parametrize(
-    ("make", "keys"), [(blurred, LAYERS.keys() - {"occluded", "core"}), (stereo, {"occluded", "core", "edge"})]
+    ("make", "keys"),
+    [(blurred, LAYERS.keys() - {"occluded", "core", "relabelled"}), (stereo, {"occluded", "core", "edge"})],
 )
 def test_the_three_painters_agree_on_every_layer(make, keys, offline, tmp_path):
     run, phase, turn = make()

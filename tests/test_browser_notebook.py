@@ -175,8 +175,8 @@ def test_the_tutorial_exported_to_html_shows_its_heatmaps_offline(browser, tmp_p
     with new_context(browser, offline=True) as context:
         (page := context.new_page()).goto(path.as_uri())
         pictures = page.locator(".jp-OutputArea img").all()
-        assert len(pictures) == 3  # two viewers and a plot
-        for picture in pictures[:2]:  # the plot is of a certified result, which has no gaps
+        assert len(pictures) == 4  # two viewers and two plots
+        for picture in pictures[:2]:  # those of the viewers
             pixels = np.asarray(Image.open(io.BytesIO(picture.screenshot())).convert("RGB"))
             gap_panel = pixels[: len(pixels) // 2, : pixels.shape[1] // 3]
             assert (np.ptp(gap_panel, axis=2) > 60).sum() > 200  # the photograph under the heatmap is grey

@@ -1,6 +1,7 @@
 """The explorer's main path, in a real browser."""
 
 import contextlib
+import re
 import sys
 import tomllib
 
@@ -114,7 +115,7 @@ def test_hovering_shows_the_librarys_values(app):
 def test_every_layer_has_a_switch_and_an_opacity_that_change_the_picture(app):
     app.next_round().step().step().tab("Layers")
     app.page.get_by_label("Best labelling", exact=True).check()
-    rows = app.page.locator(".layer", has_not_text="Core").all()  # this run has no core
+    rows = app.page.locator(".layer", has_not_text=re.compile("Core|changed|Pin")).all()  # this step has none of those
     for row in rows:
         row.get_by_role("checkbox").uncheck()
     bare = app.read("panel.canvas.toDataURL()")

@@ -73,7 +73,11 @@ def test_the_inspector_agrees_with_the_library_now_and_in_the_past(loose):
     app.step()
     click_between(app, frame.chosen[0])
     assert shown(app, "addedAt", "cluster") == step + 1
-    expect(app.page.get_by_text("What its edges would want without it")).to_be_visible()
+    app.next_round()
+    expect(app.page.locator(".inspector")).to_contain_text("raised the bound by")
+    assert shown(app, "lpdg", "cluster") == pytest.approx(
+        frame.candidates.lpdg[[*frame.candidates.nodes].index(frame.chosen[0])]
+    )
 
 
 def test_a_click_during_play_is_caught_and_followed(app):
@@ -87,7 +91,7 @@ def test_a_click_during_play_is_caught_and_followed(app):
 def test_hot_spots_are_ranked_and_a_click_flies_there(loose):
     frame = library_at(loose.read("store.frame.step")).frame()
     loose.tab("Hot spots")
-    gaps = [float(text) for text in loose.page.locator(".spots tbody tr:visible td:last-child").all_inner_texts()]
+    gaps = [float(text) for text in loose.page.locator(".spots tbody tr:visible td:nth-child(3)").all_inner_texts()]
     assert gaps[:5] == pytest.approx(sorted(frame.gaps.per_edge)[::-1][:5], rel=0.01)
     expect(loose.page.locator(".spots .count")).to_contain_text(f"{frame.candidates.loose_count} of 22,816")
     expect(loose.page.locator(".spots .bars")).to_be_visible()

@@ -43,7 +43,7 @@ def way_out(relaxation: Relaxation, labelling: Ints, gap: float, margins: Floats
     least = tuning.LEAST_JAM * gap
     shares = shares_of(relaxation, region_gaps(relaxation, labelling))
     loose = shares > least / max(int(np.count_nonzero(shares)), 1)
-    if relaxation.nodes["degree"][loose].sum() > tuning.JAM_EDGES:
+    if least <= relaxation.graph.tiny or relaxation.nodes["degree"][loose].sum() > tuning.JAM_EDGES:
         return None
     for tie in tuning.JAM_TIES:
         nodes = np.flatnonzero(joined_to(relaxation, np.flatnonzero(loose), loose | (margins <= tie * gap)))

@@ -47,7 +47,7 @@ class Explainer:
             )
         state = view.scheduler().state
         self._relaxation, self._tables = state.relaxation, view.tables()
-        self.labelling = view.labelling() if labelling is None else labelling
+        self.labelling = view.labelling() if labelling is None else labelling.copy()
         energy = view.mrf.energy(self.labelling)
         if energy == np.inf:
             raise InputError("this labelling takes a forbidden state, so it has no finite gap to explain")

@@ -8,11 +8,13 @@ from lpdg_viz.slices import allow_stop
 from lpdg_viz.solver import tuning
 from lpdg_viz.solver.dual import jams
 from lpdg_viz.solver.dual.candidates import Candidates
+from lpdg_viz.solver.dual.focus import Focus
 from lpdg_viz.solver.frame import Phase
 from lpdg_viz.solver.methods.clusters.pursuit import Pursuit
 from lpdg_viz.solver.methods.clusters.view import MessageView
 from lpdg_viz.solver.methods.interface import Method, Outcome
 from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.primal.best import BestLabelling
 from lpdg_viz.solver.primal.decoding import margins
 from lpdg_viz.solver.primal.moves import LargeMoves
 from lpdg_viz.solver.primal.repair import Repair
@@ -190,7 +192,10 @@ class ClusterPursuit(Method):
         relaxation, best, before = state.relaxation, state.best, self.escapes
         is_due = state.gap < (1 - tuning.CHANGED_GAP) * self.unjammed_gap and state.energy < np.inf
         while is_due and self.escapes < tuning.MOST_ESCAPES and jams.can_jam(relaxation) and not state.is_closed:
-            move = jams.way_out(relaxation, best.labelling, state.gap, margins(relaxation))
+            good = BestLabelling(best.labelling.copy(), best.energy)
+            if state.options.decoder == "independent":  # whose wrong labels would hide the jam
+                good.decode(relaxation, Focus.everywhere(relaxation))
+            move = jams.way_out(relaxation, good.labelling, good.energy - state.bound, margins(relaxation))
             if move is not None:
                 state.sweeper.drop_momentum()
                 is_due = jams.take(relaxation, state.schedule, move)
