@@ -18,6 +18,9 @@ from .problems.deconvolution import deconvolution_problem as deconvolution_probl
 from .problems.given import labelling_for as labelling_for
 from .problems.kinds import example as example
 from .problems.problem import Problem as Problem
+from .problems.scribbles import read_scribbles as read_scribbles
+from .problems.segmentation import Segmentation as Segmentation
+from .problems.segmentation import segmentation_problem as segmentation_problem
 from .problems.stereo import Stereo as Stereo
 from .problems.stereo import stereo_problem as stereo_problem
 from .scripting.auditing import audit as audit

@@ -1,5 +1,6 @@
 """Array types, and helpers for ragged arrays, which hold pieces of different sizes end to end in one flat array."""
 
+import functools
 import itertools
 import math
 from typing import Any, TypeVar
@@ -24,6 +25,14 @@ def ranges(starts: Ints, sizes: Ints) -> Ints:
     """The concatenation of `arange(start, start + size)` for each piece."""
     packed = starts_of(sizes)
     return np.arange(packed[-1]) + np.repeat(starts - packed[:-1], sizes)
+
+
+def reduced(pick: np.ufunc, values: Floats, starts: Ints) -> Floats:
+    """Return `pick.reduceat(values, starts)`. That is slow on many short pieces, so equal ones are taken as columns."""
+    size = len(values) // max(len(starts), 1)
+    if not (1 < size <= 8 and size * len(starts) == len(values) and (np.diff(starts) == size).all()):
+        return pick.reduceat(values, starts)
+    return functools.reduce(pick, values.reshape(-1, size).T)
 
 
 def end_to_end(pieces: list[Floats]) -> Floats:

@@ -53,6 +53,7 @@ class Spec:
     from_file: Callable[[Any], str] | None = None  # reads the value from an uploaded `File`
     takes_function: bool = False  # whether a function may be given in place of a choice
     formulas: tuple[str, ...] = ()  # patterns for values outside the choices, such as "gauss:SIGMA"
+    slider: tuple[float, float, float] | None = None  # the ends and the step of a slider, if the form has one
     as_table: Callable[[str], str] | None = None  # writes a value as rows of numbers, for the user to edit
 
     def check(self, name: str, value: Any) -> Any:

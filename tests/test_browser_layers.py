@@ -10,6 +10,7 @@ import numpy as np
 import plotly.graph_objects as go
 import pytest
 from driving import ROOT, App, new_context, running
+from headless import Tab
 from matplotlib.figure import Figure
 from PIL import Image
 from playwright.sync_api import expect
@@ -23,6 +24,7 @@ from lpdg_viz.figures.layers import LAYERS
 from lpdg_viz.figures.scene import scene_payload
 from lpdg_viz.figures.view import View
 from lpdg_viz.history.packing import unpack
+from lpdg_viz.scripting.recorded import RecordedRun
 
 PLUGIN, GREEN = ROOT / "tests" / "extensions" / "ones.py", [0x12, 0xAB, 0x34]
 CANVAS = """(() => {
@@ -81,9 +83,24 @@ def stereo():
     return record(problem, Options(elimination="eager", first_sweeps=2, round_bound=False)), "eliminate", 0
 
 
+def edited():
+    """A stroke on a certified run, after which the labels round it change."""
+    tab = Tab("example=motorcycle&scale=0.06&smoothness=30").send("end")
+    tab.send("pin", nodes=[44 * row + column for row in range(8, 16) for column in range(5, 30)], label=12)
+    return RecordedRun(tab.page.playback.problem, tab.page.playback.run, View()), "relax", -1
+
+
+def relabelled():
+    options = Options.paper(first_sweeps=5, sweeps_per_round=9, batch=300, score_against="best")
+    return record(example("deconv-text", crop_width=24), options, time_limit=0.5), "score", 1
+
+
+OWN_FIXTURES = {stereo: {"occluded", "core"}, edited: {"pins", "edited"}, relabelled: {"relabelled"}}
+
+
 @pytest.mark.parametrize(
     ("make", "keys"),
-    [(blurred, LAYERS.keys() - {"occluded", "core", "relabelled"}), (stereo, {"occluded", "core", "edge"})],
+    [(blurred, LAYERS.keys() - set().union(*OWN_FIXTURES.values())), *OWN_FIXTURES.items(), (stereo, {"edge"})],
 )
 def test_the_three_painters_agree_on_every_layer(make, keys, offline, tmp_path):
     run, phase, turn = make()

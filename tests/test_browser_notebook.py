@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import subprocess
 import sys
 
@@ -209,3 +210,14 @@ def test_the_app_opens_on_a_model_or_a_saved_run(visit, lpdg, refusal, tmp_path)
 def test_importing_the_library_imports_no_host():
     code = "import sys, lpdg_viz; sys.exit(bool({'streamlit', 'anywidget', 'IPython'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
+
+
+def test_the_readmes_example_has_a_working_slider(tab):
+    codes = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)
+    shared = codes[0].rstrip().rpartition("\n")[0]
+    assert len(codes[1].strip().splitlines()) <= 3  # in place of the last line
+    viewer = live_viewer(tab, f"{shared}\n{codes[1]}")
+    viewer.get_by_label("Slider: Smoothness").fill("0")
+    expect(viewer).to_have_attribute("data-status", "optimal", timeout=1000 * PATIENCE)
+    energy = viewer.evaluate("(root) => root.store.frame.best.energy")
+    expect(add_cell(tab, f"bool(np.isclose(costs.min(axis=2).sum(), {energy}))")).to_contain_text("True")

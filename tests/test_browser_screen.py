@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from lpdg_viz.history.packing import decode_gaps
 
 SMALL = "?example=deconv-text&crop_width=20&first_sweeps=9"
-PARTS = ".stages li:not([hidden]), .stat:not([hidden]), .transport > *, .zoom, .sentence"
+PARTS = ".stages li:not([hidden]), .stat:not([hidden]), .transport > *, .tools, .zoom, .sentence"
 MIDDLE = (
     "store.geometry.scopes('%s').outline(%s).reduce((a, b, _, all) => a.map((v, i) => v + b[i] / all.length), [0, 0])"
 )

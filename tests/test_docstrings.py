@@ -15,15 +15,16 @@ from lpdg_viz.solver.strategies.scores import SCORE_LABELS, SCORES
 
 # The methods that docs/api.md shows.
 METHODS = {
-    "MRF": ["from_factors", "from_cost_volume", "from_edges", "energy", "with_evidence"],
+    "MRF": ["from_factors", "from_cost_volume", "from_edges", "energy", "with_evidence", "with_costs"],
     "Options": ["paper"],
-    "Problem": ["disparity_map", "error_percent", "truth_labelling"],
+    "Problem": ["disparity_map", "error_percent", "truth_labelling", "with_pins", "with_costs", "with_edits_of"],
     "Result": ["to_json"],
-    "Solver": ["step", "steps", "advance", "frame", "gaps", "add_cluster", "offer", "copy"],
+    "Solver": ["step", "steps", "advance", "frame", "gaps", "add_cluster", "offer", "update", "copy"],
     "Stereo": ["accurate"],
 }
 NAMES = [*lpdg_viz.__all__, *(f"{owner}.{method}" for owner, methods in METHODS.items() for method in methods)]
 RETURNED = [RaceResults, ScoreQuality, RecordedRun, RecordedRun.frame, RecordedRun.solver_at, RecordedRun.save]
+RETURNED += [RecordedRun.problem_at]
 PUBLIC = {name: attrgetter(name)(lpdg_viz) for name in NAMES} | {each.__qualname__: each for each in RETURNED}
 
 

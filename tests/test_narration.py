@@ -62,5 +62,5 @@ def test_every_count_of_candidates_has_its_words(listed, loose, is_chosen, words
     frame = next(frame for frame in frames if frame.phase == "score")
     ranking = replace(frame.candidates, open_count=listed, loose_count=loose)
     frame = replace(frame, candidates=ranking, chosen=(frame if is_chosen else frames[0]).chosen, energy=np.inf)
-    sentence = narrate(frame, np.zeros(3, ROW), 1000)
+    sentence = narrate(frame, example("triangle"), np.zeros(3, ROW), 1000)
     assert words in sentence and "no allowed labelling yet" in sentence

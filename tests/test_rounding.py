@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from oracles import Plain
 
-from lpdg_viz import MRF, Options, Potts, TruncatedLinear, solve
+from lpdg_viz import MRF, Options, Potts, Problem, TruncatedLinear, solve
 from lpdg_viz.figures.narration import narrate
 from lpdg_viz.history.trace import Trace
 from lpdg_viz.solver.certificate.multiples import cost_step, rounded_gap
@@ -48,7 +48,7 @@ def test_half_a_step_proves_the_optimum_and_the_screen_says_why(scale):
     result = solve(plain.mrf(), LP_ONLY)
     assert (result.status, result.beyond) == ("optimal", ("rounding",))
     assert plain.optimum() - 1e-9 <= result.lower_bound <= plain.optimum() == pytest.approx(result.energy)
-    assert "rounded up" in narrate(result.frame, Trace().rows, 1)
+    assert "rounded up" in narrate(result.frame, Problem("", plain.mrf()), Trace().rows, 1)
 
 
 def test_one_odd_cost_or_the_papers_options_leave_the_gap_open():

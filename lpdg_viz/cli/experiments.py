@@ -75,7 +75,8 @@ def _lesson(arguments: argparse.Namespace) -> None:
 def _compare(arguments: argparse.Namespace) -> None:
     with collecting_warnings() as warnings:
         if arguments.problem in examples(arguments.data) or not Path(arguments.problem).suffix:
-            problem, pinned = pose_example(arguments.problem, arguments)
+            problem, recipe = pose_example(arguments.problem, arguments)
+            pinned = recipe.kind.options
         else:
             problem, pinned = Problem(arguments.problem, read_model(arguments.problem, arguments.evidence)), {}
     sizes = {name: pinned[name] for name in ("batch", "top_k") if name in pinned}

@@ -1,7 +1,7 @@
 """Defines the arguments that describe each kind of problem, and builds the problem from them."""
 
 import argparse
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,9 @@ from lpdg_viz.errors import InputError
 from lpdg_viz.formats.files import load
 from lpdg_viz.problems.kinds import KINDS, Kind, examples, find_example
 from lpdg_viz.problems.problem import Problem
+from lpdg_viz.problems.recipe import Recipe
 
-# A problem, and the solver's options that it sets to other values than the defaults.
-Posed = tuple[Problem, Mapping[str, Any]]
+Posed = tuple[Problem, Recipe]
 
 
 def _list_examples(arguments: argparse.Namespace) -> None:
@@ -88,4 +88,5 @@ def _pose(kind: Kind, arguments: argparse.Namespace) -> Posed:
         changes["seed"] = arguments.problem_seed
     paths = {role: getattr(arguments, f"{role}_file") for role in (*kind.needed, *kind.optional)}
     files = {role: load(path) for role, path in paths.items() if path or role in kind.needed}
-    return kind.pose(changes, **files), kind.options
+    recipe = Recipe(kind.name, kind.settings.with_values(changes), tuple(files.items()), unlisted=kind)
+    return recipe.build(), recipe

@@ -30,6 +30,7 @@ _KINDS = {
     "run": (f"FILE{SUFFIX}", "the run, for lpdg replay and the app"),
     "labelling": ("FILE", "the best labelling (.png, .npy)"),
     "disparity": ("FILE", "the disparity map at the original size (.pfm, .npy, or .png as in KITTI)"),
+    "mask": ("FILE", "a segmentation at the size of its photograph (.png, .npy)"),
     "result": ("FILE.MPE", "the best labelling in UAI's result format"),
     "gaps": ("FILE.NPZ", "the local gaps"),
     "trace": ("FILE.CSV", "the bounds at each step"),

@@ -23,10 +23,12 @@ from lpdg_viz.figures.outlook import FLAGS
 from lpdg_viz.figures.payloads import packed_frame_of
 from lpdg_viz.figures.words import PROOF_NAMES, caveat, error_words, number
 from lpdg_viz.formats.uai_writing import write_uai
+from lpdg_viz.history.edits import resolved
 from lpdg_viz.history.events import parse_events
 from lpdg_viz.history.recording import play_out, result_at_head
 from lpdg_viz.history.run import DEFAULT_BUDGET, Run, RunRecord
 from lpdg_viz.problems.problem import Problem
+from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.running.timed_solve import TimedSolve
 from lpdg_viz.running.toulbar2.finding import warn_if_refused
 from lpdg_viz.scripting.proving import play_out_with_search, verdict_of
@@ -105,11 +107,11 @@ def _options(arguments: argparse.Namespace, pinned: Mapping[str, Any]) -> Option
 
 def _run(arguments: argparse.Namespace) -> None:
     _options(arguments, {})  # a bad option is refused before any file is read
-    problem, pinned = arguments.pose(arguments)
-    options = _options(arguments, pinned)
-    record = RunRecord(options, parse_events(options, arguments.changes))
+    problem, recipe = arguments.pose(arguments)
+    options = _options(arguments, recipe.kind.options)
+    record = RunRecord(options, resolved(parse_events(options, arguments.changes), problem, recipe))
     problem, record = with_labellings(arguments, problem, record)
-    problem, saving = _prepare(arguments, problem)
+    problem, saving = _prepare(arguments, problem, record)
     # History costs time and memory, so it is kept only when something needs it.
     needs_history = saving.needs_history or record.events or arguments.stop_at_step < math.inf
     run = Run(problem.mrf, record, partial(packed_frame_of, problem)) if needs_history else None
@@ -135,10 +137,11 @@ def _replay(arguments: argparse.Namespace) -> None:
     problem, record = with_labellings(arguments, *read_run(arguments.file))
     first = min(parse_events(record.first_options, arguments.changes), default=0)
     events = parse_events(record.options_after(first - 1), arguments.changes)
+    events = resolved(events, problem.with_edits(record.edits_at(first)), Recipe.holding(problem))
     if changes and events:
         raise InputError(f"with --changes, give {flag_of(flags[0])} there too, after the step that it follows")
     options, saved = replace(record.last_options, **changes), record.saved
-    problem, saving = _prepare(arguments, problem)
+    problem, saving = _prepare(arguments, problem, replace(record, events=record.events | events))
     run = Run(problem.mrf, record, partial(packed_frame_of, problem), DEFAULT_BUDGET + 2 * record.frames.nbytes)
 
     def report(result: Result) -> None:
@@ -179,14 +182,14 @@ def _reporting_first(report: Callable[[Result], None]) -> Iterator[None]:
         raise
 
 
-def _prepare(arguments: argparse.Namespace, problem: Problem) -> tuple[Problem, Saving]:
+def _prepare(arguments: argparse.Namespace, problem: Problem, record: RunRecord) -> tuple[Problem, Saving]:
     saving = Saving(arguments, problem)
     with naming_unsaved([*arguments.save_model, *(path for _, path in saving.files)]) as waiting:
         with collecting_warnings() as warnings:
             if arguments.prove:
                 warn_if_refused(problem.mrf)
             for path in arguments.save_model:
-                write_uai(problem.mrf, path)
+                write_uai(problem.with_edits(record.edits_at(arguments.stop_at_step)).mrf, path)
                 waiting.remove(path)
         problem = announce(problem, warnings)
         prepare_kernels()
@@ -213,7 +216,12 @@ def _text(arguments: argparse.Namespace, problem: Problem, result: Result, recor
     result = complete_result(result, problem, record, FLAGS)
     if arguments.json:
         return json.dumps(result.to_json(), allow_nan=False)
-    return "\n".join([_report(problem, result), *filter(None, (result.outlook or {}).values())])
+    return "\n".join(
+        [
+            _report(problem.with_edits(record.edits_at(len(record.trace) - 1)), result),
+            *filter(None, (result.outlook or {}).values()),
+        ]
+    )
 
 
 def _report(problem: Problem, result: Result) -> str:
@@ -245,7 +253,7 @@ def _report(problem: Problem, result: Result) -> str:
     rows |= given_rows(result)
     return "\n".join(
         [
-            f"{problem.title}: {verdict_of(result)}",
+            f"{problem.title}: {verdict_of(problem, result)}",
             *(f"  {name:15}{value}" for name, value in rows.items()),
         ]
     )

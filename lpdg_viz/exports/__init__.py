@@ -21,6 +21,7 @@ from lpdg_viz.problems.problem import NO_DISPARITIES, Problem
 
 _BYTES_PER_POTENTIAL = 22  # 17 digits, a point, an exponent and a space
 _USUAL = "Figures and movies use the present layers and zoom. A movie takes some seconds."
+_MASK = "The best labelling, at the size of the photograph."
 _REFINED = "At the size and in the pixels of the original, after any filling and refinement, which are not certified."
 
 
@@ -34,7 +35,9 @@ class Export(NamedTuple):
 
 
 def _of_labelling(title: str, encode: data.Encoder, note: str = _USUAL) -> Export:
-    return Export(title, lambda request: data.labelling_file(encode, request.problem, request.frame()), note, encode)
+    return Export(
+        title, lambda request: data.labelling_file(encode, request.shown_problem, request.frame()), note, encode
+    )
 
 
 def _drawn(suffix: str, request: ExportRequest) -> bytes:
@@ -63,6 +66,12 @@ EXPORTS = {
             f"Disparity map ({name})", partial(data.disparity, suffix=suffix), _REFINED
         )
         for suffix, name in (("pfm", "PFM"), ("png", "KITTI's 16-bit PNG"), ("npy", "NPY"))
+    },
+    **{
+        f"mask.{suffix}": _of_labelling(
+            f"Segmentation mask ({suffix.upper()})", partial(data.mask, suffix=suffix), _MASK
+        )
+        for suffix in ("png", "npy")
     },
     "gaps.npz": Export("Gaps (NPZ)", data.gaps_npz),
     "trace.csv": Export("Trace (CSV)", data.trace_csv),
@@ -108,7 +117,7 @@ def offers(problem: Problem) -> list[dict[str, Any]]:
         listed.append({"name": name, "title": export.title, "file": file, "note": export.note})
         if is_drawn(name):
             listed[-1]["design"] = design
-        if name.startswith(("labelling.", "result.")):
+        if name.startswith(("labelling.", "result.", "mask.")):
             listed[-1]["ifInfeasible"] = as_sentence(data.NO_LABELLING)
         try:
             check_available(name, problem)
@@ -123,6 +132,8 @@ def check_available(name: str, problem: Problem) -> None:
         raise InputError('MP4 needs the video extra: run pip install ".[video]" in the clone, or save a GIF')
     if name == "labelling.png" and not problem.mrf.shape and problem.segments is None:
         raise InputError("this model is no grid, so its labelling is no picture; save it as NPY")
+    if name.startswith("mask.") and not problem.original_shape:
+        raise InputError("only a segmentation has a mask; save the labelling instead")
     if name.startswith("disparity.") and not problem.disparities:
         raise InputError(NO_DISPARITIES)
     if name == "disparity.png" and (mapped := problem.disparities):

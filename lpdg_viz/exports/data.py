@@ -14,6 +14,7 @@ from lpdg_viz.formats.labelling_png import encode_labelling
 from lpdg_viz.formats.uai_writing import model_lines, result_text
 from lpdg_viz.history.trace import METHODS, PHASES
 from lpdg_viz.problems.problem import Problem
+from lpdg_viz.problems.segmentation import cells_of, resampled
 from lpdg_viz.solver.frame import Frame
 from lpdg_viz.solver.result import Result
 
@@ -32,6 +33,19 @@ def labelling_png(problem: Problem, labels: Ints) -> bytes:
     if problem.segments is not None:
         labels = np.append(labels, 0)[problem.segments]
     return encode_labelling(labels, int(problem.mrf.label_counts.max()), problem.label_ramp)
+
+
+def mask(problem: Problem, labels: Ints, suffix: str) -> bytes:
+    """A segmentation at its photograph's size. A PNG of two labels is black and white."""
+    assert problem.original_shape is not None
+    count = int(problem.mrf.label_counts.max())
+    pixels = resampled(labels.ravel().astype(np.uint8)[cells_of(problem)], problem.original_shape)
+    if suffix == "npy":
+        return labelling_npy(problem, pixels)
+    if count > 2:
+        return encode_labelling(pixels, count, problem.label_ramp)
+    Image.fromarray(255 * pixels).save(stream := io.BytesIO(), "png")
+    return stream.getvalue()
 
 
 def labelling_npy(_problem: Problem, labels: Ints) -> bytes:
@@ -63,7 +77,7 @@ def gaps_npz(request: ExportRequest) -> bytes:
     arrays |= vars(frame.gaps) | {f"decoded_{name}": gaps for name, gaps in vars(frame.decoded_gaps).items()}
     arrays |= {"cluster_starts": frame.clusters.nodes.starts, "cluster_nodes": frame.clusters.nodes.nodes}
     if (given := request.run.given) is not None:
-        arrays |= {"given": given, "given_energy": request.problem.mrf.energy(given)}
+        arrays |= {"given": given, "given_energy": request.shown_problem.mrf.energy(given)}
     if given_gaps := request.given_gaps():
         arrays |= {f"given_{name}": gaps for name, gaps in vars(given_gaps).items()}
     arrays["is_exact"] = request.run.can_reach(request.shown_step)
@@ -83,5 +97,5 @@ def trace_csv(request: ExportRequest) -> bytes:
 
 def model_uai(request: ExportRequest, logarithmic: bool) -> bytes:
     stream = io.BytesIO()
-    stream.writelines(map(str.encode, model_lines(request.problem.mrf, logarithmic)))
+    stream.writelines(map(str.encode, model_lines(request.shown_problem.mrf, logarithmic)))
     return stream.getvalue()

@@ -73,7 +73,7 @@ def gaps_to_show(request: ExportRequest) -> tuple[Payload, View, str]:
     if is_first and trace.is_tight and view.layers is None and view.why is None:
         # Clusters that closed next to nothing would suggest a looseness that is not there.
         return frames_at(request.run, [request.shown_step])[0], replace(view, layers={}), tightness(trace)
-    step = trace.first_stop if is_first and trace.stops else request.shown_step
+    step = trace.first_stop if is_first and trace.first_stop else request.shown_step
     return *request.explained(step, frames_at(request.run, [step])[0]), ""
 
 

@@ -40,6 +40,11 @@ class ExportRequest:
         return self.run.head if self.step is None else min(self.step, self.run.head)
 
     @property
+    def shown_problem(self) -> Problem:
+        """The problem with the model of that step."""
+        return self.problem.with_edits(self.run.record.edits_at(self.shown_step))
+
+    @property
     def is_certified(self) -> bool:
         """Whether the step is the last, and proves its labelling optimal."""
         if self.shown_step < self.run.head:

@@ -12,6 +12,7 @@ import numpy as np
 
 from lpdg_viz.errors import InputError
 from lpdg_viz.exports.request import ExportRequest
+from lpdg_viz.exports.saved_edits import START, edit_members, read_edits
 from lpdg_viz.exports.saved_model import Reader, model_members, read_model
 from lpdg_viz.exports.stored_frames import beyond_in
 from lpdg_viz.formats.files import File, FilePath, naming
@@ -24,6 +25,7 @@ from lpdg_viz.history.rounds import read_rounds, round_members
 from lpdg_viz.history.run import RunRecord
 from lpdg_viz.history.trace import METHODS, PHASES, ROW, Trace
 from lpdg_viz.model import MRF, limits
+from lpdg_viz.model.changes import changed_nodes
 from lpdg_viz.problems.appearance import Pictures
 from lpdg_viz.problems.blurs import Observation
 from lpdg_viz.problems.disparities import Disparities
@@ -60,25 +62,28 @@ def saved_run(request: ExportRequest) -> bytes:
     is_as_read = run.saved and run.saved.step == run.head and run.solver.status not in PROOFS
     final = run.audit.relaxation if run.audit else run.saved if run.saved and is_as_read else save(run.solver)
     final = final.with_status(final.status or run.stopped_for)
+    edited = {START: problem.edits} | {step: event.edits for step, event in run.events.items()}
     header = {
         "format": FORMAT,
         "version": VERSION,
         "problem": {
             name: getattr(problem, name)
-            for name in ("title", "error_threshold", "label_name", "warnings", "label_names")
+            for name in ("title", "error_threshold", "label_name", "warnings", "label_names", "original_shape")
         },
         "shape": mrf.shape,
         "picture_size": problem.pictures and problem.pictures.size,
         "disparities": problem.disparities and vars(problem.disparities),
         "options": vars(run.first_options),
         "events": [
-            {"step": step, **vars(event), "options": event.options and vars(event.options)}
+            {"step": step, "options": event.options and vars(event.options)}
+            | {name: getattr(event, name) for name in ("cluster", "labels", "edit")}
             for step, event in sorted(run.events.items())
         ],
         "final": vars(final.progress),
     }
     arrays = {
         **model_members(mrf),
+        **edit_members(mrf, {step: edits for step, edits in edited.items() if edits}),
         **{name: getattr(problem, name) for name in _ARRAYS},
         "truth": problem.truth,
         **{f"observation/{name}": getattr(problem.observation, name, None) for name in _OBSERVATION},
@@ -141,7 +146,8 @@ def _steering(header: dict[str, Any]) -> RunRecord:
         cluster = event["cluster"] and tuple(map(int, event["cluster"]))
         labels = tuple((int(node), int(label)) for node, label in event.get("labels") or ()) or None
         options = event["options"] and options_from_file(event["options"])
-        record.events[int(event["step"])] = Event(options, cluster, labels)
+        edit = tuple((str(name), str(text)) for name, text in event.get("edit") or ()) or None
+        record.events[int(event["step"])] = Event(options, cluster, labels, edit)
     return record
 
 
@@ -162,6 +168,12 @@ def _read(archive: zipfile.ZipFile, header: dict[str, Any]) -> SavedRun:
 
     names, mrf, about = archive.namelist(), read_model(read, archive.namelist(), header["shape"]), header["problem"]
     optional: dict[str, Any] = {name: _array(archive, f"{name}.npy") for name in _ARRAYS if f"{name}.npy" in names}
+    record = _steering(header)
+    edited = read_edits(read, names, mrf, [START, *sorted(step for step, event in record.events.items() if event.edit)])
+    first, whole = edited.pop(START), about.get("original_shape")
+    require(not changed_nodes(mrf, pinned := first.mrf).any(), "a pin")
+    mrf = pinned
+    record.events |= {step: replace(record.events[step], edits=edits) for step, edits in edited.items()}
     problem = Problem(
         str(about["title"]),
         mrf,
@@ -174,6 +186,8 @@ def _read(archive: zipfile.ZipFile, header: dict[str, Any]) -> SavedRun:
         pictures=Pictures((int(size[0]), int(size[1]))) if (size := header.get("picture_size")) else None,
         disparities=_disparities(header.get("disparities")),
         observation=_observation(archive, read, mrf) if "observation/values.npy" in names else None,
+        edits=first,
+        original_shape=whole and (int(whole[0]), int(whole[1])),
         **optional,
     )
     final = _final(read, names, header["final"])
@@ -182,17 +196,19 @@ def _read(archive: zipfile.ZipFile, header: dict[str, Any]) -> SavedRun:
     kept = [name for name in ROW.names or () if name != "method" or "trace/method.npy" in names]
     columns = [read(f"trace/{name}", ROW[name].type, (head + 1,)) for name in kept]
     columns += [] if "method" in kept else [np.zeros_like(columns[0])]
-    record = _steering(header)
     record.trace = Trace(np.rec.fromarrays(columns, ROW).view(ROW, np.ndarray))
     if record.trace.rows["phase"].max() >= len(PHASES) or record.trace.rows["method"].max() >= len(METHODS):
         raise InputError("the trace has an unknown phase or method")
+    require({*record.trace.steps_of("edit") - 1} == {step for step in edited if step < head}, "an edit")
     record.branches = [read(name[:-4], shape=(3, -1)) for name in names if name.startswith("branches/")]
     record.initial, record.given = (
         mrf.check_labelling(read(name, np.int64)) if f"{name}.npy" in names else None
         for name in ("labellings/initial", "labellings/given")
     )
     held = (name for name in BASELINE_NAMES if f"baseline/{name}.npy" in names)
-    record.saved_baseline = {name: read(f"baseline/{name}", shape=(mrf.node_count,)) for name in held}
+    record.saved_baseline = {
+        name: read(f"baseline/{name}", shape=(1 if name == "unpinned_optimum" else mrf.node_count,)) for name in held
+    }
     record.rounds = read_rounds(read, mrf.node_count) if "rounds/size.npy" in names else {}
     require(all(0 < step <= head for step in record.rounds), "a round")
     exact = {
@@ -204,7 +220,7 @@ def _read(archive: zipfile.ZipFile, header: dict[str, Any]) -> SavedRun:
     if "beyond" not in header["final"] and f"frames/{final.step}" in names:  # before version 3, only frames say so
         final.progress.beyond = beyond_in(unpack(archive.read(f"frames/{final.step}"))[0])
     options = record.options_after(final.step - 1)
-    final, proven, doubts = _verified(mrf, options, final)
+    final, proven, doubts = _verified(problem.with_edits(record.edits_at(final.step)).mrf, options, final)
     if audited is None:
         record.saved = final
     else:

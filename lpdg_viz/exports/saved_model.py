@@ -1,7 +1,7 @@
 """The members of a saved run that hold its model."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -14,8 +14,8 @@ Reader = Callable[..., np.ndarray]
 _OPTIONAL = {"matrix": np.float64, "on_matrix": np.int64, "is_turned": np.bool_}
 
 
-def model_members(mrf: MRF) -> dict[str, np.ndarray]:
-    """Return the arrays that store a model, keyed by their names in the archive."""
+def model_members(mrf: MRF, is_whole: bool = False) -> dict[str, np.ndarray]:
+    """Return the arrays that store a model, by name. Unless `is_whole`, empty optional ones are left out."""
     return {
         "model/constant": np.array([mrf.constant]),
         "model/label_counts": mrf.label_counts,
@@ -23,7 +23,7 @@ def model_members(mrf: MRF) -> dict[str, np.ndarray]:
         **{
             f"model/edge_{name}": array
             for name, array in vars(mrf.edges).items()
-            if array.size or name not in _OPTIONAL
+            if is_whole or array.size or name not in _OPTIONAL
         },
         "model/factor_sizes": np.array([len(factor.scope) for factor in mrf.factors], np.int64),
         "model/factor_nodes": np.array([node for factor in mrf.factors for node in factor.scope], np.int64),
@@ -31,14 +31,14 @@ def model_members(mrf: MRF) -> dict[str, np.ndarray]:
     }
 
 
-def read_model(read: Reader, names: list[str], shape: list[int] | None) -> MRF:
+def read_model(read: Reader, names: list[str], shape: Sequence[int] | None) -> MRF:
     """Read and validate a saved run's model. `names` lists the archive's members."""
     counts = read("model/label_counts", np.int64)
     shared = {
         name: read(f"model/edge_{name}", kind) for name, kind in _OPTIONAL.items() if f"model/edge_{name}.npy" in names
     }
     if "matrix" in shared:
-        shared["matrix"] = shared["matrix"].reshape(math.isqrt(shared["matrix"].size), -1)
+        shared["matrix"] = shared["matrix"].reshape(2 * (math.isqrt(shared["matrix"].size),))
     edges = Edges(
         read("model/edge_ends", np.int64, (-1, 2)),
         read("model/edge_weights"),

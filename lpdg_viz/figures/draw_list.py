@@ -64,7 +64,7 @@ class DrawLists:
         made.shapes.extend(self._halos(frame, items))
         for item in items:
             made.keys.update(self._keys(item))
-            if item.mark.shape == "nodes" and item.codes is not None:
+            if item.mark.shape == "nodes" and item.codes is not None and item.mark.scale != "pin":
                 made.readings[item.mark.name or self._label_name] = self._decoded(item.mark.scale, item.codes)
         return made
 
@@ -269,7 +269,7 @@ class DrawLists:
             yield scene["keys"][scale], Bar(colours, "signed" if scale == "change" else "log", self._low, self._high)
             if scale == "gap" and item.codes is not None and (item.codes == INFINITE).any():
                 yield scene["keys"]["infinite"], Swatch(tuple(self._flat("infinite", 1)[0]), "filled")
-        elif scale and (mark.shape in _ON_EVERY_NODE or len(item.indices)):
+        elif mark.name and (mark.shape in _ON_EVERY_NODE or len(item.indices)):
             style: Any = "filled" if mark.shape == "nodes" or mark.fill else "dashed" if mark.is_dashed else "solid"
             yield mark.name, Swatch(tuple(self._flat(scale, 1)[0]), style)
 

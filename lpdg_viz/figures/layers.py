@@ -29,7 +29,7 @@ class Mark:
         "nodes", "rim", "picture", "edges", "factors", "clusters", "chosen", "candidates", "cycle", "pies", "letters"
     ]
     values: str  # the frame's array with a value for each; or "", to draw them without one
-    scale: str  # "label", a key of `RAMPS`, or a flat colour: a key of `COLOURS` or "#rrggbb"
+    scale: str  # "label", "pin", a key of `RAMPS`, or a flat colour: a key of `COLOURS` or "#rrggbb"
     name: str = ""  # in the tooltip and, for a flat colour, in the legend
     most: str = ""  # the key of `MOST` that limits their number: to the largest values, or else to the newest
     fill: float = 0  # the opacity of nodes, if not 1; or that inside an outline, which is then drawn without a line
@@ -263,4 +263,19 @@ add_layer(
     Mark("nodes", "{}.relabelled", "relabelled", "Label changed"),
     opacity=0.7,
     needs="a recorded run",
+)
+add_layer(
+    "edited",
+    "Labels changed by the edit",
+    "The pixels whose label in the best labelling has changed since the model was last edited.",
+    Mark("rim", "edited", "edited", "Changed by the edit"),
+    visible=True,
+)
+add_layer(
+    "pins",
+    "Pins",
+    "The pixels that are pinned to a label, in that label's colour.",
+    Mark("nodes", "pins", "pin"),
+    Mark("rim", "pins", "pinned", "Pinned"),
+    visible=True,
 )

@@ -1,18 +1,22 @@
 """The sentence under the picture: what a step did, what that means, and the numbers."""
 
 import math
+from urllib.parse import unquote
 
 import numpy as np
 
-from lpdg_viz.figures.words import PROOF_NAMES, VERDICTS, counted, number
+from lpdg_viz.figures.words import PROOF_NAMES, counted, number, verdict
+from lpdg_viz.history.edits import brushings, typed_tables
+from lpdg_viz.history.events import SETTING, Edit
 from lpdg_viz.history.rounds import Round
 from lpdg_viz.history.trace import with_inequalities
+from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.frame import Frame
 from lpdg_viz.solver.methods import uses_inequalities
 
 
-def narrate(frame: Frame, earlier: np.ndarray, first_sweeps: int, latest: Round | None = None) -> str:
-    """Describe a step that ends in a proof or does not end the run. `earlier` holds the trace's rows before it.
+def narrate(frame: Frame, problem: Problem, earlier: np.ndarray, first_sweeps: int, latest: Round | None = None) -> str:
+    """Describe a step that ends in a proof or does not end the run. `earlier` holds its model's rows before it.
 
     `latest` is the last round that has begun.
     """
@@ -23,9 +27,10 @@ def narrate(frame: Frame, earlier: np.ndarray, first_sweeps: int, latest: Round 
     if frame.status == "optimal":
         rounded = ", rounded up to the next possible energy," if "rounding" in frame.beyond else ""
         meets = f"the bound{rounded} has met the energy, {number(frame.energy, 3)}"
-        return f"Certified optimal: {meets}, so no labelling is better. The proof is by {_proof(frame)}."
+        rivals = "labelling that obeys them" if problem.edits and problem.edits.pin_count else "labelling"
+        return f"{verdict(problem, 'optimal')}: {meets}, so no {rivals} is better. The proof is by {_proof(frame)}."
     if frame.status == "infeasible":
-        return f"{VERDICTS['infeasible']}, as proved by {PROOF_NAMES[frame.proof or 'messages']}."
+        return f"{verdict(problem, 'infeasible')}, as proved by {PROOF_NAMES[frame.proof or 'messages']}."
     if frame.phase == "audit":
         return _audited(frame, earlier)
     if frame.phase == "accept":
@@ -54,6 +59,17 @@ def narrate(frame: Frame, earlier: np.ndarray, first_sweeps: int, latest: Round 
         return f"Moving the vectors of the semidefinite relaxation {effect} {bound}."
     helped = f", with {counted(len(frame.clusters), 'cluster')}," if len(frame.clusters) else ""
     return f"Sweep {frame.sweeps:,} of message passing{helped} {effect} {bound}."
+
+
+def narrate_edit(frame: Frame, problem: Problem, edit: Edit) -> str:
+    """Describe the step at which the model changed."""
+    done = [f"set {name.removeprefix(SETTING)} to {unquote(text)}" for name, text in edit if name.startswith(SETTING)]
+    done += ["typed new costs"] * bool(typed_tables(edit))
+    for spans, label in brushings(edit, problem.mrf.node_count)[:3]:
+        nodes = counted(sum(map(len, spans)), problem.node_word)
+        done.append(f"freed {nodes}" if label is None else f"pinned {nodes} to {problem.name_of_label(label)}")
+    gap = f"the gap is now {number(frame.gap, 3)}" if frame.gap < math.inf else "no allowed labelling is known yet"
+    return f"You {' and '.join(done)}. The solver goes on from its old messages, and {gap}."
 
 
 def _audited(frame: Frame, earlier: np.ndarray) -> str:

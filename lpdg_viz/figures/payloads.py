@@ -12,12 +12,12 @@ import numpy as np
 
 from lpdg_viz.arrays import Ints
 from lpdg_viz.figures.layers import LAYERS, PARTS_OF_A_LABEL, REFINED
-from lpdg_viz.figures.narration import narrate
+from lpdg_viz.figures.narration import narrate, narrate_edit
 from lpdg_viz.figures.outlook import CONTROLS, TOO_LARGE, Standing, is_core_too_large, outlook
 from lpdg_viz.figures.scene import Payload, gap_range, scope_arrays
 from lpdg_viz.figures.style import encode_residual
 from lpdg_viz.figures.view import View
-from lpdg_viz.figures.words import REFERENCES, VERDICTS, beyond_the_paper, caveat, labelling_on_show, tightness
+from lpdg_viz.figures.words import REFERENCES, VERDICTS, beyond_the_paper, caveat, labelling_on_show, tightness, verdict
 from lpdg_viz.history.cursor import Baseline
 from lpdg_viz.history.packing import encode_changes, encode_gaps, pack, unpack
 from lpdg_viz.history.rounds import Round
@@ -48,7 +48,7 @@ def frame_payload(
         "method": frame.method,
         "proof": frame.proof,
         "beyond": beyond_the_paper(frame.beyond),
-        "verdict": VERDICTS.get(frame.status or ""),
+        "verdict": frame.status and verdict(problem, frame.status),
         "bound": finite_or_none(frame.lower_bound),
         "gap": finite_or_none(frame.gap),
         "sweeps": frame.sweeps,
@@ -66,6 +66,8 @@ def frame_payload(
     if frame.status and (refined := problem.refined(frame.labelling)) is not None:
         header["refined"] = {"errorPercent": problem.error_percent(refined), "caveat": caveat(problem, frame.status)}
         arrays[REFINED.marks[0].values] = np.rint(PARTS_OF_A_LABEL * refined).astype(np.uint16)
+    if problem.edits and problem.edits.pin_count:
+        arrays["pins"] = (problem.edits.pins + 1).astype(np.min_scalar_type(problem.mrf.label_counts.max()))
     arrays["chords"] = frame.edges[len(problem.mrf.edges) :].astype(np.int32)
     if len(frame.core):
         arrays["core"] = np.bincount(frame.core, minlength=problem.mrf.node_count).astype(np.uint8)
@@ -134,22 +136,37 @@ def solver_payload(problem: Problem, solver: Solver, given: Ints | None, baselin
 
 def packed_frame_of(problem: Problem, run: Run) -> bytes:
     """Return the packed frame at a run's cursor, with all layers."""
-    frame, (header, arrays) = solver_payload(problem, run.solver, run.given, run.cursor.baseline)
-    return pack(header | {"sentence": _sentence(problem, run, frame)}, arrays)
+    problem = problem.with_edits(run.cursor.edits)
+    frame, payload = solver_payload(problem, run.solver, run.given, run.cursor.baseline)
+    return pack(*_with_history(problem, run, frame, payload))
+
+
+def _with_history(problem: Problem, run: Run, frame: Frame, payload: Payload) -> Payload:
+    """Add what depends on earlier steps: the sentence, and the effects of an edit."""
+    (header, arrays), baseline = payload, run.cursor.baseline
+    header["sentence"] = _sentence(problem, run, frame)
+    if (before := baseline.get("labels_before_edit")) is not None:
+        arrays["edited"] = (frame.labelling != before).view(np.uint8)
+    if "pins" in arrays and "unpinned_optimum" in baseline and frame.energy < np.inf:
+        header["pinsCost"] = max(frame.energy - baseline["unpinned_optimum"].item(), 0.0)
+    return header, arrays
 
 
 def _sentence(problem: Problem, run: Run, frame: Frame) -> str:
+    if frame.phase == "edit":
+        return narrate_edit(frame, problem, run.events[run.step - 1].edit or ())
     if frame.status and frame.status not in PROOFS:
         return f"{VERDICTS[frame.status]}. {outlook_of(problem, run, frame)}"
     is_too_large = not frame.status and frame.phase == "score" and is_core_too_large(run.solver.options, frame)
     latest = run.rounds.get(max((step for step in run.rounds if step <= run.step), default=-1))
-    told = narrate(frame, run.trace.rows[: run.step], run.solver.options.first_sweeps, latest)
+    earlier = run.trace.rows[run.trace.model_began(run.step) : run.step]
+    told = narrate(frame, problem, earlier, run.solver.options.first_sweeps, latest)
     return f"{TOO_LARGE} " * is_too_large + told
 
 
 def outlook_of(problem: Problem, run: Run, frame: Frame) -> str:
     """Return the advice for an uncertified run, given the frame at its cursor."""
-    bounds = run.trace.rows["lower_bound"][: run.step + 1]
+    bounds = run.trace.rows["lower_bound"][run.trace.model_began(run.step) : run.step + 1]
     standing = Standing(frame.status, frame.energy, frame.lower_bound, bounds, frame)
     return str(outlook(problem, run.solver.options, standing, CONTROLS))
 
@@ -159,7 +176,7 @@ def partial_frame_of(problem: Problem, run: Run, view: View, gap_cache: GapCache
 
     The result is like that of `without_unseen`. It is None if the view shows something that a `Frame` lacks.
     """
-    solver, layers = run.solver, {*view.opacities}
+    problem, solver, layers = problem.with_edits(run.cursor.edits), run.solver, {*view.opacities}
     if view.against not in ("best", "decoded") or any(LAYERS[key].needs for key in layers):
         return None
     # Unless the user has chosen the layers, candidates are shown only in the phase "score".
@@ -167,9 +184,8 @@ def partial_frame_of(problem: Problem, run: Run, view: View, gap_cache: GapCache
     rank = solver.inspect().phase == "score" or (view.layers is not None and shows_candidates)
     decode = view.against == "decoded" or (rank and solver.options.score_against != "best")
     frame = solver.inspect().frame(decode, rank, gap_cache)
-    header, arrays = frame_payload(problem, frame, {"best", view.against}, layers)
-    header |= {"sentence": _sentence(problem, run, frame), "isUnranked": not rank}
-    return _pack_seen(header, arrays, layers, view.against)
+    header, arrays = _with_history(problem, run, frame, frame_payload(problem, frame, {"best", view.against}, layers))
+    return _pack_seen(header | {"isUnranked": not rank}, arrays, layers, view.against)
 
 
 def without_unseen(packed_frame: bytes, layers: Collection[str], against: str | None) -> bytes:
@@ -222,6 +238,7 @@ def timeline_payload(run: Run) -> Payload:
     additions = rounds[(clusters[rounds] > clusters[rounds - 1]) | has_vectors[rounds]]
     marks = {"rounds": rounds, "additions": additions, "eliminations": run.trace.steps_of("eliminate")}
     arrays: dict[str, np.ndarray] = {name: spread(steps, 200).astype(np.int32) for name, steps in marks.items()}
+    arrays["edits"] = run.trace.steps_of("edit").astype(np.int32)
     # For each stretch of steps on the semidefinite relaxation: the step before it, and its last step.
     arrays["semidefinite"] = np.flatnonzero(np.diff(has_vectors, append=False)).astype(np.int32)
     arrays |= {"curve": run.trace.curve()} | {f"branch.{index}": curve for index, curve in enumerate(run.branches)}

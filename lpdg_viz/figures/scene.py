@@ -59,6 +59,9 @@ def scene_payload(problem: Problem, against: str = "best") -> Payload:
         "whyLayer": EXPLANATION.described(),
         "audited": AUDITED,
         "against": against,
+        "wantsScribbles": problem.edits is not None
+        and problem.edits.learnt_from is not None
+        and not problem.edits.pin_count,
         "gapRange": gap_range(mrf),
         "layers": layers,
         "colours": COLOURS,

@@ -20,6 +20,8 @@ COLOURS = {
     "core": "#f4f7fb",
     "undecided": "#ffd23f",
     "relabelled": "#3dffb0",
+    "edited": "#3dffb0",
+    "pinned": "#ffffff",
     "window": "#c9d3e0",
     "cycle": "#ff4f8b",
     "elimination": "#9a6bf0",
@@ -115,6 +117,8 @@ def colour_table(scene: dict[str, Any], scale: str, low: float, high: float) -> 
     if scale in ("label", "refined"):
         parts = scene["labelParts"] if scale == "refined" else 1
         return colours_along(scene["ramps"]["label"], np.linspace(0, 1, parts * (scene["labelCount"] - 1) + 1))
+    if scale == "pin":  # 0 for a free node, and else 1 + its label
+        return np.vstack([np.zeros(4, np.uint8), colour_table(scene, "label", low, high)])
     if scale == "residual":
         return colours_along(scene["ramps"][scale], np.linspace(0, 1, 256))
     if scale not in scene["ramps"]:

@@ -19,6 +19,11 @@ VERDICTS = {
     "audited": "Not certified: the last labelling of the audit has a gap",
 }
 
+_WITH_PINS = {
+    "optimal": "Certified optimal with the pins",
+    "infeasible": "Infeasible: every labelling that obeys the pins is forbidden",
+}
+
 PROOF_NAMES = {
     "messages": "the messages",
     "elimination": "elimination of the core",
@@ -31,6 +36,12 @@ REFERENCES = {"decoded": "Relaxation's own decoding", "best": "Best labelling", 
 AUDITED = "Audited labelling"  # in place of the best
 # A frame of this status shows this labelling under this name, unless the given one was asked for.
 SETTLED = {"optimal": ("best", "Optimal labelling")}
+
+
+def verdict(problem: Problem, status: str) -> str:
+    """Say how a run ended. If nodes are pinned, a proof is for the pinned model."""
+    is_pinned = problem.edits is not None and problem.edits.pin_count > 0
+    return (is_pinned and _WITH_PINS.get(status)) or VERDICTS[status]
 
 
 def labelling_on_show(status: str | None, against: str, held: Mapping[str, Any] = REFERENCES) -> tuple[str, str]:

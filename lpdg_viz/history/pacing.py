@@ -21,7 +21,7 @@ def seconds_for(rows: np.ndarray) -> Floats:
     is_sweep = (phase == PHASES.index("relax")) | (phase == PHASES.index("tighten"))
     descent = _DESCENT / np.maximum(speedup, np.where(rounds == 0, sweeps**2 / 25, 1))
     seconds = np.where(is_sweep & with_inequalities(rows), descent, seconds)
-    seconds = np.where(phase == PHASES.index("audit"), _DWELL, seconds)
+    seconds = np.where(np.isin(phase, [PHASES.index("audit"), PHASES.index("edit")]), _DWELL, seconds)
     return np.where(np.isin(phase, [PHASES.index("eliminate"), PHASES.index("accept")]), _ELIMINATION, seconds)
 
 

@@ -57,7 +57,8 @@ def result_at_head(run: Run) -> Result:
         solver = solver.copy()
         status = run.saved.status if run.saved and run.saved.step == run.head else None
         solver.interrupt(status or "interrupted", improve=False)
-    return result_of(solver, run.trace.seconds, run.trace.rows[["seconds", "lower_bound", "energy"]][:-1].tolist())
+    rows = run.trace.rows[run.trace.model_began() : -1]
+    return result_of(solver, run.trace.seconds, rows[["seconds", "lower_bound", "energy"]].tolist())
 
 
 def replaying(run: Run, last_step: int) -> AbstractContextManager[None]:

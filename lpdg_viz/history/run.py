@@ -30,6 +30,7 @@ from lpdg_viz.history.rounds import Round, rounds_until
 from lpdg_viz.history.step_store import StepStore
 from lpdg_viz.history.trace import Trace
 from lpdg_viz.model import MRF
+from lpdg_viz.problems.edits import Edits
 from lpdg_viz.slices import allow_stop, between_slices
 from lpdg_viz.solver.auditing import UNCHANGEABLE, Audit
 from lpdg_viz.solver.frame import Status
@@ -92,6 +93,11 @@ class RunRecord:
         outdated = frozenset(() if labelling is None else frames.steps)
         return replace(self, frames=frames, given=labelling, files=self.files_with("given", file), outdated=outdated)
 
+    def edits_at(self, step: float = math.inf) -> Edits | None:
+        """Return what made the model of a step, by default of the last, or None if that is the first model."""
+        made = [at for at, event in self.events.items() if at < step and event.edits]
+        return self.events[max(made)].edits if made else None
+
     @property
     def last_options(self) -> Options:
         return self.options_after(math.inf)
@@ -106,6 +112,7 @@ class Run:
     """A `RunRecord` with a live solver that can be moved to any of its steps.
 
     `pack_frame` makes the packed frame of the cursor's step. Packed frames and checkpoints share `budget` bytes.
+    `mrf` is the model of step 0. Edits change its costs, but never its graph.
     """
 
     def __init__(
@@ -149,6 +156,16 @@ class Run:
     def has_packed_frame(self, step: int) -> bool:
         """Whether a step's packed frame is kept and is up to date with the given labelling."""
         return step in self.frames and step not in self._outdated
+
+    def checkpoints_for(self, record: RunRecord) -> StepStore[Cursor]:
+        """Return those of the checkpoints that another record of the same model passes through too."""
+        kept, own = self.checkpoints.copy(), self.record
+        has_same_start = record.first_options == own.first_options and record.initial is own.initial
+        steps = {*own.events, *record.events}
+        differing = [step for step in steps if own.events.get(step) is not record.events.get(step)]
+        is_replayed = has_same_start and not (own.saved or record.saved or own.audit or record.audit)
+        kept.cut_after(min([len(record.trace) - 1, *differing]) if is_replayed else -1)
+        return kept
 
     def fork(self) -> Run:
         """Return a copy of the run, which another thread may use."""
@@ -209,6 +226,8 @@ class Run:
         if self.has_ended:
             return
         event = self.events.get(self.step, Event())
+        if event.edits and self.solver.status:  # Undo comes back here
+            self._keep_checkpoint()
         try:
             seconds = self.cursor.advance(event, self.rounds)
         except PluginError:
@@ -324,7 +343,7 @@ class Run:
 
     def retune(self, step: int, options: Options) -> None:
         """Use these options from a step on. Before the head, that starts a branch."""
-        check_methods(self.mrf, [options])
+        check_methods(edits.mrf if (edits := self.record.edits_at(step)) else self.mrf, [options])
         if options != self.options_after(step) or options != self.record.last_options:
             if self.saved and step < self.saved.step:
                 self.seek(step)
@@ -382,7 +401,8 @@ class Run:
         if self.audit:
             return Cursor(self.audit.solver(self.mrf, self.first_options))
         if self.saved and step == self.saved.step:
-            return Cursor(restore(self.mrf, self.options_after(step - 1), self.saved), self._saved_baseline)
+            mrf = edits.mrf if (edits := self.record.edits_at(step)) else self.mrf
+            return Cursor(restore(mrf, self.options_after(step - 1), self.saved), self._saved_baseline, edits)
         return Cursor(Solver(self.mrf, self.first_options, self.initial))
 
     def _is_worth_a_checkpoint(self) -> bool:

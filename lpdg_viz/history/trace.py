@@ -75,10 +75,16 @@ class Trace:
         """The steps that end a round and show the gaps that remain: scorings and eliminations."""
         return list(self.steps_of("score", "eliminate").tolist())
 
+    def model_began(self, step: float = np.inf) -> int:
+        """Return the first step of the model that a step has, by default the last: its latest edit, or 0."""
+        edits = self.steps_of("edit")
+        return int(edits[edits <= step].max(initial=0))
+
     @property
     def first_stop(self) -> int:
-        """The step that shows the gaps left by the first relaxation, or 0 if there is no such step."""
-        return next(iter(self.stops), 0)
+        """The step that shows the gaps left by the last model's first relaxation, or 0 if there is no such step."""
+        began = self.model_began()
+        return next((stop for stop in self.stops if stop > began), 0)
 
     @property
     def looseness(self) -> float:
@@ -93,13 +99,18 @@ class Trace:
     @property
     def is_tight(self) -> bool:
         """Whether the first relaxation leaves next to nothing of the gap that the best labelling had at the start."""
-        first_gap = float(self.rows["energy"][-1]) - float(self.rows["lower_bound"][0])
+        first_gap = float(self.rows["energy"][-1]) - float(self.rows["lower_bound"][self.model_began()])
         return self.looseness <= _NEGLIGIBLE * first_gap < np.inf and not self.is_audit
 
     def curve(self, most: int = 400) -> Floats:
-        """Return at most `most` evenly spread columns of (step, lower bound, energy), for a chart."""
-        steps = spread(np.arange(self._count), most)
-        return np.stack([steps, self.rows["lower_bound"][steps], self.rows["energy"][steps]])
+        """Return at most `most` evenly spread columns of (step, lower bound, energy), for a chart.
+
+        The curves of different models are kept apart: a column with NaN comes before each edit, beside its two ends.
+        """
+        edits = self.steps_of("edit")
+        steps = np.union1d(spread(np.arange(self._count), most), [edits - 1, edits])
+        columns = np.stack([steps, self.rows["lower_bound"][steps], self.rows["energy"][steps]])
+        return np.insert(columns, steps.searchsorted(edits), edits * [[1], [np.nan], [np.nan]], axis=1)
 
 
 def with_inequalities(rows: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,11 @@ from lpdg_viz.errors import InputError
 from lpdg_viz.history.run import RunRecord
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.given import labelling_for
+from lpdg_viz.problems.parameters import recipe_from
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.strategies.own import describe_error
 from lpdg_viz.solver.warmup import compiling_note, warm_up
 
 
@@ -20,6 +23,7 @@ def explore(
     problem: Any,
     options: Options | None = None,
     *,
+    parameters: Mapping[str, Any] | None = None,
     initial: Any = None,
     against: Any = None,
     height: int = 600,
@@ -34,10 +38,14 @@ def explore(
 
     Parameters
     ----------
-    problem : Problem, MRF or RecordedRun
-        The model to explore, or a run from `record` or `open_run`.
+    problem : Problem, MRF, RecordedRun or callable
+        The model to explore, a run from `record` or `open_run`, or a function that builds a model from `parameters`.
     options : Options, optional
         How to solve. Not allowed with a recorded run, which has its own.
+    parameters : dict, optional
+        A control for each keyword of that function, as for `ipywidgets.interact`: `(low, high)` or `(low, high, step)`
+        makes a slider, a list or a dict a menu, a bool a switch, and a text a field. The function's own defaults are
+        the first values. When a control moves, the model is built again and the run goes on with it.
     initial : array_like or path, optional
         A labelling to start from. Not allowed with a recorded run.
     against : array_like or path, optional
@@ -52,28 +60,34 @@ def explore(
     Returns
     -------
     Viewer or None
-        In a notebook, the viewer. Read or assign its `step` and `options`; read its `frame`, and its `selection` (the
-        nodes in the inspector).
+        In a notebook, the viewer. Read or assign its `step` and `options`; read its `frame`, its `problem` with any
+        edits, and its `selection` (the nodes in the inspector).
 
     Examples
     --------
     >>> from lpdg_viz import example, explore
     >>> problem = example("triangle")
     >>> explore(problem)  # doctest: +SKIP
+    >>> def build(smoothness):
+    ...     return example("motorcycle", smoothness=smoothness)
+    >>> explore(build, parameters={"smoothness": (0.0, 50.0)})  # doctest: +SKIP
     """
     from lpdg_viz.workspace.explore import Explorer, opening_of
 
+    if parameters is not None and not callable(problem):
+        raise InputError("parameters go with a function that builds the model, given in place of the problem")
+    recipe, problem = recipe_from(problem, parameters, describe_error) if callable(problem) else (None, problem)
     record = getattr(problem, "record", None)
     problem = problem.problem if record else Problem("Model", problem) if isinstance(problem, MRF) else problem
     if not isinstance(problem, Problem) or not isinstance(options, Options | None):
-        raise InputError("explore takes a Problem, an MRF or a recorded run, and then Options")
+        raise InputError("explore takes a Problem, an MRF, a recorded run or a function, and then Options")
     if record and (options or initial is not None):
         raise InputError("a recorded run has its own options and start; change them in the viewer")
     record = record or RunRecord(
         options or Options(), initial=None if initial is None else labelling_for(problem, initial)
     )
     record = record if against is None else record.with_given(labelling_for(problem, against))
-    opening = opening_of(Recipe.holding(problem), problem, record)
+    opening = opening_of(recipe or Recipe.holding(problem), problem, record)
     is_in_script = _is_in_kernel() and _is_called_by_script()
     # Spyder's console is a Jupyter kernel too, but it cannot show widgets.
     if _is_in_kernel() and ("spyder_kernels" in sys.modules or (is_in_script and port)):

@@ -23,6 +23,7 @@ from lpdg_viz.exports import EXPORTS
 from lpdg_viz.exports.stored_frames import stored_frame
 from lpdg_viz.figures.view import View
 from lpdg_viz.hosts.still import StillPicture
+from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.frame import Frame
 from lpdg_viz.solver.options import Options
 from lpdg_viz.viewer import BUNDLE
@@ -35,7 +36,7 @@ _BURST_SECONDS = 0.4
 
 
 class Viewer(anywidget.AnyWidget):
-    """The live explorer. `step` and `options` can be set; `frame` and `selection` tell what is on show."""
+    """The live explorer. `step` and `options` can be set; `frame`, `problem` and `selection` tell what is on show."""
 
     _esm = BUNDLE
     height = traitlets.Int(min=360).tag(sync=True)
@@ -88,6 +89,12 @@ class Viewer(anywidget.AnyWidget):
             run = self._page.playback.ready(self._page.run_budget)
             run.seek(self.step)
             return run.solver.frame() if run.can_reach(self.step) else stored_frame(run, self.step)
+
+    @property
+    def problem(self) -> Problem:
+        """The problem of the step on show, with the pins, costs and parameters that were set in the viewer."""
+        with self._lock:
+            return self._page.playback.shown_problem
 
     @property
     def selection(self) -> tuple[int, ...]:

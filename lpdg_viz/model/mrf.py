@@ -18,7 +18,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lpdg_viz.arrays import Floats, Ints, end_to_end, exact_sum, ranges, read_only, starts_of
+from lpdg_viz.arrays import Floats, Ints, end_to_end, exact_sum, ranges, read_only, reduced, starts_of
 from lpdg_viz.errors import InputError
 from lpdg_viz.model import limits
 from lpdg_viz.model.arguments import (
@@ -33,6 +33,7 @@ from lpdg_viz.model.assemble import assemble
 from lpdg_viz.model.conversion import as_costs, as_integers, as_numbers, has_shape
 from lpdg_viz.model.factors import AnyFactor, listed_factors
 from lpdg_viz.model.grid import find_grid, neighbour_pairs
+from lpdg_viz.model.one_table import with_table
 from lpdg_viz.model.parts import Edges, Factor
 from lpdg_viz.model.tabled import tabled_edges
 from lpdg_viz.model.weighted import weighted_edges
@@ -297,7 +298,8 @@ class MRF:
         weights = self.edges.weights.clip(max=0) * (self.label_counts[self.edges.ends[:, 0]] > 1)
         weights[self.edges.on_matrix] = self.edges.matrix_range()[0]
         least = np.concatenate([np.zeros(self.node_count), weights, np.zeros(len(self.factors))])
-        least[places] = np.nan_to_num(np.minimum.reduceat(values, starts), posinf=0)
+        least[places] = reduced(np.minimum, values, starts)
+        least[least == np.inf] = 0
         return read_only(least)
 
     def energy(self, labelling: ArrayLike) -> float:
@@ -341,17 +343,54 @@ class MRF:
         >>> fixed.energy([1, 1]), fixed.energy([0, 0])
         (0.0, inf)
         """
-        if not isinstance(evidence, Mapping):
-            given = as_numbers(evidence, "the evidence", masked=-1)
-            if not (given.shape == (self.node_count,) or has_shape(given, self.shape)):
-                raise InputError(
-                    "the evidence must be a dictionary from variables to labels, or have a label or -1 for each"
-                )
-            given = given.ravel()
-            evidence = {int(node): given[node].item() for node in np.flatnonzero(given != -1)}
-        labels = np.repeat(self.relabelled(np.full(self.node_count, -1), evidence, "the evidence"), self.label_counts)
-        is_allowed = (labels < 0) | (labels == ranges(0 * self.label_counts, self.label_counts))
-        return dataclasses.replace(self, unary=np.where(is_allowed, self.unary, np.inf))
+        labels = self.evidence_labels(evidence)
+        nodes, unary = np.flatnonzero(labels >= 0), self.unary.copy()
+        allowed = self.unary_starts[nodes] + labels[nodes]
+        unary[ranges(self.unary_starts[nodes], self.label_counts[nodes])] = np.inf
+        unary[allowed] = self.unary[allowed]
+        return dataclasses.replace(self, unary=unary)
+
+    def evidence_labels(self, evidence: Mapping[int, int] | ArrayLike) -> Ints:
+        """Check evidence, and return a label for each node, with -1 for a free one."""
+        labels = np.full(self.node_count, -1)
+        if isinstance(evidence, Mapping):
+            return self.relabelled(labels, evidence, "the evidence")
+        given = as_numbers(evidence, "the evidence", masked=-1)
+        if not (given.shape == (self.node_count,) or has_shape(given, self.shape)):
+            raise InputError(
+                "the evidence must be a dictionary from variables to labels, or have a label or -1 for each"
+            )
+        given = given.ravel()
+        is_right = (given >= -1) & (given < self.label_counts) & (given == np.floor(given))
+        self.relabelled(
+            labels, {int(node): given[node].item() for node in np.flatnonzero(~is_right)[:1]}, "the evidence"
+        )
+        return given.astype(np.int64)
+
+    def with_costs(self, nodes: Iterable[int], costs: ArrayLike) -> MRF:
+        """Replace the costs of one node or one edge.
+
+        Parameters
+        ----------
+        nodes : iterable of int
+            One node, or the two nodes of an edge.
+        costs : array_like
+            The new table, with one axis for each of these nodes.
+
+        Returns
+        -------
+        MRF
+            A new model on the same graph.
+
+        Examples
+        --------
+        >>> from lpdg_viz import MRF, Potts
+        >>> mrf = MRF.from_factors([2, 2], [Potts(0, 1, 1.0)])
+        >>> mrf.with_costs([0, 1], [[0, 5], [7, 0]]).energy([1, 0])
+        7.0
+        """
+        unary, edges = with_table(self.label_counts, self.unary, self.edges, nodes, costs)
+        return dataclasses.replace(self, unary=unary, edges=edges)
 
     def relabelled(self, labelling: Ints, labels: Mapping[int, int], what: str = "the change") -> Ints:
         """Return a copy of a labelling in which some nodes have other labels, after checking those."""

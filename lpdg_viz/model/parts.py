@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lpdg_viz.arrays import Bools, Floats, Ints, read_only
+from lpdg_viz.errors import InputError
 
 
 class Factor(NamedTuple):
@@ -57,6 +58,14 @@ class Edges:
         entries = np.where(self.is_turned, self.matrix[second, first], self.matrix[first, second])
         costs[self.on_matrix] = self.weights[self.on_matrix] * entries
         return costs
+
+    def between(self, one: int, other: int) -> int:
+        """Return the index of the edge that joins two nodes, or refuse them."""
+        if not len(
+            found := np.flatnonzero((self.ends[:, 0] == min(one, other)) & (self.ends[:, 1] == max(one, other)))
+        ):
+            raise InputError(f"no edge of the model joins the nodes {one} and {other}")
+        return int(found[0])
 
     def taken(self, which: Ints) -> "Edges":
         """Return the edges with these indices. They share all tables with this object."""

@@ -50,7 +50,9 @@ AUTO = "auto"
 USUAL_SMOOTHNESS, _USUAL_NOISE = 4.0, 0.1
 # With less smoothness, the relaxation is so loose that even a clean picture is slow to solve.
 _LEAST_SMOOTHNESS = 0.5
-_SMOOTHNESS = Spec(float, "Smoothness", "the cost of two neighbours with different labels", high=10_000)
+_SMOOTHNESS = Spec(
+    float, "Smoothness", "the cost of two neighbours with different labels", high=10_000, slider=(0, 20, 0.25)
+)
 _KERNELS = {
     "box3": "Box 3×3",
     "box5": "Box 5×5",
@@ -95,6 +97,7 @@ _SMOOTHNESS_OR_AUTO = _SmoothnessOrAuto(
     f"{_SMOOTHNESS.help}; auto follows the noise of an already blurred picture, and is otherwise {USUAL_SMOOTHNESS:g}",
     high=40,
     formulas=(AUTO, "X"),
+    slider=_SMOOTHNESS.slider,
 )
 
 
@@ -241,7 +244,7 @@ def _smoothness_for(noise: float) -> float:
 
 def smoothness_of(problem: Problem) -> float:
     """Read a deconvolution's smoothness from its model, where it is the only cost of an edge at labels (0, 1)."""
-    return float(problem.mrf.edges.tables[1::4].max(initial=0))
+    return float((problem.edits.built if problem.edits else problem.mrf).edges.tables[1::4].max(initial=0))
 
 
 def grey_levels(picture: np.ndarray, settings: Deconvolution) -> Floats:

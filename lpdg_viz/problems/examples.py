@@ -1,13 +1,15 @@
 """The built-in examples. None needs a download."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
+import numpy as np
 import skimage
 
+from lpdg_viz.arrays import read_only
 from lpdg_viz.formats.images import read_disparity, read_image
-from lpdg_viz.problems import superpixels, synthetic
+from lpdg_viz.problems import coffee, synthetic
 from lpdg_viz.problems.deconvolution import USUAL_SMOOTHNESS, Deconvolution, deconvolution_problem, smoothness_setting
 from lpdg_viz.problems.junction import junction_problem
 from lpdg_viz.problems.kind import Kind
@@ -42,8 +44,14 @@ def _picture(name: str, settings: Deconvolution) -> Problem:
     return deconvolution_problem(read_image(DATA / name) > 127, settings)
 
 
+@cache
+def _motorcycle_pair() -> tuple[np.ndarray, ...]:
+    """Decoding takes longer than building the model, which a slider does many times a second."""
+    return tuple(map(read_only, skimage.data.stereo_motorcycle()))
+
+
 def _motorcycle(settings: Stereo) -> Problem:
-    left, right, truth = skimage.data.stereo_motorcycle()
+    left, right, truth = _motorcycle_pair()
     return stereo_problem(left, right, settings, truth=truth)
 
 
@@ -87,8 +95,8 @@ _EXAMPLES = (
         "coffee",
         "Coffee (superpixels)",
         "Find six things in a photograph from a few clicks. A reward for cuts at contours loosens the relaxation.",
-        superpixels.Superpixels(),
-        superpixels.coffee,
+        coffee.SETTINGS,
+        coffee.coffee,
         {"batch": 4, "top_k": 40},
     ),
     Kind(

@@ -1,6 +1,8 @@
 """`Problem`: a model with the picture, ground truth and names that give it meaning."""
 
-from collections.abc import Callable, Sequence
+import copy
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import partial, wraps
 from numbers import Real
@@ -13,11 +15,15 @@ from lpdg_viz.arrays import Bools, Floats, Ints
 from lpdg_viz.errors import InputError, collecting_warnings, warn
 from lpdg_viz.formats.labelling_png import label_ramp
 from lpdg_viz.formats.levels import as_mask, as_plane
+from lpdg_viz.formats.raster import check_pixel_count
 from lpdg_viz.model import MRF
+from lpdg_viz.model.changes import has_same_graph, is_equal, sharing
 from lpdg_viz.model.conversion import as_numbers, has_shape
 from lpdg_viz.problems.appearance import Pictures, Render, RenderedPictures, as_label_colors
 from lpdg_viz.problems.blurs import Observation
+from lpdg_viz.problems.colour_models import learnt_costs
 from lpdg_viz.problems.disparities import Disparities
+from lpdg_viz.problems.edits import Edits
 from lpdg_viz.problems.pictures import size_of
 from lpdg_viz.problems.placing import (
     as_names,
@@ -77,6 +83,9 @@ class Problem:
     disparities, observation : optional
         Set by `stereo_problem` and `deconvolution_problem`: how labels become disparities, and the blurred picture with
         its kernel.
+    edits, original_shape : optional
+        Set by `with_pins`, `with_costs` and `segmentation_problem`: how `mrf` came from the model as it was built, and
+        the rows and columns of a photograph before it was shrunk.
 
     Examples
     --------
@@ -111,12 +120,17 @@ class Problem:
     pictures: Pictures | None = field(default=None, repr=False)  # those of `render`, or of a saved run
     disparities: Disparities | None = field(default=None, repr=False)  # what the labels of a stereo model mean
     observation: Observation | None = field(default=None, repr=False)  # of a deconvolution
+    edits: Edits | None = field(default=None, repr=False)
+    original_shape: tuple[int, int] | None = field(default=None, repr=False)  # of a segmentation's photograph
 
     def __post_init__(self) -> None:
         if not isinstance(self.mrf, MRF):
             raise InputError(f"a Problem takes a title and then an MRF, not a {type(self.mrf).__name__}")
         keep, count = partial(object.__setattr__, self), self.mrf.node_count
         keep("title", as_text(self.title))
+        keep(
+            "edits", self.edits if self.edits and self.edits.mrf is self.mrf else None
+        )  # `replace` may have changed it
         keep("label_name", as_text(self.label_name))
         if not (isinstance(self.error_threshold, Real) and 0 <= float(self.error_threshold) < np.inf):
             raise InputError(f"the error threshold must be a number of at least 0, not {self.error_threshold!r}")
@@ -137,6 +151,10 @@ class Problem:
             self._check_covered(self.image)
         if self.disparities and (self.disparities.shape != self.mrf.shape or np.ptp(self.mrf.label_counts)):
             raise InputError("the disparities do not fit the model's grid")
+        if self.original_shape:
+            check_pixel_count(math.prod(self.original_shape))
+            if self.image is None or (np.less(self.original_shape, self.image.shape[:2])).any():
+                raise InputError("the original shape is smaller than the image")
         if self.mask is not None:
             if self.truth is None:
                 raise InputError("a mask says where errors count, so it needs a truth to go with it")
@@ -209,6 +227,99 @@ class Problem:
         """Return what the screen calls a label."""
         first = self.disparities.min_disparity if self.disparities else 0
         return self.label_names[label] if self.label_names else str(first + label)
+
+    def with_pins(self, nodes: ArrayLike, label: int | None) -> "Problem":
+        """Pin some nodes to a label, as the explorer's brush does. A new pin replaces a node's old one.
+
+        Parameters
+        ----------
+        nodes : array_like of int or of bool
+            The numbers of the nodes, or a flag for each node, flat or in the shape of the grid.
+        label : int or None
+            The label that they must take. None frees them.
+
+        Returns
+        -------
+        Problem
+            A new problem on the same graph, for `solve` or `Solver.update`.
+
+        Examples
+        --------
+        >>> from lpdg_viz import example, solve
+        >>> pinned = example("triangle").with_pins([0, 1, 2], 1)
+        >>> solve(pinned).energy, solve(pinned.with_pins([0, 1, 2], None)).energy
+        (18.0, 5.0)
+        """
+        return self.with_edits(self._learning(self.present_edits.with_pins(nodes, label)))
+
+    def with_costs(self, nodes: Iterable[int], costs: ArrayLike) -> "Problem":
+        """Replace the costs of one node or one edge, as typing them in the inspector does. Any pins stay.
+
+        Parameters
+        ----------
+        nodes : iterable of int
+            One node, or the two nodes of an edge.
+        costs : array_like
+            The new table, with one axis for each of these nodes.
+
+        Returns
+        -------
+        Problem
+            A new problem on the same graph.
+
+        Examples
+        --------
+        >>> from lpdg_viz import example, solve
+        >>> solve(example("triangle").with_costs([0, 1], [[0, 0], [0, 0]])).energy
+        3.0
+        """
+        return self.with_edits(self.present_edits.with_costs(nodes, costs))
+
+    def with_edits_of(self, earlier: "Problem") -> "Problem":
+        """Give this problem the pins and the typed costs of another one on the same graph.
+
+        Parameters
+        ----------
+        earlier : Problem
+            Usually the same problem, built with other settings.
+
+        Returns
+        -------
+        Problem
+
+        Examples
+        --------
+        >>> from lpdg_viz import example, solve
+        >>> pinned = example("junction").with_pins([0], 1)
+        >>> int(solve(example("junction").with_edits_of(pinned)).labelling[0])
+        1
+        """
+        own, theirs = self.present_edits, earlier.present_edits
+        if not has_same_graph(own.built, theirs.built):
+            raise InputError("the two problems have different graphs, so the edits of one do not fit the other")
+        built, learnt_from = own.built, own.learnt_from
+        if learnt_from is not None and theirs.learnt_from is not None and is_equal(self.image, earlier.image):
+            built, learnt_from = replace(built, unary=theirs.built.unary), theirs.learnt_from
+        edits = replace(theirs, built=sharing(built, theirs.built), learnt_from=learnt_from)
+        return self.with_edits(self._learning(edits))
+
+    @property
+    def present_edits(self) -> Edits:
+        """The edits that gave `mrf`, even if there are none."""
+        return self.edits or Edits.none_of(self.mrf)
+
+    def with_edits(self, edits: Edits | None) -> "Problem":
+        """Return this problem with the model that these edits make, which has the same graph. None changes nothing."""
+        if edits is None or edits is self.edits:
+            return self
+        edited = copy.copy(self)  # all else has been checked
+        vars(edited).update(mrf=edits.mrf, edits=edits)
+        return edited
+
+    def _learning(self, edits: Edits) -> Edits:
+        if self.image is None or not edits.needs_learning:
+            return edits
+        return edits.having_learnt(learnt_costs(self.image, self.segments, edits.pins, int(self.mrf.label_counts[0])))
 
     def check_labelling(self, labelling: ArrayLike) -> Ints:
         """Return a label for each node, as `MRF.check_labelling` does. Over segments, each pixel may have a label."""

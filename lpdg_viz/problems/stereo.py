@@ -88,7 +88,7 @@ class _Energy(DisparitySettings):
         choices={"potts": "Potts", "linear": "Truncated linear"},
     )
     smoothness: float = setting(
-        3.0, "Smoothness", "how strongly neighbours are held to the same disparity", high=10_000
+        3.0, "Smoothness", "how strongly neighbours are held to the same disparity", high=10_000, slider=(0, 50, 0.5)
     )
     smoothness_cap: float = setting(
         2.0, "Linear cap", "the difference in disparity beyond which the linear cost stops growing", low=1, high=512

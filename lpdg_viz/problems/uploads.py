@@ -26,6 +26,8 @@ from lpdg_viz.problems.disparity_range import Advice, advise, quick_settings
 from lpdg_viz.problems.kind import Kind, Preview, keywords
 from lpdg_viz.problems.pictures import Framing, shrink, size_of, to_bytes
 from lpdg_viz.problems.problem import Problem
+from lpdg_viz.problems.scribbles import read_probabilities, read_scribbles
+from lpdg_viz.problems.segmentation import Segmentation, segmentation_problem
 from lpdg_viz.problems.stereo import Stereo, stereo_problem
 from lpdg_viz.settings import Settings, setting
 
@@ -218,6 +220,20 @@ def _model(settings: ModelFiles, model: File, evidence: File | None = None, **fi
     return Problem(model.name, mrf, label_names=label_names, **placing)
 
 
+def _segmentation(
+    settings: Segmentation, photo: File, scribbles: File | None = None, probabilities: File | None = None
+) -> Problem:
+    [pixels], likely = _decoded(photo).pictures, read_probabilities(probabilities) if probabilities else None
+    marks = read_scribbles(scribbles, pixels) if scribbles else None
+    return segmentation_problem(pixels, settings, scribbles=marks, probabilities=likely, title=photo.name)
+
+
+def _segmentation_in_python(changes: dict[str, Any], photo: str, **files: str) -> str:
+    calls = {"scribbles": f"read_scribbles({{!r}}, read_image({photo!r}))", "probabilities": "numpy.load({!r})"}
+    given = "".join(f", {role}=" + calls[role].replace("{!r}", repr(name), 1) for role, name in files.items())
+    return f"segmentation_problem(read_image({photo!r}), Segmentation({keywords(changes)}){given}).mrf"
+
+
 UPLOADS = (
     Kind(
         "stereo",
@@ -249,6 +265,18 @@ UPLOADS = (
         python=lambda changes, picture: (
             f"deconvolution_problem(read_image({picture!r}), Deconvolution({keywords(changes)})).mrf"
         ),
+    ),
+    Kind(
+        "segmentation",
+        "Your photograph to segment…",
+        "Scribble on a photograph with the brush, or give a file of scribbles or of a network's class probabilities.",
+        Segmentation(),
+        _segmentation,
+        needed={"photo": "Photograph"},
+        optional={"scribbles": "Scribbles (PNG, NPY)", "probabilities": "Class probabilities (NPY)"},
+        command="segment",
+        summary="segment a photograph, from scribbles or class probabilities",
+        python=_segmentation_in_python,
     ),
     Kind(
         "model",

@@ -19,7 +19,7 @@ from lpdg_viz.figures.layers import LAYERS
 from lpdg_viz.figures.payloads import frame_payload, given_payload, packed_frame_of, solver_payload
 from lpdg_viz.figures.scene import Payload, scene_payload
 from lpdg_viz.figures.view import View
-from lpdg_viz.figures.words import VERDICTS, number
+from lpdg_viz.figures.words import number
 from lpdg_viz.history.run import Run
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.given import labelling_for
@@ -114,7 +114,7 @@ def plot(
     figure = plotly_painter.paint(
         Figure().with_still(partial(pictures.still, scene, view, payload, tight)), panels, lists.drawing
     )
-    state = VERDICTS[header["status"]] if header["status"] else f"Step {header['step']:,}"
+    state = header["verdict"] or f"Step {header['step']:,}"
     energy = number(np.inf if header["best"]["energy"] is None else header["best"]["energy"])
     title = [
         html.escape(problem.title),

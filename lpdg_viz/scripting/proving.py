@@ -10,7 +10,7 @@ from functools import partial
 
 from lpdg_viz.arrays import Ints
 from lpdg_viz.figures.payloads import packed_frame_of
-from lpdg_viz.figures.words import VERDICTS
+from lpdg_viz.figures.words import verdict
 from lpdg_viz.history.recording import play_out, result_at_head
 from lpdg_viz.history.run import Run
 from lpdg_viz.problems.problem import Problem
@@ -21,9 +21,9 @@ from lpdg_viz.solver.saving import save
 from lpdg_viz.solver.trial import with_labelling
 
 
-def verdict_of(result: Result) -> str:
+def verdict_of(problem: Problem, result: Result) -> str:
     """Say in a few words how a run ended. A proof by toulbar2 is not called certified, as we cannot check it."""
-    return f"Proved {result.status} by toulbar2" if result.proof == "search" else VERDICTS[result.status]
+    return f"Proved {result.status} by toulbar2" if result.proof == "search" else verdict(problem, result.status)
 
 
 def play_out_with_search(
@@ -38,9 +38,12 @@ def play_out_with_search(
         play_out(run, time_limit, lambda row: watch(row) or has_proof(), last_step)
         return result_at_head(run)
 
-    watch_search = partial(watch, who="toulbar2")
+    # toulbar2 is given the last model, so the run must have reached that first.
+    if edited := [step + 1 for step, event in run.events.items() if event.edits and run.head <= step < last_step]:
+        play_out(run, time_limit, watch, max(edited))
+    mrf, watch_search = problem.with_edits(run.record.edits_at(run.head)).mrf, partial(watch, who="toulbar2")
     result, finding = with_search_beside(
-        solve, problem.mrf, lambda: run.solver.inspect().labelling(), time_limit, watch_search, run.trace.seconds
+        solve, mrf, lambda: run.solver.inspect().labelling(), time_limit, watch_search, run.trace.seconds
     )
     if finding and finding.is_better:
         run = with_better_labelling(problem, run, finding.labelling)

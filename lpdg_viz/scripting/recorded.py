@@ -48,7 +48,7 @@ class RecordedRun:
     Attributes
     ----------
     problem : Problem
-        The problem that was solved.
+        The problem that the run began with. See `problem_at` if its model was edited later.
     result : Result
         How the run ended.
     last_step : int
@@ -103,6 +103,26 @@ class RecordedRun:
         """
         with _showing_progress("replaying"):
             return ExportRequest(self.problem, self._run, step=self._run.checked_step(step)).frame()
+
+    def problem_at(self, step: int = -1) -> Problem:
+        """Return the problem of one step, with the pins, costs and settings that had been edited by then.
+
+        Parameters
+        ----------
+        step : int, default -1
+            The step. Negative steps count from the end.
+
+        Returns
+        -------
+        Problem
+
+        Examples
+        --------
+        >>> from lpdg_viz import example, record
+        >>> record(example("triangle")).problem_at(0).title
+        'Frustrated triangle'
+        """
+        return self.problem.with_edits(self._run.record.edits_at(self._run.checked_step(step)))
 
     def solver_at(self, step: int | None = None) -> Solver:
         """Return a solver as it was after one step, to go on from there or to look into it.
@@ -189,7 +209,7 @@ class RecordedRun:
                 if not is_drawn(name):
                     raise InputError(f"{setting} is for a figure or a movie, and {path} is neither")
         if name.startswith("model."):
-            return write_uai(self.problem.mrf, path)
+            return write_uai(self.problem_at(-1 if step is None else step).mrf, path)
         check_available(name, self.problem)
         check_writable(path)
         run, look = self._run, self._view
@@ -215,7 +235,7 @@ class RecordedRun:
     def __repr__(self) -> str:
         result = self.result
         numbers = f"energy {number(result.energy)}, gap {number(result.gap)}, step {self.last_step:,}"
-        return f"<{self.problem.title}: {verdict_of(result)}; {numbers}>"
+        return f"<{self.problem.title}: {verdict_of(self.problem_at(), result)}; {numbers}>"
 
     def _repr_html_(self) -> str:
         with _showing_progress("making the viewer"):

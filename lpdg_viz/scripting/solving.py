@@ -91,16 +91,18 @@ def complete_result(
     result: Result, problem: Problem, record: RunRecord, remedies: Mapping[str, str] = ARGUMENTS
 ) -> Result:
     """Add to a result what the solver alone cannot know: the outlook, the warnings and the errors against a truth."""
-    left = None
+    left, first, problem = None, problem, problem.with_edits(record.edits_at(len(record.trace) - 1))
     if result.status not in PROOFS:
         bounds, frame = [row[1] for row in result.trace], result.frame if result.has_frame else None
         standing = Standing(result.status, result.energy, result.lower_bound, bounds, frame, bool(result.search))
-        left = outlook(problem, record.options_after(len(bounds) - 2), standing, remedies)._asdict()
+        left = outlook(
+            problem, record.options_after(record.trace.model_began() + len(bounds) - 2), standing, remedies
+        )._asdict()
     return replace(
         with_problem(result, problem),
         frame=vars(result)["frame"],  # `result.frame` would compute a frame that was put off
         outlook=left,
-        initial_energy=None if record.initial is None else problem.mrf.energy(record.initial),
+        initial_energy=None if record.initial is None else first.mrf.energy(record.initial),
         given=None if record.given is None else standing_of(problem, record.given, result)._asdict(),
     )
 

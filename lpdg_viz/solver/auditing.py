@@ -79,5 +79,8 @@ class _Auditor(Solver):
     def add_cluster(self, nodes: Iterable[int]) -> NoReturn:
         raise InputError(UNCHANGEABLE)
 
+    def update(self, mrf: Any, *, keep_clusters: bool = True) -> NoReturn:
+        raise InputError(UNCHANGEABLE)
+
     def offer(self, labelling: Any) -> NoReturn:
         raise InputError(UNCHANGEABLE)

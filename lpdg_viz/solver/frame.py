@@ -11,7 +11,7 @@ import numpy as np
 
 from lpdg_viz.arrays import Bools, Floats, Ints, read_only, starts_of
 
-Phase = Literal["start", "relax", "score", "add", "tighten", "eliminate", "accept", "audit"]
+Phase = Literal["start", "relax", "score", "add", "tighten", "eliminate", "accept", "audit", "edit"]
 Status = Literal[
     "optimal",
     "within_tolerance",
@@ -141,7 +141,7 @@ class Frame(_ReadOnlyArrays):
         The counts so far of steps, of sweeps of message passing, and of rounds of adding clusters.
     phase : str
         What the step did: "start", "relax" (a sweep before any cluster), "score", "add", "tighten" (a later sweep),
-        "eliminate", "accept" (see `Solver.offer`) or "audit".
+        "eliminate", "accept" (see `Solver.offer`), "edit" (see `Solver.update`) or "audit".
     status : str or None
         Why the run ended (see `Result`), or None while it goes on.
     lower_bound, gap : float

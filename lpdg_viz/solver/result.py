@@ -37,7 +37,7 @@ class Result:
     seconds : float
         The time taken, with set-up but without compiling.
     trace : tuple of (seconds, lower_bound, energy)
-        One row for each step.
+        One row for each step since the model was last edited.
     frame : Frame
         The state after the last step, with the local gaps.
     proof : {"messages", "elimination", "semidefinite", "branching", "search"} or None

@@ -17,7 +17,7 @@ import numpy as np
 
 from lpdg_viz.arrays import Ints
 from lpdg_viz.solver import tuning
-from lpdg_viz.solver.certificate import CERTIFICATE_GAP, Proofs, Verdict, check
+from lpdg_viz.solver.certificate import CERTIFICATE_GAP, Checked, Proofs, Verdict, check
 from lpdg_viz.solver.dual.candidates import Candidates
 from lpdg_viz.solver.frame import PROOFS, STOPPED, Status, gap_between
 from lpdg_viz.solver.methods import METHODS, allowed_methods, check_methods
@@ -43,6 +43,7 @@ class Scheduler:
     declined: list[str] = field(default_factory=list)  # the methods that had no step to offer after the latest stall
     next_check: int = 0  # the step before which no proof is checked again
     refused_gap: float | None = None  # the gap that the last check found, if the run went on
+    checked: Checked | None = unsaved(None)  # what the latest check found
     is_in_mid_step: bool = unsaved(False)  # a step was given up halfway
 
     @property
@@ -98,7 +99,10 @@ class Scheduler:
     def check(self) -> Verdict:
         """Return what the independent check makes of the messages and the other proofs."""
         state, relaxation = self.state, self.state.relaxation
-        return check(relaxation.mrf, relaxation.dual(), state.labelling, self.proofs(), state.options.round_bound)
+        rest = self.proofs(), state.options.round_bound, self.checked
+        verdict = check(relaxation.mrf, relaxation.dual(), state.labelling, *rest)
+        self.checked = verdict.checked
+        return verdict
 
     def end(self, reason: Status | None) -> None:
         """End with what the independent check proves, or else for `reason`. With neither, the run goes on."""
@@ -135,7 +139,14 @@ class Scheduler:
         """Discard the rounding that has built up in the tables and the energy, and take the latest decoding."""
         state = self.state
         state.sweeper.drop_momentum()
-        state.bound = state.relaxation.rebuild()
+        # An update of the model has just rebuilt the tables, and few sweeps in a small focus add little rounding.
+        if (
+            not self.clusters.is_warm
+            or self.refused_gap is not None
+            or self.is_in_mid_step
+            or state.sweeper.is_everywhere
+        ):
+            state.bound = state.relaxation.rebuild()
         state.best.rescore(state.relaxation)
         state.best.forget_gaps()
         state.take_decoding()

@@ -24,6 +24,7 @@ from lpdg_viz.solver.methods import allowed_methods, check_methods
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.scheduler import Scheduler
 from lpdg_viz.solver.state import State
+from lpdg_viz.solver.updating import updated
 
 
 class Solver:
@@ -208,6 +209,32 @@ class Solver:
             labelling = self.inspect().mrf.relabelled(self._state.labelling, labelling)
         self._scheduler.offer(self.inspect().mrf.check_labelling(labelling))
 
+    def update(self, mrf: MRF | HasModel, *, keep_clusters: bool = True) -> None:
+        """Go on with other costs, as the next step. That is usually much quicker than solving the new model afresh.
+
+        The messages, the clusters and the best labelling are kept, and sweeps begin where the costs have changed. Any
+        proof is dropped, and the counts of steps and sweeps go on. A model with another graph starts afresh.
+
+        Parameters
+        ----------
+        mrf : MRF or Problem
+            The new model.
+        keep_clusters : bool, default True
+            With False, the run goes back to the pairwise relaxation.
+
+        Examples
+        --------
+        >>> from lpdg_viz import Solver, example
+        >>> mrf = example("triangle").mrf
+        >>> solver = Solver(mrf)
+        >>> list(solver.steps())[-1].energy
+        5.0
+        >>> solver.update(mrf.with_evidence({0: 1, 1: 1, 2: 1}))
+        >>> list(solver.steps())[-1].energy
+        18.0
+        """
+        self._scheduler = updated(self._scheduler, model_of(mrf), keep_clusters)
+
     def interrupt(self, reason: Status = "interrupted", *, improve: bool = True) -> None:
         """End the run now, with the status `reason`. With `improve`, first decode the messages once more."""
         self._scheduler.interrupt(reason, improve)
@@ -261,6 +288,7 @@ class Solver:
         relaxation = self._state.relaxation
         per_region = 8 * relaxation.region_count + 64 * relaxation.mrf.node_count
         own = sum(method.nbytes() for method in self._scheduler.methods.values())
+        own += checked.values.nbytes if (checked := self._scheduler.checked) else 0
         return relaxation.nbytes + self._state.sweeper.momentum.nbytes + per_region + own
 
     def copy(self) -> Solver:

@@ -83,7 +83,7 @@ PARTS = (
         "methods.semidefinite descent measure_products descend",
         "methods.semidefinite separation extend",
     ),
-    _part(Stage.ALL, "large grids", "dual diagonals gather_costs pass_messages decode export_messages"),
+    _part(Stage.ALL, "large grids", "dual diagonals gather_costs pass_messages decode copy_messages"),
     _part(Stage.ALL, "cycle search", "strategies paths measure_preferences close_cycles"),
     _part(Stage.ALL, "greedy search", "strategies grow grow_clusters"),
 )

@@ -187,7 +187,7 @@ class Comparison(Page):
         if problem is None and recipe.missing:
             raise InputError("open your own files on the Explore page first")
         problem = problem or recipe.build()
-        if not (self._unstarted and self._unstarted.problem is problem):
+        if not (self._unstarted and self._unstarted.problem.mrf is problem.mrf):
             self._unstarted = Experiment(problem)
         if score:
             self._functions.note(Options(score=score))
@@ -226,7 +226,8 @@ class Comparison(Page):
         values = sorted({spec.parse("each value", word) for word in setup.values.replace(",", " ").split() or [""]})
 
         def build(seed: int) -> MRF:
-            return recipe.with_settings(seed=seed).build().mrf if "seed" in recipe.settings.specs() else problem.mrf
+            is_seeded = "seed" in recipe.settings.specs() and not (problem.edits or recipe.kind.is_held)
+            return recipe.with_settings(seed=seed).build().mrf if is_seeded else problem.mrf
 
         runs = plan(setup.parameter, values, range(setup.seeds), options)
         if setup.parameter == "top_k" and values[0] < options.batch:

@@ -19,7 +19,8 @@ from lpdg_viz.figures.scene import first_reference
 from lpdg_viz.figures.view import View
 from lpdg_viz.formats.files import File
 from lpdg_viz.history.auditing import audit_record
-from lpdg_viz.history.events import Event
+from lpdg_viz.history.edits import applied, differs_only_in_costs, memory_of, setting_of
+from lpdg_viz.history.events import Edit, Event
 from lpdg_viz.history.run import RunRecord
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.given import labelling_for, labellings_for
@@ -33,6 +34,7 @@ from lpdg_viz.solver.frame import PROOFS
 from lpdg_viz.solver.methods import check_methods
 from lpdg_viz.solver.options import Options
 from lpdg_viz.workspace import forms
+from lpdg_viz.workspace.editing import recipe_on_show, stroke, typed_costs, with_edits_carried
 from lpdg_viz.workspace.given_labelling import audit_form, carried_over, given_form, started
 from lpdg_viz.workspace.job import Job
 from lpdg_viz.workspace.links import Link, link_of, parameters_of, read_link, run_of
@@ -59,8 +61,9 @@ SAVED = Kind(
 register(SAVED)
 _UNDO_PART = 8  # the runs kept for undo and redo get 1/8 of the memory budget
 _AUDIT_SECONDS = 30  # for the relaxation that an audit is measured against
+_FEW_EVENTS = 8  # a run may have this many, however large their models are
 _MOST_FAULTS, _LONGEST_FAULT = 4, 240
-_EDITS = ("source", "setting", "file", "labelling", "audit", "initial", "option", "undo", "redo")
+_EDITS = ("source", "setting", "file", "labelling", "audit", "initial", "option", "pin", "costs", "undo", "redo")
 
 
 def opening_of(recipe: Recipe, problem: Problem, record: RunRecord) -> Snapshot:
@@ -68,11 +71,16 @@ def opening_of(recipe: Recipe, problem: Problem, record: RunRecord) -> Snapshot:
     return Snapshot("the opening", recipe, problem, record, max(len(record.trace) - 1, 0))
 
 
+def _notes_on(recipe: Recipe, problem: Problem) -> list[forms.Item]:
+    pictures = [forms.picture(*preview)] if (preview := recipe.preview()) else []
+    return [*(forms.note(warning, "warning") for warning in problem.warnings), *pictures]
+
+
 class Explorer(Player):
     """The state of the Explore page.
 
-    `recipe` made the problem on show. `draft` is a recipe that the visitor has chosen but that still lacks usable
-    files.
+    `recipe` made the problem that the run on show began with. `draft` is a recipe that the visitor has chosen but that
+    still lacks usable files.
     """
 
     playback: Playback
@@ -89,7 +97,8 @@ class Explorer(Player):
         self.faults: list[str] = []  # error messages from the latest edit or link
         self._remarks: list[str] = []  # warnings about what the latest edit did with a labelling or a method
         self._edits = 0
-        self._described_options: Options | None = None
+        self._described_for: object = None  # the options and the edits that the sidebar shows
+        self._is_continued = False  # the latest request is a further move of a slider
         self._link_id = ""  # changes with each link, whose view the viewer then takes on
         self._problem_notes: list[forms.Item] = []
         self._downloads: list[dict[str, str]] = []
@@ -102,8 +111,14 @@ class Explorer(Player):
     def run_budget(self) -> int:
         return max(self.budget - self.undo.nbytes, self.budget // 2)
 
+    @property
+    def shown_recipe(self) -> Recipe:
+        """The recipe with the settings of the step on show."""
+        return recipe_on_show(self.recipe, self.playback)
+
     def handle(self, request: Request, file: File | None) -> None:
-        self._described_options = None
+        self._is_continued = request.get("drag") == "further"
+        self._described_for = None
         match request:
             case {"do": "arrive", "query": str(query), "isLink": bool(is_link)}:
                 parameters = dict(parse_qsl(query.removeprefix("?"), keep_blank_values=True))
@@ -127,15 +142,21 @@ class Explorer(Player):
                     self._edit(request, file)
                 except InputError as error:
                     self.faults = [f"{as_sentence(str(error))} The run on show is unchanged."]
+                    self.notice = self.faults[0] if action in ("pin", "costs") else ""  # far from the sidebar
             case _:
                 super().handle(request, file)
 
     def reset(self, playback: Playback) -> None:
         if playback.head or playback.record.events or playback.record.audit:
-            record = playback.record.afresh(
-                Options(**self.recipe.kind.options) if playback.record.audit else playback.options
-            )
-            self._replace("the reset", self.recipe, Playback(playback.problem, record))
+            options = Options(**self.recipe.kind.options) if playback.record.audit else playback.options
+            self._start_again("the reset", playback.record.afresh(options))
+
+    def _start_again(self, change: str, record: RunRecord) -> None:
+        """Begin a new run, with the settings, pins and typed costs that are on show."""
+        recipe = self.shown_recipe
+        problem = self.playback.problem if recipe == self.recipe else recipe.build()
+        record = with_edits_carried(self.playback, recipe, problem, record) or record
+        self._replace(change, recipe, Playback(problem, record, len(record.events)))
 
     def export_request(self) -> ExportRequest:
         """Return an export request with a copy of the run, which another thread may use."""
@@ -181,7 +202,7 @@ class Explorer(Player):
         super().fit_budget()
 
     def state(self, playback: Playback) -> State:
-        proof = self._proofs.get(playback.problem.mrf)
+        proof = self._proofs.get(playback.shown_problem.mrf) if self._proofs else None
         search = (proof.state(playback) if proof else {}) | (self._search.state() if self._search else {})
         trial = self._trials.state(self.selection.nodes if self.selection else [])
         state = super().state(playback) | {"trial": trial, "search": search | {"isOffered": can_search(playback)}}
@@ -192,7 +213,7 @@ class Explorer(Player):
             return
         self._drop_outdated_search()
         # Describing the sidebar takes as long as a frame, and in play only a command or an event changes it.
-        if self.playback.mode != "play" or self._described_options != self.playback.options:
+        if self.playback.mode != "play" or self._described_for != self._in_force():
             self._describe_sidebar()
         super().announce()
 
@@ -204,13 +225,16 @@ class Explorer(Player):
         has_same_start = self._opening and self._opening.record.initial is self.playback.record.initial
         return parameters_of(self.link(), self._opening if has_same_start else None)
 
+    def _in_force(self) -> object:
+        return self.playback.options, self.playback.record.edits_at(self.playback.position)
+
     def _describe_sidebar(self) -> None:
-        self._described_options = self.playback.options
-        link, shown = self.link(), self.draft or self.recipe
+        self._described_for = self._in_force()
+        link, shown = self.link(), self.draft or self.shown_recipe
         faults = [forms.note(fault, "error") for fault in self.faults]
         waiting = [forms.note(f"{self.playback.problem.title} stays on show until the files are there")]
         problem_notes = (waiting if shown.missing else []) if self.draft else self._problem_notes
-        settings = [] if shown.missing else forms.settings_form(shown)
+        settings = [] if shown.missing else forms.settings_form(shown, self.playback.options)
         given = [*(forms.note(remark, "warning") for remark in self._remarks), *given_form(self.playback.record)]
         audit = [] if self.draft else audit_form(self.playback.record)
         stacks = {"undo": self.undo.earlier, "redo": self.undo.later}
@@ -224,6 +248,7 @@ class Explorer(Player):
                 *audit,
             ],
             "pursuit": [*faults, *forms.options_form(self.playback.options, self._functions)],
+            "controls": [*settings, *faults] if shown.kind.is_held and settings else [],  # where there is no sidebar
             "exports": self._downloads,
             "edits": self._edits,  # a refused value is taken out of its field, though nothing else has changed
         }
@@ -243,7 +268,7 @@ class Explorer(Player):
         if finding := proving.poll():
             playback.go_to(playback.head)
             if finding.outcome in PROOFS:
-                self._proofs[playback.problem.mrf] = Proof(finding, playback.head)
+                self._proofs[playback.shown_problem.mrf] = Proof(finding, playback.head)
             if finding.is_better:
                 before = self._snapshot("toulbar2's labelling")
                 playback.run = with_better_labelling(
@@ -254,19 +279,25 @@ class Explorer(Player):
                     self.selection.forget_after(playback.head - 1)
 
     def _edit(self, request: Request, file: File | None) -> None:
-        shown = self.draft or self.recipe
+        shown, was_playing = self.draft or self.shown_recipe, self.playback.mode == "play"
         match request:
             case {"do": "source", "text": "held"} if self._opening and self.recipe.source != "held":
                 self._open(self._opening)
             case {"do": "source", "text": str(source)}:
                 self._build_and_show(
-                    "the change of problem", self.recipe if source == self.recipe.source else Recipe.of(source)
+                    "the change of problem", self.shown_recipe if source == self.recipe.source else Recipe.of(source)
                 )
             case {"do": "setting", "name": str(name)} if spec := shown.settings.inputs().get(name):
                 text = spec.from_file(file) if file and spec.from_file else str(request.get("text"))
-                self._build_and_show(
-                    f"the change of {spec.label}", shown.with_settings(**{name: spec.parse(spec.label, text)})
-                )
+                recipe, before = shown.with_settings(**{name: spec.parse(spec.label, text)}), self.playback
+                goes_on = "drag" in request or shown.kind.is_held
+                self._build_and_show(f"the change of {spec.label}", recipe, may_go_on=goes_on or before.position > 0)
+                if goes_on and self.playback is not before:
+                    self.playback.start("play" if was_playing else "end")
+            case {"do": "pin", "nodes": list() | None as nodes, "label": int() | None as label}:
+                self._change_model("the stroke", stroke(self.playback.shown_problem, nodes, label))
+            case {"do": "costs", "nodes": list(nodes), "texts": list(texts)}:
+                self._change_model("the change of costs", typed_costs(nodes, texts))
             case {"do": "file", "role": str(role)} if role in (*shown.kind.needed, *shown.kind.optional):
                 self._use_file(shown, role, file)
             case {"do": "labelling"}:
@@ -276,11 +307,15 @@ class Explorer(Player):
             case {"do": "audit"}:
                 self.reset(self.playback)
             case {"do": "initial", "text": "true" | "false" as text}:
-                record = started(self.playback.record.afresh(self.playback.options), text == "true")
-                self._replace("the change of start", self.recipe, Playback(self.playback.problem, record))
+                self._start_again(
+                    "the change of start", started(self.playback.record.afresh(self.playback.options), text == "true")
+                )
             case {"do": "option", "name": str(name), "text": str(text)} if spec := Options.specs().get(name):
                 options = replace(self.playback.options, **{name: self._functions.value_of(name, text, spec.label)})
+                is_waiting = name == "tighten" and self.playback.is_at_end and self.playback.record.edits_at()
                 self.retune(f"the change of {spec.label}", options)
+                if is_waiting and options.tighten:
+                    self.playback.start("end")
             case {"do": "undo"}:
                 self._restore(self.undo.earlier, self.undo.later)
             case {"do": "redo"}:
@@ -316,18 +351,21 @@ class Explorer(Player):
 
     def _begin_audit(self, file: File) -> None:
         playback = self.playback
-        problem, record = playback.problem, playback.record
+        problem, recipe, record = playback.shown_problem, self.shown_recipe, playback.record
 
         def show(audit: RunRecord) -> None:
             audit = replace(audit, given=record.given, files=record.afresh(playback.options).files_with("audit", file))
-            self._replace("the audit", self.recipe, Playback(problem, audit))
+            self._replace("the audit", recipe, Playback(problem, audit))
 
         playback.pause()
         self._job = Job(audit_record(problem.mrf, labellings_for(problem, file), AUDIT_OPTIONS, _AUDIT_SECONDS), show)
 
-    def _build_and_show(self, change: str, recipe: Recipe) -> None:
-        """Build a recipe's problem and show it, unless it lacks files or is on show already."""
-        if recipe.missing or (recipe is self.recipe if recipe.kind is SAVED else recipe == self.recipe):
+    def _build_and_show(self, change: str, recipe: Recipe, may_go_on: bool = False) -> None:
+        """Build a recipe's problem and show it, unless it lacks files or is on show already.
+
+        If it `may_go_on`, and only costs have changed, the run on show takes them as its next step.
+        """
+        if recipe.missing or (recipe is self.recipe if recipe.kind is SAVED else recipe == self.shown_recipe):
             self.draft = recipe if recipe.missing else None
         elif recipe.kind is SAVED:
             problem, record = read_run(dict(recipe.files)["run"])
@@ -337,7 +375,21 @@ class Explorer(Player):
             options = self.playback.options if is_alike else Options(**recipe.kind.options)
             problem, chosen, pinned = recipe.build(), self.playback.options, self.recipe.kind.options.get("relaxation")
             check_methods(problem.mrf, [options])
-            self._move_to(change, recipe, problem, RunRecord(options))
+            shown, is_same = (
+                self.playback.shown_problem,
+                is_alike and recipe.needed_files() == self.recipe.needed_files(),
+            )
+            if may_go_on and is_same and recipe.files == self.recipe.files and differs_only_in_costs(problem, shown):
+                edit = setting_of(recipe.settings, self.shown_recipe.settings)
+                self._change_model(change, edit, shown.with_edits(problem.with_edits_of(shown).edits))
+                self._problem_notes, self.draft = _notes_on(recipe, problem), None
+                return
+            fresh = RunRecord(options)
+            carried = with_edits_carried(self.playback, recipe, problem, fresh) if is_same else fresh
+            self._move_to(change, recipe, problem, carried or fresh)
+            self._remarks += (
+                [] if carried else ["your pins and typed costs do not fit this model; Undo brings them back"]
+            )
             try:  # a new kind of problem brings its own options, so say if it could not use the chosen relaxation
                 check_methods(problem.mrf, [chosen] if chosen.relaxation != pinned else [])
             except InputError as error:
@@ -345,7 +397,11 @@ class Explorer(Player):
 
     def _move_to(self, change: str, recipe: Recipe, problem: Problem, record: RunRecord) -> None:
         record, self._remarks = carried_over(self.playback.record, problem, record)
-        self._replace(change, recipe, Playback(problem, record, len(record.trace) - 1))
+        self._replace(
+            change,
+            recipe,
+            Playback(problem, record, len(record.trace) - 1 if len(record.trace) else len(record.events)),
+        )
 
     def _open(self, opening: Snapshot) -> None:
         self._replace(
@@ -372,6 +428,25 @@ class Explorer(Player):
             run.retune(playback.position, options)
             self._functions.note(options)
             self._record_edit(before)
+
+    def _change_model(self, change: str, edit: Edit, edited: Problem | None = None) -> None:
+        """Make an edit the step after the one on show, and solve on. `edited` is its result, if that is at hand."""
+        if not edit:
+            return
+        events, was_playing = [*self.playback.record.events.values()], self.playback.mode == "play"
+        if len(events) > _FEW_EVENTS and memory_of(events) > self.budget and self.recipe.kind is not SAVED:
+            self.reset(self.playback)
+            self._remarks.append("the earlier edits took too much memory, so the timeline now begins with their result")
+        playback = self.playback
+        edited = edited or applied(edit, playback.shown_problem)
+        check_methods(edited.mrf, [playback.options])
+        run = playback.ready(self.run_budget)
+        run.seek_exactly(min(playback.position, max(run.head, 1)))
+        playback.position = run.step
+        before = self._snapshot(change)
+        run.take_next(Event(edit=edit, edits=edited.present_edits))
+        self._record_edit(before)
+        playback.solve_on(was_playing)
 
     def _add_cluster(self, nodes: list[int]) -> None:
         """Add a cluster at the present step, play its round, and start to measure its gain against the alternatives."""
@@ -402,7 +477,7 @@ class Explorer(Player):
 
     def _record_edit(self, before: Snapshot) -> None:
         """Make an edit undoable, and discard what was known about the steps after the one on show."""
-        self.undo.record(before)
+        self.undo.record(before, self._is_continued)
         self.faults, self.notice = [], ""  # they were about steps that are now discarded
         self.fit_budget()
         if self.selection:
@@ -421,7 +496,9 @@ class Explorer(Player):
         if source:
             wanted = source[-1]
             present = self._snapshot(wanted.change)
-            self._swap(wanted.recipe, Playback(wanted.problem, wanted.record, wanted.position))
+            run = self.playback.run if wanted.problem is self.playback.problem else None
+            checkpoints = run.checkpoints_for(wanted.record) if run else None
+            self._swap(wanted.recipe, Playback(wanted.problem, wanted.record, wanted.position, checkpoints))
             self._trials.tables = wanted.gain_tables
             source.pop()
             target.append(present)
@@ -430,9 +507,7 @@ class Explorer(Player):
     def _swap(self, recipe: Recipe, playback: Playback) -> None:
         problem_notes, exports, problem = self._problem_notes, self._downloads, playback.problem
         if not self.playback or problem is not self.playback.problem:
-            problem_notes = [forms.note(warning, "warning") for warning in problem.warnings]
-            problem_notes += [forms.picture(*preview)] if (preview := recipe.preview()) else []
-            exports = offers(problem)
+            problem_notes, exports = _notes_on(recipe, problem), offers(problem)
         self.show(playback)
         self._functions.note_run(playback.record)
         self.recipe, self.draft, self._problem_notes, self._downloads = recipe, None, problem_notes, exports

@@ -57,7 +57,7 @@ def fields(
             "request": request | {"name": name},
         }
         if spec.choices is None:
-            items.append(item | {"type": spec.kind.__name__, "low": spec.low, "high": spec.high})
+            items.append(item | {"type": spec.kind.__name__, "low": spec.low, "high": spec.high, "slider": spec.slider})
             continue
         others = dict.fromkeys([*(functions.by_option.get(name, ()) if functions else ()), value])
         own = [
@@ -98,16 +98,25 @@ def source_form(recipe: Recipe) -> list[Item]:
     return [gallery(KINDS, recipe.source), note(kind.description), *slots(kind.needed), *optional]
 
 
-def settings_form(recipe: Recipe) -> list[Item]:
+def settings_form(recipe: Recipe, options: Options) -> list[Item]:
     settings, specs = recipe.settings, recipe.settings.inputs()
     framing = [name for name in (*list(Framing.specs())[1:], "scale") if isinstance(settings, Framing)]
     main = [name for name in recipe.kind.main if name in specs and name not in framing]
     rest = [name for name in specs if name not in (*main, *framing)]
+    end = max((place + 1 for place, name in enumerate(main) if specs[name].slider), default=0)
     return [
-        *fields(settings, main, do="setting"),
+        *fields(settings, main[:end], do="setting"),
+        *(proof_switch(options) if end else ()),
+        *fields(settings, main[end:], do="setting"),
         *group("More settings", fields(settings, rest, do="setting")),
         *group("Crop and scale", fields(settings, framing, do="setting")),
     ]
+
+
+def proof_switch(options: Options) -> list[Item]:
+    """Return the option `tighten`, worded for a user who changes the model."""
+    advice = "Switch this off to stop at the pairwise relaxation, and watch its gap grow and shrink with the settings."
+    return [fields(options, ["tighten"], do="option")[0] | {"label": "Go on to the proof", "help": advice}]
 
 
 def picture(pixels: np.ndarray, caption: str) -> Item:

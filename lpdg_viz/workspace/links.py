@@ -7,12 +7,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from types import MappingProxyType
 from typing import NamedTuple
+from urllib.parse import quote
 
 from lpdg_viz.errors import InputError
 from lpdg_viz.figures import view
 from lpdg_viz.figures.scene import first_reference
 from lpdg_viz.figures.view import View
 from lpdg_viz.formats.files import File
+from lpdg_viz.history.edits import resolved
 from lpdg_viz.history.events import Event, format_events, parse_events
 from lpdg_viz.history.run import RunRecord
 from lpdg_viz.problems.kinds import find_example
@@ -25,6 +27,8 @@ from lpdg_viz.workspace.own_functions import OwnFunctions
 from lpdg_viz.workspace.undo import Snapshot
 
 OPENING = "deconv-text"
+_MOST_EDITS, _LONGEST_CHANGES = 100, 6000  # each edit costs a model, and proxies refuse addresses of over 8 kB
+_TAKEN = {*Options.specs(), *view.NAMES, "step", "changes", "example", "own"}
 _STEP = Spec(int, "Step", "the step to show", high=1_000_000)
 
 
@@ -54,6 +58,12 @@ def run_of(link: Link, opening: Snapshot | None) -> tuple[Problem, RunRecord]:
 
     A link to the `opening` keeps the opening's labellings, and also its computed steps if the link agrees with them.
     """
+    problem, record = _without_models(link, opening)
+    return problem, replace(record, events=resolved(record.events, problem, link.recipe))
+
+
+def _without_models(link: Link, opening: Snapshot | None) -> tuple[Problem, RunRecord]:
+    """The same, before the models of any edits are made."""
     if not (opening and link.recipe == opening.recipe):
         return link.recipe.build(), RunRecord(link.options, link.events)
     head, start = len(opening.record.trace) - 1, _link_to(opening)
@@ -76,7 +86,7 @@ def run_texts(link: Link, start: Link | None = None) -> dict[str, str]:
     kind, settings = link.recipe.kind, link.recipe.settings
     usual = start.recipe.settings if start else kind.settings
     texts = settings.texts_unlike(usual)
-    texts.pop("seed", None)
+    texts = {"problem_" * (name in _TAKEN) + name: text for name, text in texts.items() if name != "seed"}
     texts |= link.options.texts_unlike(start.options if start else Options(**kind.options))
     # `seed` seeds the problem too, unless that has a seed of its own.
     seed = getattr(settings, "seed", None)
@@ -88,7 +98,7 @@ def run_texts(link: Link, start: Link | None = None) -> dict[str, str]:
 
 
 def parameters_of(link: Link, opening: Snapshot | None = None) -> dict[str, str]:
-    """Return a link's URL parameters, or none if the run needs uploaded files, which a URL cannot hold.
+    """Return a link's URL parameters, or none if the run needs uploaded files or more edits than a URL can hold.
 
     The server's `opening` can be linked to even if it came from files, since every visitor has it.
     """
@@ -103,6 +113,8 @@ def parameters_of(link: Link, opening: Snapshot | None = None) -> dict[str, str]
     else:
         return {}
     texts |= run_texts(link, start) | link.view.texts()
+    if not _fits(texts.get("changes", ""), link.events):
+        return {}
     if link.view.against == "given" and not has_given:
         del texts["against"]
     return texts | ({"step": str(link.step)} if link.step != start.step else {})
@@ -135,11 +147,19 @@ def read_link(
         except InputError as error:
             faults.append(str(error))
     try:
-        problem, _ = run_of(link, opening)
+        problem, record = _without_models(link, opening)
     except InputError as error:
         faults.append(str(error))
         link = link._replace(recipe=start.recipe)
-        problem, _ = run_of(link, opening)
+        problem, record = _without_models(link, opening)
+    try:
+        edited = resolved(record.events, problem, link.recipe)
+        link = link._replace(
+            events={step: edited[step] if event.edit else event for step, event in link.events.items()}
+        )
+    except InputError as error:
+        faults.append(str(error))
+        link = link._replace(events={step: event for step, event in link.events.items() if not event.edit})
     try:
         check_methods(problem.mrf, [link.options, *(event.options for event in link.events.values())])
     except InputError as error:
@@ -150,6 +170,11 @@ def read_link(
         }
         link = link._replace(options=_valid_on_any_model(link.options), events=events)
     return link, faults
+
+
+def _fits(changes: str, events: Mapping[int, Event]) -> bool:
+    edits = sum(bool(event.edit) for event in events.values())
+    return not (changes and edits) or (edits <= _MOST_EDITS and len(quote(changes, ",:")) <= _LONGEST_CHANGES)
 
 
 def _valid_on_any_model(options: Options) -> Options:
@@ -172,10 +197,14 @@ def _with_parameter(link: Link, name: str, text: str, functions: OwnFunctions) -
     if name == "step":
         return link._replace(step=_STEP.parse(name, text))
     if name == "changes":
-        return link._replace(events=parse_events(link.options, text, functions.with_texts))
+        events = parse_events(link.options, text, functions.with_texts)
+        if not _fits(text, events):
+            raise InputError(f"a link holds at most {_MOST_EDITS} edits, in {_LONGEST_CHANGES:,} characters")
+        return link._replace(events=events)
     if name in Options.specs():
         link = link._replace(options=functions.with_texts(link.options, {name: text}))
-        if name not in link.recipe.settings.specs():
+        if name != "seed" or name not in link.recipe.settings.specs():
             return link
-    settings = link.recipe.settings.with_texts({name.removeprefix("problem_"): text})
+    name = name if name in link.recipe.settings.specs() else name.removeprefix("problem_")
+    settings = link.recipe.settings.with_texts({name: text})
     return link._replace(recipe=replace(link.recipe, settings=settings))

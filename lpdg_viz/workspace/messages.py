@@ -34,7 +34,10 @@ COMMANDS: dict[str, dict[str, Any]] = {
     "accept": {},
     "prove": {},
     "audit": {},
-    "setting": {"name": str, "text": NotRequired[str]},
+    # With "drag" the run goes on solving. The further moves of one drag are undone together with its first.
+    "setting": {"name": str, "text": NotRequired[str], "drag": NotRequired[Literal["first", "further"]]},
+    "pin": {"nodes": list[int] | None, "label": int | None},  # None for all nodes, and for no label
+    "costs": {"nodes": list[int], "texts": list[str]},
     "file": {"role": str},
     "labelling": {},
     "initial": {"text": Literal["true", "false"]},

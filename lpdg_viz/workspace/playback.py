@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 from lpdg_viz.errors import InputError, PluginError
 from lpdg_viz.figures.payloads import outlook_of, packed_frame_of
+from lpdg_viz.history.cursor import Cursor
 from lpdg_viz.history.pacing import SWEEPS_PER_SECOND, seconds_for
 from lpdg_viz.history.run import Run, RunRecord
+from lpdg_viz.history.step_store import StepStore
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.running.loop import steps
 from lpdg_viz.solver.options import Options
@@ -22,6 +24,7 @@ _FRAME_SECONDS = 1 / SWEEPS_PER_SECOND
 FRAMES_AHEAD = 4  # the viewer buffers this many frames, so that one slow step or drawing causes no stutter
 _LAG_SECONDS = FRAMES_AHEAD * _FRAME_SECONDS  # play catches up on this much delay without skipping a step
 SLICE_SECONDS = 0.12  # the length of one turn of work, and the time between frames at full speed
+_FIRST_ANSWER_STEPS, _FIRST_ANSWER_SECONDS = 6, 0.04  # after an edit; the labelling is first improved in that many
 _SETTLE_SECONDS = 0.15  # a replay begins once the user has stopped dragging the timeline for this long
 # After 10 s of solving, a run is paused if its gap looks likely to take over 600 s more to close.
 _FAIR_TRY_SECONDS, _PATIENCE_SECONDS = 10, 600
@@ -46,8 +49,10 @@ class Playback:
     The solver is not set up until the first call of `work`, so that the viewer can draw the problem first.
     """
 
-    def __init__(self, problem: Problem, record: RunRecord, step: int = 0) -> None:
-        self.problem, self._start = problem, record
+    def __init__(
+        self, problem: Problem, record: RunRecord, step: int = 0, checkpoints: StepStore[Cursor] | None = None
+    ) -> None:
+        self.problem, self._start, self._checkpoints = problem, record, checkpoints
         self.run: Run | None = None
         self.mode: Mode = "paused"
         self.position = 0
@@ -74,6 +79,11 @@ class Playback:
         return self.record.options_after(self.position)
 
     @property
+    def shown_problem(self) -> Problem:
+        """The problem with the model of the step on show."""
+        return self.problem.with_edits(self.record.edits_at(self.position))
+
+    @property
     def is_exact(self) -> bool:
         """Whether the solver is at the step on show, and that step's own frame has been made."""
         return self.run is not None and self.run.step == self.position and self._is_shown
@@ -96,7 +106,21 @@ class Playback:
     def ready(self, budget: int) -> Run:
         """Return the run, setting up its solver if that has not been done."""
         self.run = self.run or Run(self.problem.mrf, self._start, partial(packed_frame_of, self.problem), budget)
+        if self._checkpoints:
+            self.run.checkpoints, self._checkpoints = self._checkpoints, None
+            self.run.set_budget(budget)
         return self.run
+
+    def solve_on(self, was_playing: bool) -> None:
+        """Go on after an edit. The first steps are taken at once, so that the next frame shows the edit's effect."""
+        if run := self.run:
+            run.seek(self.position + 1)
+            deadline = time.monotonic() + _FIRST_ANSWER_SECONDS
+            while not run.has_ended and run.step < self.position + _FIRST_ANSWER_STEPS and time.monotonic() < deadline:
+                run.advance()
+            self.position, self.outlook = run.step, ""
+            self.show_again()
+        self.start("play" if was_playing else "end")
 
     def start(self, mode: Mode) -> None:
         self._more_rounds = self._more_rounds if mode == self.mode else 0
@@ -229,7 +253,10 @@ class Playback:
                 if self.mode == "round":
                     self._end_round()
                 elif not self.outlook and _is_too_slow(run):
-                    self.mode_to_resume, self.outlook = self.mode, outlook_of(self.problem, run, run.solver.frame())
+                    self.mode_to_resume, self.outlook = (
+                        self.mode,
+                        outlook_of(self.shown_problem, run, run.solver.frame()),
+                    )
                     self.mode = "paused"
             if time.monotonic() > deadline or context.is_interrupted() or self._next_step_at > shown_until:
                 break
@@ -239,7 +266,9 @@ class Playback:
 
 def _is_too_slow(run: Run) -> bool:
     """Whether the gap would take too long to close, at the pace of the last third of the run's time."""
-    rows, seconds = run.trace.rows, run.trace.seconds
+    rows = run.trace.rows[run.trace.model_began() :].copy()
+    rows["seconds"] -= rows["seconds"][0]
+    seconds = rows["seconds"][-1]
     if run.step < run.head or seconds < _FAIR_TRY_SECONDS or run.solver.options.stopping == "never":
         return False
     earlier = rows[max(int(rows["seconds"].searchsorted(2 / 3 * seconds)) - 1, 0)]

@@ -145,7 +145,7 @@ class Player(Page):
             )
         )
         if self.selection and self.playback.run and self.playback.is_exact:
-            self.publish(inspection=self.selection.message(self.playback.run))
+            self.publish(inspection=self.selection.message(self.playback.run, self.playback.shown_problem))
 
     def halt(self) -> None:
         self.why = None

@@ -54,7 +54,8 @@ class Proof:
         energy = float(run.trace.rows["energy"][playback.position])
         if energy not in self._is_least and run.step == playback.position:
             # The solver's sum rounds differently from the model's, which is the one that the search used.
-            self._is_least[energy] = run.mrf.energy(run.solver.inspect().labelling()) <= self._finding.energy
+            view = run.solver.inspect()
+            self._is_least[energy] = view.mrf.energy(view.labelling()) <= self._finding.energy
         return self._is_least.get(energy, False)
 
 
@@ -63,13 +64,13 @@ class ProofSearch:
 
     def __init__(self, playback: Playback) -> None:
         check_installed()
-        if refusal := refusal_of(playback.problem.mrf):
+        if refusal := refusal_of(playback.shown_problem.mrf):
             raise InputError(refusal)
         assert playback.run is not None
         self._playback, self._head, self._events = playback, playback.head, dict(playback.record.events)
         self.finding: Finding | None = None
         self.due: float | None = 0.0  # when to poll next; None once the search is over
-        self._energy, self._search = playback.run.solver.energy, Search(playback.problem.mrf, _SECONDS, PLACES)
+        self._energy, self._search = playback.run.solver.energy, Search(playback.shown_problem.mrf, _SECONDS, PLACES)
         self._search.start(playback.run.solver.inspect().labelling())
 
     def is_about(self, playback: Playback) -> bool:

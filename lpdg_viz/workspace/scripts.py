@@ -10,9 +10,11 @@ from dataclasses import replace
 from typing import Any
 
 from lpdg_viz.exports.saved import steering_in
-from lpdg_viz.history.events import Event, format_events
+from lpdg_viz.history.edits import brushings, typed_tables, with_settings_of
+from lpdg_viz.history.events import SETTING, Edit, Event, format_events
 from lpdg_viz.history.run import RunRecord
 from lpdg_viz.problems.kind import keywords
+from lpdg_viz.problems.parameters import OWN_BUILD
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.settings import Settings
 from lpdg_viz.solver.options import Options, own_choices
@@ -121,30 +123,63 @@ def python_of(link: Link) -> str:
         opening = [f"run = open_run({files['run']!r})", f"frame = run.frame({link.step or ''})"]
         return "\n".join([*imports, "from lpdg_viz import open_run", "", *note, *opening, _PRINT, ""])
     model, module = _model(link.recipe, files), link.recipe.kind.module
-    calls = (node.func for node in ast.walk(ast.parse(model)) if isinstance(node, ast.Call))
+    is_edited = any(event.edit for event in link.events.values())
+    calls = (
+        node.func
+        for node in ast.walk(ast.parse(_as_problem(model) if is_edited else model))
+        if isinstance(node, ast.Call)
+    )
     names = {
         *(["audit"] if audited else ["Options", "Solver"]),
-        *(called.id for called in calls if isinstance(called, ast.Name)),
+        *(called.id for called in calls if isinstance(called, ast.Name) and called.id != OWN_BUILD),
     }
     names |= {"labelling_for"} if own else set()
-    lines = imports + ([f"import {module}"] if module else [])
+    note += [f"# {OWN_BUILD} is the function that was given to explore"] if model.startswith(f"{OWN_BUILD}(") else []
+    lines = imports + [f"import {name}" for name in (module, "numpy" * ("=numpy.load(" in model)) if name]
     lines += [f"from lpdg_viz import {', '.join(sorted(names))}", "", *note]
     if audited:
         run = [f"run = audit({model.removesuffix('.mrf')}, {audited!r})", f"frame = run.frame({link.step or ''})"]
         return "\n".join([*lines, *run, _PRINT, ""])
     subject, model = ("problem", model.removesuffix(".mrf")) if own else ("mrf", model)
+    subject, model = ("problem", _as_problem(_model(link.recipe, files))) if is_edited else (subject, model)
     start = f", initial={own['initial']}" if "initial" in own else ""
     lines += [f"{subject} = {model}", f"solver = Solver({subject}, {_options(link.options)}{start})"]
-    reached = 0
+    reached, recipe = 0, link.recipe
     for step, event in sorted(link.events.items()):
         lines += _advancing(step - reached)
         lines += [f"solver.options = {_options(event.options)}"] if event.options else []
         lines += [f"solver.add_cluster({list(event.cluster)})"] if event.cluster else []
         lines += [f"solver.offer({dict(event.labels)})"] if event.labels else []
+        if event.edit and event.edits:
+            recipe = with_settings_of(recipe, [event.edit]) if recipe.settings.specs() else recipe
+            lines += _editing(event.edit, step, recipe, files, event.edits.built.node_count)
+            keeping = (
+                "" if RunRecord(link.options, link.events).options_after(step).tighten else ", keep_clusters=False"
+            )
+            lines.append(f"solver.update(problem{keeping})")
         reached = step + event.is_a_step
     lines += _advancing(link.step - reached) if link.step else ["while solver.status is None:", "    solver.advance()"]
     lines += [f"gaps = solver.gaps({own['given']})"] if "given" in own else []
     return "\n".join([*lines, "frame = solver.frame()", _PRINT, ""])
+
+
+def _as_problem(model: str) -> str:
+    return model.removesuffix(".mrf") if model.endswith(".mrf") else f"Problem('Model', {model})"
+
+
+def _editing(edit: Edit, step: int, recipe: Recipe, files: dict[str, str], node_count: int) -> list[str]:
+    """Return the lines that apply an edit to the variable `problem`. `recipe` has the settings after it."""
+    changes = []
+    if any(name.startswith(SETTING) for name, _ in edit):
+        if recipe.kind.name == "saved":
+            return [f"problem = open_run({files['run']!r}).problem_at({step + 1})"]
+        changes.append(f"{_as_problem(_model(recipe, files))}.with_edits_of(problem)")
+    for nodes, costs in typed_tables(edit):
+        changes.append(f"problem.with_costs({nodes}, {costs})".replace("inf", "float('inf')"))
+    for spans, label in brushings(edit, node_count):
+        listed = ", ".join(f"*{span}" if len(span) > 1 else str(span.start) for span in spans)
+        changes.append(f"problem.with_pins([{listed}], {label})")
+    return [f"problem = {change}" for change in changes]
 
 
 def _advancing(steps: int) -> list[str]:

@@ -1,5 +1,6 @@
 """The node, edge or cluster that a visitor has selected for the inspector, and the history of its gap."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from lpdg_viz.figures.words import labelling_on_show
 from lpdg_viz.history.packing import decode_gaps, pack, unpack
 from lpdg_viz.history.run import Run
 from lpdg_viz.history.trace import spread
+from lpdg_viz.problems.problem import Problem
 
 # Each point of the history costs unpacking a frame, so there are fewer of them for large models.
 _PAST_BYTES, _FEWEST_POINTS, _MOST_POINTS = 2**24, 8, 120
@@ -24,7 +26,7 @@ class Selection:
     def forget_after(self, step: int) -> None:
         self._past = {at: gap for at, gap in self._past.items() if at <= step}
 
-    def message(self, run: Run) -> bytes:
+    def message(self, run: Run, problem: Problem) -> bytes:
         """Return the "inspection" block: the selection's details at the run's cursor, and its gap at earlier steps."""
         asked = "best" if self.against == "given" and run.given is None else self.against
         against = labelling_on_show(run.solver.status, asked)[0]
@@ -33,6 +35,9 @@ class Selection:
         except InputError as error:
             return pack(*refusal(run.solver, self.nodes, error))
         mrf = run.mrf
+        if header.get("kind") in ("node", "edge") and arrays and not run.audit:
+            with suppress(InputError):  # an edge that the solver has added is no part of the model
+                arrays["own"] = problem.present_edits.table(header["nodes"])
         affordable = np.clip(_PAST_BYTES // (8 * (mrf.node_count + len(mrf.edges))), _FEWEST_POINTS, _MOST_POINTS)
         kept = np.array([step for step in run.frames.steps if against != "given" or run.has_packed_frame(step)])
         for step in [run.step] if self._past else spread(kept, affordable).tolist():

@@ -30,7 +30,10 @@ class Undo:
     def nbytes(self) -> int:
         return sum(snapshot.record.frames.nbytes for snapshot in (*self.earlier, *self.later))
 
-    def record(self, before: Snapshot) -> None:
+    def record(self, before: Snapshot, is_continued: bool = False) -> None:
+        """Keep the state before a change, unless that continues the last one, with which it is then undone."""
+        if is_continued and self.earlier and not self.later and self.earlier[-1].change == before.change:
+            return
         self.earlier, self.later = [*self.earlier[1 - _MOST_CHANGES :], before], []
         while len({id(snapshot.problem) for snapshot in self.earlier}) > _MOST_PROBLEMS:
             del self.earlier[0]

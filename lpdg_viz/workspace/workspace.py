@@ -133,4 +133,4 @@ class Workspace:
         page = self.explore.page
         if not hasattr(page, "recipe"):
             return None
-        return page.recipe, page.playback.problem, page.playback.options.score
+        return page.shown_recipe, page.playback.shown_problem, page.playback.options.score

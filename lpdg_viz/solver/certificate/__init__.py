@@ -15,6 +15,7 @@ from lpdg_viz.solver.certificate.branching import search
 from lpdg_viz.solver.certificate.core import core_bound
 from lpdg_viz.solver.certificate.multiples import rounded_gap
 from lpdg_viz.solver.certificate.regions import Dual, Regions
+from lpdg_viz.solver.certificate.reuse import Checked as Checked
 from lpdg_viz.solver.certificate.spins import SumOfSquares, factor_squares
 from lpdg_viz.solver.certificate.sums import ROUNDING
 from lpdg_viz.solver.frame import Proof
@@ -39,6 +40,7 @@ class Verdict(NamedTuple):
     threshold: float  # the largest gap that counts as optimal
     proof: Proof  # the kind of proof that gave the bound
     rounded_up_by: float = 0.0  # the part of the bound that is due to all costs being multiples of one number
+    checked: Checked | None = None  # with which a later check need not repeat all of this one
 
 
 def unit_of(excess: Floats) -> float:
@@ -46,7 +48,14 @@ def unit_of(excess: Floats) -> float:
     return min(1.0, 4 * float(excess.sum()) / max(int(np.count_nonzero(excess)), 1))
 
 
-def check(mrf: MRF, dual: Dual, labelling: Ints, proofs: Proofs | None = None, round_up: bool = False) -> Verdict:
+def check(
+    mrf: MRF,
+    dual: Dual,
+    labelling: Ints,
+    proofs: Proofs | None = None,
+    round_up: bool = False,
+    earlier: Checked | None = None,
+) -> Verdict:
     """Return the strongest verdict on a labelling that the messages or one of the other proofs support.
 
     With `round_up`, the bound is raised to the next energy that the model's costs can add up to.
@@ -54,7 +63,7 @@ def check(mrf: MRF, dual: Dual, labelling: Ints, proofs: Proofs | None = None, r
     core, squares, is_branched = proofs or Proofs()
     # With no messages the minima sum to 0, so messages that are not finite prove a rise of 0 too.
     is_usable = -1e100 < dual.values.min() <= dual.values.max() < 1e100
-    regions = Regions(mrf, dual)
+    regions = Regions(mrf, dual, earlier)
     rise = max(exact_sum(regions.minima), 0.0) if is_usable else 0.0
     costs = mrf.costs(labelling)
     judge = partial(_verdict, mrf, costs, round_up)
@@ -65,7 +74,8 @@ def check(mrf: MRF, dual: Dual, labelling: Ints, proofs: Proofs | None = None, r
             verdicts.append(judge(mrf.least_costs, search(mrf, squares, costs, round_up).rise, "branching"))
     if core is not None and is_usable and not verdicts[-1].status:
         verdicts.append(judge(*core_bound(regions, core, costs), "elimination"))
-    return max(verdicts, key=lambda verdict: (verdict.status is not None, verdict.lower_bound))
+    strongest = max(verdicts, key=lambda verdict: (verdict.status is not None, verdict.lower_bound))
+    return strongest._replace(checked=regions.inputs.kept(regions.minima) if is_usable else None)
 
 
 def _verdict(mrf: MRF, costs: Floats, round_up: bool, base: Floats, rise: float, proof: Proof) -> Verdict:

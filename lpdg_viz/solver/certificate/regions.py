@@ -23,6 +23,7 @@ from lpdg_viz.model import MRF
 from lpdg_viz.model.parts import distance_table
 from lpdg_viz.slices import slices
 from lpdg_viz.solver.certificate.messages import SharedMatrix, min_sums_over_distances
+from lpdg_viz.solver.certificate.reuse import Checked
 from lpdg_viz.solver.certificate.sums import CHUNK, ROUNDING, least_sum
 
 _TABLE, _DISTANCES, _MATRIX, _TURNED = range(4)  # how the model gives an edge's costs
@@ -49,7 +50,7 @@ class Dual(NamedTuple):
 class Regions:
     """Computes each region's minimum, rounded down. Regions of one shape are batched along the arrays' last axis."""
 
-    def __init__(self, mrf: MRF, dual: Dual) -> None:
+    def __init__(self, mrf: MRF, dual: Dual, earlier: Checked | None = None) -> None:
         self.mrf, self.dual, self.counts = mrf, dual, mrf.label_counts
         self.ends = np.concatenate([mrf.edges.ends, dual.chords]) if len(dual.chords) else mrf.edges.ends
         factor_sizes = np.array([factor.table.size for factor in mrf.factors], np.int64)
@@ -63,7 +64,7 @@ class Regions:
         self.forms = np.full(len(self.ends), _TABLE, np.int8)
         self.forms[: len(mrf.edges)][mrf.edges.table_starts < 0] = _DISTANCES
         self.forms[mrf.edges.on_matrix] = np.where(mrf.edges.is_turned, _TURNED, _MATRIX)
-        is_oblong = self.counts[self.ends[:, 0]] != self.counts[self.ends[:, 1]]
+        is_oblong = np.ptp(self.counts) > 0 and self.counts[self.ends[:, 0]] != self.counts[self.ends[:, 1]]
         if ((dual.from_lower < 0) & (self.is_held[: len(self.ends)] | is_oblong)).any():
             raise ValueError("an edge with a parent or with unlike nodes lacks a message")
         terms = parents.max(initial=0) + max(dual.child_counts.max(initial=0), 2 + math.log2(self.counts.max()))
@@ -71,6 +72,9 @@ class Regions:
         self.matrices = {_MATRIX: SharedMatrix(mrf.edges.matrix), _TURNED: SharedMatrix(mrf.edges.matrix.T)}
         self.sent_starts = starts_of(sizes)
         self.sent = np.zeros(self.sent_starts[-1])
+        starts, minima = np.stack([dual.from_lower, dual.from_higher]), np.zeros(mrf.node_count + len(self.ends))
+        self.inputs = Checked(mrf, self.ends, dual.values, starts, self.is_held[: len(self.ends)], self.slack, minima)
+        self.earlier = earlier
 
     @cached_property
     def minima(self) -> Floats:
@@ -83,9 +87,13 @@ class Regions:
             np.add.at(self.sent, places, message + self.slack * np.abs(message))
         firsts = np.cumsum([0, len(self.counts), len(self.ends), len(dual.arities)])
         minima = np.zeros(firsts[-1])
-        for first, found in zip(
-            firsts, (self._node_minima(), self._edge_minima(), self._parent_minima()), strict=False
-        ):
+        nodes, edges = np.arange(len(self.counts)), self.dual.from_lower >= 0
+        if self.earlier and (changes := self.inputs.changes_since(self.earlier)):
+            minima[: firsts[2]] = self.earlier.minima
+            minima[firsts[1] : firsts[2]][~edges] = 0
+            nodes, edges = np.flatnonzero(changes[0]), edges & changes[1]
+        parts = self._node_minima(nodes), self._edge_minima(np.flatnonzero(edges)), self._parent_minima()
+        for first, found in zip(firsts, parts, strict=False):
             for which, least in found:
                 minima[first + which] = least
         return minima
@@ -157,12 +165,16 @@ class Regions:
             sent[is_implied] = -self._min_sums(edges[is_implied], form, higher).clip(max=_FAR).T
         return sent
 
-    def _node_minima(self) -> Iterator[tuple[Ints, Floats]]:
-        links = np.argsort(self.ends.ravel(), kind="stable").astype(np.int32)
-        mrf, firsts = self.mrf, starts_of(self.degrees)
-        for (labels, degree), group in _groups(np.stack([self.counts, self.degrees], axis=1, dtype=np.int32)):
+    def _node_minima(self, nodes: Ints) -> Iterator[tuple[Ints, Floats]]:
+        mrf, is_wanted = self.mrf, np.zeros(len(self.counts), bool)
+        is_wanted[nodes] = True
+        links = np.flatnonzero(is_wanted[self.ends.ravel()]).astype(np.int32)
+        links, firsts = links[np.argsort(self.ends.ravel()[links], kind="stable")], starts_of(self.degrees * is_wanted)
+        for (labels, degree), group in _groups(
+            np.stack([self.counts[nodes], self.degrees[nodes]], axis=1, dtype=np.int32)
+        ):
             for part in slices(np.broadcast_to(labels * (degree + 1), len(group)), CHUNK):
-                which = group[part]
+                which = nodes[group[part]]
                 edges, is_higher = np.divmod(links[firsts[which] + np.arange(degree)[:, None]], 2)
                 sent = self.sent_to_edges(edges, is_higher > 0, labels)
                 costs = sliding_window_view(mrf.unary, labels)[mrf.unary_starts[which]]
@@ -170,8 +182,8 @@ class Regions:
                 left -= self.slack * np.abs(sent, out=sent).sum(axis=0)
                 yield which, np.ascontiguousarray(left.T).min(axis=0)
 
-    def _edge_minima(self) -> Iterator[tuple[Ints, Floats]]:
-        with_both = np.flatnonzero(self.dual.from_lower >= 0)
+    def _edge_minima(self, with_both: Ints) -> Iterator[tuple[Ints, Floats]]:
+        """The minima of these edges, which have both their messages."""
         forms = np.where(self.is_held[with_both], _TABLE, self.forms[with_both])
         kinds = np.column_stack([self.counts.astype(np.int16)[self.ends[with_both]], forms])
         for (rows, columns, form), group in _groups(kinds):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lpdg_viz.arrays import Floats, exact_sum
+from lpdg_viz.arrays import Floats, exact_sum, reduced
 from lpdg_viz.model import MRF
 
 
@@ -37,10 +37,11 @@ def finite_costs(mrf: MRF) -> Costs:
     if max(largest, mrf.edges.matrix.max(initial=0)) < np.inf:
         ceiling = np.inf if mrf.constant < np.inf else -np.inf
         return Costs(values, weights, caps, mrf.constant, floor, largest, np.inf, ceiling)
-    magnitudes = np.maximum.reduceat(np.abs(values, where=values < np.inf, out=np.zeros_like(values)), starts)
+    magnitudes = reduced(np.maximum, np.abs(values, where=values < np.inf, out=np.zeros_like(values)), starts)
     reach, largest = float(distances.sum()) + float(magnitudes.sum()), max(magnitudes.max(), distances.max(initial=0))
     reach += min(reach, 1) or 1
-    penalty, ceiling = 4 * reach, reach if mrf.constant < np.inf else -np.inf
+    # A power of two, so that most small changes of the model leave the penalty, and so the messages, as they are.
+    penalty, ceiling = 2.0 ** math.ceil(math.log2(4 * reach)), reach if mrf.constant < np.inf else -np.inf
     return Costs(values.clip(max=penalty), weights, caps, mrf.constant, floor, largest, penalty, ceiling)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lpdg_viz.arrays import Ints, starts_of
+from lpdg_viz.arrays import Floats, Ints, starts_of
 from lpdg_viz.heaps import mapped_zeros, trim_heaps
 from lpdg_viz.slices import allow_stop
 from lpdg_viz.solver import tuning
@@ -26,10 +26,10 @@ def is_worthwhile(relaxation: Relaxation) -> bool:
     return is_plain and not relaxation.is_small and lattice.weights.max() > relaxation.graph.tiny
 
 
-def take(relaxation: Relaxation, sweeps: int) -> Iterator[Ints]:
-    """Replace zero messages by the result of `sweeps` approximate sweeps, and yield labellings on the way.
+def take(relaxation: Relaxation, sweeps: int, is_warm: bool = False) -> Iterator[Ints]:
+    """Replace the messages by the result of `sweeps` approximate sweeps, and yield labellings on the way.
 
-    An ordinary sweep must follow, to bring the minima up to date.
+    Unless they are `is_warm`, the messages must be zero. An ordinary sweep must follow, to bring the minima up to date.
     """
     graph, lattice = relaxation.graph, relaxation.lattice
     # The largest weight becomes a multiple of 12 if it can, so that its simple fractions are not rounded.
@@ -39,7 +39,13 @@ def take(relaxation: Relaxation, sweeps: int) -> Iterator[Ints]:
     trim_heaps()
     volume, previous = mapped_zeros(len(grid.messages) // 2, np.int16), mapped_zeros(len(grid.messages), np.int16)
     labelling, work = np.zeros(relaxation.mrf.node_count, np.int64), np.empty(4 * grid.rows, np.float32)
-    diagonals.gather_costs(grid, graph.costs, graph.minima, 1 / unit, volume)
+    messages, minima = graph.pool[lattice.messages : relaxation.pool_size], graph.minima
+    if is_warm:
+        minima, rows = _row_minima(graph.costs, lattice.labels), messages.reshape(-1, lattice.labels)
+        rows = np.minimum(rows - _row_minima(messages, lattice.labels)[:, None], lattice.cap * lattice.weights[:, None])
+        diagonals.copy_messages(grid, np.rint(rows / unit).astype(np.int16).ravel(), False)
+        previous[:] = grid.messages
+    diagonals.gather_costs(grid, graph.costs, minima, 1 / unit, volume)
     for remaining in reversed(range(sweeps)):
         for forward in (True, False):
             allow_stop()
@@ -49,12 +55,15 @@ def take(relaxation: Relaxation, sweeps: int) -> Iterator[Ints]:
             diagonals.decode(grid, volume, tuning.HEAD_START_DECODINGS[remaining], work, labelling)
             yield labelling
     # Park the int16 messages in the pool's last quarter, to free the arrays above before the rest of it takes memory.
-    messages = graph.pool[lattice.messages : relaxation.pool_size]
     del volume, previous
-    diagonals.export_messages(grid, parked := messages.view(np.int16)[3 * len(messages) :])
+    diagonals.copy_messages(grid, parked := messages.view(np.int16)[3 * len(messages) :], True)
     del grid
     for start in range(0, len(messages), _WIDENED):
         messages[start:][:_WIDENED] = unit * parked[start:][:_WIDENED]
+
+
+def _row_minima(values: Floats, length: int) -> Floats:
+    return np.minimum.reduceat(values, np.arange(0, len(values), length))
 
 
 def _diagonals(relaxation: Relaxation, unit: float) -> diagonals.Diagonals:

@@ -16,6 +16,7 @@ import numpy as np
 from lpdg_viz.arrays import Bools, Floats, Ints, ranges, read_only, starts_of
 from lpdg_viz.errors import InputError
 from lpdg_viz.model import MRF, limits
+from lpdg_viz.model.changes import is_equal
 from lpdg_viz.slices import slices
 from lpdg_viz.solver import tuning
 from lpdg_viz.solver.certificate import Dual
@@ -41,6 +42,7 @@ from lpdg_viz.solver.frame import Scopes
 
 _REGIONS, _MEMBERS, _POOL = range(3)
 _CACHE_LINE = 64
+_LARGEST_MESSAGE = 64  # times the largest cost; an update of the model cuts larger ones down to this
 SLICE = 2**27  # operations in one call of a kernel, so that a long job can be stopped between calls
 
 
@@ -167,10 +169,13 @@ class Relaxation:
         """Recompute the minima of these regions."""
         clusters.find_minima(self.graph, regions)
 
-    def rebuild(self) -> float:
-        """Recompute all tables from the costs and the messages, which discards rounding error. Returns the bound."""
+    def rebuild(self, changed: Ints | None = None) -> float:
+        """Recompute all tables from the costs and the messages, which discards rounding error. Returns the bound.
+
+        If only some regions have `changed` by more than rounding, naming those saves time.
+        """
         sweeps.rebuild_tables(self.graph, self.region_count)
-        self.refresh(np.arange(self.region_count))
+        self.refresh(np.arange(self.region_count) if changed is None else changed)
         return self.lower_bound()
 
     def replace_costs(self, costs: Costs) -> None:
@@ -180,6 +185,50 @@ class Relaxation:
         self.graph.pool[: self.pool_size], self.nodes["kept"] = 0, 1
         self._write_costs(*describe_edges(self.mrf, costs))
         self.rebuild()
+
+    def updated(self, mrf: MRF) -> Relaxation:
+        """Return the relaxation of a model on the same graph, with these messages. It may be this object, changed."""
+        costs, old = finite_costs(mrf), self.mrf.edges
+        # Messages that passed on a penalty or a huge cost would drown the digits of a model that no longer has it.
+        most = costs.penalty if costs.penalty < np.inf else _LARGEST_MESSAGE * costs.largest
+        is_shrunk = max(self.costs.largest, self.costs.penalty if self.costs.penalty < np.inf else 0) > 2 * most
+        has_same_edges = mrf.edges is old and not len(old.on_matrix) and self.costs.narrowed_to is None
+        if not has_same_edges:
+            described = describe_edges(mrf, costs)
+            lattice = find_lattice(mrf, costs, len(described[1]))
+            layouts = [(each.columns, each.messages) for each in (lattice, self.lattice)]
+            has_same_layout = layouts[0] == layouts[1] and len(described[1]) == self.shared.stop - self.shared.start
+            if not (has_same_layout and is_equal(old.table_starts, mrf.edges.table_starts)):
+                return self._carried_to(Relaxation(mrf, self.is_folded or not self.lattice.columns), most)
+            self.lattice = lattice
+        if is_shrunk:
+            self.put_messages(self.messages().clip(-most, most))
+        changed = None
+        if has_same_edges and not is_shrunk and len(places := np.flatnonzero(costs.values != self.costs.values)):
+            nodes = np.flatnonzero(np.bincount(mrf.unary_starts.searchsorted(places, "right") - 1))
+            changed = nodes if places[-1] < len(mrf.unary) else None
+        self.mrf, self.costs, self.graph = mrf, costs, self.graph._replace(costs=read_only(costs.values))
+        if not has_same_edges:
+            self._write_costs(*described)
+        self.rebuild(changed)
+        return self
+
+    def without_clusters(self) -> Relaxation:
+        """Return the pairwise relaxation, with the messages of this one's edges."""
+        if not self.batches:
+            return self
+        other = Relaxation(self.mrf, self.is_folded)
+        other.put_messages(self.messages()[: other.message_count])
+        return other
+
+    def _carried_to(self, other: Relaxation, most: float = np.inf) -> Relaxation:
+        """Give another relaxation of the same graph these clusters, and these messages up to a magnitude of `most`."""
+        other.set_tiny(self.graph.tiny)
+        other.add_checked(Scopes.joined(self.batches))
+        messages = self.messages()
+        other.put_messages(messages.clip(-most, most, out=messages))
+        other.rebuild()
+        return other
 
     def _write_costs(self, edge_fields: Mapping[str, np.ndarray], shared: Floats) -> None:
         if not self.is_folded:
@@ -228,6 +277,12 @@ class Relaxation:
         folding.write_messages(self.graph, self.edges, np.require(values, np.float64, ["C", "W"]))
         self.graph.pool[places] = values[start:]
 
+    @property
+    def message_count(self) -> int:
+        """The length of `messages()`."""
+        start, places = self._larger_messages()
+        return start + len(places)
+
     def _larger_messages(self) -> tuple[int, Ints]:
         """Return where the larger regions' messages begin in `messages()`, and their indices in the pool."""
         dual, sizes = self.dual(), self.graph.regions["size"][self.mrf.node_count :]
@@ -244,11 +299,7 @@ class Relaxation:
             return self
         other = Relaxation(self.mrf, is_sequential)
         other.replace_costs(self.costs)
-        other.set_tiny(self.graph.tiny)
-        other.add_checked(Scopes.joined(self.batches))
-        other.put_messages(self.messages())
-        other.rebuild()
-        return other
+        return self._carried_to(other)
 
     def add_checked(self, scopes: Scopes) -> None:
         """Add clusters that were read from a file, in order, after checking that they are valid and fit in memory."""

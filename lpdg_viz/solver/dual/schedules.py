@@ -32,7 +32,9 @@ class Mplp:
         sweeper.drop_momentum()
         return self.pass_messages(relaxation, sweeper.focus)
 
-    def head_start(self, relaxation: Relaxation, sweeper: Sweeper, count: int) -> Iterator[tuple[Ints, int]]:
+    def head_start(
+        self, relaxation: Relaxation, sweeper: Sweeper, count: int, is_warm: bool
+    ) -> Iterator[tuple[Ints, int]]:
         """Find good first messages in at most `count` quick sweeps, if that pays. Yields labellings with the count."""
         return iter(())
 
@@ -72,12 +74,14 @@ class Trws(Mplp):
         once = partial(self.pass_messages, relaxation, sweeper.focus)
         return sweeper.momentum.accelerate(relaxation, sweeper.focus, once, bound)
 
-    def head_start(self, relaxation: Relaxation, sweeper: Sweeper, count: int) -> Iterator[tuple[Ints, int]]:
+    def head_start(
+        self, relaxation: Relaxation, sweeper: Sweeper, count: int, is_warm: bool
+    ) -> Iterator[tuple[Ints, int]]:
         if count and convex.applies(relaxation):
             yield convex.take(relaxation), 0
         elif count and head_start.is_worthwhile(relaxation):
             sweeper.is_narrow = relaxation.is_large_grid and tuning.FEW_LOOSE > 0
-            yield from ((labelling, count) for labelling in head_start.take(relaxation, count))
+            yield from ((labelling, count) for labelling in head_start.take(relaxation, count, is_warm))
 
     def worth_sweeping(self, loose: Bools | None) -> Bools | None:
         return loose

@@ -16,7 +16,11 @@ function columns(curve) {
 }
 
 /** The first sweeps start far away and would flatten all that follows, so the axis leaves them out. */
-function boundsRange({ bounds, energies }) {
+function boundsRange(run, step, edits = []) {
+  // It is fitted to the model on show, since another's energies may lie far away.
+  const [first, last] = [edits.findLast((edit) => edit <= step) ?? 0, edits.find((edit) => edit > step) ?? Infinity];
+  const isOwn = (value, index) => run.steps[index] >= first && run.steps[index] < last && !Number.isNaN(value);
+  const [bounds, energies] = [run.bounds.filter(isOwn), run.energies.filter(isOwn)];
   const from = Math.floor(bounds.length / 5);
   const finite = [bounds[from], bounds.at(-1), energies[from], energies.at(-1)].filter(Number.isFinite);
   const [low, high] = finite.length ? [Math.min(...finite), Math.max(...finite)] : [0, 0];
@@ -53,7 +57,11 @@ export function boundsChart(store) {
       isBeside: plot.element.clientWidth > 2.2 * plot.element.clientHeight,
       keys: [...bounds, ...ghosts("bounds").slice(0, 1)].map(keyOf),
       panes: [
-        { x, y: { title: "Energy", range: boundsRange(run) }, marks: [cursor, ...ghosts("bounds"), ...bounds] },
+        {
+          x,
+          y: { title: "Energy", range: boundsRange(run, frame.step, state.arrays.edits) },
+          marks: [cursor, ...ghosts("bounds"), ...bounds],
+        },
         { x, y: { title: "Gap", isLog: true }, marks: [cursor, ...ghosts("gaps"), line("Gap", colours.gap, "gaps")] },
       ],
     };

@@ -54,6 +54,7 @@ export class Palette {
   #build(scale) {
     const { ramps, colours, fades, labelCount, labelParts } = this.scene;
     if (scale === "label") return ramp(ramps.label, labelCount);
+    if (scale === "pin") return Uint32Array.of(0, ...this.table("label"));
     if (scale === "refined") return ramp(ramps.label, labelParts * (labelCount - 1) + 1);
     if (scale === "residual") return ramp(ramps.residual);
     if (!ramps[scale]) return Uint32Array.of(0, ramp([colours[scale] ?? scale], 1)[0]);

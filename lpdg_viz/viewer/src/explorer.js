@@ -1,4 +1,6 @@
 // Assembles the Explore page from its panels and controls.
+import { attachAiming } from "./aiming.js";
+import { attachBrush, brushBar } from "./brush.js";
 import { boundsChart } from "./chart.js";
 import { h, number, once, setText } from "./dom.js";
 import { header } from "./header.js";
@@ -19,27 +21,42 @@ import { whyButton, whyView } from "./why.js";
 // A picture wider than this has its labelling beneath it, not beside it.
 const WIDE = 1.9;
 
-function zoomButtons({ camera }, ...before) {
+function zoomButtons({ camera }) {
   const zoom = (title, text, factor) =>
     h(
       "button",
       { title, "aria-label": title, onclick: () => camera.move(camera.zoom * factor, camera.x, camera.y) },
       text,
     );
-  const buttons = [zoom("Zoom in", "+", 1.6), zoom("Zoom out", "−", 1 / 1.6), zoom("Fit the whole picture", "Fit", 0)];
-  return h("div.zoom", {}, before, buttons);
+  return h(
+    "div.zoom",
+    {},
+    zoom("Zoom in", "+", 1.6),
+    zoom("Zoom out", "−", 1 / 1.6),
+    zoom("Fit the whole picture", "Fit", 0),
+  );
 }
 
-function toolButton(store) {
-  const title = "Click a square or triangle, or drag a box (C)";
-  const button = h(
-    "button.tool",
-    { title, onclick: once(() => store.setTool(store.tool === "choose" ? "inspect" : "choose")) },
-    "Choose a cluster",
-  );
-  store.on("tool", () => (button.ariaPressed = store.tool === "choose"));
-  store.on("frame", () => (button.disabled = store.hasVectors && store.tool !== "choose"));
-  return button;
+function toolButtons(store) {
+  const button = (tool, text, title, isUseless) => {
+    const element = h(
+      "button.tool",
+      { title, onclick: once(() => store.setTool(store.tool === tool ? "inspect" : tool)) },
+      text,
+    );
+    store.on("scene tool", () => (element.ariaPressed = store.tool === tool));
+    store.on("frame", () => (element.disabled = isUseless() && store.tool !== tool));
+    return element;
+  };
+  return [
+    button("choose", "Choose a cluster", "Click a square or triangle, or drag a box (C)", () => store.hasVectors),
+    button(
+      "brush",
+      "Brush",
+      "Pin nodes to a label by drawing on the picture (D)",
+      () => store.frame?.phase === "audit",
+    ),
+  ];
 }
 
 /** One of several views at a time. A selection brings the inspector forward, and a question its answer. */
@@ -73,8 +90,8 @@ function side(store, views, onshow) {
   return h("section.side", {}, h("div.tabs", { role: "tablist" }, tabs), Object.values(views));
 }
 
-/** Without a sidebar, its controls come as `otherViews`. */
-export function explorer(store, otherViews) {
+/** Without a sidebar, its controls come as `otherViews`, and as `parameters` above the timeline. */
+export function explorer(store, otherViews, parameters) {
   const isLive = !store.transport.isRecorded;
   const main = new Panel(store, chosenLayers(store));
   const labelling = new Panel(
@@ -89,6 +106,8 @@ export function explorer(store, otherViews) {
   const [caveat, beyond] = [h("p.caveat"), h("span.beyond")];
   beyond.title = "This run has used methods that Batra, Nowozin and Kohli did not. The Pursuit tab switches each off.";
   [main, labelling].forEach(attachPicking);
+  if (isLive) [main, labelling].forEach(attachBrush);
+  attachAiming(main);
   attachOutcome(main);
   const views = {
     Overview: boundsChart(store),
@@ -103,12 +122,20 @@ export function explorer(store, otherViews) {
     () => store.selection,
     "Why is there a gap at the selection, or at the hottest spot? (W)",
   );
-  const caption = h("div.caption", {}, title, zoomButtons(store, why, viewMenu(store), isLive && toolButton(store)));
+  const caption = h("div.caption", {}, title, h("div.tools", {}, why, viewMenu(store), isLive && toolButtons(store)));
+  main.element.append(zoomButtons(store));
   const root = h(
     "div.lpdg.explorer",
     {},
     header(store),
-    h("section.main", {}, caption, h("div.subtitle", {}, subtitle, beyond), main.element, legend(store)),
+    h(
+      "section.main",
+      {},
+      caption,
+      h("div.subtitle", {}, subtitle, beyond, isLive && brushBar(store)),
+      main.element,
+      legend(store),
+    ),
     h(
       "section.labelling",
       {},
@@ -117,7 +144,7 @@ export function explorer(store, otherViews) {
       h("div.keys", {}, labellingKey, caveat),
     ),
     side(store, views, (name) => root.classList.toggle("reading", name !== "Overview")),
-    h("footer", {}, transport(store, presentButton(store)), narration(store)),
+    h("footer", {}, parameters, transport(store, presentButton(store)), narration(store)),
   );
   store.on("scene", () => {
     const { scene } = store;
@@ -131,9 +158,17 @@ export function explorer(store, otherViews) {
   store.on("scene frame style", () => {
     const { frame, reference, refined } = store;
     const { energy, errorPercent: error, differing } = refined ?? frame?.[reference] ?? {};
+    root.classList.toggle("brushing", store.tool === "brush");
     const notes = [energy === null && "forbidden", error != null && `${number(error, 1)}% ${store.scene.errorWords}`];
     if (differing !== undefined) notes.push(`${number(differing)} unlike the best`);
-    setText(subtitle, store.showsInput ? "The input" : store.totals);
+    setText(
+      subtitle,
+      store.showsInput
+        ? store.tool === "brush"
+          ? "Draw on the picture to pin its labels"
+          : "The input"
+        : store.totals,
+    );
     setText(labellingTitle, refined ? store.scene.refinedLayer.title : frame ? store.referenceName : "The input");
     setText(beyond, frame?.beyond ?? "");
     setText(caveat, (refined ?? frame?.[reference])?.caveat ?? "");

@@ -45,6 +45,41 @@ function numeric(model, item) {
   return control;
 }
 
+/** A slider beside a field. One move at a time is on its way, so that a slow solver skips values and never lags. */
+function withSlider(model, item, field) {
+  const [min, max, step] = item.slider;
+  let [wanted, sentAt, drag, isHeld] = [null, null, "first", false];
+  const send = () => {
+    if (wanted === null || sentAt === model.form.edits) return;
+    model.send({ ...item.request, text: wanted, drag });
+    [wanted, sentAt, drag] = [null, model.form.edits, "further"];
+  };
+  const oninput = () => {
+    field.show({ value: (wanted = slider.value) });
+    send();
+  };
+  const begin = (isPointer) => ([drag, isHeld] = ["first", isPointer]);
+  const release = () => (isHeld = false);
+  const slider = h("input", {
+    ...{ type: "range", min, max, step, "aria-label": `Slider: ${item.label}`, oninput },
+    ...{
+      onpointerdown: () => begin(true),
+      onfocus: () => isHeld || begin(false),
+      onpointerup: release,
+      onpointercancel: release,
+    },
+  });
+  field.element.className = "field whole slid";
+  field.element.lastChild.before(slider);
+  const show = ({ value }) => {
+    send();
+    if (sentAt === model.form.edits) return;
+    field.show({ value });
+    if (!isHeld && Number.isFinite(Number(value))) slider.value = value;
+  };
+  return { element: field.element, show };
+}
+
 function fileSlot(model, item) {
   const send = (file) => file && model.send(item.request, file);
   const input = h("input", { type: "file", "aria-label": item.label });
@@ -166,7 +201,8 @@ export function form(model) {
     controls = new Map();
     for (const item of items) {
       const key = JSON.stringify({ ...item, value: null, items: null, isOpen: null });
-      controls.set(key, before.get(key) ?? CONTROLS[item.type](model, item));
+      const made = () => CONTROLS[item.type](model, item);
+      controls.set(key, before.get(key) ?? (item.slider ? withSlider(model, item, made()) : made()));
       controls.get(key).show?.(item);
     }
     for (const [key, control] of before) if (!controls.has(key)) control.element.remove();

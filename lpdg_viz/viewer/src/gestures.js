@@ -1,7 +1,8 @@
-// What a mouse, a pen or fingers do on a panel: point, click, drag, zoom and fit.
+// What a mouse, a pen or fingers do on a panel: point, click, drag, draw, zoom and fit.
 
 const SLOP = { mouse: 4, other: 12 }; // pixels that a click may move
 const DOUBLE_MS = 300;
+const ERASER = 5; // the button that a pen's other end presses
 
 const slopOf = (event) => SLOP[event.pointerType] ?? SLOP.other;
 const apart = (a, b) => Math.hypot(a.offsetX - b.offsetX, a.offsetY - b.offsetY);
@@ -46,7 +47,7 @@ export function attachGestures(panel) {
   };
   const release = (event) => {
     pressed.delete(event.pointerId);
-    drag = panel.box = null;
+    drag = panel.box = panel.stroke = null;
     panel.drawMarks();
   };
   listen("wheel", (event) => {
@@ -54,17 +55,23 @@ export function attachGestures(panel) {
     carry(event, event, Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.002)));
   });
   listen("pointerdown", (event) => {
-    if (event.button !== 0) return;
+    const isBrush = store.tool === "brush" && Boolean(panel.onstroke);
+    if (event.button !== 0 && !(isBrush && event.button === ERASER)) return;
     overlay.setPointerCapture(event.pointerId);
     pressed.set(event.pointerId, placeOf(event));
     const isAlone = pressed.size === 1;
-    drag = isAlone ? { start: placeOf(event), moved: false, isBox: panel.drawsBox(event) } : null;
+    // With the brush, Shift or a second finger moves the picture.
+    const draws = isAlone && isBrush && !event.shiftKey;
+    drag = isAlone && !isBrush ? { start: placeOf(event), moved: false, isBox: panel.drawsBox(event) } : null;
+    panel.stroke = draws ? { points: [panel.toScene(event)], isErasing: event.button === ERASER } : null;
     panel.box = null;
     point(isAlone ? event : null);
   });
   listen("pointermove", (event) => {
     const last = pressed.get(event.pointerId);
-    if (!last) return point(event);
+    if (last) panel.stroke?.points.push(panel.toScene(event));
+    if (last && panel.stroke) pressed.set(event.pointerId, placeOf(event));
+    if (!last || panel.stroke) return point(event);
     if (drag && !(drag.moved ||= apart(drag.start, event) > slopOf(event))) return;
     const other = [...pressed.values()].find((place) => place !== last);
     pressed.set(event.pointerId, placeOf(event));
@@ -77,10 +84,11 @@ export function attachGestures(panel) {
   listen("pointerup", (event) => {
     if (drag && !drag.moved) click(placeOf(event), event.timeStamp);
     if (panel.box) panel.onbox(panel.box);
+    if (panel.stroke && pressed.has(event.pointerId)) panel.onstroke(panel.stroke);
     release(event);
   });
   listen("pointercancel", release);
   // A finger hides what it points at, so its values stay when it lifts.
   listen("pointerleave", (event) => event.pointerType === "touch" || point(null));
-  listen("dblclick", fit);
+  listen("dblclick", () => store.tool === "brush" || fit());
 }

@@ -11,7 +11,7 @@ const STAGES = {
   end: "Certified",
 };
 const SECOND_GAPS = { decoded: "Decoding's gap", given: "Your gap" };
-const STAGE_OF = { start: "relax", add: "tighten" };
+const STAGE_OF = { start: "relax", edit: "relax", add: "tighten" };
 
 /** @param {import("./store.js").Store} store */
 export function header(store) {
@@ -24,6 +24,7 @@ export function header(store) {
     gap: "Gap",
     shown: "",
     given: "Yours above best",
+    pins: "Cost of the pins",
     clusters: "Clusters",
   });
   const element = h("header", {}, h("ol.stages", {}, Object.values(stages)), h("div.stats", {}, stats.map(stat)));
@@ -31,8 +32,9 @@ export function header(store) {
   values.gap.parentElement.title = "The best energy minus the lower bound";
   values.shown.parentElement.title =
     "The energy of the labelling on show minus the lower bound. The local gaps sum to it";
+  values.pins.parentElement.title = "The best energy with the pins minus the certified optimum without them";
   stages.audit.hidden = true;
-  for (const key of ["shown", "given"]) offer(key, false);
+  for (const key of ["shown", "given", "pins"]) offer(key, false);
   store.on("scene frame state style", () => {
     const { frame, scene } = store;
     if (!scene) return;
@@ -50,12 +52,23 @@ export function header(store) {
     const second = frame && !store.showsInput && store.showsReference && SECOND_GAPS[store.reference];
     offer("shown", second);
     offer("given", store.state?.given);
-    element.dataset.extras = [!stages.eliminate.hidden, second, store.state?.given].filter(Boolean).length;
+    const hasCost = frame?.pinsCost !== undefined;
+    offer("pins", hasCost);
+    if (hasCost) setText(values.pins, `${frame.status === "optimal" ? "" : "≤ "}${amount(frame.pinsCost, frame)}`);
+    element.dataset.extras = Math.min(
+      [!stages.eliminate.hidden, second, store.state?.given, hasCost].filter(Boolean).length,
+      3,
+    );
     setText(values.clusters.previousSibling, store.hasVectors ? "Inequalities" : "Clusters");
     values.clusters.parentElement.title = store.hasVectors ? "Those on three nodes or more" : "";
     for (const [key, stage] of Object.entries(stages)) stage.classList.toggle("current", key === current);
     stages.end.classList.toggle("proven", (proof || frame?.status) === "optimal");
-    setText(stages.end, proof ? "Proved by toulbar2" : (frame?.verdict?.split(/[:,]/)[0] ?? STAGES.end));
+    setText(
+      stages.end,
+      proof
+        ? "Proved by toulbar2"
+        : (frame?.verdict?.split(/[:,]/)[0].replace("optimal with the", "with") ?? STAGES.end),
+    );
     const write = (key, value) => setText(values[key], value === undefined ? "–" : amount(value, frame));
     write("energy", frame?.best.energy);
     // A certified bound is the energy, though rounding might set their last digits apart.

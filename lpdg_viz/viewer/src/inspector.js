@@ -1,5 +1,6 @@
 // @ts-check
 // The exact numbers of the selected pixel, edge or cluster, and adding a cluster by hand.
+import { costEditor } from "./cost_editor.js";
 import { costsFigure, costTables, hasCostsFigure, pastFigure } from "./costs.js";
 import { alike, capitalised, counted, fill, h, number, once, rough, setText } from "./dom.js";
 import { Plot } from "./plots.js";
@@ -97,6 +98,7 @@ export function inspector(store) {
   );
   const [costs, past] = [costsFigure, pastFigure].map((figure) => new Plot(() => figure(store), 300));
   costs.element.classList.add("costs");
+  const editor = costEditor(store);
   const [tables, why] = [h("div"), whyButton(store, () => store.selection)];
   const element = h(
     "div.view.inspector",
@@ -104,6 +106,7 @@ export function inspector(store) {
     h("div.heading", {}, title, why),
     summary,
     add,
+    editor.element,
     tables,
     costs.element,
     past.element,
@@ -132,7 +135,14 @@ export function inspector(store) {
     past.element.hidden = !isShown || found.arrays.past.length < 4;
     fill(
       summary,
-      !selection.length && h("p", {}, HINTS[store.hasVectors ? "spins" : store.tool](geometry.nodeWord.toLowerCase())),
+      !selection.length &&
+        h(
+          "p",
+          {},
+          HINTS[store.hasVectors ? "spins" : store.tool === "choose" ? "choose" : "inspect"](
+            geometry.nodeWord.toLowerCase(),
+          ),
+        ),
       found?.reason && h("p.refusal", { role: "status" }, `This cannot be added: ${found.reason}.`),
       found?.equation && equation(found, shown),
       found?.facts && facts(found, shown),
@@ -145,6 +155,7 @@ export function inspector(store) {
         state.position >= state.trial.step - 1 &&
         trial(state.trial, names),
     );
+    editor.show(found);
     fill(tables, costTables(found, store));
     fill(details, found?.terms && terms(found, names));
   });

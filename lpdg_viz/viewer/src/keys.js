@@ -1,5 +1,6 @@
 // @ts-check
 // Keyboard shortcuts, and the overlay that lists them.
+import { brushKeys } from "./brush.js";
 import { fill, h, once } from "./dom.js";
 import { focusCell } from "./host.js";
 import { embedding, isPresenting, setPresenting } from "./presenter.js";
@@ -24,7 +25,7 @@ function keyOf({ target, key, ctrlKey, metaKey, altKey, shiftKey }, wasClicked) 
   if (/^Page/.test(name) || (wasClicked && !isIn(TEXT_FIELDS))) return name;
   if (isIn(`${TEXT_FIELDS}, select`)) return null;
   if (name === " ") return !isIn("button, summary, input:not([type=range])") && name;
-  return !(isIn("input, [role=slider], [data-testid=stSidebar]") && /^(Arrow|Home|End)/.test(name)) && name;
+  return !(isIn("input, [role=slider], .aim, [data-testid=stSidebar]") && /^(Arrow|Home|End)/.test(name)) && name;
 }
 
 /** Call `act(key)` for presses meant for `root`, and not for a control. It returns whether it used the key. */
@@ -66,6 +67,8 @@ export function attachKeys(store, root, isLive) {
   const escape = () => {
     if (help.open) help.close();
     else if (store.why?.isAsked) store.send({ do: "dismiss" });
+    else if (store.tool === "brush") store.setTool("inspect");
+    else if (document.activeElement?.matches(".aim")) root.focus({ preventScroll: true });
     else if (store.selection.length) store.select([]);
     else if (isPresenting(store)) setPresenting(store, false);
     else focusCell(embedding(root));
@@ -84,10 +87,12 @@ export function attachKeys(store, root, isLive) {
     ["V", ["v"], "The next view", () => store.emit("next-view")],
     ["F", ["f"], "Show the whole picture", () => store.camera.move(1, 0, 0)],
     isLive && ["C", ["c"], "Choose a cluster", () => store.setTool(store.tool === "choose" ? "inspect" : "choose")],
+    ["A", ["a"], "Point with the arrows; Enter clicks, Shift draws", () => store.emit("aim")],
+    ...(isLive ? brushKeys(store) : []),
     isLive && ["Ctrl-Z", ["Undo"], "Undo (⌘Z on a Mac)", request({ do: "undo" })],
     isLive && ["Ctrl-Y", ["Redo"], "Redo (also Ctrl-Shift-Z or ⇧⌘Z)", request({ do: "redo" })],
     ["P", ["p"], "Presenter mode", () => setPresenting(store)],
-    ["Esc", ["Escape"], "Close the answer or the selection, or stop presenting", escape],
+    ["Esc", ["Escape"], "Close the answer, brush or selection, or stop presenting", escape],
     ["?", ["?"], "This list", () => (help.open ? help.close() : store.emit("help"))],
   ].filter(Boolean);
   const row = (key, words) => h("p", {}, h("kbd", {}, key), words);

@@ -45,7 +45,8 @@ function keys(store, mark) {
   const { scale, name, where } = mark;
   const [low, high] = palette.range;
   const swatch = (words, sample) => ({ [words]: h("div.key", {}, sample, words) });
-  if (!scale || !applies(store, mark) || (where?.[1] && !store.plane(where[0])?.includes(where[1]))) return {};
+  if (!scale || scale === "pin" || !applies(store, mark) || (where?.[1] && !store.plane(where[0])?.includes(where[1])))
+    return {};
   if (scale === "label") return { label: labelBar(scene) };
   if (!scene.ramps[scale]) {
     const colour = scene.colours[scale] ?? scale;

@@ -20,7 +20,9 @@ export type Command =
   | { do: "accept"; }
   | { do: "prove"; }
   | { do: "audit"; }
-  | { do: "setting"; name: string; text?: string; }
+  | { do: "setting"; name: string; text?: string; drag?: "first" | "further"; }
+  | { do: "pin"; nodes: number[] | null; label: number | null; }
+  | { do: "costs"; nodes: number[]; texts: string[]; }
   | { do: "file"; role: string; }
   | { do: "labelling"; }
   | { do: "initial"; text: "true" | "false"; }

@@ -4,6 +4,7 @@ import compareStyle from "./compare.css";
 import { compare, Comparison } from "./compare.js";
 import galleryStyle from "./gallery.css";
 import { h } from "./dom.js";
+import editingStyle from "./editing.css";
 import { explorer } from "./explorer.js";
 import { layersPanel } from "./layers.js";
 import lessonStyle from "./lesson.css";
@@ -11,7 +12,7 @@ import { lesson } from "./lesson.js";
 import narrowStyle from "./narrow.css";
 import presentStyle from "./present.css";
 import sidebarStyle from "./sidebar.css";
-import { compareSidebar, exploreSidebar, optionsView } from "./sidebar.js";
+import { compareSidebar, exploreSidebar, optionsView, parametersBar } from "./sidebar.js";
 import { Store } from "./store.js";
 import viewerStyle from "./viewer.css";
 import whyStyle from "./why.css";
@@ -40,6 +41,7 @@ export function mount(element, transport, { page = "explore", sidebar } = {}) {
       explorer(
         model,
         sidebar ? {} : { ...(!transport.isRecorded && { Options: optionsView(model) }), Layers: layersPanel(model) },
+        !sidebar && parametersBar(model),
       ),
     lesson: () => onceReady(model),
     compare: () => compare(model),
@@ -54,6 +56,7 @@ export function mount(element, transport, { page = "explore", sidebar } = {}) {
       compareStyle,
       lessonStyle,
       sidebarStyle,
+      editingStyle,
       galleryStyle,
       narrowStyle,
       presentStyle,

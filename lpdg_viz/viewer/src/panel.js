@@ -26,6 +26,8 @@ export class Panel {
     /** While this returns true for a press, dragging draws `box` and ends in `onbox`. */
     this.drawsBox = () => false;
     this.box = null;
+    /** With the brush, dragging adds points to `stroke` and ends in `onstroke`. */
+    this.stroke = null;
     /** The camera's pointer, as this panel last set it. */
     this.pointer = null;
     new ResizeObserver(() => this.#resize()).observe(this.element);
@@ -95,7 +97,7 @@ export class Panel {
 
   #markPointer(marker) {
     const [{ pointer }, { scene, geometry }] = [this.camera, this.store];
-    if (!pointer) return;
+    if (!pointer || this.store.tool === "brush") return;
     const [node, edge] = [geometry.nodeAt(pointer, 1.5 * marker.radius), geometry.cellAt(pointer)];
     if (node === null && edge === null) return;
     const [x, y] = geometry.at(node ?? 0);
@@ -131,6 +133,7 @@ export class Panel {
 /** The layers that are switched on, each with its opacity. */
 export const chosenLayers = (store) => () =>
   store.visibleLayers.map((layer) => {
-    const opacity = store.showsOutcome && layer.key === "labelling" ? 1 : (store.layers[layer.key] ?? layer).opacity;
+    const special = layer.key === "labelling" && (store.showsOutcome ? 1 : store.showsMask && 0.4);
+    const opacity = special || (store.layers[layer.key] ?? layer).opacity;
     return { ...layer, opacity, strength: (key) => store.strength(key) };
   });

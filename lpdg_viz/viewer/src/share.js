@@ -117,7 +117,7 @@ export function sharePanel(store) {
   let shown = kinds["Copy link"];
   const update = () => {
     text.value = store.share ? shown() : "";
-    text.placeholder = "No link can hold your own files. Download the saved run instead.";
+    text.placeholder = "No link can hold your own files, or so many edits. Download the saved run instead.";
   };
   const copy = (kind) => {
     shown = kind;

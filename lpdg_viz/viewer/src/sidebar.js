@@ -47,6 +47,14 @@ export function optionsView(store) {
   return h("div.view", {}, pursuit.element, undoButtons(store));
 }
 
+/** The controls of a user's own parameters, where there is no sidebar. */
+export function parametersBar(store) {
+  const controls = form(store);
+  controls.element.classList.add("controls");
+  store.on("form", () => controls.show(store.form.controls));
+  return controls.element;
+}
+
 export function compareSidebar(page) {
   const controls = form(page);
   page.on("form", () => controls.show(page.form.items));

@@ -72,9 +72,11 @@ export class Camera extends Emitter {
 
 /** A labelling seldom changes, and what is drawn from the same array need not be drawn again. */
 function keepUnchanged(arrays, before) {
-  for (const name of Object.keys(arrays).filter((each) => /\.(labels|picture|errors|differs)$/.test(each))) {
+  for (const name of Object.keys(arrays).filter((each) =>
+    /\.(labels|picture|errors|differs)$|^(pins|edited)$/.test(each),
+  )) {
     const [now, old] = [arrays[name], before[name]];
-    if (!now || !old) continue;
+    if (!now || now.length !== old?.length) continue;
     let index = 0;
     while (index < now.length && now[index] === old[index]) index++;
     if (index === now.length) arrays[name] = old;
@@ -99,8 +101,10 @@ export class Store extends Emitter {
   rounds = null;
   /** The nodes of the pixel, edge or cluster being inspected. */
   selection = [];
-  /** What a click on the picture does: "inspect" or "choose". */
+  /** What a click on the picture does: "inspect", "choose" or "brush". */
   tool = "inspect";
+  /** The label that the brush pins to, which is null for the eraser, and its radius on the screen. */
+  brush = { label: 1, size: 6 };
   /** @type {import("./mount.js").Transport} */
   transport = null;
   /** @type {import("./mount.js").Transport["send"]} */
@@ -134,6 +138,8 @@ export class Store extends Emitter {
       if (news.scene.nodeCount !== this.scene?.nodeCount) this.selection = [];
       this.frame = this.before = this.why = this.rounds = null;
       if (!this.isStyled) this.layers = {};
+      if (news.scene.title !== this.scene?.title && this.tool === "brush") this.tool = "inspect";
+      if (news.scene.wantsScribbles && this.transport && !this.transport.isRecorded) this.tool = "brush";
       this.palette = new Palette(news.scene, news.scene.gapRange);
       this.palette.table("gap"); // now, or the first step of play would wait for it
       for (const { key, visible, opacity } of news.scene.layers) this.layers[key] ??= { visible, opacity };
@@ -230,7 +236,8 @@ export class Store extends Emitter {
 
   /** A certified frame has no gap left to show, so it is set beside an earlier one. */
   get showsOutcome() {
-    const isFree = !this.isStyled && !this.explanation && this.against !== "given";
+    const isEdited = this.tool === "brush" || this.state?.arrays.edits?.length;
+    const isFree = !this.isStyled && !this.explanation && this.against !== "given" && !isEdited;
     return isFree && this.frame?.status === "optimal" && Boolean(this.before);
   }
 
@@ -247,8 +254,19 @@ export class Store extends Emitter {
       "core",
       this.frame?.arrays["clusters.cycle"].length <= FEW_CLUSTERS && "clusters",
     ];
-    const isOn = this.showsOutcome ? (key) => outcome.includes(key) : (key) => this.layers[key].visible;
-    return this.showsInput || this.tightness ? [] : this.offeredLayers.filter(({ key }) => isOn(key));
+    const isOn = (key) => {
+      if (key === "pins") return this.layers.pins.visible;
+      if (this.showsInput || this.tightness) return false;
+      return this.showsOutcome
+        ? outcome.includes(key)
+        : this.layers[key].visible || (key === "labelling" && this.showsMask);
+    };
+    return this.offeredLayers.filter(({ key }) => isOn(key));
+  }
+
+  /** Under the brush the labelling is laid faintly over the picture, so that one sees what to correct. */
+  get showsMask() {
+    return this.tool === "brush" && !this.isStyled;
   }
 
   /** The part of their opacity that marks of this colour have now, which follows the phase. */
@@ -323,7 +341,12 @@ export class Store extends Emitter {
 
   setTool(tool) {
     this.tool = tool;
-    this.emit("tool");
+    this.emit("tool", "style");
+  }
+
+  setBrush(changes) {
+    Object.assign(this.brush, changes);
+    this.emit("brush", "marks");
   }
 
   setRange(range) {

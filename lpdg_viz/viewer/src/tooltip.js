@@ -11,7 +11,8 @@ export function attachTooltip(panel) {
   const tooltip = h("div.tooltip.values", { hidden: "" });
   const update = () => {
     const { pointer } = store.camera;
-    const groups = pointer && pointer === panel.pointer && store.frame ? describe(panel.seenAt(pointer), pointer) : [];
+    const isWanted = pointer && pointer === panel.pointer && store.frame && store.tool !== "brush";
+    const groups = isWanted ? describe(panel.seenAt(pointer), pointer) : [];
     tooltip.hidden = !groups.length;
     if (tooltip.hidden) return;
     const row = ([name, value]) =>

@@ -176,8 +176,8 @@ def decode(grid: Diagonals, volume: Ints16, tilt: float, work: Floats32, labelli
 
 
 @kernel
-def export_messages(grid: Diagonals, messages: Ints16) -> None:
-    """m_j,ij = M_ji: copy the messages M of a backward pass to `messages` (edges * labels,), as folded edges."""
+def copy_messages(grid: Diagonals, messages: Ints16, is_outward: bool) -> None:
+    """m_j,ij = M_ji: copy the messages M of a backward pass to those of folded edges (edges * labels,), or back."""
     labels, volume = grid.labels, len(grid.messages) // 2
     for diagonal in range(grid.rows + grid.columns - 1):
         first, count = _rows_of(grid, diagonal)
@@ -190,5 +190,8 @@ def export_messages(grid: Diagonals, messages: Ints16) -> None:
                 if has_below if is_upright else column + 1 < grid.columns:
                     source = row(grid.messages, right + line - first + is_upright * (volume + 1))
                     for label in range(labels):
-                        message[label] = source[label * pitch]
+                        if is_outward:
+                            message[label] = source[label * pitch]
+                        else:
+                            source[label * pitch] = message[label]
                     message = after(message, labels)

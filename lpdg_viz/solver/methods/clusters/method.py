@@ -1,5 +1,6 @@
 """Algorithm 1: relax; then score, add and tighten, round after round."""
 
+import copy
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -29,6 +30,8 @@ class ClusterPursuit(Method):
 
     next_phase: Phase = "relax"
     unreviewed_sweeps: int = 0
+    first_sweep: int = 0  # the run's count of sweeps when it got its present model
+    is_warm: bool = False  # the messages then came from sweeps on an earlier model
     escapes: int = 0  # from jams
     unjammed_gap: float = np.inf  # the gap when no jam was last found
     pursuit: Pursuit = field(default_factory=Pursuit)
@@ -76,10 +79,15 @@ class ClusterPursuit(Method):
         if (relaxation := state.relaxation.laid_out(schedule.is_sequential)) is not state.relaxation:
             state.relaxation = relaxation
             state.restart_sweeps()
-        before, quick = state.bound, self._head_start(state) if state.progress.sweeps == 0 else 0
+        is_first = state.progress.sweeps == self.first_sweep and state.sweeper.is_everywhere
+        earlier = copy.copy(relaxation) if is_first and self.is_warm else None
+        before, quick = state.bound, self._head_start(state) if is_first else 0
         state.bound = schedule.sweep(relaxation, state.sweeper, before)
         if quick and state.bound < before:  # the quick sweeps went astray, so begin again without them
-            relaxation.replace_costs(relaxation.costs)
+            if earlier:
+                relaxation = state.relaxation = earlier
+            else:
+                relaxation.replace_costs(relaxation.costs)
             state.sweeper.drop_momentum()
             state.bound = schedule.sweep(relaxation, state.sweeper, before)
         state.progress.sweeps += quick + 1
@@ -144,7 +152,7 @@ class ClusterPursuit(Method):
         """Take the schedule's quick first sweeps, if it has any, and return their number."""
         relaxation, options, taken = state.relaxation, state.options, 0
         count = min(options.head_start, options.first_sweeps - 1)
-        for labelling, sweeps in state.schedule.head_start(relaxation, state.sweeper, count):
+        for labelling, sweeps in state.schedule.head_start(relaxation, state.sweeper, count, self.is_warm):
             if options.decoder != "independent":
                 (state.best.merge if taken else state.best.offer)(relaxation, labelling)
             taken = sweeps
@@ -155,7 +163,7 @@ class ClusterPursuit(Method):
     def _judge_relaxation(self, state: State, gain: float) -> Outcome:
         """After a sweep of the first relaxation: review it if that is due, and end it if it no longer gains."""
         is_judged_at_reviews = state.schedule.is_judged_at_reviews
-        is_over = state.progress.sweeps >= state.options.first_sweeps
+        is_over = state.progress.sweeps - self.first_sweep >= state.options.first_sweeps
         is_over |= not is_judged_at_reviews and gain < least_gain(state)
         if not (is_over or self._is_review_due(state)):
             return "working"
@@ -177,7 +185,7 @@ class ClusterPursuit(Method):
         progress, is_between_foci = state.progress, state.sweeper.is_between_foci
         period = tuning.FULL_SWEEPS if is_between_foci and progress.step > 1 else tuning.REVIEW_PERIOD
         return self.unreviewed_sweeps >= period or (
-            progress.sweeps == tuning.EARLY_REVIEW and state.relaxation.is_small
+            progress.sweeps - self.first_sweep == tuning.EARLY_REVIEW and (self.is_warm or state.relaxation.is_small)
         )
 
     def _has_levelled_off(self, state: State, closed: float) -> bool:
