@@ -6,7 +6,7 @@ from lpdg_viz.problems.examples import EXAMPLES
 from lpdg_viz.viewer import THUMBNAILS
 
 IN_FRONT = """panel.layers().filter(({key, marks}) => store.strength(marks[0].scale) === 1 &&
-  key !== 'core').map(({key}) => key)"""
+  !['core', 'edited', 'pins'].includes(key)).map(({key}) => key)"""
 
 
 def test_each_phase_brings_its_layer_forward_until_the_layers_are_set(visit):

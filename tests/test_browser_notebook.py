@@ -102,7 +102,7 @@ def test_jupyterlab_shows_a_plot_and_not_its_still_picture(tab):
 def test_the_notebooks_commands_work_while_the_viewer_has_the_focus(tab, source):
     viewer, cells, keyboard = either_viewer(tab, source), tab.page.locator(".jp-CodeCell"), tab.page.keyboard
     viewer.locator(".caption b").first.click()
-    for key in ("x", "a", "ArrowRight"):  # in the notebook, X cuts a cell and A adds one
+    for key in ("x", "ArrowRight", "a"):  # in the notebook, X cuts a cell and A adds one
         keyboard.press(key)
     expect(viewer).to_have_attribute("data-step", "1")
     expect(cells).to_have_count(2)

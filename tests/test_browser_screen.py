@@ -76,7 +76,7 @@ def test_double_clicks_and_keys(visit):
     app = visit("?example=triangle").settle().next_round()
     page, press = app.page, app.page.keyboard.press
     app.click("Zoom in")
-    page.mouse.dblclick(*app.screen_point(*app.read("store.geometry.at(1)")))
+    page.mouse.dblclick(*app.screen_point(*app.read("store.geometry.at(2)")))
     assert app.read("[store.camera.zoom, store.selection]") == [1, []]
     app.read("store.select([0, 1, 2])")
     expect(page.locator(".inspector .tables tr")).to_have_count(9)

@@ -164,6 +164,18 @@ def test_a_link_a_command_a_program_and_a_saved_run_repeat_the_edits(edited, lpd
         run.save(tmp_path / name)
 
 
+def test_the_pins_and_what_an_edit_changed_are_drawn_in_figures(edited, lpdg, tmp_path):
+    path, figure, seen = (
+        saved(edited.send("pin", nodes=[*range(500, 520)], label=0), tmp_path),
+        tmp_path / "a.png",
+        set(),
+    )
+    for layers in ("none", "pins", "edited"):
+        lpdg("replay", path, "--step", edited.block("frame")["step"], "--layers", layers, "--save-figure", figure)
+        seen.add(figure.read_bytes())
+    assert len(seen) == 3
+
+
 def test_a_saved_run_can_be_edited_further(edited, tmp_path, lpdg):
     path, step = saved(edited, tmp_path), edited.block("frame")["step"]
     tab = Tab().open("saved").upload("run", path).send("pin", nodes=[*range(302, 320), 400], label=None)

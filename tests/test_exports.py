@@ -38,7 +38,7 @@ def test_every_layer_changes_the_figure(lpdg, tmp_path):
     saved, figure, seen = tmp_path / "run.lpdg", tmp_path / "figure.png", set()
     np.save(blank := tmp_path / "blank.npy", np.zeros(example("deconv-text", crop_width=20).mrf.shape))
     lpdg("example", "deconv-text", "--crop-width", 20, "--first-sweeps", 9, "--against", blank, "--save-run", saved)
-    keys = [key for key in LAYERS if key not in ("occluded", "core")]  # others draw those
+    keys = [key for key in LAYERS if key not in ("occluded", "core", "edited", "pins")]  # other tests draw those
     for layers in ["none", *keys]:
         lpdg("replay", saved, "--step", 13, "--against", "best", "--layers", layers, "--save-figure", figure)
         with Image.open(figure) as image:

@@ -131,12 +131,13 @@ def test_examples_and_scenes_come_before_uploads(strips, tmp_path):
         (folder / f"{name}.png").write_bytes((DATA / f"layers-{side}.png").read_bytes())
     add_scenes(folder.parent)
     add_scenes(folder.parent)
-    assert list(KINDS)[list(KINDS).index("triangle") :][:6] == [
+    assert list(KINDS)[list(KINDS).index("triangle") :][:7] == [
         "triangle",
         "strip",
         "scenes/model",
         "stereo",
         "picture",
+        "segmentation",
         "model",
     ]
     link = Link(Recipe.of("scenes/model"), Options(), {}, View(), 0)

@@ -10,10 +10,11 @@ from typing import Any, Literal, NotRequired, Union, get_args, get_origin, is_ty
 import lpdg_viz
 from lpdg_viz.history.packing import unpack
 from lpdg_viz.workspace.explore import Explorer
-from lpdg_viz.workspace.messages import COMMANDS, State
+from lpdg_viz.workspace.messages import COMMANDS, PLAYGROUND_COMMANDS, State
 
 PACKAGE = Path(lpdg_viz.__file__).parent
 DECLARATIONS = PACKAGE / "viewer" / "src" / "messages.d.ts"
+ALL_COMMANDS = COMMANDS | PLAYGROUND_COMMANDS
 PLAIN = {str: "string", int: "number", float: "number", bool: "boolean", NoneType: "null", Any: "any"}
 
 
@@ -33,7 +34,7 @@ def members(fields, space=" "):
 
 
 def declarations():
-    commands = "".join(f"\n  | {members({'do': Literal[name]} | fields)}" for name, fields in COMMANDS.items())
+    commands = "".join(f"\n  | {members({'do': Literal[name]} | fields)}" for name, fields in ALL_COMMANDS.items())
     state = members(State.__annotations__ | {"arrays": dict[str, Any]}, "\n  ")
     return (
         "// @generated from lpdg_viz/workspace/messages.py by `python tests/test_messages.py`. Do not edit.\n"
@@ -63,8 +64,8 @@ def test_the_pages_handle_exactly_the_commands_that_are_typed():
 
 
 def test_scripts_that_tsc_does_not_check_name_only_those_commands():
-    scripts = "".join(path.read_text(encoding="utf-8") for path in DECLARATIONS.parent.glob("*.js"))
-    assert set(re.findall(r'\bdo: "(\w+)"', scripts)) <= set(COMMANDS)
+    scripts = "".join(path.read_text(encoding="utf-8") for path in DECLARATIONS.parent.rglob("*.js"))
+    assert set(re.findall(r'\bdo: "(\w+)"', scripts)) <= set(ALL_COMMANDS)
 
 
 def test_the_state_has_exactly_the_fields_that_are_typed():

@@ -9,9 +9,8 @@ import pytest
 from conftest import require
 from oracles import random_model
 
-from lpdg_viz import MRF, InputError, Potts, Problem, TruncatedLinear, example, read_uai, solve, write_uai
-from lpdg_viz.exports import EXPORTS, check_available
-from lpdg_viz.exports.request import ExportRequest
+from lpdg_viz import MRF, InputError, Potts, Problem, TruncatedLinear, example, read_uai, record, write_uai
+from lpdg_viz.exports import check_available
 
 TOULBAR2 = (
     "import pytoulbar2, sys; n = pytoulbar2.CFN(resolution=7, verbose=-1); n.Read(sys.argv[1]); print(*n.Solve()[0])"
@@ -36,8 +35,8 @@ def test_toulbar2_finds_our_optimum_in_the_plain_export(name, tmp_path):
     problem = Problem(name, mrf := MODELS[name]())
     assert name != "large constant" or mrf.constant > 709
     check_available("model.uai", problem)
-    (path := tmp_path / "model.uai").write_bytes(EXPORTS["model.uai"].make(ExportRequest(problem, None)))
-    labelling, ours = np.array(toulbar2(path).stdout.split(), int), solve(mrf)
+    (run := record(problem)).save(path := tmp_path / "model.uai")
+    labelling, ours = np.array(toulbar2(path).stdout.split(), int), run.result
     assert ours.status == "optimal"
     assert [mrf.energy(labelling), read_uai(path).energy(labelling)] == pytest.approx([ours.energy] * 2, abs=1e-4)
 

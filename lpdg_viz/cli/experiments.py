@@ -19,7 +19,7 @@ from lpdg_viz.errors import InputError, collecting_warnings
 from lpdg_viz.experiments.claims import verdicts
 from lpdg_viz.experiments.paper import EXPERIMENTS, RESTORATION_BUDGETS, Outcome, Plan
 from lpdg_viz.experiments.race import DEFAULTS, FIXED, Race, all_scores, fair, relax
-from lpdg_viz.exports.page import lesson_page
+from lpdg_viz.exports.page import lesson_page, playground_page
 from lpdg_viz.figures.words import number
 from lpdg_viz.formats.files import naming
 from lpdg_viz.formats.model_files import read_model
@@ -57,6 +57,11 @@ def register(commands: Any) -> None:
     parser.add_argument("--save", type=Path, required=True, metavar="FILE.html", help="the page to write")
     parser.set_defaults(run=_lesson)
 
+    parser = commands.add_parser("playground", help="save a page on which students change a small model and solve it")
+    parser.add_argument("model", nargs="?", metavar="MODEL", help="a pairwise UAI or .npz model to open on")
+    parser.add_argument("--save", type=Path, required=True, metavar="FILE.html", help="the page to write")
+    parser.set_defaults(run=_playground)
+
 
 def _check_page(path: Path) -> None:
     if path.suffix.lower() not in (".html", ".htm"):
@@ -70,6 +75,13 @@ def _lesson(arguments: argparse.Namespace) -> None:
         prepare_kernels()
         say("solving the lesson's examples")
         write_atomically(arguments.save, lesson_page())
+
+
+def _playground(arguments: argparse.Namespace) -> None:
+    _check_page(arguments.save)
+    with collecting_warnings() as warnings:
+        problem = arguments.model and Problem(Path(arguments.model).name, read_model(arguments.model))
+    write_atomically(arguments.save, playground_page(problem and announce(problem, warnings)))
 
 
 def _compare(arguments: argparse.Namespace) -> None:

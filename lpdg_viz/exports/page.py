@@ -1,15 +1,16 @@
-"""One HTML file that replays a run, the lesson or a race with the app's own viewer, and needs no network."""
+"""One HTML file, which needs no network: the app's own viewer with a run, the lesson, a race or the playground."""
 
 import base64
 import html
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from lpdg_viz.arrays import Floats
 from lpdg_viz.exports.page_frames import explanations, frames_within_budget, inspections
+from lpdg_viz.exports.playground import looks
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.text import printable
 from lpdg_viz.figures.lesson_tables import lesson_tables
@@ -19,6 +20,7 @@ from lpdg_viz.history.packing import pack, unpack
 from lpdg_viz.history.recording import key_steps
 from lpdg_viz.history.run import Run
 from lpdg_viz.problems.examples import EXAMPLES, lesson_options
+from lpdg_viz.problems.problem import Problem
 from lpdg_viz.slices import stage
 from lpdg_viz.viewer import BUNDLE, VIEWER
 
@@ -27,6 +29,7 @@ _INSPECTED_PART = 0.2  # the largest fraction of those bytes that the inspector'
 _MOST_FRAMES, _MOST_IN_LESSON, _MOST_IN_RACE = 240, 600, 100
 _EXPLAINED_SPOTS = 5
 _LESSON_EXAMPLES = ("deconv-text", "motorcycle")  # as viewer/src/scenes.js names them
+_lesson_looks = cache(looks)
 _PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -64,8 +67,20 @@ def lesson_page() -> bytes:
                 run.seek(run.head + 1)
         runs[name] = ExportRequest(problem, run)
     replays = {name: _replay_data(request, _MOST_IN_LESSON, is_whole=False) for name, request in runs.items()}
-    content = {"page": "lesson", "reels": replays, "lesson": pack({"tables": lesson_tables()}, {}, level=6)}
+    content = {"page": "lesson", "reels": replays, "lesson": pack(lesson_block(), {}, level=6)}
     return _page("Where is the relaxation loose? A lesson", content)
+
+
+def lesson_block() -> dict[str, Any]:
+    """Return what the lesson needs besides its runs: the tables of its small models, and its playground."""
+    return {"tables": lesson_tables(), "playground": _lesson_looks()}
+
+
+def playground_page(problem: Problem | None = None) -> bytes:
+    """Return the playground, which opens on this problem if one is given."""
+    return _page(
+        "Playground: where is the relaxation loose?", {"page": "playground", "looks": pack(looks(problem), {}, level=9)}
+    )
 
 
 def race_page(

@@ -197,7 +197,7 @@ class DrawLists:
             shaded = self._flat(mark.scale, 1) if is_flat or codes is None else self.table(mark.scale)[codes[indices]]
             colours, (few, near), (room, faintest) = shaded * [1, 1, 1, opacity], scene["union"], scene["crowd"]
             if mark.shape == "edges":
-                yield self._edges(self._ends(frame), indices, colours)
+                yield self._edges(self._ends(frame), indices, colours, mark)
             elif mark.fill:
                 yield Polygons(self._rings(frame, mark.shape, indices), colours * [1, 1, 1, mark.fill])
             elif drawing.cells is not None and len(indices) > few and self._across > near:
@@ -230,12 +230,18 @@ class DrawLists:
             return Discs(self.drawing.points[is_inside], colour, self._radius + 1.5, width=2)
         return Lines(self.drawing.rim(is_inside), colour, 1.8, mark.is_dashed, is_cased=True)
 
-    def _edges(self, ends: Ints, edges: Ints, colours: Floats) -> Shape:
+    def _edges(self, ends: Ints, edges: Ints, colours: Floats, mark: Mark) -> Shape:
         if self.drawing.layout == "matrix":
             return Image(self.drawing.matrix(ends[edges], colours))
         widest = 3 if self.drawing.layout == "segments" else 5
         width = np.clip(self._scale * (0.22 if self.scene["isFourConnected"] else 0.11), 1.4, widest)
-        return Lines(self.drawing.lines(edges, ends), colours, 7 if self.scene["isTiny"] else float(width))
+        part = 1 if mark.scale in self.scene["ramps"] else 0.4  # a flat colour leaves room for a gap beneath it
+        return Lines(
+            self.drawing.lines(edges, ends),
+            colours,
+            part * (7 if self.scene["isTiny"] else float(width)),
+            mark.is_dashed,
+        )
 
     def _halos(self, frame: Payload, items: list[Item]) -> Iterator[Shape]:
         """Ring a few hot places of the first mark that has halos, so that one edge in 35,000 can be seen."""

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from lpdg_viz.figures.lesson_tables import lesson_tables
+from lpdg_viz.exports.page import lesson_block
 from lpdg_viz.formats.files import File
 from lpdg_viz.history.run import RunRecord
 from lpdg_viz.problems.examples import EXAMPLES, lesson_options
@@ -38,5 +38,5 @@ class Lesson(Player):
 
     def announce(self) -> None:
         self.describe("place", self.place)
-        self.describe("lesson", {"tables": lesson_tables()})
+        self.describe("lesson", lesson_block())
         super().announce()

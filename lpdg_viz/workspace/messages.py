@@ -37,7 +37,7 @@ COMMANDS: dict[str, dict[str, Any]] = {
     # With "drag" the run goes on solving. The further moves of one drag are undone together with its first.
     "setting": {"name": str, "text": NotRequired[str], "drag": NotRequired[Literal["first", "further"]]},
     "pin": {"nodes": list[int] | None, "label": int | None},  # None for all nodes, and for no label
-    "costs": {"nodes": list[int], "texts": list[str]},
+    "costs": {"nodes": list[int], "texts": list[str], "drag": NotRequired[Literal["first", "further"]]},
     "file": {"role": str},
     "labelling": {},
     "initial": {"text": Literal["true", "false"]},
@@ -54,6 +54,8 @@ COMMANDS: dict[str, dict[str, Any]] = {
     "open": {"example": str},
     "place": {"scene": int, "beat": int, "now": dict[str, Any]},
 }
+# The playground has no Python behind it. It takes many of those, and these.
+PLAYGROUND_COMMANDS: dict[str, dict[str, Any]] = {"build": {"tool": str, "nodes": list[int], "at": list[float]}}
 
 
 class Progress(TypedDict):

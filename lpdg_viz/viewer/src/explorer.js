@@ -50,12 +50,13 @@ function toolButtons(store) {
   };
   return [
     button("choose", "Choose a cluster", "Click a square or triangle, or drag a box (C)", () => store.hasVectors),
-    button(
-      "brush",
-      "Brush",
-      "Pin nodes to a label by drawing on the picture (D)",
-      () => store.frame?.phase === "audit",
-    ),
+    store.offers("pin") &&
+      button(
+        "brush",
+        "Brush",
+        "Pin nodes to a label by drawing on the picture (D)",
+        () => store.frame?.phase === "audit",
+      ),
   ];
 }
 
@@ -106,7 +107,8 @@ export function explorer(store, otherViews, parameters) {
   const [caveat, beyond] = [h("p.caveat"), h("span.beyond")];
   beyond.title = "This run has used methods that Batra, Nowozin and Kohli did not. The Pursuit tab switches each off.";
   [main, labelling].forEach(attachPicking);
-  if (isLive) [main, labelling].forEach(attachBrush);
+  const hasBrush = isLive && store.offers("pin");
+  if (hasBrush) [main, labelling].forEach(attachBrush);
   attachAiming(main);
   attachOutcome(main);
   const views = {
@@ -132,7 +134,7 @@ export function explorer(store, otherViews, parameters) {
       "section.main",
       {},
       caption,
-      h("div.subtitle", {}, subtitle, beyond, isLive && brushBar(store)),
+      h("div.subtitle", {}, subtitle, beyond, hasBrush && brushBar(store)),
       main.element,
       legend(store),
     ),
@@ -148,7 +150,7 @@ export function explorer(store, otherViews, parameters) {
   );
   store.on("scene", () => {
     const { scene } = store;
-    root.classList.toggle("wide", scene.width / scene.height > WIDE);
+    root.classList.toggle("wide", store.isPlayground || scene.width / scene.height > WIDE);
     root.style.setProperty("--aspect", Math.max(scene.width / scene.height, 1.3));
     labellingKey.replaceChildren(labelBar(scene));
     setText(title, scene.title);

@@ -2,6 +2,7 @@
 // Keyboard shortcuts, and the overlay that lists them.
 import { brushKeys } from "./brush.js";
 import { fill, h, once } from "./dom.js";
+import { buildingKeys } from "./playground/tools.js";
 import { focusCell } from "./host.js";
 import { embedding, isPresenting, setPresenting } from "./presenter.js";
 
@@ -67,7 +68,7 @@ export function attachKeys(store, root, isLive) {
   const escape = () => {
     if (help.open) help.close();
     else if (store.why?.isAsked) store.send({ do: "dismiss" });
-    else if (store.tool === "brush") store.setTool("inspect");
+    else if (!["inspect", "choose"].includes(store.tool)) store.setTool("inspect");
     else if (document.activeElement?.matches(".aim")) root.focus({ preventScroll: true });
     else if (store.selection.length) store.select([]);
     else if (isPresenting(store)) setPresenting(store, false);
@@ -83,16 +84,16 @@ export function attachKeys(store, root, isLive) {
     ["Home", ["Home"], "Back to the start", request({ do: "seek", step: 0 })],
     ["End", ["End"], "Run to the end", request({ do: "end" })],
     ["B", ["b"], "Best labelling, the relaxation's own, or yours", () => store.setAgainst(nextReference(store))],
-    ["W", ["w"], "Why is there a gap?", () => store.askWhy(store.selection)],
+    store.offers("why") && ["W", ["w"], "Why is there a gap?", () => store.askWhy(store.selection)],
     ["V", ["v"], "The next view", () => store.emit("next-view")],
     ["F", ["f"], "Show the whole picture", () => store.camera.move(1, 0, 0)],
     isLive && ["C", ["c"], "Choose a cluster", () => store.setTool(store.tool === "choose" ? "inspect" : "choose")],
     ["A", ["a"], "Point with the arrows; Enter clicks, Shift draws", () => store.emit("aim")],
-    ...(isLive ? brushKeys(store) : []),
+    ...(store.isPlayground ? buildingKeys(store) : isLive ? brushKeys(store) : []),
     isLive && ["Ctrl-Z", ["Undo"], "Undo (⌘Z on a Mac)", request({ do: "undo" })],
     isLive && ["Ctrl-Y", ["Redo"], "Redo (also Ctrl-Shift-Z or ⇧⌘Z)", request({ do: "redo" })],
     ["P", ["p"], "Presenter mode", () => setPresenting(store)],
-    ["Esc", ["Escape"], "Close the answer, brush or selection, or stop presenting", escape],
+    ["Esc", ["Escape"], "Close the answer, tool or selection, or stop presenting", escape],
     ["?", ["?"], "This list", () => (help.open ? help.close() : store.emit("help"))],
   ].filter(Boolean);
   const row = (key, words) => h("p", {}, h("kbd", {}, key), words);

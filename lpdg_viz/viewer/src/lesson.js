@@ -52,7 +52,7 @@ function liveStage(store, lit) {
   return Object.assign(h("div.live", {}, pictures, transport(store), narration(store)), { panel: main });
 }
 
-export function lesson(store, { tables }) {
+export function lesson(store, { tables, playground: looks }, mountPlayground) {
   let [index, beat, now, lit, glide] = [0, 0, {}, null, null];
   const [title, text, says, sliderName] = [h("h2"), h("p"), h("p.says"), h("span")];
   const [formulas, figure] = [h("div.formulas"), h("div.diagram")];
@@ -71,6 +71,7 @@ export function lesson(store, { tables }) {
   });
   const control = h("label.control", {}, sliderName, slider);
   const stage = liveStage(store, () => lit);
+  const playground = h("div.yard");
   const dots = SCENES.map((scene, place) =>
     h("button.dot", { title: scene.title, onclick: () => go(place, 0) }, `${place + 1}`),
   );
@@ -127,7 +128,7 @@ export function lesson(store, { tables }) {
   function draw() {
     const scene = SCENES[index];
     setText(says, sentence(scene));
-    if (scene.example) return write(scene.formulas(store));
+    if (!scene.draw) return write(scene.formulas?.(store) ?? []);
     const focused = [...figure.querySelectorAll("button")].indexOf(figure.getRootNode().activeElement);
     const { look, formulas: rows } = scene.draw(now, tables);
     const onflip =
@@ -188,15 +189,22 @@ export function lesson(store, { tables }) {
 
   function show() {
     const scene = SCENES[index];
+    root.classList.toggle("building", Boolean(scene.isPlayground));
+    // It takes keys from all over the page, so it is there only in its own scene.
+    if (!scene.isPlayground) playground.remove();
+    else if (!playground.parentNode) stage.after(playground);
+    if (scene.isPlayground && !playground.firstChild)
+      mountPlayground(playground, looks, () => playground.isConnected && !embedding(root));
     draw();
     setText(title, scene.title);
     setText(text, scene.text);
     setText(sliderName, scene.slider ?? "");
-    [figure.hidden, stage.hidden, control.hidden] = [Boolean(scene.example), !scene.example, !scene.slider];
+    [figure.hidden, stage.hidden, control.hidden] = [!scene.draw, !scene.example, !scene.slider];
     dots.forEach((dot, place) => (dot.ariaPressed = place === index));
     [back.disabled, next.disabled] = [!index && !beat, index === SCENES.length - 1 && beat === scene.beats.length - 1];
     Object.assign(root.dataset, { scene: index + 1, beat });
-    if (root.isConnected && !embedding(root)) writeAddress(`?scene=${index + 1}`);
+    if (root.isConnected && !embedding(root))
+      writeAddress(`?scene=${index + 1}${scene.isPlayground ? location.hash : ""}`);
   }
 
   function move(by) {
@@ -208,6 +216,7 @@ export function lesson(store, { tables }) {
   for (const name of ["pointerleave", "focusout"]) formulas.addEventListener(name, () => light(null));
   store.on("frame why", () => SCENES[index].example && draw());
   onKey(root, (key) => {
+    if (SCENES[index].isPlayground && !key.startsWith("Page")) return false;
     if (key in MOVES) move(MOVES[key]);
     else if (key === "p" || key === "Escape") setPresenting(store, key === "p" && !isPresenting(store));
     else if ((key === " " || key === ".") && SCENES[index].example) store.send({ do: "toggle" });

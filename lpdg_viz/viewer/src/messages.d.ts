@@ -22,7 +22,7 @@ export type Command =
   | { do: "audit"; }
   | { do: "setting"; name: string; text?: string; drag?: "first" | "further"; }
   | { do: "pin"; nodes: number[] | null; label: number | null; }
-  | { do: "costs"; nodes: number[]; texts: string[]; }
+  | { do: "costs"; nodes: number[]; texts: string[]; drag?: "first" | "further"; }
   | { do: "file"; role: string; }
   | { do: "labelling"; }
   | { do: "initial"; text: "true" | "false"; }
@@ -34,7 +34,8 @@ export type Command =
   | { do: "setup"; name: string; text: string; }
   | { do: "start"; }
   | { do: "open"; example: string; }
-  | { do: "place"; scene: number; beat: number; now: Record<string, any>; };
+  | { do: "place"; scene: number; beat: number; now: Record<string, any>; }
+  | { do: "build"; tool: string; nodes: number[]; at: number[]; };
 
 export type State = {
   mode: "paused" | "play" | "round" | "end";

@@ -10,6 +10,10 @@ import { layersPanel } from "./layers.js";
 import lessonStyle from "./lesson.css";
 import { lesson } from "./lesson.js";
 import narrowStyle from "./narrow.css";
+import playgroundStyle from "./playground/playground.css";
+import { buildingBar } from "./playground/tools.js";
+import { Playground } from "./playground/transport.js";
+import { sharePanel } from "./share.js";
 import presentStyle from "./present.css";
 import sidebarStyle from "./sidebar.css";
 import { compareSidebar, exploreSidebar, optionsView, parametersBar } from "./sidebar.js";
@@ -23,6 +27,7 @@ import whyStyle from "./why.css";
  * @property {(listener: (news: Record<string, any>) => void) => void} onMessage The listener gets unpacked blocks by name.
  * @property {(name: string) => Promise<Blob>} [download] Makes an export.
  * @property {(name: string) => string} [addressOf] Where one of the viewer's own files is.
+ * @property {string[]} [lacks] The commands that it cannot answer, whose controls are left out.
  * @property {boolean} [isRecorded] No solver stands behind it, so nothing can be changed.
  */
 
@@ -30,7 +35,7 @@ import whyStyle from "./why.css";
  * Build a page inside `element`, with its controls in `sidebar`, and return its model.
  * @param {Element} element
  * @param {Transport} transport
- * @param {{page?: "explore" | "lesson" | "compare", sidebar?: Element}} [options]
+ * @param {{page?: "explore" | "lesson" | "compare" | "playground", sidebar?: Element}} [options]
  */
 export function mount(element, transport, { page = "explore", sidebar } = {}) {
   /** @type {any} */
@@ -43,6 +48,7 @@ export function mount(element, transport, { page = "explore", sidebar } = {}) {
         sidebar ? {} : { ...(!transport.isRecorded && { Options: optionsView(model) }), Layers: layersPanel(model) },
         !sidebar && parametersBar(model),
       ),
+    playground: () => playground(model),
     lesson: () => onceReady(model),
     compare: () => compare(model),
   };
@@ -59,6 +65,7 @@ export function mount(element, transport, { page = "explore", sidebar } = {}) {
       editingStyle,
       galleryStyle,
       narrowStyle,
+      playgroundStyle,
       presentStyle,
     ),
     h("div.lpdg-page", {}, build[page]()),
@@ -68,11 +75,24 @@ export function mount(element, transport, { page = "explore", sidebar } = {}) {
   return model;
 }
 
+function playground(store) {
+  const share = h("div.view", {}, sharePanel(store));
+  const root = explorer(store, { Options: optionsView(store), Layers: layersPanel(store), Share: share });
+  root.querySelector("header > *").after(parametersBar(store));
+  root.querySelector(".subtitle").append(buildingBar(root.panel));
+  root.classList.add("playground");
+  return root;
+}
+
+/** Fill `element` with the playground. `looks` comes from lpdg_viz/exports/playground.py. */
+export const mountPlayground = (element, looks, ownsAddress) =>
+  mount(element, new Playground(looks, ownsAddress), { page: "playground" });
+
 /** The lesson's numbers come from the solver. */
 function onceReady(store) {
   const waiting = h("p.lpdg");
   store.on("lesson", () => {
-    if (waiting.parentNode) waiting.replaceWith(lesson(store, store.lesson));
+    if (waiting.parentNode) waiting.replaceWith(lesson(store, store.lesson, mountPlayground));
   });
   return waiting;
 }

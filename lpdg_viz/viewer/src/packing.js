@@ -18,6 +18,18 @@ export const GAPS = new Float32Array(
 GAPS[0] = 0;
 GAPS[INFINITE] = Infinity;
 
+const [float, bits] = ((buffer) => [new Float32Array(buffer), new Int32Array(buffer)])(new ArrayBuffer(4));
+
+/** The code that stands for a gap. */
+export function codeOf(gap) {
+  float[0] = gap;
+  return gap === Infinity
+    ? INFINITE
+    : gap > 2 ** -30
+      ? Math.min(((bits[0] + 4096) >> 13) - (97 << 10), INFINITE - 1)
+      : 0;
+}
+
 /** A `Response` would be shorter, but passes the bytes through other threads, which slows play. */
 async function inflate(bytes) {
   const { readable, writable } = new DecompressionStream("deflate");

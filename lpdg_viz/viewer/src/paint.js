@@ -273,11 +273,13 @@ export class Painter {
     const finish = (code) => {
       const pixel = table[scene.ramps[mark.scale] ? code : 1];
       if (scene.layout === "matrix") this.#fill(pixel);
-      else this.stroke(css(pixel), width);
+      else this.stroke(css(pixel), scene.ramps[mark.scale] ? width : 0.4 * width);
     };
+    if (mark.is_dashed) this.context.setLineDash([(0.8 * width) / this.scale, (1.2 * width) / this.scale]);
     if (scene.isFourConnected && width < 2) this.context.lineCap = "square"; // looks the same, and is quicker
     this.#batches(indices, codes, (edge) => this.#edge(edge), finish);
     this.context.lineCap = "round";
+    this.context.setLineDash([]);
   }
 
   /** Draw the weakest first, with one path for each run of nearly equal colour. */

@@ -58,9 +58,19 @@ function inspectedAt(panel, point) {
   else if (!scene.isGrid) edges = Array(Math.min(geometry.edgeCount, scene.most.links)).keys();
   else if (scene.isFourConnected && node !== null && scale > 12) edges = geometry.edgesAt(node);
   else edges = items.flatMap(({ mark, indices }) => (mark.shape === "edges" ? indices : []));
-  const edge = isCorner ? null : geometry.nearestEdge(edges, point, Math.min(0.2, 6 / scale));
+  const edge = isCorner ? null : geometry.nearestEdge(edges, point, Math.min(0.2, (scene.isTiny ? 12 : 6) / scale));
   if (edge !== null) return geometry.ends(edge);
-  return shapeAt((outline) => contains(outline, point)) ?? (node === null ? [] : [node]);
+  return (
+    shapeAt((outline) => contains(outline, point)) ??
+    (node === null ? (store.isPlayground && candidateAt(geometry, point)) || [] : [node])
+  );
+}
+
+/** The smallest of the listed candidates that surround a point. */
+function candidateAt(geometry, point) {
+  const scopes = geometry.scopes("candidates");
+  const around = [...Array(scopes.length).keys()].filter((index) => contains(scopes.outline(index), point));
+  return around.map(scopes.at).sort((a, b) => a.length - b.length)[0];
 }
 
 /** On a grid, the square or triangle of pixel centres round the point. Other nodes are picked one by one, or a cell's two. */
@@ -83,7 +93,7 @@ function chosenAt(panel, point) {
   const node = geometry.nodeAt(point, 1.5 * panel.painter.radius);
   const edge = geometry.cellAt(point);
   if (edge !== null) return new Set([...selection, ...geometry.ends(edge)]);
-  if (node === null) return nearest([...Array(scene.nodeCount).keys()], 3);
+  if (node === null) return candidateAt(geometry, point) ?? nearest([...Array(scene.nodeCount).keys()], 3);
   return selection.includes(node) ? selection.filter((other) => other !== node) : [...selection, node];
 }
 

@@ -1,7 +1,7 @@
 // @ts-check
 // A saved page: the viewer, driven by recorded frames in place of a server. lpdg_viz/exports/page.py writes them.
 import { passKeysOutOfFrame } from "./host.js";
-import { mount } from "./mount.js";
+import { mount, mountPlayground } from "./mount.js";
 import { recollect } from "./saved_inspection.js";
 import { opened, reelOf, unchained } from "./page_frames.js";
 import { applyView } from "./view.js";
@@ -107,6 +107,7 @@ function racer({ scene, steps, lanes, standings }, publish) {
 
 /** Fill `element` with a saved page, and return its model. */
 export async function replay(element, saved) {
+  if (saved.page === "playground") return mountPlayground(element, await opened(saved.looks));
   let [receive, latest] = [null, Promise.resolve()];
   const publish = (news) => receive(news);
   const answers = saved.page === "compare" ? racer(saved, publish) : player(saved.reels, publish);

@@ -314,4 +314,10 @@ export const SCENES = [
       ];
     },
   },
+  {
+    title: "Your turn",
+    text: "The algorithm runs here, in this page. Change the model, or take a challenge.",
+    isPlayground: true,
+    beats: [[{}, ""]],
+  },
 ];

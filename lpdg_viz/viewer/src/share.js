@@ -108,16 +108,20 @@ function downloads(store) {
 
 export function sharePanel(store) {
   const kinds = {
-    "Copy link": () => store.share.query && address(store),
-    "Copy as command": () => store.share.command,
-    "Copy as Python": () => store.share.python,
+    "Copy link": () => store.share?.address ?? (store.share?.query ? address(store) : ""),
+    ...(!store.isPlayground && {
+      "Copy as command": () => store.share.command,
+      "Copy as Python": () => store.share.python,
+    }),
   };
   const text = h("textarea", { readonly: "", rows: 4, "aria-label": "Text to copy" });
   const note = h("p", { role: "status" });
   let shown = kinds["Copy link"];
   const update = () => {
     text.value = store.share ? shown() : "";
-    text.placeholder = "No link can hold your own files, or so many edits. Download the saved run instead.";
+    text.placeholder = store.isPlayground
+      ? ""
+      : "No link can hold your own files, or so many edits. Download the saved run instead.";
   };
   const copy = (kind) => {
     shown = kind;

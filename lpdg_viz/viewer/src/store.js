@@ -171,6 +171,16 @@ export class Store extends Emitter {
     else if (!news.state.given && this.against === "given") this.setAgainst(this.scene.against);
   }
 
+  /** Whether the transport answers this command. */
+  offers(command) {
+    return !this.transport?.lacks?.includes(command);
+  }
+
+  /** Whether the model itself can be built on. */
+  get isPlayground() {
+    return !this.offers("pin");
+  }
+
   /** The names of the labellings that gaps can be measured against, by key. */
   get references() {
     return Object.fromEntries(
@@ -227,6 +237,7 @@ export class Store extends Emitter {
     const isBeforeStart = !this.frame || this.frame.phase === "start";
     return (
       Boolean(this.scene.arrays.image) &&
+      !this.isPlayground &&
       !this.isStyled &&
       isBeforeStart &&
       this.against !== "given" &&

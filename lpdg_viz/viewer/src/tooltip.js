@@ -11,7 +11,7 @@ export function attachTooltip(panel) {
   const tooltip = h("div.tooltip.values", { hidden: "" });
   const update = () => {
     const { pointer } = store.camera;
-    const isWanted = pointer && pointer === panel.pointer && store.frame && store.tool !== "brush";
+    const isWanted = pointer && pointer === panel.pointer && store.frame && ["inspect", "choose"].includes(store.tool);
     const groups = isWanted ? describe(panel.seenAt(pointer), pointer) : [];
     tooltip.hidden = !groups.length;
     if (tooltip.hidden) return;
@@ -92,7 +92,9 @@ function edgeRows(panel, pointer, node, items) {
   );
   const edge = near ?? hottest;
   if (near === null && !(gaps[edge] > 0)) return null;
-  const values = drawn.map(({ mark, codes }) => [mark.name, reading(store.scene, mark.scale, codes[edge])]);
+  const values = drawn
+    .filter(({ mark, codes }) => codes[edge] || store.scene.ramps[mark.scale])
+    .map(({ mark, codes }) => [mark.name, reading(store.scene, mark.scale, codes[edge])]);
   const names = geometry.ends(edge).map((end) => geometry.name(end));
   return [[`Edge ${names.join(" – ")}`], ...(values.length ? values : [["Gap", rough(GAPS[gaps[edge]])]])];
 }

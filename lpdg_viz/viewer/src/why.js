@@ -14,7 +14,11 @@ export function whyButton(store, nodes, title = "Why is there a gap here?") {
     event.stopPropagation();
     if (event.detail < 2) store.askWhy(nodes());
   };
-  return h("button.why", { title, onclick, onkeydown: (event) => event.stopPropagation() }, "Why?");
+  return h(
+    "button.why",
+    { hidden: !store.offers("why") && "", title, onclick, onkeydown: (event) => event.stopPropagation() },
+    "Why?",
+  );
 }
 
 /** The cycle as a ring. Each node has a card for each of its labels, and a line joins two labels that go together. */
