@@ -76,6 +76,21 @@ def browser():
         yield instance
 
 
+@pytest.fixture
+def offline(browser):
+    """Open saved pages. None may end with a script error or a request."""
+    tabs = []
+
+    def open_page(path, **settings):
+        tabs.append(driving.App(browser, path.as_uri(), None, driving.new_context(browser, offline=True, **settings)))
+        return tabs[-1]
+
+    yield open_page
+    for tab in tabs:
+        tab.context.close()
+    assert not [fault for tab in tabs for fault in tab.faults]
+
+
 @pytest.fixture(scope="session")
 def safari():
     """WebKit, the engine of Safari and of every browser on an iPad."""

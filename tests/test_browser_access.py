@@ -31,6 +31,11 @@ def lesson(app):
     for scene in "12345678":
         app.click(scene)
         yield app.click("Next")
+    app.click("10")
+    app.settle().choose("Challenge", "A loose square").settle("store.scene.nodeCount === 4").read(
+        "store.select([0, 1])"
+    )
+    yield app.until("store.inspection.nodes")
 
 
 def compare(app):

@@ -85,7 +85,8 @@ def test_a_sweep_shows_progress_and_can_be_cancelled(tab):
     tab.click("Cancel")
     assert until(tab, "!page.state.isRunning && page.state.runs.length") < 200
     expect(tab.page.locator(".sweep .area .dots[d^=M]").first).to_be_visible()
-    expect(tab.page.locator(".sweep .legend").first).to_contain_text("Out of time")
+    expect(tab.page.locator(".sweep .legend").first).to_contain_text("Mean")
+    expect(tab.page.locator(".sentence")).to_contain_text("Cancelled after")
 
 
 def test_the_explorers_run_outlasts_a_visit_to_another_page(app):

@@ -1,7 +1,6 @@
 """Saved pages: the lesson, a run and a race, from files and with no network."""
 
 import pytest
-from driving import App, new_context
 from playwright.sync_api import expect
 from selenium.webdriver import ActionChains, Keys
 
@@ -10,6 +9,17 @@ from lpdg_viz.cli import main
 from lpdg_viz.figures.inspection import Inspection
 
 LESSON = "document.querySelector('.lesson')"
+# The parts of a scene that overlap, or that reach past the window or their column.
+CLASHES = """(() => {
+  const [all, box] = [(selector) => [...document.querySelectorAll(selector)], (part) => part.getBoundingClientRect()];
+  const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  const covers = (a, b) => meet(box(a.contains(b) ? a.querySelector(".cells") : a), box(b));
+  const [parts, name] = [all(".card, .offer, .card em"), (part) => part.dataset.region ?? part.innerText];
+  const pairs = parts.flatMap((a, index) => parts.slice(index + 1).filter((b) => covers(a, b)).map((b) => [a, b]));
+  const isOutside = ({left, top, right}) => left < 0 || top < -scrollY || right > innerWidth;
+  const cut = all(".term").filter((term) => box(term).right > box(all(".words")[0]).right + 1);
+  return [...pairs.flat(), ...parts.filter((part) => isOutside(box(part))), ...cut].map(name);
+})()"""
 OPTIONS = Options(schedule="mplp", family="triplets", score_against="current", first_sweeps=40)
 
 
@@ -17,22 +27,8 @@ OPTIONS = Options(schedule="mplp", family="triplets", score_against="current", f
 def pages(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pages")
     record(example("deconv-text", text="Hi"), OPTIONS).save(folder / "run.html")
-    assert main(["compare", "junction", "--time-limit", "0.2", "--save", str(folder / "race.html")]) == 0
+    assert main(["compare", "motorcycle", "--time-limit", "0.2", "--save", str(folder / "race.html")]) == 0
     return folder
-
-
-@pytest.fixture
-def offline(browser):
-    tabs = []
-
-    def open_page(path, **settings):
-        tabs.append(App(browser, path.as_uri(), None, new_context(browser, offline=True, **settings)))
-        return tabs[-1]
-
-    yield open_page
-    for tab in tabs:
-        tab.context.close()
-    assert not [fault for tab in tabs for fault in tab.faults]
 
 
 def walk(press, wait, read):
@@ -54,9 +50,14 @@ def walk(press, wait, read):
     assert read("performance.getEntriesByType('resource').filter(({name}) => !name.startsWith('data:'))") == []
 
 
-def test_the_saved_lesson_is_walked_by_keyboard_in_both_engines(offline, safari, tmp_path):
-    path = tmp_path / "lesson.html"
-    assert main(["lesson", "--save", str(path)]) == 0
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    page = tmp_path_factory.mktemp("lesson") / "lesson.html"
+    assert main(["lesson", "--save", str(page)]) == 0
+    return page
+
+
+def test_the_saved_lesson_is_walked_by_keyboard_in_both_engines(offline, safari, path):
     assert path.stat().st_size < 8 * 10**6
     page = offline(path).page
     walk(lambda: page.keyboard.press("PageDown"), page.wait_for_function, page.evaluate)
@@ -64,6 +65,19 @@ def test_the_saved_lesson_is_walked_by_keyboard_in_both_engines(offline, safari,
     expect(page.locator(".lesson")).to_have_attribute("data-scene", "8")
     safari.open(path.as_uri())
     walk(lambda: ActionChains(safari.driver).send_keys(Keys.ARROW_RIGHT).perform(), safari.until, safari.read)
+    safari.click("10").settle().click("Run to the end").settle("store.frame.status === 'optimal'")
+
+
+@pytest.mark.parametrize("size", [(390, 844), (768, 1024), (1024, 768), (1366, 768), (1920, 1080)], ids=str)
+def test_no_table_of_the_lesson_is_covered_or_cut_off(offline, path, size):
+    page = offline(path, viewport={"width": size[0], "height": size[1]}).page
+    page.locator(".card").first.wait_for()
+    while (place := page.evaluate(f"[{LESSON}.dataset.scene, {LESSON}.dataset.beat]"))[0] != "7":
+        assert page.evaluate(CLASHES) == [], place
+        if place[0] == "5":
+            taken = page.locator(".card .taken").all_inner_texts()
+            assert len(taken) == 9 + (place[1] != "0") and sum(map(float, taken)) == pytest.approx(5, abs=0.03)
+        page.keyboard.press("PageDown")
 
 
 def test_a_page_needs_its_suffix(refusal, tmp_path):
@@ -104,6 +118,18 @@ def test_a_page_fits_a_phone(offline, pages, name, parts):
     boxes = [box for part in page.locator(parts).all() if (box := part.bounding_box())]
     assert len(boxes) > parts.count(",")
     assert all(box["x"] >= 0 and box["width"] > 150 and box["x"] + box["width"] <= 390 for box in boxes)
+
+
+@pytest.mark.parametrize("width", [390, 1366])
+def test_a_races_table_is_whole_and_play_is_beside_the_lanes(offline, pages, width):
+    page = offline(pages / "race.html", viewport={"width": width, "height": 844}).page
+    expect(page.get_by_role("button", name="Play")).to_be_in_viewport(ratio=1)
+    for lane in page.locator(".lanes .panel").all():
+        lane.scroll_into_view_if_needed()
+        expect(page.get_by_role("button", name="Play")).to_be_in_viewport(ratio=1)
+    assert page.locator(".times").evaluate(
+        "(t) => [t.scrollWidth - t.clientWidth, t.scrollHeight - t.clientHeight]"
+    ) == [0, 0]
 
 
 def test_a_page_follows_a_change_of_theme(offline, pages):

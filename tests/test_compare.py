@@ -3,13 +3,14 @@
 import itertools
 import threading
 import time
+from unittest.mock import Mock
 
 import pytest
 from headless import Tab
 
 from lpdg_viz import Options, Solver, example, sweep_parameter
 from lpdg_viz.errors import InputError
-from lpdg_viz.experiments import race
+from lpdg_viz.experiments import parameters, race
 from lpdg_viz.exports import EXPORTS
 from lpdg_viz.slices import between_slices
 from lpdg_viz.workspace import workspace
@@ -24,17 +25,36 @@ def compare(source="triangle", **setup):
     return tab
 
 
-def test_a_race_names_its_winner_and_its_table_follows_the_timeline():
+def test_identical_runs_tie_and_a_races_table_follows_the_timeline():
     tab = compare()
     assert "'auto'" not in str(tab.items("items")) and "race.csv" not in str(tab.items("items"))
     with pytest.raises(InputError, match="no race"):
         tab.page.csv()
     state = tab.send("start").block("state")
-    winner = min(state["lanes"], key=lambda lane: lane["seconds"])
-    assert state["verdict"].startswith(f"Won by {winner['name']}, with a proof") and winner["gap"] < 1e-4
+    assert state["verdict"].startswith("A tie: all have a proof") and all(lane["gap"] < 1e-4 for lane in state["lanes"])
     state = tab.send("seek", step=0).block("state")
     assert {(lane["bound"], lane["gap"], lane["seconds"]) for lane in state["lanes"]} == {(3, 2, 0)}
     assert state["verdict"].startswith("Level")
+
+
+def test_of_lanes_with_the_same_steps_only_a_slower_search_loses():
+    lanes = (running := compare().send("start").page.shown.race).lanes
+    for lane in lanes.values():
+        lane.search_seconds = 0.5
+    lanes["lpdg"].passing_seconds, lanes["hybrid"].search_seconds, lanes["sontag"].search_seconds = 9, 0.52, 0.6
+    assert race.verdict(running.standings()).startswith("A tie between crisp-sontag, lpdg, hybrid and random, with")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["coffee", "junction", "potts-grid", "deconv-blobs"])
+def test_by_default_lpdg_gets_further_than_chance(source, monkeypatch):
+    monkeypatch.setattr(race, "clock", itertools.count(step=0.01).__next__)
+    bounds = {lane["name"]: lane["bound"] for lane in compare(source).send("start").block("state")["lanes"]}
+    assert min(bounds["lpdg"], bounds["hybrid"]) > bounds["random"] + 0.01
+
+
+def test_a_race_says_when_there_is_no_gap_to_close():
+    assert compare("layers").send("start").block("state")["verdict"].startswith("Nothing to race")
 
 
 def test_without_a_proof_the_highest_bound_leads():
@@ -59,6 +79,26 @@ def test_k_below_the_batch_is_never_raised_in_silence():
     assert "raises K" in tab.block("state")["text"]
     with pytest.warns(UserWarning, match="every K up to 100 gives the same run"):
         list(sweep_parameter(lambda _: example("triangle").mrf, "top_k", [10, 30], [0]))
+
+
+def test_a_parameter_sweep_solves_one_relaxation_for_each_seed_and_charges_no_run_for_it(monkeypatch):
+    monkeypatch.setattr(parameters, "relax", relax := Mock(wraps=race.relax))
+    monkeypatch.setattr(race, "clock", itertools.count(step=0.1).__next__)  # so each run has ten steps
+    runs = compare("deconv-text", experiment="sweep", values="5, 10, 20", seeds=2).send("start").block("state")["runs"]
+    assert (
+        relax.call_count == 2
+        and [(run["clusters"], run["sweeps"] < 10) for run in runs] == [(5, True), (10, True), (20, True)] * 2
+    )
+
+
+def test_a_cancelled_sweep_says_how_much_of_it_ran():
+    page = compare(experiment="sweep", values="1, 2", seeds=3).page
+    page.is_interrupted = lambda: True
+    page.command({"do": "start"})
+    while len(page.shown.report["runs"]) < 3:
+        page.take_turn()
+    page.command({"do": "cancel"})
+    assert page.shown.report["text"] == "Cancelled after 3 of 6 runs."
 
 
 def test_a_parameter_sweep_says_when_no_run_got_to_a_cluster(monkeypatch):

@@ -30,7 +30,7 @@ def browser():
 
 
 class Tab:
-    """The browser's one tab. In expressions, `store` is the explorer's."""
+    """The browser's one tab. In expressions, `store` and `panel` are the explorer's."""
 
     def __init__(self, driver):
         self.driver = driver
@@ -41,7 +41,7 @@ class Tab:
 
     def read(self, expression):
         return self.driver.execute_script(
-            f"const {{store}} = document.querySelector('.explorer') ?? {{}}; return {expression};"
+            f"const {{store, panel}} = document.querySelector('.explorer') ?? {{}}; return {expression};"
         )
 
     def until(self, expression):
@@ -53,5 +53,6 @@ class Tab:
         return self.until(f"store?.frame && store.state?.mode === 'paused' && store.state.isExact && ({condition})")
 
     def click(self, name):
-        self.driver.find_element(By.XPATH, f"//button[@aria-label='{name}' or normalize-space()='{name}']").click()
+        buttons = self.driver.find_elements(By.XPATH, f"//button[@aria-label='{name}' or normalize-space()='{name}']")
+        next(button for button in buttons if button.is_displayed()).click()
         return self

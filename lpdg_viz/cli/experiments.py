@@ -18,7 +18,7 @@ from lpdg_viz.cli.solving import add_solver_flags, announce, prepare_kernels
 from lpdg_viz.errors import InputError, collecting_warnings
 from lpdg_viz.experiments.claims import verdicts
 from lpdg_viz.experiments.paper import EXPERIMENTS, RESTORATION_BUDGETS, Outcome, Plan
-from lpdg_viz.experiments.race import DEFAULTS, FIXED, Race, all_scores, fair, relax
+from lpdg_viz.experiments.race import DEFAULTS, FIXED, Race, all_scores, explanation, fair, first_options, relax
 from lpdg_viz.exports.page import lesson_page, playground_page
 from lpdg_viz.figures.words import number
 from lpdg_viz.formats.files import naming
@@ -91,8 +91,7 @@ def _compare(arguments: argparse.Namespace) -> None:
             pinned = recipe.kind.options
         else:
             problem, pinned = Problem(arguments.problem, read_model(arguments.problem, arguments.evidence)), {}
-    sizes = {name: pinned[name] for name in ("batch", "top_k") if name in pinned}
-    options = fair(replace(DEFAULTS, **sizes | given(arguments, Options)))
+    options = fair(replace(first_options(pinned), **given(arguments, Options)))
     if arguments.csv:
         check_writable(arguments.csv)
     if arguments.save:
@@ -120,6 +119,8 @@ def _compare(arguments: argparse.Namespace) -> None:
         )
         files += [(arguments.save, shown.page())] if shown else []
         deliver(files, json.dumps(results, allow_nan=False) if arguments.json else aligned(table.table()[1]))
+    if note := explanation(race.standings()):
+        say(note)
     if table.errors:
         raise InputError("; ".join(dict.fromkeys(map(str, table.errors.values()))))
 

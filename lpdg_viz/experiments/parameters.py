@@ -1,13 +1,14 @@
 """Runs the solver for several values of one parameter of cluster pursuit, over several seeds."""
 
+import math
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
 from lpdg_viz.errors import InputError
-from lpdg_viz.experiments.race import Lane, clock
+from lpdg_viz.experiments.race import DEFAULTS, Lane, clock, relax
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.running.loop import check_time_limit
@@ -31,6 +32,7 @@ def sweep_parameter(
 ) -> Iterator[dict[str, Any]]:
     """Measure the effect of one option, by solving a model for each of its values and each seed.
 
+    All runs of a seed start from the same solved pairwise relaxation, which may take as long as they do together.
     The runs are joblib tasks, so `joblib.parallel_config` can send them to other processes or to a cluster.
 
     Parameters
@@ -54,7 +56,8 @@ def sweep_parameter(
     Yields
     ------
     dict
-        One row for each run: "value", "seed", and the scalars of `Result.to_json()`. "seconds" is CPU time.
+        One row for each run: "value", "seed", and the scalars of `Result.to_json()`. "seconds" is CPU time, and it
+        and "sweeps" count from the shared start.
 
     Examples
     --------
@@ -70,7 +73,8 @@ def sweep_parameter(
     runs = plan(parameter, values, seeds, options or Options())
     if remark := caveat(parameter, runs):
         warnings.warn(remark, stacklevel=2)
-    tasks = (joblib.delayed(_run)(build, parameter, run, time_limit, should_stop) for run in runs)
+    study = Study(build, parameter, time_limit, start_limit=len(values) * time_limit)
+    tasks = (joblib.delayed(study.row)(run, should_stop) for run in runs)
     yield from takewhile(bool, joblib.Parallel(return_as="generator")(tasks))
 
 
@@ -96,30 +100,44 @@ def caveat(parameter: str, runs: Sequence[Options]) -> str:
     return f"K is never below the batch, so a batch above {raised[0].top_k:,} raises K with it"
 
 
-def steps(
-    build: Callable[[int], MRF | Problem], parameter: str, options: Options, time_limit: float
-) -> Iterator[dict[str, Any] | None]:
-    """Make one run on this thread. Yields None after the set-up and after each step, and last the run's row."""
-    mrf, start = build(options.seed), clock()
-    solver = Solver(mrf, options)
-    set_up = clock() - start
-    lane = Lane(solver, time_limit - set_up)
-    yield None
-    yield from (None for _ in lane.steps())
-    left_out = "labelling", "trace", "outlook", "warnings"
-    scalars = {name: value for name, value in lane.result().to_json().items() if name not in left_out}
-    yield {"value": getattr(options, parameter), "seed": options.seed, **scalars, "seconds": set_up + lane.seconds}
+class Study:
+    """Makes the runs of a parameter sweep. Those on one model start from the same solved relaxation, as in a race."""
 
+    def __init__(
+        self, build: Callable[[int], MRF | Problem], parameter: str, time_limit: float, start_limit: float = math.inf
+    ) -> None:
+        self._build, self._parameter, self._time_limit, self._start_limit = build, parameter, time_limit, start_limit
+        self._latest: tuple[int, MRF | Problem, Solver] | None = None  # a seed, its model, and their start
 
-def _run(
-    build: Callable[[int], MRF | Problem],
-    parameter: str,
-    options: Options,
-    time_limit: float,
-    should_stop: Callable[[], bool] | None,
-) -> dict[str, Any] | None:
-    warm_up()
-    for row in steps(build, parameter, options, time_limit):
-        if row or (should_stop and should_stop()):
-            break
-    return row
+    def steps(self, options: Options) -> Iterator[dict[str, Any] | None]:
+        """Make one run on this thread. Yields None after each step, and last the run's row."""
+        solver = (yield from self._start(options)).copy()
+        solver.options = options
+        lane = Lane(solver, self._time_limit)
+        yield from (None for _ in lane.steps())
+        left_out = "labelling", "trace", "outlook", "warnings"
+        row = {name: value for name, value in lane.result().to_json().items() if name not in left_out}
+        yield {"value": getattr(options, self._parameter), "seed": options.seed, **row, "sweeps": lane.rows[-1][0]}
+
+    def row(self, options: Options, should_stop: Callable[[], bool] | None) -> dict[str, Any] | None:
+        """Return one run's row, or None if it was stopped."""
+        warm_up()
+        for row in self.steps(options):
+            if row or (should_stop and should_stop()):
+                break
+        return row
+
+    def _start(self, options: Options) -> Generator[None, None, Solver]:
+        seed, model, start = self._latest or (None, None, None)
+        built = model if model is not None and seed == options.seed else self._build(options.seed)
+        if is_told_to_leave_clusters(options):  # such a run may never solve the LP
+            return Solver(built, options)
+        if start is None or built is not model:
+            deadline = clock() + self._start_limit
+            for start in relax(built.mrf if isinstance(built, Problem) else built, DEFAULTS):  # noqa: B007
+                yield
+                if clock() >= deadline:
+                    break
+        assert start is not None
+        self._latest = options.seed, built, start
+        return start

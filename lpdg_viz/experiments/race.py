@@ -36,6 +36,9 @@ RELAXATIONS = {
 }
 PROVEN = ("optimal", "infeasible")
 _SETTLING_SWEEPS = 50
+# A race ends a run at its first fruitless round. With fewer clusters in a round, luck decides when that comes.
+_LEAST_SIZES = {"batch": 20, "top_k": 60}
+_NOISE_SECONDS, _NOISE_PART = 0.02, 0.05  # two times that differ by less than both together count as equal
 
 
 def clock() -> float:
@@ -46,6 +49,12 @@ def clock() -> float:
 def all_scores(options: Options, others: Iterable[str] = ()) -> dict[str, Options]:
     """Return options for each score to race: the paper's five, registered ones, `others`, and `options.score`."""
     return {str(score): replace(options, score=score) for score in (*SCORES, *others, options.score)}
+
+
+def first_options(example: Mapping[str, Any]) -> Options:
+    """Return the options that an example is raced with: the paper's, with its own batch and K unless they are small."""
+    sizes: dict[str, Any] = {name: max(example[name], least) for name, least in _LEAST_SIZES.items() if name in example}
+    return replace(DEFAULTS, **sizes)
 
 
 def fair(options: Options) -> Options:
@@ -111,6 +120,12 @@ class Lane:
     @property
     def has_ended(self) -> bool:
         return self.solver.status is not None
+
+    def keeps_up_with(self, other: Self) -> bool:
+        """Whether this lane took no longer, but for noise. Lanes with the same bounds differ only in searching."""
+        is_same = [row[2] for row in self.rows] == [row[2] for row in other.rows]
+        own, others = (lane.search_seconds if is_same else lane.seconds for lane in (self, other))
+        return own <= others * (1 + _NOISE_PART) + _NOISE_SECONDS
 
     def steps(self) -> Iterator[bool]:
         """Take steps until the solver ends or its time is spent, and yield after each."""
@@ -181,13 +196,14 @@ class Race:
     def standings(self) -> list[dict[str, Any]]:
         """Return each lane's state as JSON values. The quickest proof leads or, if there is none, the highest bound."""
         lanes = self.lanes.values()
-        quickest = min((lane.seconds for lane in lanes if lane.solver.status in PROVEN), default=None)
+        proven = [lane for lane in lanes if lane.solver.status in PROVEN]
+        quickest = min(proven, key=lambda lane: lane.seconds, default=None)
         highest = max(lane.solver.lower_bound for lane in lanes)
 
         def leads(lane: Lane) -> bool:
             if quickest is None:
                 return lane.solver.lower_bound >= highest - CERTIFICATE_GAP
-            return lane.solver.status in PROVEN and lane.seconds == quickest
+            return lane in proven and lane.keeps_up_with(quickest)
 
         return [
             lane.summary()
@@ -195,6 +211,7 @@ class Race:
                 "name": name,
                 "status": lane.solver.status,
                 "leads": leads(lane),
+                "has_gained": bool(lane.solver.lower_bound > lane.rows[0][2] + CERTIFICATE_GAP),
                 "error": lane.error and str(lane.error),
             }
             | {"sweeps": lane.rows[-1][0], "seconds": lane.seconds, "clusters": lane.solver.inspect().cluster_count}
@@ -225,7 +242,23 @@ def _lead(standings: list[dict[str, Any]]) -> str:
     leaders = [lane for lane in standings if lane["leads"]]
     names, first = " and ".join(", ".join(lane["name"] for lane in leaders).rsplit(", ", 1)), leaders[0]
     is_over = all(lane["status"] for lane in standings)
+    is_proven, is_tie = first["status"] in PROVEN, len(leaders) > 1
+    if len(leaders) == len(standings) and is_proven:
+        if not first["searches"] and not first["sweeps"]:
+            return "Nothing to race: the pairwise relaxation is tight."
+        return "A tie: all have a proof, in times too close to tell apart."
     if len(leaders) == len(standings):
         return f"{'A tie' if is_over else 'Level so far'}: all have the same bound."
-    reason = f"a proof in {first['seconds']:.2g} s" if first["status"] in PROVEN else "the highest bound"
-    return f"{'Won by' if is_over else 'Ahead:'} {names}, with {reason}."
+    reason = f"a proof in {first['seconds']:.2g} s" if is_proven else "the highest bound"
+    return f"{('A tie between' if is_tie else 'Won by') if is_over else 'Ahead:'} {names}, with {reason}."
+
+
+def explanation(standings: list[dict[str, Any]]) -> str:
+    """Say what "stalled" means, if any lane has."""
+    if not any(lane["status"] == "stalled" for lane in standings):
+        return ""
+    if any(lane["has_gained"] for lane in standings):
+        return (
+            "“Stalled” means that a round gained under 0.0001. The paper stops there, though other clusters may help."
+        )
+    return "“Stalled” means that a round gained nothing. No run raised the bound, so the labelling may be at fault."

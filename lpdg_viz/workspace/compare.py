@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from lpdg_viz.errors import InputError, as_sentence
 from lpdg_viz.experiments.parameters import PARAMETERS, plan
 from lpdg_viz.experiments.quality import own_among
-from lpdg_viz.experiments.race import DEFAULTS, Race, all_scores, fair
+from lpdg_viz.experiments.race import Race, all_scores, fair, first_options
 from lpdg_viz.formats.files import File
 from lpdg_viz.history.packing import pack
 from lpdg_viz.model import MRF
@@ -150,7 +150,7 @@ class Comparison(Page):
     def halt(self) -> None:
         for result in self.results.values():
             if result.job:
-                result.job, result.report["text"] = None, "Cancelled."
+                result.cancel()
 
     def fit_budget(self) -> None:
         for result in self.results.values():
@@ -198,10 +198,12 @@ class Comparison(Page):
 
     def _first_options(self, recipe: Recipe, problem: Problem) -> Options:
         """Return the paper's options with the problem's batch and K, and any score or family that a program gave."""
+        usual = first_options(recipe.kind.options)
         if not (self._opening and self._opening.problem.mrf is problem.mrf):
-            pinned = Options(**recipe.kind.options)
-            return replace(DEFAULTS, batch=pinned.batch, top_k=pinned.top_k)
-        given = self._opening.record.last_options
+            return usual
+        given, pinned = self._opening.record.last_options, Options(**recipe.kind.options)
+        if (given.batch, given.top_k) != (pinned.batch, pinned.top_k):
+            usual = replace(usual, batch=given.batch, top_k=given.top_k)
         # A saved run may name a function that is not loaded, and a race needs a fixed family.
         usable = {
             name: value
@@ -209,7 +211,7 @@ class Comparison(Page):
             if (value := getattr(given, name)) != "auto"
             and value in (*functions, *(Options.specs()[name].choices or ()))
         }
-        return replace(DEFAULTS, batch=given.batch, top_k=given.top_k, **usable)
+        return replace(usual, **usable)
 
     def _begin(self) -> Experiment:
         assert self._unstarted is not None

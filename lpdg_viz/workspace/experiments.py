@@ -12,7 +12,7 @@ import numpy as np
 
 from lpdg_viz.errors import InputError
 from lpdg_viz.experiments import parameters, quality
-from lpdg_viz.experiments.race import RELAXATIONS, Race, relax, verdict, with_errors
+from lpdg_viz.experiments.race import RELAXATIONS, Race, explanation, relax, verdict, with_errors
 from lpdg_viz.exports.page import race_page
 from lpdg_viz.figures.payloads import frame_payload
 from lpdg_viz.figures.scene import Payload, scene_payload
@@ -51,6 +51,9 @@ class Experiment:
         """Set the status text, and the fraction of the work that is done."""
         self.report |= {"text": text, "done": done}
 
+    def cancel(self) -> None:
+        self.job, self.report["text"] = None, f"Cancelled, {self.report['done']:.0%} of the way through."
+
     def end_slice(self) -> None:
         """Record, after a slice of work, whatever is too slow to record after every step."""
 
@@ -84,9 +87,9 @@ class Racing(Experiment):
 
     def page(self) -> Callable[[], bytes]:
         """Return a function that exports the race so far as an HTML page. Any thread may call it."""
-        steps, words = self.frames.steps, {"text": "Play the race, or drag its timeline."}
-        if not steps:
+        if not (steps := self.frames.steps):
             raise InputError("no race has been run")
+        words = {"text": self._explained("Play the race, or drag its timeline.", self._standings[steps[-1]])}
         header, curves = self.state()
         states = {step: header | self._moment(step, self._standings[step]) | words for step in steps}
         return partial(race_page, self.scene, {step: self.frames[step] for step in steps}, states, curves)
@@ -127,7 +130,10 @@ class Racing(Experiment):
             done = np.mean([1 if lane.solver.status else lane.seconds / time_limit for lane in race.lanes.values()])
             self.set_status(f"Racing. Each run has {time_limit:g} s of its own CPU time.", min(float(done), 1))
             yield
-        self.set_status("Every run has ended. Drag the timeline to look back.", 1)
+        self.set_status(self._explained("Every run has ended. Drag the timeline to look back.", race.standings()), 1)
+
+    def _explained(self, text: str, lanes: list[dict[str, Any]]) -> str:
+        return f"{text} {explanation(lanes)}".strip() if self.kind == "race" else text
 
 
 def _lane_colours(count: int) -> list[str]:
@@ -204,23 +210,31 @@ class ParameterStudy(Experiment):
         self, problem: Problem, build: Callable[[int], MRF], parameter: str, runs: list[Options], time_limit: float
     ) -> None:
         super().__init__(problem)
-        self.set_status("Solving the first run.", 0)
-        self.job = self._run(build, parameter, runs, time_limit)
+        self._parameter, self._runs, self._time_limit = parameter, runs, time_limit
+        self._rows: list[dict[str, Any]] = []
+        self.report |= {"parameter": Options.specs()[parameter].label, "runs": self._rows}
+        self.set_status("Passing the messages that the first seed's runs start from.", 0)
+        self.job = self._run(parameters.Study(build, parameter, time_limit))
 
-    def _run(
-        self, build: Callable[[int], MRF], parameter: str, runs: list[Options], time_limit: float
-    ) -> Iterator[None]:
-        rows: list[dict[str, Any]] = []
-        self.report |= {"parameter": Options.specs()[parameter].label, "runs": rows}
-        caveat = parameters.caveat(parameter, runs)
-        for options in runs:
-            for row in parameters.steps(build, parameter, options, time_limit):
+    def cancel(self) -> None:
+        self.job, self.report["text"] = None, self._summary("Cancelled after")
+
+    def _run(self, study: parameters.Study) -> Iterator[None]:
+        for options in self._runs:
+            for row in study.steps(options):
                 if row:
-                    rows.append(row)
+                    self._rows.append(row)
+                    self.set_status(self._summary("Finished"), len(self._rows) / len(self._runs))
                 yield
-            text = f"Finished {len(rows)} of {counted(len(runs), 'run')}."
-            if late := sum(row["status"] == "time_limit" for row in rows):
-                text += f" {late} ran out of time, at {time_limit:g} s of CPU time."
-            if not any(row["clusters"] for row in rows):
-                text += " None added a cluster, so the parameter played no part."
-            self.set_status(f"{text} {caveat}." if caveat else text, len(rows) / len(runs))
+
+    def _summary(self, opening: str) -> str:
+        rows, caveat = self._rows, parameters.caveat(self._parameter, self._runs)
+        late, idle = sum(row["status"] == "time_limit" for row in rows), sum(not row["clusters"] for row in rows)
+        sentences = [f"{opening} {len(rows)} of {counted(len(self._runs), 'run')}."]
+        if late:
+            sentences.append(f"{late} ran out of time, at {self._time_limit:g} s of CPU time.")
+        if idle == len(rows) > 0:
+            sentences.append("None added a cluster, so the parameter played no part.")
+        elif idle:
+            sentences.append(f"{idle} added no cluster, so the means leave out their seeds.")
+        return " ".join([*sentences, f"{caveat}."] if caveat else sentences)

@@ -110,19 +110,24 @@ function sweepView(page) {
       const { runs, parameter, colours } = page.state ?? {};
       if (!runs?.length) return null;
       const values = [...new Set(runs.map((run) => run.value))];
+      // The means are over the same seeds for every value: those that added clusters under each.
+      const isFair = ({ seed }) => runs.filter((run) => run.seed === seed && run.clusters).length === values.length;
+      const fair = runs.filter(isFair);
       const mean = (value) =>
-        runs.filter((run) => run.value === value).reduce((sum, run, _, all) => sum + run[key] / all.length, 0);
-      const points = (name, isLate, style) => {
-        const some = runs.filter((run) => (run.status === "time_limit") === isLate);
+        fair.filter((run) => run.value === value).reduce((sum, run, _, all) => sum + run[key] / all.length, 0);
+      const kindOf = (run) => (!run.clusters ? "No cluster" : run.status === "time_limit" ? "Out of time" : "Finished");
+      const points = (name, style) => {
+        const some = runs.filter((run) => kindOf(run) === name);
         const [x, y] = ["value", key].map((column) => some.map((run) => run[column]));
         const tip = (at) => `Seed ${some[at].seed}, ${some[at].status.replace("_", " ")}: ${reading(y[at])}`;
         return { kind: "dots", name, x, y, tip, ...style };
       };
       const marks = [
-        points("Finished", false, { colour: "#8b949e" }),
-        points("Out of time", true, { colour: "#d9581e", shape: "cross" }),
-        { kind: "line", name: "Mean", x: values, y: values.map(mean), colour: colours[0] },
-      ];
+        points("Finished", { colour: "#8b949e" }),
+        points("Out of time", { colour: "#d9581e", shape: "cross" }),
+        points("No cluster", { colour: "#8b949e", shape: "cross" }),
+        { kind: "line", name: "Mean", x: fair.length ? values : [], y: values.map(mean), colour: colours[0] },
+      ].filter(({ x }) => x.length);
       const range = [Math.min(...values) / 1.2, Math.max(...values) * 1.2];
       const x = { title: parameter, isLog: true, range, ticks: values.map((value) => [value, number(value)]) };
       // The gaps of certified runs are rounding, which the axis must not magnify.

@@ -5,8 +5,9 @@ import { drawn, h, number } from "./dom.js";
 // By the number of nodes: where nodes and clusters stand, in percent. An edge stands between its ends.
 const PLACES = {
   3: { 0: [50, 22], 1: [15, 84], 2: [85, 84], "012": [85, 23] },
-  4: { 0: [50, 20], 1: [7, 55], 2: [50, 90], 3: [93, 55], "012": [28, 55], "023": [72, 55] },
+  4: { 0: [50, 22], 1: [5, 57], 2: [50, 92], 3: [95, 57], "012": [15, 17], "023": [85, 17] },
 };
+const OFFERS = { "012": [27.5, 57], "023": [72.5, 57] };
 
 export const regions = (state) => Object.keys(state).sort((a, b) => a.length - b.length || a.localeCompare(b));
 export const entry = (region, labels) => parseInt([...region].map((node) => labels[node]).join(""), 2);
@@ -37,8 +38,8 @@ function lines(places, state, candidates, added) {
     drawn("polygon", { points: [...region].map((node) => places[node]).join(" "), class: kind, "data-region": region });
   svg.append(...candidates.map((region) => shape(region, region === added ? "added" : "candidate")));
   // A cluster's table has no room within its triangle, so a line leads to the free space under the apex.
-  if (added && candidates.length === 1)
-    svg.append(drawn("polygon", { points: `${places[added]} ${centre(places, `000${added}`)}`, class: "leader" }));
+  if (added)
+    svg.append(drawn("polygon", { points: `${places[added]} ${centre(places, `0000${added}`)}`, class: "leader" }));
   svg.append(
     ...regions(state)
       .filter((region) => region.length === 2)
@@ -84,11 +85,9 @@ function table(region, { state, labels, beliefs, showsLeast }) {
 export function diagram(look) {
   const { state, labels, showsGaps, candidates = [], added, onflip, onchoose } = look;
   const places = PLACES[regions(state).filter((region) => region.length === 1).length];
-  const at = (region) => ({
+  const at = (region, place = places[region] ?? centre(places, region)) => ({
     "data-region": region,
-    style: (places[region] ?? centre(places, region))
-      .map((value, axis) => `${axis ? "top" : "left"}: ${value}%`)
-      .join(";"),
+    style: place.map((value, axis) => `${axis ? "top" : "left"}: ${value}%`).join(";"),
   });
   const card = (region) => {
     const name =
@@ -108,14 +107,8 @@ export function diagram(look) {
   const offer = (region) =>
     h(
       "button.offer",
-      { ...at(region), "aria-pressed": `${region === added}`, onclick: () => onchoose(region) },
+      { ...at(region, OFFERS[region]), "aria-pressed": `${region === added}`, onclick: () => onchoose(region) },
       `Add ${[...region].join("–")}`,
     );
-  return [
-    lines(places, state, candidates, added),
-    regions(state)
-      .filter((region) => !onchoose || region.length < 3)
-      .map(card),
-    onchoose && candidates.map(offer),
-  ];
+  return [lines(places, state, candidates, added), regions(state).map(card), onchoose && candidates.map(offer)];
 }

@@ -19,7 +19,7 @@ function clicks(panel) {
   const click = (place, time) => {
     const [offsetX, offsetY] = last ? panel.toScreen(last.point) : [];
     const since = apart({ offsetX, offsetY }, place) <= 2 * slopOf(place) ? time - last.time : Infinity;
-    if (since < DOUBLE_MS) return fit();
+    if (since < DOUBLE_MS && panel.store.isPointing) return fit();
     // The browser's own double-click may be slower than ours, and then takes back both of its clicks.
     const [first, point] = [since < 3 * DOUBLE_MS && last.undo, panel.toScene(place)];
     const undo = panel.onclick(point);
@@ -90,5 +90,5 @@ export function attachGestures(panel) {
   listen("pointercancel", release);
   // A finger hides what it points at, so its values stay when it lifts.
   listen("pointerleave", (event) => event.pointerType === "touch" || point(null));
-  listen("dblclick", () => store.tool === "brush" || fit());
+  listen("dblclick", () => store.isPointing && fit());
 }

@@ -68,7 +68,7 @@ export function attachKeys(store, root, isLive) {
   const escape = () => {
     if (help.open) help.close();
     else if (store.why?.isAsked) store.send({ do: "dismiss" });
-    else if (!["inspect", "choose"].includes(store.tool)) store.setTool("inspect");
+    else if (!store.isPointing) store.setTool("inspect");
     else if (document.activeElement?.matches(".aim")) root.focus({ preventScroll: true });
     else if (store.selection.length) store.select([]);
     else if (isPresenting(store)) setPresenting(store, false);

@@ -51,22 +51,30 @@ function plotOf(page, x, y) {
 }
 
 function table({ lanes, colours, kind }) {
-  const headings = ["Run", "Bound", "Gap", "Search", kind === "race" ? "Messages" : "Solving", "Total"].map((text) =>
-    h("th", {}, text),
-  );
+  const headings = ["Run", "Bound", "Gap", "Search", kind === "race" ? "Messages" : "Solving", "Total"];
   const hasLeader = lanes.some((lane) => !lane.leads);
-  const row = (lane, index) => {
-    const times = [lane.search_seconds, lane.message_passing_seconds, lane.seconds].map(
-      (each) => `${each.toFixed(2)} s`,
-    );
-    return h(
+  const texts = lanes.map((lane) => [
+    amount(lane.bound, lane),
+    amount(lane.gap, lane),
+    ...[lane.search_seconds, lane.message_passing_seconds, lane.seconds].map((each) => `${each.toFixed(2)} s`),
+  ]);
+  const row = (lane, index) =>
+    h(
       hasLeader && lane.leads ? "tr.leads" : "tr",
       {},
       h("td", { style: `border-left: 4px solid ${colours[index]}`, title: lane.name }, lane.name),
-      [amount(lane.bound, lane), amount(lane.gap, lane), ...times].map((text) => h("td", {}, text)),
+      texts[index].map((text) => h("td", {}, text)),
     );
-  };
-  return h("table", {}, h("tr", {}, headings), lanes.map(row));
+  // The longer the numbers are, the smaller the type must be.
+  const widths = headings
+    .slice(1)
+    .map((name, column) => Math.max(name.length, ...texts.map((own) => own[column].length)));
+  const top = h(
+    "tr",
+    {},
+    headings.map((text) => h("th", {}, text)),
+  );
+  return h("table", { style: `--letters: ${widths.reduce((a, b) => a + b)}` }, top, lanes.map(row));
 }
 
 /**

@@ -176,6 +176,11 @@ export class Store extends Emitter {
     return !this.transport?.lacks?.includes(command);
   }
 
+  /** Whether the tool in hand leaves the model as it is. */
+  get isPointing() {
+    return ["inspect", "choose"].includes(this.tool);
+  }
+
   /** Whether the model itself can be built on. */
   get isPlayground() {
     return !this.offers("pin");

@@ -11,7 +11,7 @@ export function attachTooltip(panel) {
   const tooltip = h("div.tooltip.values", { hidden: "" });
   const update = () => {
     const { pointer } = store.camera;
-    const isWanted = pointer && pointer === panel.pointer && store.frame && ["inspect", "choose"].includes(store.tool);
+    const isWanted = pointer && pointer === panel.pointer && store.frame && store.isPointing;
     const groups = isWanted ? describe(panel.seenAt(pointer), pointer) : [];
     tooltip.hidden = !groups.length;
     if (tooltip.hidden) return;

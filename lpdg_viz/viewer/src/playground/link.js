@@ -47,6 +47,7 @@ export async function sheetIn(fragment) {
 
 /** @param {Sheet} sheet @returns {Sheet} */
 function validated({ model, score, batch, isPaper, goesOn, clusters, step, challenge }) {
+  checked(model);
   const isWhole = (value, most) => Number.isInteger(value) && value >= 0 && value <= most;
   const isCluster = ([at, nodes]) =>
     isWhole(at, MOST_STEPS) && nodes.every((node) => isWhole(node, model.nodes.length - 1));
@@ -55,14 +56,5 @@ function validated({ model, score, batch, isPaper, goesOn, clusters, step, chall
     isKnown && batch && isWhole(batch, MOST_BATCH) && isWhole(step, MOST_STEPS) && clusters.every(isCluster),
     "its settings are not this page's",
   );
-  return {
-    model: checked(model),
-    score,
-    batch,
-    isPaper: Boolean(isPaper),
-    goesOn: Boolean(goesOn),
-    clusters,
-    step,
-    challenge,
-  };
+  return { model, score, batch, isPaper: Boolean(isPaper), goesOn: Boolean(goesOn), clusters, step, challenge };
 }

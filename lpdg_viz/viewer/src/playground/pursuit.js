@@ -247,7 +247,7 @@ export class Pursuit {
     } else {
       theta.sweep();
       this.sweeps++;
-      this.#report();
+      this.report();
       const isOver =
         this.phase === "relax"
           ? this.bound - before < options.tolerance || this.sweeps >= options.firstSweeps
@@ -260,7 +260,7 @@ export class Pursuit {
   }
 
   /** Keep the best labelling, and stop if the bound has met its energy (lines 10 to 12). */
-  #report() {
+  report() {
     const { theta, model, options } = this;
     for (const labels of [theta.decode(), ...(options.decoder ? [options.decoder(theta, model)] : [])]) {
       const energy = model.energy(labels);

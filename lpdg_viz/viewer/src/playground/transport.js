@@ -11,7 +11,8 @@ import { STARTS } from "./starts.js";
 /** @import { Model, Sheet } from "./model.js" */
 
 const SLICE_MS = 30; // of solving between two frames
-const REST_MS = 250; // before the address is written; browsers limit how often it may change
+const ADDRESS_MS = 350; // between two changes of the address; Safari allows 100 in 30 s
+const BAD_LINK = "This link cannot be opened";
 const MOST_UNDOS = 100;
 
 /** How long play shows a step. The first sweeps of a round are slow enough to follow. @param {Run} run */
@@ -50,6 +51,7 @@ export class Playground {
   #dueAt = 0;
   #edits = 0;
   #notice = "";
+  #isOpening = false;
   #shown = { scene: "", form: "", fragment: "" };
   #timers = { work: null, address: null };
 
@@ -70,9 +72,9 @@ export class Playground {
     const follow = async () => {
       const { hash } = location;
       if (hash.length < 2 || hash === this.#shown.fragment) return;
-      const sheet = await sheetIn(hash).catch(
-        (error) => void (this.#notice = `This link cannot be opened: ${error.message}.`),
-      );
+      this.#isOpening = true;
+      const sheet = await sheetIn(hash).catch((error) => void (this.#notice = `${BAD_LINK}: ${error.message}.`));
+      this.#isOpening = false;
       if (!sheet) return this.#publish();
       this.#act(() => this.#replace("the link", sheet));
     };
@@ -292,13 +294,15 @@ export class Playground {
     };
     Object.assign(shown, { scene: sceneKey, form: formKey });
     this.#receive(news);
-    clearTimeout(this.#timers.address);
-    // A link that could not be opened stays in the address, so that it can be mended.
-    if (isAtRest && !this.#notice) this.#timers.address = setTimeout(() => this.#writeAddress(), REST_MS);
+    this.#timers.address ??= setTimeout(() => this.#writeAddress(), ADDRESS_MS);
   }
 
   async #writeAddress() {
-    const fragment = (this.#shown.fragment = await fragmentOf(this.#present));
+    this.#timers.address = null;
+    const fragment = await fragmentOf(this.#present);
+    // A link that is being opened stays in the address, and so does one that could not be, so that it can be mended.
+    if (this.#isOpening || this.#notice.startsWith(BAD_LINK)) return;
+    this.#shown.fragment = fragment;
     const address = Object.assign(new URL(location.href), { hash: fragment }).href;
     if (this.ownsAddress() && location.protocol !== "about:") history.replaceState(history.state, "", address);
     this.#receive({ share: { address } });
