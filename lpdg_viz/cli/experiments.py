@@ -88,10 +88,10 @@ def _compare(arguments: argparse.Namespace) -> None:
     with collecting_warnings() as warnings:
         if arguments.problem in examples(arguments.data) or not Path(arguments.problem).suffix:
             problem, recipe = pose_example(arguments.problem, arguments)
-            pinned = recipe.kind.options
+            usual = first_options(recipe.kind.options)
         else:
-            problem, pinned = Problem(arguments.problem, read_model(arguments.problem, arguments.evidence)), {}
-    options = fair(replace(first_options(pinned), **given(arguments, Options)))
+            problem, usual = Problem(arguments.problem, read_model(arguments.problem, arguments.evidence)), DEFAULTS
+    options = fair(replace(usual, **given(arguments, Options)))
     if arguments.csv:
         check_writable(arguments.csv)
     if arguments.save:

@@ -37,7 +37,7 @@ RELAXATIONS = {
 PROVEN = ("optimal", "infeasible")
 _SETTLING_SWEEPS = 50
 # A race ends a run at its first fruitless round. With fewer clusters in a round, luck decides when that comes.
-_LEAST_SIZES = {"batch": 20, "top_k": 60}
+_LEAST_BATCH, _LEAST_TOP_K = 20, 60
 _NOISE_SECONDS, _NOISE_PART = 0.02, 0.05  # two times that differ by less than both together count as equal
 
 
@@ -53,8 +53,8 @@ def all_scores(options: Options, others: Iterable[str] = ()) -> dict[str, Option
 
 def first_options(example: Mapping[str, Any]) -> Options:
     """Return the options that an example is raced with: the paper's, with its own batch and K unless they are small."""
-    sizes: dict[str, Any] = {name: max(example[name], least) for name, least in _LEAST_SIZES.items() if name in example}
-    return replace(DEFAULTS, **sizes)
+    own = Options(**example)
+    return replace(DEFAULTS, batch=max(own.batch, _LEAST_BATCH), top_k=max(own.top_k, _LEAST_TOP_K))
 
 
 def fair(options: Options) -> Options:

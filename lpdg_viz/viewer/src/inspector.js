@@ -9,8 +9,14 @@ import { inequalities, leanings } from "./spins.js";
 import { labelName, table, value } from "./tables.js";
 import { whyButton } from "./why.js";
 
+function hintOf({ hasVectors, tool, isPlayground }) {
+  if (hasVectors) return "spins";
+  return tool === "choose" ? "choose" : isPlayground ? "costs" : "inspect";
+}
+
 const HINTS = {
   inspect: (node) => `Click a ${node}, an edge or a cluster to see its costs, and to ask why it has a gap.`,
+  costs: (node) => `With the tool Costs, click a ${node} or an edge to see its costs, or click inside a cycle.`,
   spins: (node) => `Click a ${node}, an edge or an inequality to see its gap. The solver finds its own inequalities.`,
   choose: (node) => `Click a square or a triangle, or drag a box round some ${node}s, then add it.`,
 };
@@ -135,14 +141,7 @@ export function inspector(store) {
     past.element.hidden = !isShown || found.arrays.past.length < 4;
     fill(
       summary,
-      !selection.length &&
-        h(
-          "p",
-          {},
-          HINTS[store.hasVectors ? "spins" : store.tool === "choose" ? "choose" : "inspect"](
-            geometry.nodeWord.toLowerCase(),
-          ),
-        ),
+      !selection.length && h("p", {}, HINTS[hintOf(store)](geometry.nodeWord.toLowerCase())),
       found?.reason && h("p.refusal", { role: "status" }, `This cannot be added: ${found.reason}.`),
       found?.equation && equation(found, shown),
       found?.facts && facts(found, shown),
