@@ -37,6 +37,7 @@ def click_between(app, nodes):
     points = [(node % 185 + 0.5, node // 185 + 0.5) for node in nodes]
     middle = [sum(axis) / len(points) for axis in zip(*points, strict=True)]
     app.read(f"store.camera.move(10, ...{middle})")
+    app.page.wait_for_timeout(310)  # a quicker click at the last one's place would make a double click
     app.page.mouse.click(*app.screen_point(*middle))
 
 
