@@ -9,8 +9,9 @@ from PIL import Image
 @pytest.mark.parametrize("query", ["", "?example=triangle"])
 def test_the_picture_is_drawn(safari, server, query):
     safari.open(f"{server.url}/{query}").settle()
-    safari.until("""(({width, height} = canvas = document.querySelector(".main .picture")) =>
-        new Set(new Uint32Array(canvas.getContext("2d").getImageData(0, 0, width, height).data.buffer)).size > 8)()""")
+    safari.until("""[...document.querySelectorAll(".main .picture")].slice(0, 1)
+        .map((canvas) => canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height))
+        .some(({data}) => new Set(new Uint32Array(data.buffer)).size > 8)""")
     box = safari.read("document.querySelector('.main .picture').getBoundingClientRect().toJSON()")
     # The driver's screenshot of a single canvas is black.
     with Image.open(io.BytesIO(safari.driver.get_screenshot_as_png())) as screen:

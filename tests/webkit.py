@@ -36,8 +36,10 @@ class Tab:
         self.driver = driver
 
     def open(self, url):
+        """The driver may return while the last page is still on show."""
+        self.read("window.isLeft = true")
         self.driver.get(url)
-        return self
+        return self.until("!window.isLeft")
 
     def read(self, expression):
         return self.driver.execute_script(
