@@ -9,7 +9,7 @@ from typing import Any
 
 from lpdg_viz.errors import InputError
 from lpdg_viz.experiments.race import DEFAULTS, Lane, clock, relax
-from lpdg_viz.model import MRF
+from lpdg_viz.model import MRF, model_of
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.running.loop import check_time_limit
 from lpdg_viz.solver.options import CLUSTERS_ONLY, Options, is_told_to_leave_clusters
@@ -134,7 +134,7 @@ class Study:
             return Solver(built, options)
         if start is None or built is not model:
             deadline = clock() + self._start_limit
-            for start in relax(built.mrf if isinstance(built, Problem) else built, DEFAULTS):  # noqa: B007
+            for start in relax(model_of(built), DEFAULTS):  # noqa: B007
                 yield
                 if clock() >= deadline:
                     break

@@ -140,9 +140,7 @@ def explanations(request: ExportRequest, most: int) -> list[bytes]:
             blocks.append(pack(header["why"] | {"step": at, "against": request.against}, arrays, level=6))
         run.seek_exactly(step if step == run.step or run.trace.rows["seconds"][step] < _REPLAY_SECONDS else run.step)
         name = labelling_on_show(run.solver.status, request.against)[0]
-        explainer = Explainer(
-            run.solver, run.given if name == "given" else run.solver.inspect().labelling(name), _EXPLAINED_WINDOWS
-        )
+        explainer = Explainer(run.solver, run.labelling(name), _EXPLAINED_WINDOWS)
         spots: dict[int, Explanation] = {}
         for found in explainer.hot_spots():
             if found and found.node not in spots and len(spots) == most:

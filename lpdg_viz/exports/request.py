@@ -62,8 +62,7 @@ class ExportRequest:
         with self.run.excursion():
             self.run.seek_exactly(step)
             name = labelling_on_show(self.run.solver.status, self.against)[0]
-            labelling = self.run.given if name == "given" else self.run.solver.inspect().labelling(name)
-            frame = explained(self.problem, self.run.solver, frame, labelling, self.view.why)
+            frame = explained(self.problem, self.run.solver, frame, self.run.labelling(name), self.view.why)
         return frame, replace(self.view, camera=self.view.camera or camera_on(self.scene, frame))
 
     def frame(self) -> Frame:

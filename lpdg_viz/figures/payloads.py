@@ -20,7 +20,7 @@ from lpdg_viz.figures.view import View
 from lpdg_viz.figures.words import REFERENCES, VERDICTS, beyond_the_paper, caveat, labelling_on_show, tightness, verdict
 from lpdg_viz.history.cursor import Baseline
 from lpdg_viz.history.packing import encode_changes, encode_gaps, pack, unpack
-from lpdg_viz.history.rounds import Round
+from lpdg_viz.history.rounds import Round, latest_round
 from lpdg_viz.history.run import Run
 from lpdg_viz.history.trace import spread, with_inequalities
 from lpdg_viz.problems.given import standing_of
@@ -158,7 +158,7 @@ def _sentence(problem: Problem, run: Run, frame: Frame) -> str:
     if frame.status and frame.status not in PROOFS:
         return f"{VERDICTS[frame.status]}. {outlook_of(problem, run, frame)}"
     is_too_large = not frame.status and frame.phase == "score" and is_core_too_large(run.solver.options, frame)
-    latest = run.rounds.get(max((step for step in run.rounds if step <= run.step), default=-1))
+    latest = latest_round(run.rounds, run.step)
     earlier = run.trace.rows[run.trace.model_began(run.step) : run.step]
     told = narrate(frame, problem, earlier, run.solver.options.first_sweeps, latest)
     return f"{TOO_LARGE} " * is_too_large + told

@@ -5,7 +5,7 @@ import time
 import numpy as np
 
 from lpdg_viz.history.events import Event
-from lpdg_viz.history.rounds import Round
+from lpdg_viz.history.rounds import Round, latest_round
 from lpdg_viz.problems.edits import Edits
 from lpdg_viz.solver.solver import Solver
 
@@ -69,7 +69,7 @@ class Cursor:
 
     def _end_round(self, rounds: dict[int, Round]) -> None:
         view = self.solver.inspect()
-        latest = rounds.get(max((step for step in rounds if step <= view.step), default=-1))
+        latest = latest_round(rounds, view.step)
         if latest and not latest.has_ended:
             best, decoded = (
                 int((view.labelling(name) != self.baseline[f"{name}_labels"]).sum()) for name in ("best", "decoded")

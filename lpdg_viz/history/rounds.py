@@ -31,6 +31,11 @@ class Round(NamedTuple):
         return self.last_step >= 0
 
 
+def latest_round(rounds: Mapping[int, Round], step: int) -> Round | None:
+    """Return the last round that has begun by a step."""
+    return rounds.get(max((at for at in rounds if at <= step), default=-1))
+
+
 def rounds_until(rounds: Mapping[int, Round], step: int) -> dict[int, Round]:
     """Return the rounds, by their steps, as they were known at a step."""
     return {at: each if each.last_step <= step else Round(*each[:5]) for at, each in rounds.items() if at <= step}

@@ -147,6 +147,14 @@ class Run:
         record = self.record.with_given(labelling, file)
         self.given, self.frames, self._files, self._outdated = labelling, record.frames, record.files, record.outdated
 
+    def labelling(self, name: str) -> Ints | None:
+        """Return the "best" or the "decoded" labelling at the cursor, or the "given" one."""
+        return self.given if name == "given" else self.solver.inspect().labelling(name)
+
+    def model_at(self, step: int) -> MRF:
+        """Return the model of a step, with the edits that came before it."""
+        return edits.mrf if (edits := self.record.edits_at(step)) else self.mrf
+
     def checked_step(self, step: int) -> int:
         """Return the step that a user means, where negative ones count from the end."""
         if not (isinstance(step, Integral) and -self.head - 1 <= step <= self.head):
@@ -343,7 +351,7 @@ class Run:
 
     def retune(self, step: int, options: Options) -> None:
         """Use these options from a step on. Before the head, that starts a branch."""
-        check_methods(edits.mrf if (edits := self.record.edits_at(step)) else self.mrf, [options])
+        check_methods(self.model_at(step), [options])
         if options != self.options_after(step) or options != self.record.last_options:
             if self.saved and step < self.saved.step:
                 self.seek(step)
@@ -401,8 +409,8 @@ class Run:
         if self.audit:
             return Cursor(self.audit.solver(self.mrf, self.first_options))
         if self.saved and step == self.saved.step:
-            mrf = edits.mrf if (edits := self.record.edits_at(step)) else self.mrf
-            return Cursor(restore(mrf, self.options_after(step - 1), self.saved), self._saved_baseline, edits)
+            solver = restore(self.model_at(step), self.options_after(step - 1), self.saved)
+            return Cursor(solver, self._saved_baseline, self.record.edits_at(step))
         return Cursor(Solver(self.mrf, self.first_options, self.initial))
 
     def _is_worth_a_checkpoint(self) -> bool:

@@ -13,7 +13,7 @@ from typing import Any
 from lpdg_viz.errors import InputError
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.kind import Kind, keywords
-from lpdg_viz.problems.problem import Problem, with_warnings
+from lpdg_viz.problems.problem import Problem, as_problem, with_warnings
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.settings import Settings, setting
 
@@ -51,7 +51,7 @@ def recipe_from(
         suffixes[:] = [".mrf" * isinstance(made, Problem)]
         if not isinstance(made, Problem | MRF):
             raise InputError(f"the function must return a Problem or an MRF, not {type(made).__name__}")
-        return made if isinstance(made, Problem) else Problem("Model", made)
+        return as_problem(made)
 
     def guarded(settings: Settings) -> Problem:
         try:

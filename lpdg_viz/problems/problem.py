@@ -128,9 +128,8 @@ class Problem:
             raise InputError(f"a Problem takes a title and then an MRF, not a {type(self.mrf).__name__}")
         keep, count = partial(object.__setattr__, self), self.mrf.node_count
         keep("title", as_text(self.title))
-        keep(
-            "edits", self.edits if self.edits and self.edits.mrf is self.mrf else None
-        )  # `replace` may have changed it
+        if self.edits and self.edits.mrf is not self.mrf:  # `replace` has changed the model
+            keep("edits", None)
         keep("label_name", as_text(self.label_name))
         if not (isinstance(self.error_threshold, Real) and 0 <= float(self.error_threshold) < np.inf):
             raise InputError(f"the error threshold must be a number of at least 0, not {self.error_threshold!r}")
@@ -445,3 +444,8 @@ def keeping_warnings(builder: Callable[_Arguments, Problem]) -> Callable[_Argume
         return problem
 
     return build
+
+
+def as_problem(model: Problem | MRF) -> Problem:
+    """Return a problem as it is, and a bare model as a problem with no picture."""
+    return model if isinstance(model, Problem) else Problem("Model", model)

@@ -12,7 +12,7 @@ from lpdg_viz.history.auditing import audit_record
 from lpdg_viz.history.run import Run
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.given import labellings_for
-from lpdg_viz.problems.problem import Problem
+from lpdg_viz.problems.problem import Problem, as_problem
 from lpdg_viz.running.loop import check_time_limit
 from lpdg_viz.scripting.progress import progress
 from lpdg_viz.scripting.recorded import RecordedRun
@@ -55,7 +55,7 @@ def audit(
     ([7, 1, 0], 'optimal')
     """
     check_time_limit(time_limit)
-    problem = problem if isinstance(problem, Problem) else Problem("Model", problem)
+    problem = as_problem(problem)
     stack = labellings_for(problem, labellings)
     with progress() as tell:
         work = audit_record(problem.mrf, stack, options or AUDIT_OPTIONS, time_limit)

@@ -12,7 +12,7 @@ from lpdg_viz.experiments import quality
 from lpdg_viz.experiments.race import DEFAULTS, Race, all_scores, relax, verdict, with_errors
 from lpdg_viz.figures.words import counted, number
 from lpdg_viz.model import MRF, model_of
-from lpdg_viz.problems.problem import Problem
+from lpdg_viz.problems.problem import Problem, as_problem
 from lpdg_viz.running.loop import check_time_limit
 from lpdg_viz.scripting.progress import progress
 from lpdg_viz.scripting.solving import with_problem
@@ -107,7 +107,7 @@ def race(
         while not running.has_ended:
             running.advance()
             tell(f"racing: {sum(not lane.solver.status for lane in running.lanes.values())} of {len(entrants)} go on")
-    return RaceResults(running, problem if isinstance(problem, Problem) else Problem("Model", problem))
+    return RaceResults(running, as_problem(problem))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

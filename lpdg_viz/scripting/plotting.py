@@ -23,7 +23,7 @@ from lpdg_viz.figures.words import number
 from lpdg_viz.history.run import Run
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.given import labelling_for
-from lpdg_viz.problems.problem import Problem
+from lpdg_viz.problems.problem import Problem, as_problem
 from lpdg_viz.scripting.recorded import RecordedRun
 from lpdg_viz.solver.frame import Frame
 from lpdg_viz.solver.result import Result
@@ -73,8 +73,7 @@ def plot(
     from lpdg_viz.exports.notebook_figure import Figure
     from lpdg_viz.exports.picture_panel import draw_list, labelling_caption
 
-    problem = model.problem if isinstance(model, RecordedRun) else model
-    problem = problem if isinstance(problem, Problem) else Problem("Model", problem)
+    problem = model.problem if isinstance(model, RecordedRun) else as_problem(model)
     if isinstance(against, str) and against not in ("best", "decoded"):
         raise InputError(f"against must be best, decoded or a labelling, not {against!r}")
     given = None if against is None or isinstance(against, str) else labelling_for(problem, against)

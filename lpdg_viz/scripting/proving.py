@@ -41,7 +41,7 @@ def play_out_with_search(
     # toulbar2 is given the last model, so the run must have reached that first.
     if edited := [step + 1 for step, event in run.events.items() if event.edits and run.head <= step < last_step]:
         play_out(run, time_limit, watch, max(edited))
-    mrf, watch_search = problem.with_edits(run.record.edits_at(run.head)).mrf, partial(watch, who="toulbar2")
+    mrf, watch_search = run.model_at(run.head), partial(watch, who="toulbar2")
     result, finding = with_search_beside(
         solve, mrf, lambda: run.solver.inspect().labelling(), time_limit, watch_search, run.trace.seconds
     )

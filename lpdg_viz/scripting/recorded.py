@@ -25,7 +25,7 @@ from lpdg_viz.history.recording import play_out, result_at_head
 from lpdg_viz.history.run import DEFAULT_BUDGET, Run, RunRecord
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.given import labelling_for
-from lpdg_viz.problems.problem import Problem
+from lpdg_viz.problems.problem import Problem, as_problem
 from lpdg_viz.running.loop import check_time_limit
 from lpdg_viz.scripting.progress import progress
 from lpdg_viz.scripting.proving import play_out_with_search, verdict_of
@@ -286,7 +286,7 @@ def record(
     (5.0, 'start')
     """
     check_time_limit(time_limit)
-    problem = problem if isinstance(problem, Problem) else Problem("Model", problem)
+    problem = as_problem(problem)
     start = RunRecord(options or Options())
     start.initial = None if initial is None else labelling_for(problem, initial)
     start.given = None if against is None or _names_a_labelling(against) else labelling_for(problem, against)

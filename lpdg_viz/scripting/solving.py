@@ -13,7 +13,7 @@ from lpdg_viz.history.run import RunRecord
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.deconvolution import smoothness_of
 from lpdg_viz.problems.given import labelling_for, standing_of
-from lpdg_viz.problems.problem import Problem
+from lpdg_viz.problems.problem import Problem, as_problem
 from lpdg_viz.running.loop import check_time_limit
 from lpdg_viz.running.timed_solve import TimedSolve
 from lpdg_viz.running.toulbar2.finding import warn_if_refused
@@ -66,7 +66,7 @@ def solve(
     ('optimal', 5.0)
     """
     check_time_limit(time_limit)
-    problem = mrf if isinstance(mrf, Problem) else Problem("Model", mrf)
+    problem = as_problem(mrf)
     start = RunRecord(options or Options(), initial=None if initial is None else labelling_for(problem, initial))
     timed = TimedSolve(problem.mrf, options, time_limit, initial=start.initial)
     problem = with_search_warning(problem) if prove else problem

@@ -76,7 +76,7 @@ class Why:
             raise InputError("this solver does not retrace the saved run here, so it has no messages to explain")
         asked = "best" if self.against == "given" and run.given is None else self.against
         self.against = labelling_on_show(solver.status, asked)[0]
-        labelling = run.given if self.against == "given" else solver.inspect().labelling(self.against)
+        labelling = run.labelling(self.against)
         nodes = solver.inspect().checked_nodes(self.nodes) if self.nodes else []
         node = nodes[int(solver.gaps(labelling).per_pixel[nodes].argmax())] if nodes and labelling is not None else None
         self._search = explanations_at(self.playback.problem, solver, node, labelling)

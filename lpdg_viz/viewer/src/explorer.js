@@ -50,7 +50,7 @@ function toolButtons(store) {
   };
   return [
     button("choose", "Choose a cluster", "Click a square or triangle, or drag a box (C)", () => store.hasVectors),
-    store.offers("pin") &&
+    !store.isPlayground &&
       button(
         "brush",
         "Brush",
@@ -107,7 +107,7 @@ export function explorer(store, otherViews, parameters) {
   const [caveat, beyond] = [h("p.caveat"), h("span.beyond")];
   beyond.title = "This run has used methods that Batra, Nowozin and Kohli did not. The Pursuit tab switches each off.";
   [main, labelling].forEach(attachPicking);
-  const hasBrush = isLive && store.offers("pin");
+  const hasBrush = isLive && !store.isPlayground;
   if (hasBrush) [main, labelling].forEach(attachBrush);
   attachAiming(main);
   attachOutcome(main);

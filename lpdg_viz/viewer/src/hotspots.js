@@ -75,7 +75,7 @@ export function hotSpots(store) {
     return h("tr", { tabindex: 0, onclick: () => visit(rank), onkeydown }, h("td"), h("td"), h("td"), why);
   });
   const [count, plot] = [h("p.count"), new Plot(() => histogram(store), 400)];
-  const headings = ["Region", "Where", "Gap", store.offers("why") ? "Cause" : ""].map((name) => h("th", {}, name));
+  const headings = ["Region", "Where", "Gap", store.isPlayground ? "" : "Cause"].map((name) => h("th", {}, name));
   const table = h("table", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, rows));
   const element = h("div.view.spots", {}, table, count, plot.element);
   store.on("frame style view", () => {

@@ -135,7 +135,7 @@ export function inspector(store) {
     element.classList.toggle("stale", isShown && isStale);
     Object.assign(element.dataset, { kind: found?.kind ?? "", step: found?.step ?? "" });
     add.hidden = found?.kind !== "candidate" || Boolean(store.transport.isRecorded);
-    [add.disabled, why.hidden] = [isStale, !selection.length || !store.offers("why")];
+    [add.disabled, why.hidden] = [isStale, !selection.length || store.isPlayground];
     costs.element.hidden = !hasCostsFigure(found);
     // It holds steps and gaps, and one point makes no curve.
     past.element.hidden = !isShown || found.arrays.past.length < 4;

@@ -84,7 +84,7 @@ export function attachKeys(store, root, isLive) {
     ["Home", ["Home"], "Back to the start", request({ do: "seek", step: 0 })],
     ["End", ["End"], "Run to the end", request({ do: "end" })],
     ["B", ["b"], "Best labelling, the relaxation's own, or yours", () => store.setAgainst(nextReference(store))],
-    store.offers("why") && ["W", ["w"], "Why is there a gap?", () => store.askWhy(store.selection)],
+    !store.isPlayground && ["W", ["w"], "Why is there a gap?", () => store.askWhy(store.selection)],
     ["V", ["v"], "The next view", () => store.emit("next-view")],
     ["F", ["f"], "Show the whole picture", () => store.camera.move(1, 0, 0)],
     isLive && ["C", ["c"], "Choose a cluster", () => store.setTool(store.tool === "choose" ? "inspect" : "choose")],

@@ -27,7 +27,7 @@ import whyStyle from "./why.css";
  * @property {(listener: (news: Record<string, any>) => void) => void} onMessage The listener gets unpacked blocks by name.
  * @property {(name: string) => Promise<Blob>} [download] Makes an export.
  * @property {(name: string) => string} [addressOf] Where one of the viewer's own files is.
- * @property {string[]} [lacks] The commands that it cannot answer, whose controls are left out.
+ * @property {boolean} [isPlayground] The solver runs in the page itself.
  * @property {boolean} [isRecorded] No solver stands behind it, so nothing can be changed.
  */
 

@@ -171,19 +171,14 @@ export class Store extends Emitter {
     else if (!news.state.given && this.against === "given") this.setAgainst(this.scene.against);
   }
 
-  /** Whether the transport answers this command. */
-  offers(command) {
-    return !this.transport?.lacks?.includes(command);
-  }
-
   /** Whether the tool in hand leaves the model as it is. */
   get isPointing() {
     return ["inspect", "choose"].includes(this.tool);
   }
 
-  /** Whether the model itself can be built on. */
+  /** The playground has tools that build a model, but no brush and no "Why?". */
   get isPlayground() {
-    return !this.offers("pin");
+    return Boolean(this.transport?.isPlayground);
   }
 
   /** The names of the labellings that gaps can be measured against, by key. */

@@ -16,7 +16,7 @@ export function whyButton(store, nodes, title = "Why is there a gap here?") {
   };
   return h(
     "button.why",
-    { hidden: !store.offers("why") && "", title, onclick, onkeydown: (event) => event.stopPropagation() },
+    { hidden: store.isPlayground && "", title, onclick, onkeydown: (event) => event.stopPropagation() },
     "Why?",
   );
 }

@@ -34,7 +34,7 @@ const shapeKey = (/** @type {Model} */ model) =>
   ]);
 
 export class Playground {
-  lacks = ["why", "pin"];
+  isPlayground = true;
   /** @type {Sheet} */
   #sheet;
   /** @type {Run} */
