@@ -6,7 +6,7 @@ import pytest
 from driving import PATIENCE
 from oracles import random_model
 from playwright.sync_api import expect
-from selenium.webdriver import ActionChains
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
@@ -153,6 +153,9 @@ def test_it_works_from_a_file_in_webkit(safari, path):
     picture = driver.find_element(By.CSS_SELECTOR, ".main .overlay")
     ActionChains(driver).move_to_element_with_offset(picture, 0, -above).click().perform()
     safari.until("document.querySelector('.note.solved')").click("Run to the end").settle("store.frame.status")
+    for key, condition in ((Keys.HOME, "store.frame.step === 0"), (Keys.END, "store.frame.status")):
+        ActionChains(driver).send_keys(key).perform()
+        safari.settle(condition)
     time.sleep(ADDRESS_SECONDS)
     link = safari.read("location.href")
     safari.open("about:blank").open(link).settle("store.scene.nodeCount === 4").until(

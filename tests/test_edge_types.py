@@ -10,7 +10,7 @@ from test_saved import QUICK, reopened, run_of
 from lpdg_viz import MRF, InputError, Problem, solve
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.saved import saved_run
-from lpdg_viz.history.run import RunRecord
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.solver import certificate
 from lpdg_viz.solver.dual import edges as edge_types
 from lpdg_viz.solver.dual.relaxation import Relaxation

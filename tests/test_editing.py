@@ -15,7 +15,7 @@ from lpdg_viz import MRF, InputError, Options, Potts, Problem, example, open_run
 from lpdg_viz.exports import EXPORTS
 from lpdg_viz.formats.files import File
 from lpdg_viz.history.packing import unpack
-from lpdg_viz.history.run import RunRecord
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.problems.parameters import recipe_from
 from lpdg_viz.solver.strategies.own import describe_error
 from lpdg_viz.workspace.explore import Explorer, opening_of

@@ -12,7 +12,7 @@ from lpdg_viz import MRF, Options, Problem, Solver, solve
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.saved import saved_run
 from lpdg_viz.history.events import Event
-from lpdg_viz.history.run import RunRecord
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.solver import certificate
 from lpdg_viz.solver.dual.gaps import lpdg_of
 from lpdg_viz.solver.primal.decoding import margins

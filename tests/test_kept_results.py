@@ -6,7 +6,7 @@ import pytest
 from headless import Tab
 
 from lpdg_viz import Options, example
-from lpdg_viz.history.run import RunRecord
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.workspace.explore import Explorer, opening_of
 

@@ -8,7 +8,7 @@ from test_saved import QUICK, reopened, rewritten, run_of
 from lpdg_viz import MRF, InputError, Options, Problem, Solver, example, read_uai, solve, write_uai
 from lpdg_viz.exports.request import ExportRequest
 from lpdg_viz.exports.saved import saved_run
-from lpdg_viz.history.run import RunRecord
+from lpdg_viz.history.record import RunRecord
 
 DISTANCES = abs(np.arange(4)[:, None] - np.arange(4))
 

@@ -12,7 +12,7 @@ from PIL import Image
 
 from lpdg_viz import InputError, InputWarning, Options, Solver, example, open_run, plot, record, register_score
 from lpdg_viz.history.packing import unpack
-from lpdg_viz.history.run import RunRecord
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.hosts.notebook import Viewer
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.solver.strategies.scores import SCORES

@@ -9,7 +9,7 @@ from headless import Tab
 from lpdg_viz import Options, Problem, example, record, score_quality
 from lpdg_viz.errors import PluginError
 from lpdg_viz.formats.files import File
-from lpdg_viz.history.run import RunRecord
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.workspace.compare import Comparison
 from lpdg_viz.workspace.explore import Explorer, opening_of

@@ -36,7 +36,8 @@ from lpdg_viz.figures.payloads import packed_frame_of
 from lpdg_viz.formats.files import File
 from lpdg_viz.history.events import Event
 from lpdg_viz.history.packing import pack, unpack
-from lpdg_viz.history.run import Run, RunRecord
+from lpdg_viz.history.record import RunRecord
+from lpdg_viz.history.run import Run
 from lpdg_viz.problems.examples import EXAMPLES
 from lpdg_viz.slices import Stopped, between_slices
 from lpdg_viz.solver import snapshot

@@ -21,7 +21,8 @@ from lpdg_viz.exports import EXPORTS
 from lpdg_viz.figures.payloads import packed_frame_of
 from lpdg_viz.figures.view import View
 from lpdg_viz.formats.files import File
-from lpdg_viz.history.run import Run, RunRecord
+from lpdg_viz.history.record import RunRecord
+from lpdg_viz.history.run import Run
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.running.toulbar2 import background, beside, child, process, rounding

@@ -15,7 +15,8 @@ from lpdg_viz.figures.payloads import packed_frame_of
 from lpdg_viz.figures.view import View
 from lpdg_viz.formats.files import File, load
 from lpdg_viz.history.events import Event
-from lpdg_viz.history.run import Run, RunRecord
+from lpdg_viz.history.record import RunRecord
+from lpdg_viz.history.run import Run
 from lpdg_viz.problems.examples import DATA, EXAMPLES
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.workspace.links import Link, parameters_of, read_link

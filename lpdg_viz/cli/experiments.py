@@ -18,7 +18,16 @@ from lpdg_viz.cli.solving import add_solver_flags, announce, prepare_kernels
 from lpdg_viz.errors import InputError, collecting_warnings
 from lpdg_viz.experiments.claims import verdicts
 from lpdg_viz.experiments.paper import EXPERIMENTS, RESTORATION_BUDGETS, Outcome, Plan
-from lpdg_viz.experiments.race import DEFAULTS, FIXED, Race, all_scores, explanation, fair, first_options, relax
+from lpdg_viz.experiments.race import (
+    DEFAULTS,
+    FIXED,
+    Race,
+    all_scores,
+    fair,
+    note_on_stalling,
+    options_for_example,
+    relax,
+)
 from lpdg_viz.exports.page import lesson_page, playground_page
 from lpdg_viz.figures.words import number
 from lpdg_viz.formats.files import naming
@@ -88,7 +97,7 @@ def _compare(arguments: argparse.Namespace) -> None:
     with collecting_warnings() as warnings:
         if arguments.problem in examples(arguments.data) or not Path(arguments.problem).suffix:
             problem, recipe = pose_example(arguments.problem, arguments)
-            usual = first_options(recipe.kind.options)
+            usual = options_for_example(recipe.kind.options)
         else:
             problem, usual = Problem(arguments.problem, read_model(arguments.problem, arguments.evidence)), DEFAULTS
     options = fair(replace(usual, **given(arguments, Options)))
@@ -119,7 +128,7 @@ def _compare(arguments: argparse.Namespace) -> None:
         )
         files += [(arguments.save, shown.page())] if shown else []
         deliver(files, json.dumps(results, allow_nan=False) if arguments.json else aligned(table.table()[1]))
-    if note := explanation(race.standings()):
+    if note := note_on_stalling(race.standings()):
         say(note)
     if table.errors:
         raise InputError("; ".join(dict.fromkeys(map(str, table.errors.values()))))

@@ -10,7 +10,7 @@ from lpdg_viz.cli.flags import flag_of
 from lpdg_viz.errors import InputError
 from lpdg_viz.exports.saved import SUFFIX, read_run
 from lpdg_viz.formats.files import load
-from lpdg_viz.history.run import RunRecord
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.problems.kinds import KINDS, add_scenes
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.solver.options import Options

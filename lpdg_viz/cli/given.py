@@ -7,7 +7,7 @@ from lpdg_viz.errors import InputError, collecting_warnings
 from lpdg_viz.figures.words import REFERENCES, counted, number
 from lpdg_viz.formats.files import format_of
 from lpdg_viz.formats.labelling_files import SUFFIXES
-from lpdg_viz.history.run import RunRecord
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.problems.given import labelling_for
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.solver.result import Result

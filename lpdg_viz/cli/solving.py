@@ -25,8 +25,9 @@ from lpdg_viz.figures.words import PROOF_NAMES, caveat, error_words, number
 from lpdg_viz.formats.uai_writing import write_uai
 from lpdg_viz.history.edits import resolved
 from lpdg_viz.history.events import parse_events
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.history.recording import play_out, result_at_head
-from lpdg_viz.history.run import DEFAULT_BUDGET, Run, RunRecord
+from lpdg_viz.history.run import DEFAULT_BUDGET, Run
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.running.timed_solve import TimedSolve

@@ -51,7 +51,7 @@ def all_scores(options: Options, others: Iterable[str] = ()) -> dict[str, Option
     return {str(score): replace(options, score=score) for score in (*SCORES, *others, options.score)}
 
 
-def first_options(example: Mapping[str, Any]) -> Options:
+def options_for_example(example: Mapping[str, Any]) -> Options:
     """Return the options that an example is raced with: the paper's, with its own batch and K unless they are small."""
     own = Options(**example)
     return replace(DEFAULTS, batch=max(own.batch, _LEAST_BATCH), top_k=max(own.top_k, _LEAST_TOP_K))
@@ -253,7 +253,7 @@ def _lead(standings: list[dict[str, Any]]) -> str:
     return f"{('A tie between' if is_tie else 'Won by') if is_over else 'Ahead:'} {names}, with {reason}."
 
 
-def explanation(standings: list[dict[str, Any]]) -> str:
+def note_on_stalling(standings: list[dict[str, Any]]) -> str:
     """Say what "stalled" means, if any lane has."""
     if not any(lane["status"] == "stalled" for lane in standings):
         return ""

@@ -20,9 +20,9 @@ from lpdg_viz.history.cursor import BASELINE_NAMES
 from lpdg_viz.history.events import Event
 from lpdg_viz.history.kept_pictures import landmark_pictures, offer_pictures
 from lpdg_viz.history.packing import unpack
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.history.recording import key_steps
 from lpdg_viz.history.rounds import read_rounds, round_members
-from lpdg_viz.history.run import RunRecord
 from lpdg_viz.history.trace import METHODS, PHASES, ROW, Trace
 from lpdg_viz.model import MRF, limits
 from lpdg_viz.model.changes import changed_nodes

@@ -4,7 +4,7 @@ import time
 from collections.abc import Generator
 
 from lpdg_viz.arrays import Ints
-from lpdg_viz.history.run import RunRecord
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.model import MRF
 from lpdg_viz.solver.auditing import Audit
 from lpdg_viz.solver.options import Options

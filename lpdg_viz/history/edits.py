@@ -26,7 +26,7 @@ from lpdg_viz.problems.segmentation import cells_of, resampled
 from lpdg_viz.settings import Settings
 
 
-def pinning(nodes_by_label: Mapping[int, Ints]) -> Edit:
+def pin_edit(nodes_by_label: Mapping[int, Ints]) -> Edit:
     """Return the edit that pins these nodes to each label, or frees those under `FREE`."""
     parts = []
     for label, given in nodes_by_label.items():
@@ -38,7 +38,7 @@ def pinning(nodes_by_label: Mapping[int, Ints]) -> Edit:
     return (("pin", "/".join(parts)),) if parts else ()
 
 
-def typing(tables: Mapping[tuple[int, ...], ArrayLike]) -> Edit:
+def cost_edit(tables: Mapping[tuple[int, ...], ArrayLike]) -> Edit:
     """Return the edit that gives these nodes and edges these costs."""
     parts = [
         f"{'.'.join(map(str, nodes))}@" + "_".join(repr(float(cost)).removesuffix(".0") for cost in np.ravel(costs))
@@ -47,7 +47,7 @@ def typing(tables: Mapping[tuple[int, ...], ArrayLike]) -> Edit:
     return (("cost", "/".join(parts)),) if parts else ()
 
 
-def setting_of(settings: Settings, before: Settings) -> Edit:
+def setting_edit(settings: Settings, before: Settings) -> Edit:
     """Return the edit that changes the settings from `before`."""
     return tuple((SETTING + name, quote(text, "")) for name, text in settings.texts_unlike(before).items())
 
@@ -145,11 +145,11 @@ def carried_edit(first: Problem, edited: Problem, new: Problem) -> Edit | None:
     is_changed = now.pins != before.pins
     masks = {label: is_changed & (now.pins == label) for label in np.unique(now.pins[is_changed]).tolist()}
     if has_same_graph(new.mrf, edited.mrf):
-        return typing(tables) + pinning({label: np.flatnonzero(mask) for label, mask in masks.items()})
+        return cost_edit(tables) + pin_edit({label: np.flatnonzero(mask) for label, mask in masks.items()})
     is_same_photo = edited.original_shape is not None and new.original_shape == edited.original_shape
     if tables or (masks and not (is_same_photo and max(masks) < new.mrf.label_counts[0])):
         return None
-    return pinning({label: _moved(mask, edited, new) for label, mask in masks.items()})
+    return pin_edit({label: _moved(mask, edited, new) for label, mask in masks.items()})
 
 
 def _moved(mask: Bools, old: Problem, new: Problem) -> Ints:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lpdg_viz.errors import InputError
-from lpdg_viz.history.run import RunRecord
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.given import labelling_for
 from lpdg_viz.problems.parameters import recipe_from

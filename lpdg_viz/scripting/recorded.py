@@ -21,8 +21,9 @@ from lpdg_viz.figures.words import number
 from lpdg_viz.formats.files import FilePath
 from lpdg_viz.formats.uai_writing import write_uai
 from lpdg_viz.formats.writing import check_writable, write_atomically
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.history.recording import play_out, result_at_head
-from lpdg_viz.history.run import DEFAULT_BUDGET, Run, RunRecord
+from lpdg_viz.history.run import DEFAULT_BUDGET, Run
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.given import labelling_for
 from lpdg_viz.problems.problem import Problem, as_problem

@@ -9,7 +9,7 @@ from lpdg_viz.errors import PluginError, collecting_warnings, warn
 from lpdg_viz.figures.outlook import ARGUMENTS, Standing, outlook
 from lpdg_viz.figures.words import error_threshold
 from lpdg_viz.formats.files import FilePath
-from lpdg_viz.history.run import RunRecord
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.deconvolution import smoothness_of
 from lpdg_viz.problems.given import labelling_for, standing_of

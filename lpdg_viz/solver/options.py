@@ -162,7 +162,7 @@ class Options(Settings):
         low=0,
         high=10_000,
     )
-    tighten: bool = setting(True, "Add clusters", "once the first bound stops rising, add clusters to raise its bound")
+    tighten: bool = setting(True, "Add clusters", "once the lower bound stops rising, add clusters to raise it")
     seed: int = setting(
         0, "Seed", "the seed for the random score, annealing and the semidefinite relaxation", low=0, high=2**32 - 1
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from lpdg_viz.errors import InputError, as_sentence
 from lpdg_viz.experiments.parameters import PARAMETERS, plan
 from lpdg_viz.experiments.quality import own_among
-from lpdg_viz.experiments.race import Race, all_scores, fair, first_options
+from lpdg_viz.experiments.race import Race, all_scores, fair, options_for_example
 from lpdg_viz.formats.files import File
 from lpdg_viz.history.packing import pack
 from lpdg_viz.model import MRF
@@ -198,7 +198,7 @@ class Comparison(Page):
 
     def _first_options(self, recipe: Recipe, problem: Problem) -> Options:
         """Return the paper's options with the problem's batch and K, and any score or family that a program gave."""
-        usual = first_options(recipe.kind.options)
+        usual = options_for_example(recipe.kind.options)
         if not (self._opening and self._opening.problem.mrf is problem.mrf):
             return usual
         given, pinned = self._opening.record.last_options, Options(**recipe.kind.options)

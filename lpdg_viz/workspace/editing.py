@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from lpdg_viz.errors import InputError
-from lpdg_viz.history.edits import carried_edit, pinning, resolved, typing, with_settings_of
+from lpdg_viz.history.edits import carried_edit, cost_edit, pin_edit, resolved, with_settings_of
 from lpdg_viz.history.events import Edit, Event
-from lpdg_viz.history.run import RunRecord
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.problems.edits import FREE
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.recipe import Recipe
@@ -29,7 +29,7 @@ def stroke(problem: Problem, nodes: list[Any] | None, label: int | None) -> Edit
     if not FREE <= wanted < counts.max():
         raise InputError(f"the model has no label {label}")
     which = np.arange(len(pins)) if nodes is None else np.array(nodes, np.int64)
-    return pinning({wanted: which[(pins[which] != wanted) & (counts[which] > wanted)]})
+    return pin_edit({wanted: which[(pins[which] != wanted) & (counts[which] > wanted)]})
 
 
 def typed_costs(nodes: list[int], texts: list[str]) -> Edit:
@@ -38,7 +38,7 @@ def typed_costs(nodes: list[int], texts: list[str]) -> Edit:
         costs = [float(str(text).replace("∞", "inf").replace("−", "-")) for text in texts]
     except ValueError:
         raise InputError("a cost must be a number such as 2.5, or inf to forbid a state") from None
-    return typing({tuple(nodes): costs})
+    return cost_edit({tuple(nodes): costs})
 
 
 def with_edits_carried(before: Playback, recipe: Recipe, problem: Problem, record: RunRecord) -> RunRecord | None:

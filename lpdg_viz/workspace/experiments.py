@@ -12,7 +12,7 @@ import numpy as np
 
 from lpdg_viz.errors import InputError
 from lpdg_viz.experiments import parameters, quality
-from lpdg_viz.experiments.race import RELAXATIONS, Race, explanation, relax, verdict, with_errors
+from lpdg_viz.experiments.race import RELAXATIONS, Race, note_on_stalling, relax, verdict, with_errors
 from lpdg_viz.exports.page import race_page
 from lpdg_viz.figures.payloads import frame_payload
 from lpdg_viz.figures.scene import Payload, scene_payload
@@ -133,7 +133,7 @@ class Racing(Experiment):
         self.set_status(self._explained("Every run has ended. Drag the timeline to look back.", race.standings()), 1)
 
     def _explained(self, text: str, lanes: list[dict[str, Any]]) -> str:
-        return f"{text} {explanation(lanes)}".strip() if self.kind == "race" else text
+        return f"{text} {note_on_stalling(lanes)}".strip() if self.kind == "race" else text
 
 
 def _lane_colours(count: int) -> list[str]:

@@ -19,9 +19,9 @@ from lpdg_viz.figures.scene import first_reference
 from lpdg_viz.figures.view import View
 from lpdg_viz.formats.files import File
 from lpdg_viz.history.auditing import audit_record
-from lpdg_viz.history.edits import applied, differs_only_in_costs, memory_of, setting_of
+from lpdg_viz.history.edits import applied, differs_only_in_costs, memory_of, setting_edit
 from lpdg_viz.history.events import Edit, Event
-from lpdg_viz.history.run import RunRecord
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.model import MRF
 from lpdg_viz.problems.given import labelling_for, labellings_for
 from lpdg_viz.problems.kinds import Kind, register
@@ -380,7 +380,7 @@ class Explorer(Player):
                 is_alike and recipe.needed_files() == self.recipe.needed_files(),
             )
             if may_go_on and is_same and recipe.files == self.recipe.files and differs_only_in_costs(problem, shown):
-                edit = setting_of(recipe.settings, self.shown_recipe.settings)
+                edit = setting_edit(recipe.settings, self.shown_recipe.settings)
                 self._change_model(change, edit, shown.with_edits(problem.with_edits_of(shown).edits))
                 self._problem_notes, self.draft = _notes_on(recipe, problem), None
                 return

@@ -39,8 +39,8 @@ def note(text: str, tone: str = "plain") -> Item:
     return {"type": "note", "label": as_sentence(text), "tone": tone}
 
 
-def group(label: str, items: list[Item], can_search: bool = False) -> list[Item]:
-    return [{"type": "group", "label": label, "items": items, "isOpen": can_search}] if items else []
+def group(label: str, items: list[Item], is_open: bool = False) -> list[Item]:
+    return [{"type": "group", "label": label, "items": items, "isOpen": is_open}] if items else []
 
 
 def fields(
@@ -75,7 +75,7 @@ def fields(
 
 def options_form(options: Options, functions: OwnFunctions) -> list[Item]:
     rest = [name for name in Options.specs() if name not in (*_MAIN_OPTIONS, *_BEYOND)]
-    beyond = group("Beyond the paper", fields(options, _BEYOND, do="option"), can_search=True)
+    beyond = group("Beyond the paper", fields(options, _BEYOND, do="option"), is_open=True)
     return [
         *fields(options, _MAIN_OPTIONS, functions, do="option"),
         *beyond,
@@ -94,7 +94,7 @@ def source_form(recipe: Recipe) -> list[Item]:
             for role, label in labels.items()
         ]
 
-    optional = group("Optional files", slots(kind.optional), can_search=bool(files.keys() & kind.optional.keys()))
+    optional = group("Optional files", slots(kind.optional), is_open=bool(files.keys() & kind.optional.keys()))
     return [gallery(KINDS, recipe.source), note(kind.description), *slots(kind.needed), *optional]
 
 

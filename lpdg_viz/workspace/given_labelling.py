@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from lpdg_viz.errors import InputError, collecting_warnings
 from lpdg_viz.formats.files import File
-from lpdg_viz.history.run import RunRecord
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.problems.given import labelling_for
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.workspace import forms
@@ -40,7 +40,7 @@ def audit_form(record: RunRecord) -> list[forms.Item]:
         "request": {"do": "audit"},
     }
     note = forms.note("an NPY file of another solver's labellings in order, which become the steps of the timeline")
-    return forms.group("Audit another solver", [slot, note], can_search=bool(record.audit))
+    return forms.group("Audit another solver", [slot, note], is_open=bool(record.audit))
 
 
 def started(record: RunRecord, from_given: bool) -> RunRecord:

@@ -5,7 +5,7 @@ from typing import Any
 
 from lpdg_viz.exports.page import lesson_block
 from lpdg_viz.formats.files import File
-from lpdg_viz.history.run import RunRecord
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.problems.examples import EXAMPLES, lesson_options
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.workspace.page import Request

@@ -16,7 +16,7 @@ from lpdg_viz.figures.view import View
 from lpdg_viz.formats.files import File
 from lpdg_viz.history.edits import resolved
 from lpdg_viz.history.events import Event, format_events, parse_events
-from lpdg_viz.history.run import RunRecord
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.problems.kinds import find_example
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.recipe import Recipe

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from lpdg_viz.history.run import RunRecord
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.settings import NamedFunction
 from lpdg_viz.solver.options import Options
 

@@ -13,7 +13,8 @@ from lpdg_viz.errors import InputError, PluginError
 from lpdg_viz.figures.payloads import outlook_of, packed_frame_of
 from lpdg_viz.history.cursor import Cursor
 from lpdg_viz.history.pacing import SWEEPS_PER_SECOND, seconds_for
-from lpdg_viz.history.run import Run, RunRecord
+from lpdg_viz.history.record import RunRecord
+from lpdg_viz.history.run import Run
 from lpdg_viz.history.step_store import StepStore
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.running.loop import steps

@@ -12,7 +12,7 @@ from typing import Any
 from lpdg_viz.exports.saved import steering_in
 from lpdg_viz.history.edits import brushings, typed_tables, with_settings_of
 from lpdg_viz.history.events import SETTING, Edit, Event, format_events
-from lpdg_viz.history.run import RunRecord
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.problems.kind import keywords
 from lpdg_viz.problems.parameters import OWN_BUILD
 from lpdg_viz.problems.recipe import Recipe

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from lpdg_viz.history.run import RunRecord
+from lpdg_viz.history.record import RunRecord
 from lpdg_viz.problems.problem import Problem
 from lpdg_viz.problems.recipe import Recipe
 from lpdg_viz.workspace.trials import GainTable

@@ -11,8 +11,15 @@ const written = (cost) => (cost === Infinity ? "inf" : `${Number(cost.toPrecisio
 /** @param {import("./store.js").Store} store */
 export function costEditor(store) {
   const fields = h("div.fields");
-  const [advice, both] = [h("p"), h("div.strength")];
-  const element = h("details.editor", { hidden: "" }, h("summary", {}, "Change these costs"), both, fields, advice);
+  const [advice, strengthRow] = [h("p"), h("div.strength")];
+  const element = h(
+    "details.editor",
+    { hidden: "" },
+    h("summary", {}, "Change these costs"),
+    strengthRow,
+    fields,
+    advice,
+  );
   let [inputs, sliders, subject, costs] = [[], [], "", []];
   const isTyped = (input) => input.classList.contains("typing");
 
@@ -77,7 +84,7 @@ export function costEditor(store) {
         (value) => coupling(shape, value),
         () => strengthOf(shape, costs.map(Number)),
       );
-    fill(both, strength && ["Repel", strength, "Attract"]);
+    fill(strengthRow, strength && ["Repel", strength, "Attract"]);
     if (span) element.open = true;
     advice.textContent = span ? "" : "Enter applies a cost, and the solver goes on. Type inf to forbid a state.";
     fields.style.gridTemplateColumns = columns ? `fit-content(6em) repeat(${columns.length}, minmax(0, 9em))` : "";

@@ -71,7 +71,7 @@ export function lesson(store, { tables, playground: looks }, mountPlayground) {
   });
   const control = h("label.control", {}, sliderName, slider);
   const stage = liveStage(store, () => lit);
-  const playground = h("div.yard");
+  const playground = h("div.playground-holder");
   const dots = SCENES.map((scene, place) =>
     h("button.dot", { title: scene.title, onclick: () => go(place, 0) }, `${place + 1}`),
   );
