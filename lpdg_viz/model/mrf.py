@@ -286,10 +286,11 @@ class MRF:
         """Return all stored cost tables as one array, the start of each, and each one's index in `costs`."""
         larger, dense = [table.ravel() for _, table in self.factors], np.flatnonzero(self.edges.table_starts >= 0)
         values = end_to_end([self.unary, self.edges.tables, *larger])
-        sizes = [self.label_counts, self.label_counts[self.edges.ends[dense]].prod(axis=1), list(map(len, larger))]
+        starts = [self.unary_starts[:-1], len(self.unary) + self.edges.table_starts[dense]]
+        starts.append(len(self.unary) + len(self.edges.tables) + starts_of(np.array(list(map(len, larger)), int))[:-1])
         places = [np.arange(self.node_count), self.node_count + dense]
         places.append(self.node_count + len(self.edges) + np.arange(len(larger)))
-        return values, starts_of(np.concatenate(sizes).astype(np.int64))[:-1], np.concatenate(places)
+        return values, np.concatenate(starts), np.concatenate(places)
 
     @cached_property
     def least_costs(self) -> Floats:

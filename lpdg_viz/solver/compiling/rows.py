@@ -14,8 +14,7 @@ _PREFETCH_DISTANCE = 32  # rows between a prefetch and its use
 @inlined
 def prefetch_later_row(values: Row, length: int) -> None:
     """Prefetch a row that will be needed soon. The processor cannot predict a loop that skips rows."""
-    for offset in range(0, length, 8):
-        prefetch(after(values, _PREFETCH_DISTANCE * length + offset))
+    prefetch(after(values, _PREFETCH_DISTANCE * length), length, 1)
 
 
 @inlined

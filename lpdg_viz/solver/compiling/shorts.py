@@ -11,7 +11,7 @@ from numba import types
 from numba.core import cgutils
 
 from lpdg_viz.solver.compiling.jit import Compiled
-from lpdg_viz.solver.compiling.simd import PlainLanes, forbid_unrolling, intrinsic_or_plain
+from lpdg_viz.solver.compiling.simd import PlainLanes, intrinsic_or_plain, vector_starts
 
 WIDTH = 16
 _VECTOR = ir.VectorType(ir.IntType(16), WIDTH)
@@ -45,13 +45,11 @@ def shortwise(formula: Callable[..., tuple[Shorts, ...]]) -> Compiled:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         *rows, length = cgutils.unpack_tuple(builder, arguments[0])
-        with cgutils.for_range_slice(builder, length.type(0), length, length.type(WIDTH)) as (start, _):
+        with vector_starts(builder, length, WIDTH) as start:
             places = [builder.bitcast(builder.gep(row, [start]), _VECTOR.as_pointer()) for row in rows]
             results = formula(*(Shorts(builder, builder.load(place, align=2)) for place in places))
             for result, place in zip(results, places, strict=False):
                 builder.store(result.value, place, align=2)
-            body = builder.block
-        forbid_unrolling(builder.module, body.terminator)
         return context.get_dummy_value()
 
     def declare(_context: Any, *arguments: Any) -> Any:

@@ -1,7 +1,7 @@
 """Loops over rows of costs, emitted as explicit vector code.
 
 LLVM does not vectorise numba's `min`, and its loops for an unknown length are built for far
-longer rows than a node's labels. `rowwise` emits eight lanes at a time and one masked tail, so
+longer rows than a node's labels. `rowwise` emits eight lanes at a time and then the rest, so
 one compiled kernel serves every label count. LLVM splits the vectors on narrower machines.
 In plain Python a pointer is a NumPy view instead, and no row can pass the end of its array.
 """
@@ -9,7 +9,8 @@ In plain Python a pointer is a NumPy view instead, and no row can pass the end o
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -53,6 +54,11 @@ class Lanes:
         """The entries at these places, where those of `other` follow this one's."""
         return Lanes(self.builder, self.builder.shuffle_vector(self.value, other.value, _lane_numbers(list(places))))
 
+    def first(self, count: Any, spare: float) -> Lanes:
+        """The first `count` entries, with `spare` in the other lanes."""
+        spares = ir.Constant(_VECTOR, [spare] * WIDTH)
+        return Lanes(self.builder, self.builder.select(_first_lanes(self.builder, count), self.value, spares))
+
 
 class Scalar(Lanes):
     """One number, repeated in every lane."""
@@ -78,13 +84,15 @@ def _stack_row(_context: Any) -> Any:
     return _ROW(), lambda _c, builder, _s, _a: cgutils.alloca_once(builder, ir.DoubleType(), STACK_ROW)
 
 
-def _prefetch(_context: Any, pointer: Any) -> Any:
+def _prefetch(_context: Any, pointer: Any, count: Any, direction: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        address = builder.bitcast(arguments[0], ir.IntType(8).as_pointer())
-        _call(builder, "prefetch.p0", ir.VoidType(), [address, _LANE(0), _LANE(3), _LANE(1)])
+        with vector_starts(builder, arguments[1]) as start:
+            place = builder.gep(arguments[0], [builder.mul(start, arguments[2])])
+            address = builder.bitcast(place, ir.IntType(8).as_pointer())
+            _call(builder, "prefetch.p0", ir.VoidType(), [address, _LANE(0), _LANE(3), _LANE(1)])
         return context.get_dummy_value()
 
-    return types.none(pointer), generate
+    return types.none(pointer, types.int64, types.int64), generate
 
 
 def intrinsic_or_plain(declaration: Compiled, plain: Compiled) -> Compiled:
@@ -95,7 +103,8 @@ def intrinsic_or_plain(declaration: Compiled, plain: Compiled) -> Compiled:
     return compiled
 
 
-prefetch = intrinsic_or_plain(_prefetch, lambda pointer: None)  # start loading the cache line at a pointer
+# Start loading `count` float64 into the cache, upwards (1) or downwards (-1). The order must be that of their use.
+prefetch = intrinsic_or_plain(_prefetch, lambda pointer, count, direction: None)
 row = intrinsic_or_plain(_row, lambda array, start: array.ravel()[start:])  # a pointer to array[start]
 after = intrinsic_or_plain(_after, lambda pointer, count: pointer[count:])  # the pointer `count` entries further on
 stack_row = intrinsic_or_plain(_stack_row, partial(np.empty, STACK_ROW))  # work space until the caller returns
@@ -150,34 +159,30 @@ def _emit_loop(
 ) -> Any:
     """Emit LLVM code that applies a formula along whole rows, and reduces its last result to one number."""
     combine, neutral = (Lanes.__add__, 0.0) if sums else (Lanes.min, float("inf"))
-    so_far, nothing = cgutils.alloca_once(builder, _VECTOR), ir.Constant(_VECTOR, [neutral] * WIDTH)
-    builder.store(nothing, so_far)
+    builder.store(ir.Constant(_VECTOR, [neutral] * WIDTH), so_far := cgutils.alloca_once(builder, _VECTOR))
 
-    def apply(start: Any, mask: Any) -> None:
+    def apply(start: Any, count: Any = None) -> None:
         places = [builder.gep(value, [start]) if flag else None for value, flag in zip(values, is_row, strict=True)]
         loaded = [
-            _splat(builder, value) if place is None else _load(builder, place, mask)
+            _splat(builder, value) if place is None else _load(builder, place, count)
             for value, place in zip(values, places, strict=True)
         ]
         results = formula(*(Lanes(builder, entries) for entries in loaded))
         for result, place in zip(results[:writes], places, strict=False):
-            _store(builder, result.value, place, mask)
-        last = results[-1].value if mask is None else builder.select(mask, results[-1].value, nothing)
-        builder.store(combine(Lanes(builder, last), Lanes(builder, builder.load(so_far))).value, so_far)
+            _store(builder, result.value, place, count)
+        last = results[-1] if count is None else results[-1].first(count, neutral)
+        builder.store(combine(last, Lanes(builder, builder.load(so_far))).value, so_far)
 
     whole = builder.and_(length, _INDEX(-WIDTH))
-    with cgutils.for_range_slice(builder, _INDEX(0), whole, _INDEX(WIDTH)) as (start, _):
-        apply(start, None)
-        body = builder.block
-    forbid_unrolling(builder.module, body.terminator)
-    rest = builder.sub(length, whole)
-    with builder.if_then(builder.icmp_signed(">", rest, _INDEX(0))):
-        apply(whole, _first_lanes(builder, rest))
+    with vector_starts(builder, whole) as start:
+        apply(start)
+    with builder.if_then(builder.icmp_signed(">", length, whole)):
+        apply(whole, builder.sub(length, whole))
     return _reduced(Lanes(builder, builder.load(so_far)), combine)
 
 
 def _first_lanes(builder: Any, count: Any) -> Any:
-    return builder.icmp_signed("<", _lane_numbers(list(range(WIDTH))), _splat(builder, builder.trunc(count, _LANE)))
+    return builder.icmp_signed("<", _lane_numbers(range(WIDTH)), _splat(builder, builder.trunc(count, _LANE)))
 
 
 def _reduced(lanes: Lanes, combine: Callable[[Lanes, Lanes], Lanes]) -> Any:
@@ -190,28 +195,26 @@ def _small_min_sum(by_rows: bool) -> Compiled:
     """Compile `operation(out, table, source, k)`, a min-plus product with a k by k table that stays in registers.
 
     k is at most `WIDTH`. If `by_rows`, out[a] = min over b of table[a, b] + source[b], and else of table[b, a] +
-    source[b]. It returns the least entry, and overwrites all `WIDTH` entries of `out`: a load has to wait for a masked
-    store to finish, but not for a whole one.
+    source[b]. It returns the least entry. It overwrites all `WIDTH` entries of `out`, and reads up to `WIDTH` entries
+    past the end of the table, which must be finite: whole vectors are quicker than parts of them.
     """
 
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         out, table, source, count = arguments
-        mask, last = _first_lanes(builder, count), builder.sub(count, _INDEX(1))
-        sums, sources = [], Lanes(builder, _load(builder, source, mask, float("inf")))
+        sums, last = [], builder.sub(count, _INDEX(1))
+        sources = Lanes(builder, _load(builder, source, count)).first(count, np.inf)
         for index in map(_INDEX, range(WIDTH)):
             index = builder.select(builder.icmp_signed("<", index, last), index, last)  # spare rows repeat the last
-            costs = Lanes(builder, _load(builder, builder.gep(table, [builder.mul(index, count)]), mask, float("inf")))
-            offsets = (
-                sources if by_rows else Lanes(builder, _splat(builder, builder.load(builder.gep(source, [index]))))
-            )
-            sums.append(costs + offsets)
+            costs = Lanes(builder, _load(builder, builder.gep(table, [builder.mul(index, count)])))
+            offset = Lanes(builder, _splat(builder, builder.load(builder.gep(source, [index]))))
+            sums.append(costs + (sources if by_rows else offset))
         while len(sums) > 1:
             pairs = list(zip(sums[::2], sums[1::2], strict=True))
             if by_rows:  # taking the even and the odd entries of two vectors halves each row, and keeps them in order
                 pairs = [(one.pick(other, range(0, 16, 2)), one.pick(other, range(1, 16, 2))) for one, other in pairs]
             sums = [one.min(other) for one, other in pairs]
-        _store(builder, sums[0].value, out, None)
-        return _reduced(sums[0], Lanes.min)
+        _store(builder, sums[0].value, out)
+        return _reduced(sums[0] if by_rows else sums[0].first(count, np.inf), Lanes.min)
 
     def plainly(out: Any, table: Any, source: Any, count: int) -> float:
         costs = table[: count * count].reshape(count, count)
@@ -227,16 +230,20 @@ def _small_min_sum(by_rows: bool) -> Compiled:
 min_sum_by_rows, min_sum_by_columns = _small_min_sum(by_rows=True), _small_min_sum(by_rows=False)
 
 
-def forbid_unrolling(module: Any, back_edge: Any) -> None:
-    """Tell LLVM not to unroll a loop, which would double the compile time and slow down short rows."""
-    hint = module.add_metadata([ir.MetaDataString(module, "llvm.loop.unroll.disable")])
-    loop = ir.MDValue(module, [], name=str(len(module.metadata)))
+@contextmanager
+def vector_starts(builder: Any, length: Any, width: int = WIDTH) -> Iterator[Any]:
+    """Emit a loop over every `width`-th index. Unrolling it would double the compile time and slow down short rows."""
+    with cgutils.for_range_slice(builder, _INDEX(0), length, _INDEX(width)) as (start, _):
+        yield start
+        body = builder.block
+    hint = builder.module.add_metadata([ir.MetaDataString(builder.module, "llvm.loop.unroll.disable")])
+    loop = ir.MDValue(builder.module, [], name=str(len(builder.module.metadata)))
     loop.operands = (loop, hint)
-    back_edge.set_metadata("llvm.loop", loop)
+    body.terminator.set_metadata("llvm.loop", loop)
 
 
-def _lane_numbers(numbers: list[int]) -> Any:
-    return ir.Constant(ir.VectorType(_LANE, WIDTH), numbers)
+def _lane_numbers(numbers: Sequence[int]) -> Any:
+    return ir.Constant(ir.VectorType(_LANE, len(numbers)), list(numbers))
 
 
 def _splat(builder: Any, value: Any) -> Any:
@@ -244,21 +251,26 @@ def _splat(builder: Any, value: Any) -> Any:
     return builder.shuffle_vector(single, single, _lane_numbers([0] * WIDTH))
 
 
-def _load(builder: Any, place: Any, mask: Any, spare: float = 0.0) -> Any:
+def _load(builder: Any, place: Any, count: Any = None) -> Any:
+    """Load a vector, or only its first `count` entries."""
     pointer = builder.bitcast(place, _VECTOR.as_pointer())
-    if mask is None:
+    if count is None:
         return builder.load(pointer, align=8)
-    return _call(
-        builder, f"masked.load.{_SUFFIX}.p0", _VECTOR, [pointer, _LANE(8), mask, ir.Constant(_VECTOR, [spare] * WIDTH)]
-    )
+    arguments = [pointer, _LANE(8), _first_lanes(builder, count), ir.Constant(_VECTOR, None)]
+    return _call(builder, f"masked.load.{_SUFFIX}.p0", _VECTOR, arguments)
 
 
-def _store(builder: Any, value: Any, place: Any, mask: Any) -> None:
-    pointer = builder.bitcast(place, _VECTOR.as_pointer())
-    if mask is None:
-        builder.store(value, pointer, align=8)
-    else:
-        _call(builder, f"masked.store.{_SUFFIX}.p0", ir.VoidType(), [value, pointer, _LANE(8), mask])
+def _store(builder: Any, value: Any, place: Any, count: Any = None) -> None:
+    """Store a vector, or its first `count` entries in pieces of 4, 2 and 1, since masked stores are slow on AMD."""
+    if count is None:
+        builder.store(value, builder.bitcast(place, _VECTOR.as_pointer()), align=8)
+        return
+    for size in (4, 2, 1):
+        front, rest = (builder.shuffle_vector(value, value, _lane_numbers(range(at, at + size))) for at in (0, size))
+        stored = builder.and_(count, _INDEX(size))
+        with builder.if_then(is_stored := builder.icmp_signed("!=", stored, _INDEX(0))):
+            builder.store(front, builder.bitcast(place, front.type.as_pointer()), align=8)
+        value, place = builder.select(is_stored, rest, front), builder.gep(place, [stored])
 
 
 def _call(builder: Any, name: str, returns: Any, arguments: list[Any], flags: tuple[str, ...] = ()) -> Any:

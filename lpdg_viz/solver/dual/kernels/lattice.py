@@ -43,7 +43,7 @@ class Lattice(NamedTuple):
     weights: FixedFloats
     messages: int  # where the messages begin in the pool, if the edges are folded
     is_linear: bool  # all edges cost weight * min(|a - b|, cap); otherwise each goes by its type
-    has_small_tables: bool  # every edge has a table whose rows fit in one vector
+    has_tables: bool  # on every edge
 
 
 def find_lattice(mrf: MRF, costs: Costs, messages: int) -> Lattice:
@@ -52,7 +52,7 @@ def find_lattice(mrf: MRF, costs: Costs, messages: int) -> Lattice:
     It applies to a pairwise grid that has tables or a shared matrix, or else one cap and no negative weight. Tables of
     two labels are left to the general path, which has scalar code for them.
     """
-    edges, (height, width), weights = mrf.edges, mrf.shape or (0, 0), costs.weights
+    edges, (height, width), weights = mrf.edges, mrf.shape or (0, 0), read_only(np.ascontiguousarray(costs.weights))
     if min(height, width) > 2 and len(edges) == 2 * height * width - height - width:
         first, second = edges.ends.T
         is_grid = ((second - first == width) | ((second - first == 1) & (second % width > 0))).all()
@@ -61,17 +61,8 @@ def find_lattice(mrf: MRF, costs: Costs, messages: int) -> Lattice:
         is_even = np.ptp(mrf.label_counts) == 0 and (mrf.label_counts[0] > 2 or not len(edges.tables))
         if is_grid and is_alike and is_even and not mrf.factors:
             labels, cap = int(mrf.label_counts[0]), float(costs.caps[0])
-            has_small_tables = labels <= WIDTH and len(edges.tables) == len(edges) * labels**2
-            return Lattice(
-                width,
-                mrf.node_count,
-                labels,
-                cap,
-                read_only(np.ascontiguousarray(weights)),
-                messages,
-                is_linear,
-                has_small_tables,
-            )
+            has_tables = len(edges.tables) == len(edges) * labels**2
+            return Lattice(width, mrf.node_count, labels, cap, weights, messages, is_linear, has_tables)
     return Lattice(0, 0, 0, 1.0, read_only(np.zeros(0)), 0, False, False)
 
 
@@ -134,7 +125,7 @@ def _stored_min_sum(graph: Graph, lattice: Lattice, edge: int, to_first: bool, s
     """Return the `min_sum` of an edge's stored message, its least entry, and a ceiling to clip it at."""
     labels = lattice.labels
     source, out = row(graph.pool, lattice.messages + edge * labels), row(graph.scratch, slot * max(labels, WIDTH))
-    if lattice.has_small_tables:
+    if lattice.has_tables and labels <= WIDTH:
         table = _table_of(graph, lattice, edge)
         floor = (
             min_sum_by_rows(out, table, source, labels) if to_first else min_sum_by_columns(out, table, source, labels)
@@ -164,14 +155,14 @@ def trws_visit(graph: Graph, lattice: Lattice, node: int, forward: bool, retaine
     table, cost = row(graph.scratch, 2 * max(labels, WIDTH)), row(graph.costs, node * labels)
     behind = after(messages, left * labels), after(messages, up * labels)
 
-    lead = _PREFETCH_DISTANCE * labels if forward else -_PREFETCH_DISTANCE * labels
-    for offset in range(0, labels, 8):
-        prefetch(after(cost, lead + offset))
-        for edge in (right, down, up):
-            prefetch(after(messages, edge * labels + 2 * lead + offset))
+    direction = 1 if forward else -1
+    lead = direction * _PREFETCH_DISTANCE * labels
+    prefetch(after(cost, lead), labels, direction)
+    prefetch(after(messages, right * labels + 2 * lead), 2 * labels, direction)
+    prefetch(after(messages, up * labels + 2 * lead), labels, direction)
+    if lattice.has_tables and labels <= WIDTH:
+        prefetch(after(_table_of(graph, lattice, right), 2 * lead * labels), 2 * labels * labels, direction)
 
-    for offset in range(0, 2 * labels * labels if lattice.has_small_tables else 0, 8):
-        prefetch(after(_table_of(graph, lattice, right), 2 * lead * labels + offset))
     to_first, to_second = np.bool_(True), np.bool_(False)
     from_right, from_below = (
         _stored_min_sum(graph, lattice, right, to_first, 0),
