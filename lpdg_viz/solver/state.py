@@ -114,6 +114,11 @@ class State:
         return gap_between(self._least_energy, self.bound)
 
     @property
+    def relative_gap(self) -> float:
+        """The gap as a part of the best labelling's excess, which is what it pays over the tables' minima."""
+        return self.gap / max(self._least_energy - self.relaxation.costs.floor, self.gap, 1e-300)
+
+    @property
     def target(self) -> float:
         """The gap at which to ask for a check."""
         drift, may_round = self.precision.drift(self.relaxation), self.options.round_bound and self.trusts_rounding
@@ -169,10 +174,14 @@ class State:
             before = self.best.energy
             if search.is_allowed(self.options):
                 search.spend(self.relaxation, self.best, nodes, int(operations), self.options.seed)
-            if self.best.energy < before:
-                self.best.rescore(self.relaxation)
-                self.best.forget_gaps()
-                self.progress.note_use_of(name)
+            self.note_gain_of(name, before)
+
+    def note_gain_of(self, search: str, before: float) -> None:
+        """If a search has lowered the best energy from `before`, sum that afresh and give the search its credit."""
+        if self.best.energy < before:
+            self.best.rescore(self.relaxation)
+            self.best.forget_gaps()
+            self.progress.note_use_of(search)
 
     def fit_precision(self) -> bool:
         """Judge anew what counts as small. Returns whether huge costs were lowered, which resets the messages."""

@@ -65,6 +65,14 @@ POOR_LABELLING = 0.01  # part of its excess; while a labelling's gap is larger, 
 MOVE_SHARE = 1 / 32  # part of the sweeps' operations that each kind of move may spend without any gain
 MOVE_REWARD = 4  # a move earns this many times the work that sweeps take to close as much of the gap
 MOST_CREDIT = 0.25  # part of the sweeps' operations that a kind of move can have in hand
+VERY_POOR = 0.5  # part of its excess; a labelling with a larger gap after the first sweep is sought on coarse grids
+FINEST_BLOCK = 4  # pixels; one pass over the tables makes blocks of this width, from which the coarse grids are made
+COARSE_GRIDS = ((4, 0), (3, 0), (2, 0), (4, 2), (3, 1), (2, 1))  # (width, shift) of their blocks, counted in those
+COARSE_SWEEPS = 20  # on each
+KNOWN_BORDERS = 1.1  # factor on the cost of the borders found so far, since a coarse grid misjudges costs by as much
+BORDER_REACH = 2 / 3  # widths of a block by which expansions may move a coarse labelling's borders
+MOST_NEAR_BORDERS = 0.4  # part of the pixels; if more lie within that reach, the regions are too small for blocks
+LAST_REACH = 32  # pixels from the fused labelling's borders within which expansions move them once more
 
 # The family "auto".
 DENSE_GRAPH = 12  # mean degree above which cliques are large, and beat cycles and patches

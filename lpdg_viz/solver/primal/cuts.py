@@ -3,6 +3,7 @@
 import numpy as np
 
 from lpdg_viz.arrays import Ints
+from lpdg_viz.solver import tuning
 from lpdg_viz.solver.dual.kernels import flow
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.primal.best import BestLabelling
@@ -11,12 +12,22 @@ from lpdg_viz.solver.primal.kernels import cut
 _PER_LINK, _PER_ARC = 30, 12  # operations to put an edge into the network from one side, and to look at an arc
 
 
+def dearest_useful(relaxation: Relaxation, energy: float) -> float:
+    """Return the most by which a move should raise one node's own cost: more would outweigh the labelling's gap."""
+    return max(energy - relaxation.lower_bound(), tuning.POOR_LABELLING * (energy - relaxation.costs.floor))
+
+
 class Cutter:
     """Holds the memory of a network, so that many moves can use it in turn."""
 
     def __init__(self, relaxation: Relaxation) -> None:
         self._relaxation = relaxation
         self._network = flow.empty_network(relaxation.mrf.node_count, len(relaxation.ends))
+
+    def expand_each_label(self, best: BestLabelling, nodes: Ints, dearest: float = np.inf) -> int:
+        """Propose each label in turn to all of these nodes. Returns a count of the operations."""
+        labels = range(self._relaxation.mrf.label_counts.max())
+        return sum(self.fuse(best, nodes, np.full(len(nodes), label), dearest) for label in labels)
 
     def fuse(self, best: BestLabelling, nodes: Ints, labels: Ints, dearest: float = np.inf) -> int:
         """Give the best set of these ascending nodes their proposed `labels`. Returns a count of the operations.

@@ -15,7 +15,7 @@ from lpdg_viz.solver.dual.focus import Focus
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.options import Options
 from lpdg_viz.solver.primal.best import BestLabelling
-from lpdg_viz.solver.primal.cuts import Cutter
+from lpdg_viz.solver.primal.cuts import Cutter, dearest_useful
 from lpdg_viz.solver.primal.decoding import decode_independently
 from lpdg_viz.solver.primal.kernels.decode import decode_sequentially
 
@@ -42,6 +42,10 @@ class LargeMoves:
         is_wanted = options.large_moves and options.decoder == "repair" and options.may_leave_clusters
         return is_wanted and relaxation.mrf.label_counts.max() > 2
 
+    def charge(self, work: int) -> None:
+        """Make both kinds of move wait until the sweeps have earned this many operations, spent on other cuts."""
+        self.fusion.credit, self.expansion.credit = self.fusion.credit - work, self.expansion.credit - work
+
     def spend(
         self, relaxation: Relaxation, best: BestLabelling, focus: Focus, work: int, rise: float, is_poor: bool
     ) -> None:
@@ -49,9 +53,7 @@ class LargeMoves:
         cutter, decoded = Cutter(relaxation), decode_independently(relaxation)
         labels = int(relaxation.mrf.label_counts.max())
         price = tuning.MOVE_REWARD * work / max(rise, relaxation.graph.tiny)
-        # No node is offered a label whose own cost would outweigh the whole gap.
-        excess = best.energy - relaxation.costs.floor
-        dearest = max(best.energy - relaxation.lower_bound(), tuning.POOR_LABELLING * excess)
+        dearest = dearest_useful(relaxation, best.energy)
 
         def fuse(turn: int) -> Ints:
             other = decoded if turn % 2 else best.labelling.copy()

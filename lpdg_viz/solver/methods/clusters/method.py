@@ -15,6 +15,7 @@ from lpdg_viz.solver.methods.clusters.pursuit import Pursuit
 from lpdg_viz.solver.methods.clusters.view import MessageView
 from lpdg_viz.solver.methods.interface import Method, Outcome
 from lpdg_viz.solver.options import Options
+from lpdg_viz.solver.primal import coarse
 from lpdg_viz.solver.primal.best import BestLabelling
 from lpdg_viz.solver.primal.decoding import margins
 from lpdg_viz.solver.primal.moves import LargeMoves
@@ -97,6 +98,8 @@ class ClusterPursuit(Method):
             state.best.forget_gaps()
             return np.inf if state.fit_precision() else state.bound - before
         state.decodings.follow(relaxation, state.sweeper.focus, state.best.energy)
+        if is_first:
+            self._begin_large_moves(state)
         return state.bound - before
 
     def review(self, state: State) -> float:
@@ -116,20 +119,28 @@ class ClusterPursuit(Method):
         state.sweeper.contest.note(closed, (work / (3 * state.relaxation.entries) + 1) / tuning.REVIEW_PERIOD)
         return closed
 
-    def _make_large_moves(self, state: State, work: int, is_slow: bool) -> bool:
-        """Try large moves if the labelling is poor or the gap closes slowly. Returns whether they mended a poor one."""
+    def _begin_large_moves(self, state: State) -> None:
+        """After the first sweep, replace a very poor labelling by one from coarse grids."""
         relaxation, best = state.relaxation, state.best
-        is_poor = state.gap > tuning.POOR_LABELLING * (state.bound + state.gap - relaxation.costs.floor)
+        is_due = coarse.applies(relaxation) and state.relative_gap > tuning.VERY_POOR
+        if is_due and self.moves.is_allowed(relaxation, state.options):
+            best.offer(relaxation, state.decodings.take())
+            before = best.energy
+            self.moves.charge(coarse.improve(relaxation, best))
+            state.note_gain_of("large moves", before)
+
+    def _make_large_moves(self, state: State, work: int, is_slow: bool) -> bool:
+        """Try large moves if the labelling is poor or the gap closes slowly. Returns whether they replace repairs."""
+        relaxation, best, is_poor = state.relaxation, state.best, state.relative_gap > tuning.POOR_LABELLING
         is_due = (is_poor or is_slow) and self.spent > tuning.FIRST_TRY
         if not (is_due and self.moves.is_allowed(relaxation, state.options)):
             return False
         best.offer(relaxation, state.decodings.take())
         before, rise = best.energy, state.bound - state.reviewed_bounds[-1]
         self.moves.spend(relaxation, best, state.sweeper.focus, work, rise, is_poor)
-        if best.energy < before:
-            best.rescore(relaxation)
-            state.progress.note_use_of("large moves")
-        return is_poor and best.energy < before
+        state.note_gain_of("large moves", before)
+        # While a wide gap closes fast, the bound is to blame for it, and repairs would not know where to look.
+        return is_poor and (best.energy < before or not is_slow)
 
     def _decode(self, state: State, work: int, is_moved: bool) -> None:
         """Improve the best labelling with the options' decoder, unless large moves have, and find the loose nodes."""
