@@ -51,8 +51,9 @@ class Grid(NamedTuple):
         """Return a good labelling of the blocks, as one of the picture's pixels."""
         costs = self.unary, self.horizontal, self.vertical
         largest = max(np.abs(each).max() for each in costs) or 1  # sums of costs may pass what a model accepts
-        relaxation, bound = Relaxation(MRF.from_cost_volume(*(each / largest for each in costs))), -np.inf
-        sweeper = Sweeper(Focus.everywhere(relaxation))
+        unary, horizontal, vertical = (each / largest for each in costs)
+        relaxation = Relaxation(MRF.from_cost_volume(unary, horizontal, vertical))
+        sweeper, bound = Sweeper(Focus.everywhere(relaxation)), -np.inf
         for _ in range(tuning.COARSE_SWEEPS):
             bound = Trws().sweep(relaxation, sweeper, bound)
         best = BestLabelling.decoded_from(relaxation)
