@@ -108,6 +108,28 @@ def test_momentum_within_a_focus_preserves_energy_and_never_lowers_the_bound(cas
     assert relaxation.rebuild() == pytest.approx(bounds[-1], abs=1e-9)
 
 
+@pytest.mark.parametrize("case", ["ragged", "lattice-with-squares", "lattice-19-cap-1"])
+def test_momentum_carried_to_a_wider_focus_holds_the_same_last_move(case):
+    plain, families = CASES[case]
+    relaxation, momentum, nodes = Relaxation(plain.mrf()), Momentum(), np.arange(len(plain.counts))
+    for family in families[:1]:
+        relaxation.add_clusters(propose(relaxation, family).take(np.arange(2)))
+    narrow, wide = Focus.on(relaxation, nodes < len(nodes) / 2), Focus.on(relaxation, nodes < len(nodes) - 1)
+    for _ in range(3):
+        momentum.accelerate(relaxation, narrow, lambda: SCHEDULES["trws"].pass_messages(relaxation, narrow), -np.inf)
+
+    def pools():
+        restore(earlier := relaxation.graph.pool.copy(), momentum.segments, momentum.previous)
+        return earlier, relaxation.graph.pool.copy()
+
+    before, size = pools(), len(momentum.previous)
+    momentum.widen(relaxation, wide)
+    assert len(momentum.previous) > size and momentum.streak == 3 and not np.allclose(*before)
+    np.testing.assert_allclose(pools()[0], before[0], rtol=0, atol=1e-12)
+    np.testing.assert_array_equal(pools()[1], before[1])
+    momentum.check(relaxation, wide)
+
+
 @pytest.mark.parametrize("case", ["ragged", "wide", "signed-potts", "lattice-13-cap-3.5"])
 @pytest.mark.parametrize("schedule", ["mplp", "trws"])
 def test_an_edges_preference_is_that_of_its_table(case, schedule):

@@ -12,6 +12,7 @@ from lpdg_viz.solver import tuning
 from lpdg_viz.solver.dual import convex
 from lpdg_viz.solver.dual.kernels import flow
 from lpdg_viz.solver.dual.relaxation import Relaxation
+from lpdg_viz.solver.primal import coarse
 from lpdg_viz.solver.primal.best import BestLabelling
 from lpdg_viz.solver.primal.cuts import Cutter
 
@@ -68,12 +69,12 @@ def test_a_fusion_of_any_two_labellings_never_raises_the_energy():
     assert np.mean(gains) > 0.5
 
 
-def montage(size=100, photos=4):
+def montage(size=100, photos=4, strokes=1e5):
     """Only a few pixels prefer a photograph, so the beliefs of the others say little for many sweeps."""
     random, edges = np.random.default_rng(0), grid_edges(size, size)
     unary = np.zeros((size, size, photos))
     for photo, (row, column) in enumerate(random.integers(size - 20, size=(photos, 2))):
-        unary[row : row + 20, column : column + 20] = 1e5 * (np.arange(photos) != photo)
+        unary[row : row + 20, column : column + 20] = np.where(np.arange(photos) == photo, 0, strokes)
     colours = random.random((size**2, photos))
     apart = abs(colours[:, :, None] - colours[:, None])
     return WithTables(unary, edges, apart[edges[:, 0]] + apart[edges[:, 1]])
@@ -88,6 +89,49 @@ def test_large_moves_mend_a_poor_labelling_and_the_run_says_so(monkeypatch):
     assert frames[0].energy == pytest.approx(plain.energy(frames[0].labelling))
     assert frames[0].energy < frames[1].energy
     assert ["large moves" in frame.beyond for frame in frames] == [True, False, False]
+
+
+@pytest.mark.parametrize(("size", "shift"), [(2, 0), (3, 1), (4, 2)])
+def test_a_coarse_grid_sums_its_blocks_and_takes_the_cheapest_line_between_them(size, shift):
+    """The slow twin: loop over the blocks, and over the lines from the middle of one to the middle of the next."""
+    random = np.random.default_rng(size)
+    unary, across, down = random.random((11, 14, 3)), random.random((11, 13, 3, 3)), random.random((10, 14, 3, 3))
+    grid = coarse.Grid(unary, across, down, np.arange(11), np.arange(14)).coarser(size, shift)
+
+    def cheapest(tables, band, start):
+        lines = [line for line in range(tables.shape[1]) if -size / 2 - 1 < line - start < size // 2]
+        return np.min([tables[band, line].sum(axis=0) for line in lines], axis=0)
+
+    for row, column in np.ndindex(grid.unary.shape[:2]):
+        rows, columns = np.flatnonzero(grid.rows == row), np.flatnonzero(grid.columns == column)
+        assert max(len(rows), len(columns)) <= size
+        assert grid.unary[row, column] == pytest.approx(unary[np.ix_(rows, columns)].sum(axis=(0, 1)))
+        if column:
+            assert grid.horizontal[row, column - 1] == pytest.approx(cheapest(across, rows, columns[0]))
+        if row:
+            assert grid.vertical[row - 1, column] == pytest.approx(cheapest(down.swapaxes(0, 1), columns, rows[0]))
+
+
+@pytest.mark.parametrize("strokes", [1e5, 1e30, np.inf])
+def test_a_montage_has_a_good_labelling_after_its_first_step(strokes):
+    plain = montage(150, strokes=strokes)
+    with_grids, without = (Solver(plain.mrf(), Options(large_moves=moves)).step() for moves in (True, False))
+    assert with_grids.energy == pytest.approx(plain.energy(with_grids.labelling))
+    assert with_grids.energy < 1.05 * solve(montage(150).mrf(), Options(tighten=False)).lower_bound < without.energy
+    assert (with_grids.beyond, without.beyond) == (("large moves",), ())
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_coarse_grids_never_raise_the_energy_whatever_the_tables(seed, monkeypatch):
+    monkeypatch.setattr(tuning, "MOST_NEAR_BORDERS", 1)
+    random, shape = np.random.default_rng(seed), (3 + 5 * seed, 41 - 4 * seed)
+    edges = grid_edges(*shape)
+    plain = WithTables(random.normal(size=(*shape, 3)), edges, random.normal(size=(len(edges), 3, 3)))
+    best = BestLabelling.decoded_from(relaxation := Relaxation(plain.mrf()))
+    before = plain.energy(best.labelling)
+    coarse.improve(relaxation, best)
+    assert relaxation.costs.constant + best.energy == pytest.approx(plain.energy(best.labelling))
+    assert plain.energy(best.labelling) < before
 
 
 @pytest.mark.parametrize("seed", range(6))

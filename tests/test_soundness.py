@@ -87,6 +87,8 @@ def test_awkward_models_against_brute_force(kind, monkeypatch):
         monkeypatch.setattr(tuning, "FIRST_TRY", 0)
         monkeypatch.setattr(tuning, "SMALL_MODEL", 0)
         monkeypatch.setattr(tuning, "REVIEW_PERIOD", 1)
+        for name, value in {"VERY_POOR": 0, "FINEST_BLOCK": 1, "MOST_NEAR_BORDERS": 1}.items():  # and coarse grids
+            monkeypatch.setattr(tuning, name, value)
     for seed in range(MODELS):
         plain = awkward_grid(seed) if kind == "grid" else awkward_model(seed, kind == "matrix")
         energies, options = exact_energies(plain), Options.paper() if seed % 5 == 0 else Options()

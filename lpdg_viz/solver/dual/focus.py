@@ -77,5 +77,5 @@ class Focus:
 
     def update_clusters(self, relaxation: Relaxation) -> None:
         """Give each factor and cluster in the focus the MPLP update."""
-        for part in slices(self.work, SLICE):
+        for part in slices(self.work, SLICE) if len(self.work) else ():
             clusters.update_clusters(relaxation.graph, self.clusters[part])

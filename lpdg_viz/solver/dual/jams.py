@@ -13,7 +13,6 @@ import numpy as np
 from lpdg_viz.arrays import Floats, Ints, ranges
 from lpdg_viz.solver import tuning
 from lpdg_viz.solver.dual.focus import Focus, around, joined_to
-from lpdg_viz.solver.dual.gaps import region_gaps, shares_of
 from lpdg_viz.solver.dual.momentum import segments_of
 from lpdg_viz.solver.dual.relaxation import Relaxation
 from lpdg_viz.solver.dual.schedules import Schedule
@@ -35,13 +34,12 @@ def can_jam(relaxation: Relaxation) -> bool:
     return relaxation.mrf.label_counts.max() > 2 and not len(relaxation.larger_regions)
 
 
-def way_out(relaxation: Relaxation, labelling: Ints, gap: float, margins: Floats) -> Move | None:
+def way_out(relaxation: Relaxation, labelling: Ints, shares: Floats, gap: float, margins: Floats) -> Move | None:
     """Return the move that the LP suggests, or None if the bound is at its optimum or the LP would be too large.
 
-    `gap` is that of the labelling, and `margins` has the lead of each node's best label.
+    `shares` has each node's part of the labelling's `gap`, and `margins` has the lead of each node's best label.
     """
     least = tuning.LEAST_JAM * gap
-    shares = shares_of(relaxation, region_gaps(relaxation, labelling))
     loose = shares > least / max(int(np.count_nonzero(shares)), 1)
     if least <= relaxation.graph.tiny or relaxation.nodes["degree"][loose].sum() > tuning.JAM_EDGES:
         return None

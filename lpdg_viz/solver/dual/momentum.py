@@ -26,7 +26,7 @@ from lpdg_viz.solver.snapshot import require, unsaved
 
 @dataclass
 class Momentum:
-    """The last move of the messages within one focus. It is void once the focus or the graph changes."""
+    """The last move of the messages within one focus. It is void once the graph changes, or the focus loses a node."""
 
     previous: Floats | None = None  # the pool's segments before the last sweep, end to end
     streak: int = 0  # sweeps since a move was last taken back
@@ -40,10 +40,7 @@ class Momentum:
     def accelerate(self, relaxation: Relaxation, focus: Focus, sweep: Callable[[], float], bound: float) -> float:
         """Repeat a part of the last move, then `sweep`. Returns the new bound, which is never below the given one."""
         if self.previous is None or self.segments is None:
-            # Each focus needs another size, which would riddle a heap.
-            zeros = mapped_zeros if relaxation.is_large_grid else np.zeros
-            self.segments = segments_of(relaxation, focus)
-            self.previous = zeros(self.segments[:, 1].sum(), np.float64)
+            self.segments, self.previous = self._allocate(relaxation, focus)
         is_gentle = relaxation.is_folded and len(relaxation.mrf.edges.on_matrix) > 0
         damping, offset = tuning.GENTLE_MOMENTUM if is_gentle else tuning.MOMENTUM
         factor = min(1 - damping / (self.streak + offset), tuning.MOST_MOMENTUM) if self.streak else 0.0
@@ -54,6 +51,22 @@ class Momentum:
             reached, self.streak = sweep(), 0
         self.streak += 1
         return reached
+
+    def widen(self, relaxation: Relaxation, focus: Focus) -> None:
+        """Go on in a focus that contains the last one. The messages that are new to it have not moved yet."""
+        if self.previous is not None and self.segments is not None:
+            pool, segments, earlier = relaxation.graph.pool, self.segments, self.previous
+            self.segments, self.previous = self._allocate(relaxation, focus)
+            kernels.extrapolate(pool, segments, earlier, -1.0)  # which exchanges the two
+            kernels.extrapolate(pool, self.segments, self.previous, 0.0)
+            kernels.restore(pool, segments, earlier)
+
+    @staticmethod
+    def _allocate(relaxation: Relaxation, focus: Focus) -> tuple[Ints, Floats]:
+        # Each focus needs another size, which would riddle a heap.
+        zeros = mapped_zeros if relaxation.is_large_grid else np.zeros
+        segments = segments_of(relaxation, focus)
+        return segments, zeros(segments[:, 1].sum(), np.float64)
 
     def check(self, relaxation: Relaxation, focus: Focus) -> None:
         """Refuse a move from a snapshot unless it began at a reparameterisation: any other would falsify the bound."""

@@ -80,12 +80,22 @@ class Sweeper:
         if loose is not None and loose.any() and radius <= len(loose) and (self.is_narrow or not everywhere):
             near, reached = around(relaxation, loose, radius, tuning.NARROW_FOCUS if self.is_narrow else 1)
             if near.mean() <= tuning.LARGEST_FOCUS and radius <= tuning.MOST_SHORTFALL * max(reached, first_radius):
-                # A focus that can grow no more is kept, with its momentum, while it holds the gaps.
-                is_full_grown = (
-                    reached < radius and tuning.NARROW_FOCUS < self.focus.fraction < 1 and tuning.KEEPS_FOCUS
-                )
-                active = self.focus.active if is_full_grown and self.focus.active[loose].all() else near
+                active = self._continued(near, loose) if self.is_narrow and self.doublings else near
         if graph_changed or not np.array_equal(active, self.focus.active):
-            self.focus, self.momentum = Focus.on(relaxation, active), Momentum()
+            is_wider = self.is_narrow and active[self.focus.nodes].all() and not (active.all() or graph_changed)
+            self.focus = Focus.on(relaxation, active)
+            if is_wider:
+                self.momentum.widen(relaxation, self.focus)
+            else:
+                self.drop_momentum()
             if relaxation.is_large_grid:
                 trim_heaps()
+
+    def _continued(self, near: Bools, loose: Bools) -> Bools:
+        """While progress is slow, prefer a narrow focus that contains the present one, since it keeps the momentum."""
+        if self.is_everywhere or not tuning.KEEPS_FOCUS:
+            return near
+        if (both := near | self.focus.active).mean() <= tuning.WIDENED_FOCUS:
+            return both
+        is_full_grown = self.focus.fraction > tuning.NARROW_FOCUS
+        return self.focus.active if is_full_grown and self.focus.active[loose].all() else near

@@ -50,7 +50,7 @@ class Grid(NamedTuple):
     def solved(self) -> Ints:
         """Return a good labelling of the blocks, as one of the picture's pixels."""
         costs = self.unary, self.horizontal, self.vertical
-        largest = max(np.abs(each).max() for each in costs) or 1  # sums of costs may pass what a model accepts
+        largest = max(np.abs(each).max(initial=0) for each in costs) or 1  # sums may pass what a model accepts
         unary, horizontal, vertical = (each / largest for each in costs)
         relaxation = Relaxation(MRF.from_cost_volume(unary, horizontal, vertical))
         sweeper, bound = Sweeper(Focus.everywhere(relaxation)), -np.inf
@@ -75,9 +75,8 @@ def _cheapest_lines(tables: Floats, tops: Ints, lefts: Ints, size: int) -> Float
 
 
 def applies(relaxation: Relaxation) -> bool:
-    """Whether the model is a large grid with a table on every edge, and has room for a few of the widest blocks."""
-    widest = tuning.FINEST_BLOCK * max((size for size, _ in tuning.COARSE_GRIDS), default=np.inf)
-    return relaxation.lattice.has_tables and not relaxation.is_small and min(relaxation.mrf.shape or [0]) > 4 * widest
+    """Whether the model is a large grid with a table on every edge."""
+    return relaxation.lattice.has_tables and not relaxation.is_small
 
 
 def improve(relaxation: Relaxation, best: BestLabelling) -> int:

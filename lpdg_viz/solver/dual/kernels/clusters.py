@@ -165,7 +165,7 @@ def score_triplets(graph: Graph, candidates: Regions, members: Ints32, which: In
 
 def update_clusters(graph: Graph, clusters: Ints) -> None:
     """t_c <- (min of J given x_c, less min J) / children, where J = t_r + the sum of t_c over children c."""
-    if len(clusters) and (done := update_triplets(graph, clusters)) < len(clusters):
+    if (done := update_triplets(graph, clusters)) < len(clusters):
         update_any(graph, clusters[done:])
 
 

@@ -211,10 +211,12 @@ class ClusterPursuit(Method):
         relaxation, best, before = state.relaxation, state.best, self.escapes
         is_due = state.gap < (1 - tuning.CHANGED_GAP) * self.unjammed_gap and state.energy < np.inf
         while is_due and self.escapes < tuning.MOST_ESCAPES and jams.can_jam(relaxation) and not state.is_closed:
-            good = BestLabelling(best.labelling.copy(), best.energy)
+            good = best
             if state.options.decoder == "independent":  # whose wrong labels would hide the jam
+                good = BestLabelling(best.labelling.copy(), best.energy)
                 good.decode(relaxation, Focus.everywhere(relaxation))
-            move = jams.way_out(relaxation, good.labelling, good.energy - state.bound, margins(relaxation))
+            shares = good.shares(relaxation, state.sweeper.focus)
+            move = jams.way_out(relaxation, good.labelling, shares, good.energy - state.bound, margins(relaxation))
             if move is not None:
                 state.sweeper.drop_momentum()
                 is_due = jams.take(relaxation, state.schedule, move)
