@@ -33,7 +33,6 @@ HEURISTICS: dict[str, dict[str, Any]] = {
     "focus": {"LARGEST_FOCUS": 0},
     "narrow focus": {"FEW_LOOSE": 0},
     "keeping the momentum of a narrow focus": {"KEEPS_FOCUS": False},
-    "full sweeps when the focus falls short": {"MOST_SHORTFALL": math.inf},
     "full sweeps while they are fast": {"FAST": 1},
     "full sweeps where they beat a focus": {"FULL_SWEEPS_COMPETE": False},
     "early review": {"EARLY_REVIEW": -1},
@@ -41,7 +40,6 @@ HEURISTICS: dict[str, dict[str, Any]] = {
     "escaping jams": {"MOST_ESCAPES": 0},
     "ignoring negligible gaps": {"NEGLIGIBLE_GAP": 0},
     "gaps updated within the focus": {"UPDATES_GAPS": False},
-    "decoding near ties": {"NEAR_TIE": 0},
     "exact repair": {"REPAIR_SHARE": 0},
     "several sizes of repair": {"REPAIR_SIZES": ((200, 2**8),)},
     "large moves": {"large_moves": False},
@@ -49,15 +47,13 @@ HEURISTICS: dict[str, dict[str, Any]] = {
     "several coarse grids": {"COARSE_GRIDS": tuning.COARSE_GRIDS[:1]},
     "rounding the bound up": {"round_bound": False},
     "annealing": {"WIDE_GAP": 1, "annealing": False},
-    "several heats": {"ANNEALING_HEATS": (1 / 4,) * 3},
     "cliques first on dense graphs": {"DENSE_GRAPH": math.inf},
     "searching for triplets": {"LISTABLE_PAIRS": math.inf},
     "only squares near gaps": {"LISTS_NEAR_GAPS": False},
     "small clusters first": {"FIRST_STATES": 2**16},
     "dear clusters last": {"DEARNESS_POWER": 0},
     "waiting rounds": {"WAITING_ROUNDS": 0},
-    "fewer states in a round": {"STATES_PER_ROUND": math.inf},
-    "fewer still on a large grid": {"STATES_PER_ROUND_ON_A_LARGE_GRID": 2**20},
+    "fewer states in a round on a large grid": {"STATES_PER_ROUND": math.inf},
     "frustrated cycles": {"PROMISING_CYCLES": 0},
     "elimination": {"elimination": "never"},
     "the whole model once the gap hardly moves": {"HARDLY_MOVED": math.inf},
@@ -69,6 +65,7 @@ HEURISTICS: dict[str, dict[str, Any]] = {
     "a lower rank for many spins": {"LARGE_RANK": 48},
 }
 _PATIENCE, _DECISIVE = 3, 1.4
+_SAME_STEPS = {"UPDATES_GAPS", "LISTS_NEAR_GAPS"}  # these change the time of a run, but not its steps
 _LONG = ("teddy", "field venus", "deconv-text, box5")  # they get eight times the limit, to reach their last phases
 
 
@@ -130,7 +127,7 @@ def _ratios(heuristic: str, is_thorough: bool) -> dict[str, float]:
         if any(map(str.isupper, changes)) and not constants & set(changes):
             continue
         run = _quickest(_models[name], changes, goal, _PATIENCE * default.seconds)
-        if [gap for _, gap in run.gaps] != [gap for _, gap in default.gaps] or "UPDATES_GAPS" in changes:
+        if [gap for _, gap in run.gaps] != [gap for _, gap in default.gaps] or _SAME_STEPS & set(changes):
             ratios[name] = min(run.seconds / default.seconds, _PATIENCE)
             if ratios[name] >= _DECISIVE and default.seconds > 0.2 and not is_thorough:
                 break

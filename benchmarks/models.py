@@ -53,13 +53,21 @@ def _montage(photo: np.ndarray, count: int) -> MRF:
     return MRF.from_cost_volume(costs, apart[:, :-1] + apart[:, 1:], apart[:-1] + apart[1:])
 
 
-# These are like the field's models, from other pictures and weights. No constant was tuned on them.
+def _glass(spins: int) -> MRF:
+    """Couple every pair of spins, with Gaussian weights."""
+    pairs = np.transpose(np.triu_indices(spins, 1))
+    weights = np.random.default_rng(10).normal(size=len(pairs))
+    return MRF.from_edges(np.zeros((spins, 2)), pairs, weights, np.array([[1, -1], [-1, 1]]))
+
+
+# No constant was tuned on these. The first are like the field's models, from other pictures and weights.
 _UNTUNED = {
     "camera, quadratic": lambda: _denoising(skimage.data.camera()[60:260:2, 160:360:2], 128, 2, np.inf),
     "coins, truncated quadratic": lambda: _denoising(skimage.data.coins()[::3, ::3], 128, 10, 120),
     "astronaut montage": lambda: _montage(skimage.data.astronaut(), 4),
     "coffee montage": lambda: _montage(skimage.data.coffee(), 6),
     "deconv-maze, box5": lambda: example("deconv-maze", kernel="box5").mrf,
+    "glass of 70 spins": lambda: _glass(70),
 }
 
 

@@ -34,7 +34,6 @@ FEW_LOOSE = 0.05  # part of a large grid's nodes; with fewer loose, the focus st
 NARROW_FOCUS = 0.2  # part of the nodes at which a narrow focus stops growing
 KEEPS_FOCUS = True  # a slow narrow focus is widened or kept if it can be, since any other change loses the momentum
 WIDENED_FOCUS = 0.22  # part of the nodes up to which it may keep those that are no longer near a gap
-MOST_SHORTFALL = 4  # a narrow focus that stays this many times short of its radius gives way to full sweeps
 FULL_SWEEPS = 2  # between two narrow foci, to find the gaps again
 FULL_SWEEPS_COMPETE = True  # on a grid with tables or a matrix, they go on while they gain more than a focus did
 SHORTEST_SPELL = 0.5  # periods of full sweeps; a focus is judged in that contest after so much work
@@ -51,14 +50,14 @@ MOST_ESCAPES = 20  # in a run
 
 # Labellings.
 NEGLIGIBLE_GAP = 1e-7  # part of the gap; a region with less does not make its nodes loose, or widen the focus
-NEAR_TIE = 1e-4  # part of the gap within which the lowest label wins, so that noise leaves no seams on a grid
 UPDATES_GAPS = True  # a review measures the gaps only within the focus, since no others have changed
 REPAIR_SHARE = 0.5  # part of the sweeps' operations that repairs may spend; only they get past hard constraints
 REPAIR_LABELS = 4  # that a node may choose from in a repair
 REPAIR_SIZES = ((200, 2**8), (400, 2**11), (200, 2**8), (1000, 2**13), (100, 2**16), (2000, 2**10))  # nodes, entries
 WIDE_GAP = 0.25  # part of the nodes; where more of them share a gap that closes slowly, labellings are searched for
-ANNEALING_PASSES = (32, 2048)  # of the first runs and of the longest; the length doubles after each set of heats
-ANNEALING_HEATS = (1 / 4, 1 / 8, 1 / 2)  # first temperatures, by turns, as parts of the median cost of a change
+ANNEALING_PASSES = (32, 2048)  # of the first runs and of the longest
+ANNEALING_REPEATS = 3  # runs of each length, which then doubles
+ANNEALING_HEAT = 1 / 4  # the first temperature, as a part of the median cost of a change
 ANNEALING_COOLING = 10  # the first temperature over the last
 
 # Large moves.
@@ -83,8 +82,7 @@ FIRST_STATES, STATES_STEP = 2**9, 8  # the first cap on a grown cluster's joint 
 DEARNESS_POWER = 0.5  # clusters n times as large as the first wait until progress is n to this power times slower
 NO_PROGRESS = 1e-5  # part of the gap; a family whose round closes less counts as having closed nothing
 WAITING_ROUNDS = 4  # that add nothing after a slow addition, so that momentum can build
-STATES_PER_ROUND = 2**20  # entries of the joint tables that one round may add, which every later sweep pays for
-STATES_PER_ROUND_ON_A_LARGE_GRID = 2**18  # a few squares close its gap as soon as many do
+STATES_PER_ROUND = 2**18  # entries of joint tables that a round adds to a large grid; a few squares do as well as many
 PROMISING_CYCLES = 0.25  # part of K; if no more cycles through the gaps promise a gain, frustrated ones are sought
 
 # The scheduler.

@@ -14,14 +14,15 @@ from lpdg_viz.solver.dual.kernels import clusters, focus
 from lpdg_viz.solver.dual.relaxation import SLICE, Relaxation, cluster_operations
 
 
-def around(relaxation: Relaxation, loose: Bools, radius: int, most: float = 1.0) -> tuple[Bools, int]:
-    """Flag the nodes within `radius` edges of a `loose` node, one with a gap, and return the radius reached too.
+def around(relaxation: Relaxation, loose: Bools, radius: int, most: float = 1.0) -> Bools:
+    """Flag the nodes within `radius` edges of a `loose` node, one with a gap.
 
     The radius stops growing once more than the fraction `most` of all nodes is flagged.
     """
     active, queue, seeds = loose.copy(), np.empty(len(loose), np.int64), np.flatnonzero(loose)
     queue[: len(seeds)] = seeds
-    return active, focus.dilate(relaxation.graph, active, queue, len(seeds), radius, int(most * len(loose)))
+    focus.dilate(relaxation.graph, active, queue, len(seeds), radius, int(most * len(loose)))
+    return active
 
 
 def joined_to(relaxation: Relaxation, nodes: Ints, is_open: Bools) -> Bools:

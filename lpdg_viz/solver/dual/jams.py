@@ -55,7 +55,7 @@ def way_out(relaxation: Relaxation, labelling: Ints, shares: Floats, gap: float,
 
 def take(relaxation: Relaxation, schedule: Schedule, move: Move) -> bool:
     """Make the move and sweep round it, if that raises the bound. Returns whether it does."""
-    active = around(relaxation, np.isin(np.arange(relaxation.mrf.node_count), move.nodes), tuning.JAM_RADIUS)[0]
+    active = around(relaxation, np.isin(np.arange(relaxation.mrf.node_count), move.nodes), tuning.JAM_RADIUS)
     focus, pool, bound = Focus.on(relaxation, active), relaxation.graph.pool, relaxation.lower_bound()
     changing = ranges(*segments_of(relaxation, focus).T)
     before = pool[changing]

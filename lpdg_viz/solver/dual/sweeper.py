@@ -78,8 +78,8 @@ class Sweeper:
         first_radius = max(1, round(tuning.FOCUS_REACH * relaxation.mrf.node_count / max(2 * len(relaxation.ends), 1)))
         active, radius = np.ones_like(self.focus.active), first_radius << self.doublings
         if loose is not None and loose.any() and radius <= len(loose) and (self.is_narrow or not everywhere):
-            near, reached = around(relaxation, loose, radius, tuning.NARROW_FOCUS if self.is_narrow else 1)
-            if near.mean() <= tuning.LARGEST_FOCUS and radius <= tuning.MOST_SHORTFALL * max(reached, first_radius):
+            near = around(relaxation, loose, radius, tuning.NARROW_FOCUS if self.is_narrow else 1)
+            if near.mean() <= tuning.LARGEST_FOCUS:
                 active = self._continued(near, loose) if self.is_narrow and self.doublings else near
         if graph_changed or not np.array_equal(active, self.focus.active):
             is_wider = self.is_narrow and active[self.focus.nodes].all() and not (active.all() or graph_changed)

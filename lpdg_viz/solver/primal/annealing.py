@@ -40,7 +40,7 @@ class Annealing:
     @property
     def _passes(self) -> int:
         first, most = tuning.ANNEALING_PASSES
-        return min(first << min(self.runs // len(tuning.ANNEALING_HEATS), most.bit_length()), most)
+        return min(first << min(self.runs // tuning.ANNEALING_REPEATS, most.bit_length()), most)
 
     def _run(self, relaxation: Relaxation, best: BestLabelling, nodes: Ints, seed: int) -> int:
         """Returns the count of edges visited."""
@@ -51,13 +51,9 @@ class Annealing:
         rises[starts + labelling] = np.inf
         rises = np.minimum.reduceat(rises, starts)[nodes]
         rises = rises[(rises > graph.tiny) & (rises < relaxation.costs.penalty / 2)]
-        heat = tuning.ANNEALING_HEATS[self.runs % len(tuning.ANNEALING_HEATS)] * (
-            np.median(rises) if len(rises) else relaxation.costs.largest or 1
-        )
-        temperatures, flags = (
-            np.geomspace(heat, heat / tuning.ANNEALING_COOLING, self._passes),
-            np.zeros(len(labelling), bool),
-        )
+        heat = tuning.ANNEALING_HEAT * (np.median(rises) if len(rises) else relaxation.costs.largest or 1)
+        temperatures = np.geomspace(heat, heat / tuning.ANNEALING_COOLING, self._passes)
+        flags = np.zeros(len(labelling), bool)
         random, visited = np.random.default_rng([seed, self.runs]), 0
         for part in slices(np.full(self._passes, len(nodes) + len(relaxation.ends) // 8), 2**21):
             draw = int(random.integers(1, 2**31 - 1))

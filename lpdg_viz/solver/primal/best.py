@@ -63,10 +63,10 @@ class BestLabelling:
         decode.descend(relaxation.graph, other, nodes, np.zeros(len(other), bool))
         self.merge(relaxation, other)
 
-    def decode(self, relaxation: Relaxation, focus: Focus, tie: float = 0.0) -> None:
+    def decode(self, relaxation: Relaxation, focus: Focus) -> None:
         """Label the focus in sequence, each node given the earlier ones, and `polish` that labelling."""
         other = self.labelling.copy()
-        decode.decode_sequentially(relaxation.graph, focus.nodes, focus.active, other, tie)
+        decode.decode_sequentially(relaxation.graph, focus.nodes, focus.active, other)
         self.polish(relaxation, other, np.flatnonzero(other != self.labelling))
 
     def shares(self, relaxation: Relaxation, focus: Focus) -> Floats:

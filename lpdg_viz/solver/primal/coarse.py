@@ -116,4 +116,4 @@ def _near_borders(relaxation: Relaxation, labelling: Ints, radius: int) -> Ints:
     """Return the pixels within `radius` edges of a border between two labels."""
     picture = labelling.reshape(-1, relaxation.lattice.columns)
     is_border = np.diff(picture, axis=0, prepend=picture[:1]) | np.diff(picture, prepend=picture[:, :1]) != 0
-    return np.flatnonzero(around(relaxation, is_border.ravel(), radius)[0])
+    return np.flatnonzero(around(relaxation, is_border.ravel(), radius))

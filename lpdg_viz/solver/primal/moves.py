@@ -58,7 +58,7 @@ class LargeMoves:
         def fuse(turn: int) -> Ints:
             other = decoded if turn % 2 else best.labelling.copy()
             if not turn % 2:
-                decode_sequentially(relaxation.graph, focus.nodes, focus.active, other, 0.0)
+                decode_sequentially(relaxation.graph, focus.nodes, focus.active, other)
                 self.fusion.credit -= focus.operations(relaxation)
             return other[focus.nodes]
 

@@ -34,7 +34,7 @@ def triplets_or_squares(search: Search) -> Candidates:
 def squares_near_gaps(search: Search) -> Candidates:
     """List the 4-cycles at or near a gap. On a large grid the others would take memory and gain nothing."""
     loose = shares_of(search.relaxation, search.gaps(), search.relaxation.graph.tiny) > 0
-    return _short_cycles(search, 4, np.flatnonzero(around(search.relaxation, loose, 2)[0]))
+    return _short_cycles(search, 4, np.flatnonzero(around(search.relaxation, loose, 2)))
 
 
 def _short_cycles(search: Search, length: int, lowest: Ints | None = None) -> Candidates:

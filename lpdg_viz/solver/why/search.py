@@ -72,7 +72,7 @@ class Explainer:
                 spot = found or spot
                 yield found
             heat[spot.area] = heat[spot.node] = 0
-            is_held |= around(self._relaxation, np.isin(np.arange(len(heat)), list(spot.fractions)), 1)[0]
+            is_held |= around(self._relaxation, np.isin(np.arange(len(heat)), list(spot.fractions)), 1)
 
     def at(self, node: int) -> Iterator[Explanation | None]:
         """Yield ever fuller explanations at a node, one for each size of window, and None in between."""
@@ -151,7 +151,7 @@ class Explainer:
         fractions = window.fractions()
         saving = sum(part for each, part in window.savings().items() if area[each])
         elsewhere = np.isin(np.arange(len(area)), list(fractions)) & ~area
-        nodes = nodes[~around(self._relaxation, elsewhere, 1)[0][nodes]]
+        nodes = nodes[~around(self._relaxation, elsewhere, 1)[nodes]]
         if saving <= self._noise:
             return Explanation(node, 0, window=nodes)
         fractions = {each: weights for each, weights in fractions.items() if area[each]}

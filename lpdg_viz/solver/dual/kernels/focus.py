@@ -9,16 +9,15 @@ from lpdg_viz.solver.dual.layout import Graph
 
 
 @kernel
-def dilate(graph: Graph, active: Bools, queue: Ints, count: int, radius: int, most: int) -> int:
+def dilate(graph: Graph, active: Bools, queue: Ints, count: int, radius: int, most: int) -> None:
     """Activate all nodes within `radius` edges of the first `count` nodes in `queue`, which are already active.
 
-    `active` and `queue` are (node_count,). Returns the radius reached, which is smaller if more than `most` nodes
-    became active first.
+    `active` and `queue` are (node_count,). The radius stops growing once more than `most` nodes are active.
     """
     head = 0
-    for reached in range(radius):
+    for _ in range(radius):
         if count > most:
-            return reached
+            return
         end = count
         while head < end:
             node = graph.regions[queue[head]]
@@ -28,7 +27,6 @@ def dilate(graph: Graph, active: Bools, queue: Ints, count: int, radius: int, mo
                 if not active[neighbour]:
                     active[neighbour], queue[count] = True, neighbour
                     count += 1
-    return radius
 
 
 @inlined

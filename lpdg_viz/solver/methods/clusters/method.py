@@ -148,8 +148,6 @@ class ClusterPursuit(Method):
         before = best.energy
         if decoder != "independent" and not is_moved:  # that decoding has been taken after each sweep
             best.decode(relaxation, focus)
-            if relaxation.lattice.labels > 2 and best.energy == before and tuning.NEAR_TIE:
-                best.decode(relaxation, focus, tuning.NEAR_TIE * (best.energy - relaxation.lower_bound()))
         shares = best.shares(relaxation, focus)
         is_repaired = decoder == "repair" and not is_moved and self.repair.spend(relaxation, best, shares, work)
         if best.offer(relaxation, state.decodings.take()) or is_repaired:

@@ -17,9 +17,8 @@ from lpdg_viz.solver.dual.layout import Graph
 
 
 @inlined
-def _argmin(values: Row, count: int, tie: float) -> int:
-    """The first label within `tie` of the least."""
-    return rows.first_at_most(values, rows.smallest(values, count) + max(tie, 0.0), count)
+def _argmin(values: Row, count: int) -> int:
+    return rows.first_at_most(values, rows.smallest(values, count), count)
 
 
 @kernel
@@ -64,7 +63,7 @@ def add_factors(graph: Graph, index: int, labels: Ints, active: Bools, reparamet
 
 
 @kernel
-def decode_sequentially(graph: Graph, nodes: Ints, active: Bools, labels: Ints, tie: float) -> None:
+def decode_sequentially(graph: Graph, nodes: Ints, active: Bools, labels: Ints) -> None:
     """x_i = argmin of t_i + the sum of t_ij(., x_j) over labelled neighbours j: earlier ones, and inactive ones."""
     pool, costs = row(graph.pool, 0), row(graph.scratch, 0)
     for index in nodes:
@@ -82,7 +81,7 @@ def decode_sequentially(graph: Graph, nodes: Ints, active: Bools, labels: Ints, 
             add_slice(graph, pool, edge.table, edge, to_first, labels[link.neighbour], costs)
         if node.in_factor:
             add_factors(graph, index, labels, active, np.bool_(True), costs)
-        labels[index] = _argmin(costs, node.labels, tie)
+        labels[index] = _argmin(costs, node.labels)
 
 
 @inlined
@@ -151,7 +150,7 @@ def descend(graph: Graph, labels: Ints, nodes: Ints, flags: Bools) -> None:
         has_moved = False
         for index in nodes:
             costs = _local_costs(graph, index, labels, flags)
-            label = _argmin(costs, graph.regions[index].labels, 0.0)
+            label = _argmin(costs, graph.regions[index].labels)
             if costs[label] < costs[labels[index]] - graph.tiny - 1e-9 * abs(costs[label]):
                 labels[index], has_moved = label, True
         if not has_moved:
