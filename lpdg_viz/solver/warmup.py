@@ -61,7 +61,7 @@ PARTS = (
     _part(Stage.RELAXING, "exact repair", "primal eliminate tabulate"),
     _part(Stage.RELAXING, "exact repair", "primal eliminate eliminate"),
     _part(Stage.RELAXING, "the gaps", "dual gaps share_gaps lpdg_scores"),
-    _part(Stage.RELAXING, "the gaps", "dual edges spell_out_edge", "primal decode measure_margins"),
+    _part(Stage.RELAXING, "the gaps", "primal decode measure_margins"),
     _part(Stage.TRIPLETS, "triplets", "dual structure mark_open append_clusters", "dual sweeps rebuild_tables"),
     _part(Stage.TRIPLETS, "triplets", "dual folding read_messages write_messages"),
     _part(Stage.TRIPLETS, "triplets", "dual clusters score_triplets update_triplets"),
@@ -75,6 +75,7 @@ PARTS = (
         "dual folding unfold",
         "primal decode decode_again",
     ),
+    _part(Stage.ALL, "the inspector", "dual edges spell_out_edge"),
     _part(Stage.ALL, "large moves", "primal cut build_network", "dual flow load_network push_flow"),
     _part(Stage.ALL, "annealing", "primal anneal measure_fields anneal"),
     _part(

@@ -66,6 +66,8 @@ class Scalar(Lanes):
 
 _TYPES = {Lanes: _ROW, Scalar: types.float64}
 STACK_ROW = 272  # entries
+# Masked stores are slow on AMD's processors, but pieces take longer to compile. They pay where many rows are written.
+_MANY_WRITES = 3
 
 
 def _row(_context: Any, array: Any, start: Any) -> Any:
@@ -169,7 +171,7 @@ def _emit_loop(
         ]
         results = formula(*(Lanes(builder, entries) for entries in loaded))
         for result, place in zip(results[:writes], places, strict=False):
-            _store(builder, result.value, place, count)
+            _store(builder, result.value, place, count, writes >= _MANY_WRITES)
         last = results[-1] if count is None else results[-1].first(count, neutral)
         builder.store(combine(last, Lanes(builder, builder.load(so_far))).value, so_far)
 
@@ -260,12 +262,15 @@ def _load(builder: Any, place: Any, count: Any = None) -> Any:
     return _call(builder, f"masked.load.{_SUFFIX}.p0", _VECTOR, arguments)
 
 
-def _store(builder: Any, value: Any, place: Any, count: Any = None) -> None:
-    """Store a vector, or its first `count` entries in pieces of 4, 2 and 1, since masked stores are slow on AMD."""
+def _store(builder: Any, value: Any, place: Any, count: Any = None, in_pieces: bool = False) -> None:
+    """Store a vector, or only its first `count` entries: under a mask, or `in_pieces` of 4, 2 and 1."""
+    pointer = builder.bitcast(place, _VECTOR.as_pointer())
     if count is None:
-        builder.store(value, builder.bitcast(place, _VECTOR.as_pointer()), align=8)
-        return
-    for size in (4, 2, 1):
+        builder.store(value, pointer, align=8)
+    elif not in_pieces:
+        arguments = [value, pointer, _LANE(8), _first_lanes(builder, count)]
+        _call(builder, f"masked.store.{_SUFFIX}.p0", ir.VoidType(), arguments)
+    for size in (4, 2, 1) if in_pieces and count is not None else ():
         front, rest = (builder.shuffle_vector(value, value, _lane_numbers(range(at, at + size))) for at in (0, size))
         stored = builder.and_(count, _INDEX(size))
         with builder.if_then(is_stored := builder.icmp_signed("!=", stored, _INDEX(0))):
