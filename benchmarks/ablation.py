@@ -53,7 +53,7 @@ HEURISTICS: dict[str, dict[str, Any]] = {
     "small clusters first": {"FIRST_STATES": 2**16},
     "dear clusters last": {"DEARNESS_POWER": 0},
     "waiting rounds": {"WAITING_ROUNDS": 0},
-    "fewer states in a round on a large grid": {"STATES_PER_ROUND": math.inf},
+    "fewer states in a round on a large grid": {"STATES_PER_ROUND_ON_A_LARGE_GRID": tuning.STATES_PER_ROUND},
     "frustrated cycles": {"PROMISING_CYCLES": 0},
     "elimination": {"elimination": "never"},
     "the whole model once the gap hardly moves": {"HARDLY_MOVED": math.inf},

@@ -253,3 +253,12 @@ def test_the_default_escalates_and_freezes_by_itself():
     frames = list(Solver(example("motorcycle").mrf, Options(batch=1)).steps())
     assert frames[-1].status == "optimal"
     assert any(frame.clusters.is_frozen.any() for frame in frames)
+
+
+def test_a_round_adds_only_a_few_squares_of_many_labels():
+    """Each takes megabytes. Two labels are cheap, so the signs of the weights make the relaxation loose."""
+    random = np.random.default_rng(0)
+    costs = 5.0 * (np.arange(256) > 1) + random.random((8, 8, 256)) / 100
+    solver = Solver(MRF.from_cost_volume(costs, random.uniform(-1, 1, (8, 7)), random.uniform(-1, 1, (7, 8))))
+    frame = next(frame for frame in solver.steps() if frame.phase == "score")
+    assert 0 < len(frame.chosen) <= 4 < frame.candidates.loose_count

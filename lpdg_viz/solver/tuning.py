@@ -82,7 +82,8 @@ FIRST_STATES, STATES_STEP = 2**9, 8  # the first cap on a grown cluster's joint 
 DEARNESS_POWER = 0.5  # clusters n times as large as the first wait until progress is n to this power times slower
 NO_PROGRESS = 1e-5  # part of the gap; a family whose round closes less counts as having closed nothing
 WAITING_ROUNDS = 4  # that add nothing after a slow addition, so that momentum can build
-STATES_PER_ROUND = 2**18  # entries of joint tables that a round adds to a large grid; a few squares do as well as many
+STATES_PER_ROUND = 2**20  # entries of the joint tables that one round may add; with many labels it saves gigabytes
+STATES_PER_ROUND_ON_A_LARGE_GRID = 2**18  # a few squares close its gap as soon as many do
 PROMISING_CYCLES = 0.25  # part of K; if no more cycles through the gaps promise a gain, frustrated ones are sought
 
 # The scheduler.

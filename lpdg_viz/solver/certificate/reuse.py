@@ -14,7 +14,7 @@ from lpdg_viz.arrays import Bools, Floats, Ints
 from lpdg_viz.model import MRF
 from lpdg_viz.model.changes import changed_nodes, has_same_graph, is_equal
 
-_MOST_KEPT = 2**22  # entries of messages; a larger model is checked afresh, to save memory
+_MOST_KEPT = 2**21  # entries of messages; a larger model is checked afresh, to save memory
 
 
 @dataclass(frozen=True, eq=False)

@@ -63,9 +63,10 @@ class Pursuit:
             available = np.flatnonzero(self.is_open)
             offered = OpenCandidates(search, self.candidates, available, options.batch, break_ties, random)
             picks = available[best_of(score_named(options.score)(offered), options.batch)]
-            if options.family == "auto" and relaxation.is_large_grid:
+            if options.family == "auto":
+                most = tuning.STATES_PER_ROUND_ON_A_LARGE_GRID if relaxation.is_large_grid else tuning.STATES_PER_ROUND
                 sizes = self.candidates.records["size"][picks]
-                picks = picks[np.cumsum(sizes) - sizes < tuning.STATES_PER_ROUND]
+                picks = picks[np.cumsum(sizes) - sizes < most]
             self.picks = picks[: relaxation.affordable(self.candidates.take(picks))]
             self.chosen = self.candidates.take(self.picks)
             if self.chosen:
