@@ -48,8 +48,8 @@ class Candidates:
     def from_rows(cls, graph: Graph, kind: int, rows: Ints) -> Candidates:
         """Build candidates from rows of nodes, padded with negatives. Drops repeats and rows of under three nodes."""
         rows = rows[(rows >= 0).sum(axis=1) > 2]
-        first = {key.tobytes(): index for index, key in reversed(list(enumerate(np.sort(rows, axis=1))))}
-        rows = rows[sorted(first.values())]
+        keys = np.sort(rows, axis=1).view(f"V{rows.shape[1] * rows.itemsize}")
+        rows = rows[np.sort(np.unique(keys, return_index=True)[1])]
         return cls.describe(graph, kind, (rows >= 0).sum(axis=1), rows[rows >= 0])
 
     def take(self, which: Ints) -> Candidates:

@@ -23,7 +23,7 @@ def measure_gaps(relaxation: Relaxation, labelling: Ints, active: Bools, out: Fl
     out = np.zeros(relaxation.region_count) if out is None else out
     nodes, larger = np.flatnonzero(active), relaxation.larger_regions
     # Each region is written by one node alone, so the halves are independent.
-    halves = zip(np.array_split(nodes, 2), (larger, larger[:0]), strict=True)
+    halves = [(nodes[: len(nodes) // 2], larger), (nodes[len(nodes) // 2 :], larger[:0])]
     parts = halves if len(nodes) >= _WORTH_HALVING else [(nodes, larger)]
     jobs = (partial(kernels.measure_gaps, relaxation.graph, labelling, some, active, rest, out) for some, rest in parts)
     run_all(relaxation.entries, *jobs)

@@ -28,6 +28,8 @@ def thread_count() -> int:
 
 def run_together(jobs: Sequence[Callable[[], Any]]) -> list[Any]:
     """Run independent jobs in parallel. This thread runs the first, and any that a busy pool has not started."""
+    if len(jobs) == 1:
+        return [jobs[0]()]
     futures = [_POOL.submit(job) for job in jobs[1:]]
     first = jobs[0]()
     return [
