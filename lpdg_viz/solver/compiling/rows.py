@@ -51,12 +51,12 @@ def copy(out: Lanes, values: Lanes) -> Results:
     return (values,)
 
 
-@rowwise(writes=1)
+@rowwise(writes=1, in_pieces=True)
 def shift(out: Lanes, values: Lanes, offset: Scalar) -> Results:
     return (values + offset,)
 
 
-@rowwise(writes=1)
+@rowwise(writes=1, in_pieces=True)
 def add(out: Lanes, first: Lanes, second: Lanes) -> Results:
     return (first + second,)
 
@@ -86,12 +86,12 @@ def clip(out: Lanes, values: Lanes, ceiling: Scalar) -> Results:
     return (values.min(ceiling),)
 
 
-@rowwise(writes=1)
+@rowwise(writes=1, in_pieces=True)
 def lower(out: Lanes, values: Lanes, offset: Scalar) -> Results:
     return (out.min(values + offset),)
 
 
-@rowwise(writes=1)
+@rowwise(writes=1, in_pieces=True)
 def lower_by_two(out: Lanes, first: Lanes, second: Lanes, to_first: Scalar, to_second: Scalar) -> Results:
     return (out.min((first + to_first).min(second + to_second)),)
 
@@ -114,7 +114,7 @@ def take_half(message: Lanes, belief: Lanes, min_sum: Lanes, floor: Scalar, half
     return message - share, share
 
 
-@rowwise(writes=2)
+@rowwise(writes=2, in_pieces=True)
 def give_to_child(message: Lanes, table: Lanes, taken: Lanes, marginal: Lanes, floor: Scalar, share: Scalar) -> Results:
     """Replace a child's costs, `taken`, which the cluster has received, by `share` * (min-marginal - `floor`)."""
     part = (marginal - floor) * share

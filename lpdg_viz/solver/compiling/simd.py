@@ -66,8 +66,6 @@ class Scalar(Lanes):
 
 _TYPES = {Lanes: _ROW, Scalar: types.float64}
 STACK_ROW = 272  # entries
-# Masked stores are slow on AMD's processors, but pieces take longer to compile. They pay where many rows are written.
-_MANY_WRITES = 3
 
 
 def _row(_context: Any, array: Any, start: Any) -> Any:
@@ -112,11 +110,15 @@ after = intrinsic_or_plain(_after, lambda pointer, count: pointer[count:])  # th
 stack_row = intrinsic_or_plain(_stack_row, partial(np.empty, STACK_ROW))  # work space until the caller returns
 
 
-def rowwise(writes: int, sums: bool = False) -> Callable[[Callable[..., tuple[Lanes, ...]]], Compiled]:
+def rowwise(
+    writes: int, sums: bool = False, in_pieces: bool = False
+) -> Callable[[Callable[..., tuple[Lanes, ...]]], Compiled]:
     """Compile a formula over `Lanes` (rows) and `Scalar`s into `operation(*arguments, length)`.
 
     The formula's first `writes` results are stored in its first `writes` rows. The operation
     returns the smallest entry of the last result, or with `sums` their sum, which costs nothing when it is unused.
+
+    With `in_pieces`, a row's end is stored without a mask. That is quicker on AMD's processors, but slower to compile.
     """
 
     def compile_formula(formula: Callable[..., tuple[Lanes, ...]]) -> Compiled:
@@ -127,7 +129,7 @@ def rowwise(writes: int, sums: bool = False) -> Callable[[Callable[..., tuple[La
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             given = zip(cgutils.unpack_tuple(builder, arguments[0]), signature.args[0], packed, strict=True)
             *values, length = (context.cast(builder, *cast) for cast in given)
-            return _emit_loop(builder, formula, writes, sums, values, is_row, length)
+            return _emit_loop(builder, formula, writes, sums, in_pieces, values, is_row, length)
 
         def declare(_context: Any, *arguments: Any) -> Any:
             return types.float64(types.StarArgTuple.from_types(arguments)), generate
@@ -157,7 +159,14 @@ def _apply_plainly(formula: Any, writes: int, sums: bool, is_row: list[bool], *a
 
 
 def _emit_loop(
-    builder: Any, formula: Any, writes: int, sums: bool, values: list[Any], is_row: list[bool], length: Any
+    builder: Any,
+    formula: Any,
+    writes: int,
+    sums: bool,
+    in_pieces: bool,
+    values: list[Any],
+    is_row: list[bool],
+    length: Any,
 ) -> Any:
     """Emit LLVM code that applies a formula along whole rows, and reduces its last result to one number."""
     combine, neutral = (Lanes.__add__, 0.0) if sums else (Lanes.min, float("inf"))
@@ -171,7 +180,7 @@ def _emit_loop(
         ]
         results = formula(*(Lanes(builder, entries) for entries in loaded))
         for result, place in zip(results[:writes], places, strict=False):
-            _store(builder, result.value, place, count, writes >= _MANY_WRITES)
+            _store(builder, result.value, place, count, in_pieces)
         last = results[-1] if count is None else results[-1].first(count, neutral)
         builder.store(combine(last, Lanes(builder, builder.load(so_far))).value, so_far)
 

@@ -66,7 +66,7 @@ def find_lattice(mrf: MRF, costs: Costs, messages: int) -> Lattice:
     return Lattice(0, 0, 0, 1.0, read_only(np.zeros(0)), 0, False, False)
 
 
-@rowwise(writes=4)
+@rowwise(writes=4, in_pieces=True)
 def _forwards(
     left: Lanes,
     up: Lanes,
@@ -94,7 +94,7 @@ def _forwards(
     return left, up, right + sent, down + sent
 
 
-@rowwise(writes=3)
+@rowwise(writes=3, in_pieces=True)
 def _backwards(
     left: Lanes,
     up: Lanes,
