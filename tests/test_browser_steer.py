@@ -93,7 +93,9 @@ def test_hot_spots_are_ranked_and_a_click_flies_there(loose):
     frame = library_at(loose.read("store.frame.step")).frame()
     loose.tab("Hot spots")
     gaps = [float(text) for text in loose.page.locator(".spots tbody tr:visible td:nth-child(3)").all_inner_texts()]
-    assert gaps[:5] == pytest.approx(sorted([*frame.gaps.per_node, *frame.gaps.per_edge])[::-1][:5], rel=0.01)
+    largest = sorted([*frame.gaps.per_node, *frame.gaps.per_edge], reverse=True)[:5]
+    as_written = [gap if gap > largest[0] / 100 else float(f"{gap:.1e}") for gap in largest]  # two digits if small
+    assert gaps[:5] == pytest.approx(as_written, rel=0.01)
     expect(loose.page.locator(".spots .count")).to_contain_text(f"{frame.candidates.loose_count} of 22,816")
     expect(loose.page.locator(".spots .bars")).to_be_visible()
     loose.page.locator(".spots tbody tr").first.click()
