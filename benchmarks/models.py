@@ -64,8 +64,8 @@ def _glass(spins: int) -> MRF:
 _UNTUNED = {
     "camera, quadratic": lambda: _denoising(skimage.data.camera()[60:260:2, 160:360:2], 128, 2, np.inf),
     "coins, truncated quadratic": lambda: _denoising(skimage.data.coins()[::3, ::3], 128, 10, 120),
-    "astronaut montage": lambda: _montage(skimage.data.astronaut(), 4),
-    "coffee montage": lambda: _montage(skimage.data.coffee(), 6),
+    "rocket montage": lambda: _montage(skimage.data.rocket(), 5),
+    "chelsea montage": lambda: _montage(skimage.data.chelsea(), 7),
     "deconv-maze, box5": lambda: example("deconv-maze", kernel="box5").mrf,
     "glass of 70 spins": lambda: _glass(70),
 }
@@ -80,6 +80,8 @@ def builders(data: Path) -> dict[str, Callable[[], MRF]]:
     """Return a function that builds each model, by the model's name."""
     found = {name: lambda name=name: example(name).mrf for name in _EXAMPLES}
     found["deconv-text, box5"] = lambda: example("deconv-text", kernel="box5").mrf
+    found["astronaut montage"] = lambda: _montage(skimage.data.astronaut(), 4)
+    found["coffee montage"] = lambda: _montage(skimage.data.coffee(), 6)
     found |= _UNTUNED
     if not data.is_dir():
         return found
