@@ -272,14 +272,20 @@ def _load(builder: Any, place: Any, count: Any = None) -> Any:
 
 
 def _store(builder: Any, value: Any, place: Any, count: Any = None, in_pieces: bool = False) -> None:
-    """Store a vector, or only its first `count` entries: under a mask, or `in_pieces` of 4, 2 and 1."""
+    """Store a vector, or only its first `count` entries: under a mask, or `in_pieces`."""
     pointer = builder.bitcast(place, _VECTOR.as_pointer())
     if count is None:
         builder.store(value, pointer, align=8)
-    elif not in_pieces:
+    elif in_pieces:
+        _store_in_pieces(builder, value, place, count)
+    else:
         arguments = [value, pointer, _LANE(8), _first_lanes(builder, count)]
         _call(builder, f"masked.store.{_SUFFIX}.p0", ir.VoidType(), arguments)
-    for size in (4, 2, 1) if in_pieces and count is not None else ():
+
+
+def _store_in_pieces(builder: Any, value: Any, place: Any, count: Any) -> None:
+    """Store 4, then 2, then 1 of a vector's entries, each if that binary digit of `count` is set."""
+    for size in (4, 2, 1):
         front, rest = (builder.shuffle_vector(value, value, _lane_numbers(range(at, at + size))) for at in (0, size))
         stored = builder.and_(count, _INDEX(size))
         with builder.if_then(is_stored := builder.icmp_signed("!=", stored, _INDEX(0))):

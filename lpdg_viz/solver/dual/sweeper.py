@@ -80,7 +80,7 @@ class Sweeper:
         if loose is not None and loose.any() and radius <= len(loose) and (self.is_narrow or not everywhere):
             near = around(relaxation, loose, radius, tuning.NARROW_FOCUS if self.is_narrow else 1)
             if near.mean() <= tuning.LARGEST_FOCUS:
-                active = self._continued(near, loose) if self.is_narrow and self.doublings else near
+                active = self._keeping_momentum(near, loose) if self.is_narrow and self.doublings else near
         if graph_changed or not np.array_equal(active, self.focus.active):
             is_wider = self.is_narrow and active[self.focus.nodes].all() and not (active.all() or graph_changed)
             self.focus = Focus.on(relaxation, active)
@@ -91,7 +91,7 @@ class Sweeper:
             if relaxation.is_large_grid:
                 trim_heaps()
 
-    def _continued(self, near: Bools, loose: Bools) -> Bools:
+    def _keeping_momentum(self, near: Bools, loose: Bools) -> Bools:
         """While progress is slow, prefer a narrow focus that contains the present one, since it keeps the momentum."""
         if self.is_everywhere or not tuning.KEEPS_FOCUS:
             return near

@@ -48,7 +48,7 @@ class Grid(NamedTuple):
         return self._replace(horizontal=horizontal, vertical=vertical)
 
     def solved(self) -> Ints:
-        """Return a good labelling of the blocks, as one of the picture's pixels."""
+        """Find a good labelling of the blocks, and return the label that it gives each pixel of the picture."""
         costs = self.unary, self.horizontal, self.vertical
         largest = max(np.abs(each).max(initial=0) for each in costs) or 1  # sums may pass what a model accepts
         unary, horizontal, vertical = (each / largest for each in costs)
@@ -91,8 +91,9 @@ def improve(relaxation: Relaxation, best: BestLabelling) -> int:
             break
         work += cutter.expand_each_label(other, nodes, dearest_useful(relaxation, (fused or best).energy))
         other.rescore(relaxation)
-        if not fused or other.energy < fused.energy:
-            fused, other = other, fused or other
+        fused = fused or other
+        if other.energy < fused.energy:  # a fusion is never worse than the labelling that it starts from
+            fused, other = other, fused
         nodes = np.flatnonzero(other.labelling != fused.labelling)
         work += cutter.fuse(fused, nodes, other.labelling[nodes])
     if fused:
@@ -115,5 +116,6 @@ def _pixels(relaxation: Relaxation) -> Grid:
 def _near_borders(relaxation: Relaxation, labelling: Ints, radius: int) -> Ints:
     """Return the pixels within `radius` edges of a border between two labels."""
     picture = labelling.reshape(-1, relaxation.lattice.columns)
-    is_border = np.diff(picture, axis=0, prepend=picture[:1]) | np.diff(picture, prepend=picture[:, :1]) != 0
+    down, across = np.diff(picture, axis=0, prepend=picture[:1]), np.diff(picture, prepend=picture[:, :1])
+    is_border = (down != 0) | (across != 0)
     return np.flatnonzero(around(relaxation, is_border.ravel(), radius))

@@ -110,7 +110,7 @@ class ClusterPursuit(Method):
             is_slow, loose = state.bound - bounds[-1] < tuning.SLOW * state.gap, state.best.loose
             if is_slow and loose is not None and loose.mean() > tuning.WIDE_GAP:
                 state.search_labellings(focus.nodes, tuning.SIDE_SHARE * work)
-            self._decode(state, work, is_moved=self._make_large_moves(state, work, is_slow))
+            self._decode(state, work, skips_decoder=self._make_large_moves(state, work, is_slow))
             state.fit_precision()
         gain, self.unreviewed_sweeps = state.bound - state.reviewed_bounds[-1], 0
         state.reviewed_bounds = [*state.reviewed_bounds[-tuning.PATIENCE :], state.bound]
@@ -130,7 +130,7 @@ class ClusterPursuit(Method):
             state.note_gain_of("large moves", before)
 
     def _make_large_moves(self, state: State, work: int, is_slow: bool) -> bool:
-        """Try large moves if the labelling is poor or the gap closes slowly. Returns whether they replace repairs."""
+        """Try large moves if the labelling is poor or the gap closes slowly. Returns whether they replace decoding."""
         relaxation, best, is_poor = state.relaxation, state.best, state.relative_gap > tuning.POOR_LABELLING
         is_due = (is_poor or is_slow) and self.spent > tuning.FIRST_TRY
         if not (is_due and self.moves.is_allowed(relaxation, state.options)):
@@ -142,14 +142,14 @@ class ClusterPursuit(Method):
         # While a wide gap closes fast, the bound is to blame for it, and repairs would not know where to look.
         return is_poor and (best.energy < before or not is_slow)
 
-    def _decode(self, state: State, work: int, is_moved: bool) -> None:
-        """Improve the best labelling with the options' decoder, unless large moves have, and find the loose nodes."""
+    def _decode(self, state: State, work: int, skips_decoder: bool) -> None:
+        """Improve the best labelling with the options' decoder, unless that is skipped, and find the loose nodes."""
         relaxation, best, focus, decoder = state.relaxation, state.best, state.sweeper.focus, state.options.decoder
         before = best.energy
-        if decoder != "independent" and not is_moved:  # that decoding has been taken after each sweep
+        if decoder != "independent" and not skips_decoder:  # that decoding has been taken after each sweep
             best.decode(relaxation, focus)
         shares = best.shares(relaxation, focus)
-        is_repaired = decoder == "repair" and not is_moved and self.repair.spend(relaxation, best, shares, work)
+        is_repaired = decoder == "repair" and not skips_decoder and self.repair.spend(relaxation, best, shares, work)
         if best.offer(relaxation, state.decodings.take()) or is_repaired:
             best.forget_gaps()
             shares = best.shares(relaxation, focus)
