@@ -72,7 +72,7 @@ _EXAMPLES = (
     Kind(
         "motorcycle",
         "Motorcycle (stereo)",
-        "A real stereo pair from Middlebury. A few dozen of its 46,000 edges hold the whole gap.",
+        "A real stereo pair from Middlebury. A handful of its 46,000 edges hold the whole gap.",
         Stereo(scale=0.25, data_cap=40.0, smoothness_term="potts", smoothness=10.0, contrast_factor=2.0),
         _motorcycle,
         {"batch": 5, "top_k": 50, "head_start": 0, "elimination": "never"},
